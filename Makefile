@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test test-model check format bench
+
+demo: $(READY)
+	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export MOOTHALL_HOME="$$home" && \
+	$(BIN)/moothall ask "Should we move our nightly batch jobs to a queue?" --model offline --id demo && \
+	echo && $(BIN)/moothall verify demo
+
+test: $(READY)
+	$(BIN)/pytest -n auto
+
+# Needs a real model: see "Testing against a real model" in docs/architecture.md.
+test-model: $(READY)
+	$(BIN)/pytest -m model -s
+
+check: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	MYPYPATH=.venv/src $(BIN)/mypy --strict -p moothall
+	$(BIN)/lint-imports --no-logo
+
+format: $(READY)
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+bench: $(READY)
+	@status=0; for bench in tests/benchmarks/bench_*.py; do \
+		PYTHONPATH=tests $(BIN)/python $$bench || status=1; done; exit $$status
+
+# mypy cannot follow setuptools' package-dir mapping, so it reads a folder of links.
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	mkdir -p .venv/src/moothall
+	for layer in domain application adapters; do ln -sfn ../../../$$layer .venv/src/moothall/$$layer; done
+	touch $@

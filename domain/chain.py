@@ -1,0 +1,85 @@
+"""The stored form of an event: RFC 8785 bytes, each naming the SHA-256 of the one before."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import rfc8785
+from pydantic import ValidationError
+
+from moothall.domain.errors import Damaged
+from moothall.domain.events import EVENT_TYPES, Event
+from moothall.domain.terms import Actor
+from moothall.domain.values import Value
+
+FORMAT_VERSION = 1
+
+E_co = TypeVar("E_co", bound=Event, covariant=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Envelope(Generic[E_co]):
+    stream: str
+    seq: int
+    at: str
+    actor: Actor
+    prev: str | None
+    event: E_co
+    stored: bytes
+    hash: str
+
+    # The names by which the eventsourcing library knows an event's place.
+    @property
+    def originator_id(self) -> str:
+        return self.stream
+
+    @property
+    def originator_version(self) -> int:
+        return self.seq
+
+
+class _Stored(Value):
+    v: int
+    stream: str
+    seq: int
+    type: str
+    at: str
+    actor: Actor
+    prev: str | None
+    data: dict[str, Any]
+
+
+def digest(stored: bytes) -> str:
+    return hashlib.sha256(stored).hexdigest()
+
+
+def seal(
+    event: Event, *, stream: str, seq: int, at: str, actor: Actor, prev: str | None
+) -> Envelope[Event]:
+    stored = rfc8785.dumps(
+        {
+            "v": FORMAT_VERSION,
+            "stream": stream,
+            "seq": seq,
+            "type": event.type,
+            "at": at,
+            "actor": vars(actor),
+            "prev": prev,
+            "data": event.model_dump(mode="json", exclude_none=True),
+        }
+    )
+    return Envelope(stream, seq, at, actor, prev, event, stored, digest(stored))
+
+
+def unseal(stored: bytes) -> Envelope[Event]:
+    """Read stored bytes. An older shape would be upcast here; the bytes are never rewritten."""
+    try:
+        outer = _Stored.model_validate_json(stored)
+        if outer.v != FORMAT_VERSION or outer.type not in EVENT_TYPES:
+            raise Damaged("An event has a format or type that this version does not know.")
+        event = EVENT_TYPES[outer.type].model_validate(outer.data)
+    except ValidationError:
+        raise Damaged("A stored event is not well formed; run `moothall verify`.") from None
+    return Envelope(
+        outer.stream, outer.seq, outer.at, outer.actor, outer.prev, event, stored, digest(stored)
+    )

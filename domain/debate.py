@@ -1,0 +1,171 @@
+"""The debate aggregate: a fold over its events. The fold applies and never validates."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from moothall.domain import events
+from moothall.domain.chain import Envelope
+from moothall.domain.errors import Damaged
+from moothall.domain.lifecycle import Status
+from moothall.domain.protocols.model import Form, Phase, Protocol
+from moothall.domain.terms import CallSettings, Fault, Step
+from moothall.domain.texts import TextRef
+from moothall.domain.values import OFFLINE
+
+
+@dataclass(frozen=True, slots=True)
+class Floor:
+    """Who was last handed the floor, and how each has fared."""
+
+    step: Step
+    seats: tuple[str, ...]
+    picked: bool
+    answered: frozenset[str] = frozenset()
+    absent: frozenset[str] = frozenset()
+    warned: frozenset[str] = frozenset()
+    """Seats whose reply was unusable once, and who get one more request."""
+
+
+@dataclass(slots=True)
+class Debate:
+    """Treat as read-only: `fold` and `Draft` change only their own copies."""
+
+    opened: events.DebateOpened
+    history: list[Envelope[events.Event]]
+    holders: dict[str, str | None]
+    settings: CallSettings
+    offline: bool
+    """The offline provider holds, or once held, a seat."""
+    status: Status = Status.ACTIVE
+    floor: Floor | None = None
+    run: int = 0
+    turns: list[Envelope[events.TurnRecorded]] = field(default_factory=list)
+    ballots: list[Envelope[events.BallotCast]] = field(default_factory=list)
+    erased: frozenset[str] = frozenset()
+    pause: events.RunPaused | None = None
+    conclusion: Envelope[events.DebateConcluded] | None = None
+    force_close: Envelope[events.DebateForceClosed] | None = None
+
+    @classmethod
+    def begin(cls, first: Envelope[events.Event]) -> "Debate":
+        opened = first.event
+        if not isinstance(opened, events.DebateOpened):
+            raise Damaged("The debate's first event is not its opening; run `moothall verify`.")
+        holders = {holder.seat: holder.model for holder in opened.holders}
+        return cls(opened, [first], holders, opened.settings, OFFLINE in holders.values())
+
+    @property
+    def stream(self) -> str:
+        return self.history[0].stream
+
+    @property
+    def version(self) -> int:
+        return self.history[-1].seq
+
+    @property
+    def head(self) -> str:
+        return self.history[-1].hash
+
+    @property
+    def protocol(self) -> Protocol[TextRef]:
+        return self.opened.protocol
+
+    def phase_of(self, step: Step) -> Phase[TextRef]:
+        return self.protocol.phases[step.position]
+
+    def last_turn(self, *forms: Form) -> events.TurnRecorded | None:
+        turns = (turn.event for turn in reversed(self.turns))
+        return next((turn for turn in turns if self.phase_of(turn.step).form in forms), None)
+
+    def copy(self) -> "Debate":
+        return replace(self, history=self.history[:], turns=self.turns[:], ballots=self.ballots[:])
+
+    def apply(self, envelope: Envelope[Any]) -> None:
+        self.history.append(envelope)
+        event = envelope.event
+        _APPLIERS[event.type](self, event, envelope)
+
+    def _handed_off(self, event: events.RoleHandedOff, _: object) -> None:
+        self.floor = Floor(event.step, event.seats, picked=event.by == "pick")
+
+    def _turn_recorded(
+        self, event: events.TurnRecorded, envelope: Envelope[events.TurnRecorded]
+    ) -> None:
+        self.turns.append(envelope)
+        self._answered(event)
+
+    def _ballot_cast(self, event: events.BallotCast, envelope: Envelope[events.BallotCast]) -> None:
+        self.ballots.append(envelope)
+        self._answered(event)
+
+    def _answered(self, event: events.Contribution) -> None:
+        if self.floor and event.seat in self.floor.seats:
+            self.floor = replace(self.floor, answered=self.floor.answered | {event.seat})
+
+    def _attempt_failed(self, event: events.AttemptFailed, _: object) -> None:
+        if self.floor and event.final:
+            self.floor = replace(self.floor, absent=self.floor.absent | {event.seat})
+        elif self.floor and event.fault in (Fault.UNREADABLE, Fault.EMPTY):
+            self.floor = replace(self.floor, warned=self.floor.warned | {event.seat})
+
+    def _run_started(self, event: events.RunStarted, _: object) -> None:
+        self.status, self.run, self.pause = Status.ACTIVE, event.run, None
+        if self.floor:
+            self.floor = replace(
+                self.floor,
+                absent=self.floor.absent.difference(event.recalled),
+                warned=self.floor.warned.difference(event.recalled),
+            )
+
+    def _run_paused(self, event: events.RunPaused, _: object) -> None:
+        self.status, self.pause = Status.PAUSED, event
+
+    def _seat_reassigned(self, event: events.SeatReassigned, _: object) -> None:
+        self.holders = {**self.holders, event.holder.seat: event.holder.model}
+        self.offline |= event.holder.model == OFFLINE
+
+    def _settings_changed(self, event: events.SettingsChanged, _: object) -> None:
+        self.settings = event.settings
+
+    def _concluded(
+        self, event: events.DebateConcluded, envelope: Envelope[events.DebateConcluded]
+    ) -> None:
+        self.status, self.conclusion = event.status, envelope
+
+    def _redacted(self, event: events.TextsRedacted, _: object) -> None:
+        self.erased = self.erased.union(event.erased)
+
+    def _force_closed(self, _: object, envelope: Envelope[events.DebateForceClosed]) -> None:
+        self.status, self.pause = Status.FORCE_CLOSED, None
+        self.force_close = self.force_close or envelope
+
+    def _opened_again(self, *_: object) -> None:
+        raise Damaged("The debate was opened twice; run `moothall verify`.")
+
+
+_APPLIERS: dict[str, Any] = {
+    events.DebateOpened.type: Debate._opened_again,
+    events.RoleHandedOff.type: Debate._handed_off,
+    events.TurnRecorded.type: Debate._turn_recorded,
+    events.BallotCast.type: Debate._ballot_cast,
+    events.AttemptFailed.type: Debate._attempt_failed,
+    events.RunStarted.type: Debate._run_started,
+    events.RunPaused.type: Debate._run_paused,
+    events.SeatReassigned.type: Debate._seat_reassigned,
+    events.SettingsChanged.type: Debate._settings_changed,
+    events.DebateConcluded.type: Debate._concluded,
+    events.TextsRedacted.type: Debate._redacted,
+    events.DebateForceClosed.type: Debate._force_closed,
+}
+
+
+def fold(debate: Debate | None, envelopes: Iterable[Envelope[events.Event]]) -> Debate | None:
+    """The debate after these events. The one passed in is left as it was."""
+    debate = debate.copy() if debate else None
+    for envelope in envelopes:
+        if debate is None:
+            debate = Debate.begin(envelope)
+        else:
+            debate.apply(envelope)
+    return debate

@@ -1,0 +1,53 @@
+"""Requests that cannot be honoured. Expected misfortune, such as a timeout, is an event instead."""
+
+from typing import ClassVar
+
+
+class MoothallError(Exception):
+    """Carries one sentence for the user, and the gRPC name of its kind."""
+
+    code: ClassVar[str]
+
+
+class InvalidInput(MoothallError):
+    code = "invalid_argument"
+
+
+class NotFound(MoothallError):
+    code = "not_found"
+
+
+class AlreadyExists(MoothallError):
+    code = "already_exists"
+
+
+class Refused(MoothallError):
+    """The request is well formed, but the debate's state or rules do not allow it."""
+
+    code = "failed_precondition"
+
+
+class Superseded(Refused):
+    """A runner's report came too late: the debate has moved on."""
+
+
+class Conflict(MoothallError):
+    """Another writer or runner got there first."""
+
+    code = "aborted"
+
+
+class Forbidden(MoothallError):
+    code = "permission_denied"
+
+
+class Unavailable(MoothallError):
+    """The store cannot be used right now. Nothing was changed."""
+
+    code = "unavailable"
+
+
+class Damaged(MoothallError):
+    """What is stored is not what was recorded."""
+
+    code = "data_loss"

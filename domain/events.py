@@ -1,0 +1,187 @@
+"""Everything that can happen in a debate. docs/format.md gives the stored form of each."""
+
+from typing import ClassVar, Literal
+
+from moothall.domain.lifecycle import Status, Trigger
+from moothall.domain.protocols.model import Protocol
+from moothall.domain.terms import (
+    Brief,
+    Call,
+    CallSettings,
+    Choice,
+    Dissent,
+    Fault,
+    Holder,
+    Limit,
+    Limits,
+    Origin,
+    Outcome,
+    PauseCause,
+    Record,
+    Step,
+    Usage,
+)
+from moothall.domain.texts import TextRef
+from moothall.domain.values import Value
+
+RULES_VERSION = 1
+"""Names the code that reads ballots, renders prompts and counts votes."""
+
+
+class Event(Value):
+    type: ClassVar[str]
+    """The stored name, which never changes."""
+    trigger: ClassVar[Trigger] = Trigger.PROCEED
+
+    def lifecycle_trigger(self) -> Trigger:
+        return self.trigger
+
+
+class DebateOpened(Event):
+    type = "debate.opened"
+
+    id: TextRef
+    brief: Brief
+    protocol: Protocol[TextRef]
+    holders: tuple[Holder, ...]
+    limits: Limits
+    settings: CallSettings
+    seed: str
+    rules: int
+
+
+class RoleHandedOff(Event):
+    """From now on only these seats may speak; with none named, anyone may."""
+
+    type = "role.handed_off"
+
+    step: Step
+    seats: tuple[str, ...]
+    by: Literal["rule", "pick"]
+
+
+class Contribution(Event):
+    """What a seat gave in one step, and where it came from."""
+
+    step: Step
+    seat: str
+    origin: Origin
+    model: str | None = None
+    """A claim, unless the runner obtained the reply."""
+    raw: TextRef | None = None
+    reasoning: TextRef | None = None
+    usage: Usage | None = None
+    call: Call | None = None
+
+
+class TurnRecorded(Contribution):
+    type = "turn.recorded"
+
+    index: int
+    speech: TextRef
+    truncated: bool = False
+
+
+class BallotCast(Contribution):
+    type = "ballot.cast"
+
+    choice: Choice
+    opening: bool = False
+    """Cast with a blind proposal. It shows who changed their mind, and is not counted."""
+    unreadable: bool = False
+    """The reply held no clear vote, which this protocol counts as a rejection."""
+    reasons: tuple[TextRef, ...] = ()
+    conditions: tuple[TextRef, ...] = ()
+
+
+class AttemptFailed(Contribution):
+    type = "attempt.failed"
+
+    fault: Fault
+    message: TextRef
+    final: bool
+    """No further attempt follows: the seat is absent from this step."""
+
+
+class RunStarted(Event):
+    type = "run.started"
+    trigger = Trigger.RESUME
+
+    run: int
+    recalled: tuple[str, ...] = ()
+    """Absent seats that get another chance at the current step."""
+
+
+class RunPaused(Event):
+    type = "run.paused"
+    trigger = Trigger.PAUSE
+
+    cause: PauseCause
+    absent: tuple[str, ...] = ()
+
+
+class SeatReassigned(Event):
+    type = "seat.reassigned"
+    trigger = Trigger.AMEND
+
+    holder: Holder
+
+
+class SettingsChanged(Event):
+    type = "settings.changed"
+    trigger = Trigger.AMEND
+
+    settings: CallSettings
+
+
+class DebateConcluded(Event):
+    type = "debate.concluded"
+
+    status: Literal[Status.DECIDED, Status.STALEMATE, Status.EXHAUSTED]
+    outcome: Outcome | int | None = None
+    """An integer is the index of the chosen option."""
+    synthesis: TextRef | None = None
+    record: Record | None = None
+    dissent: tuple[Dissent, ...] = ()
+    limit: Limit | None = None
+
+    def lifecycle_trigger(self) -> Trigger:
+        return {
+            Status.DECIDED: Trigger.DECIDE,
+            Status.STALEMATE: Trigger.DEADLOCK,
+            Status.EXHAUSTED: Trigger.EXHAUST,
+        }[self.status]
+
+
+class TextsRedacted(Event):
+    type = "texts.redacted"
+    trigger = Trigger.REDACT
+
+    erased: tuple[str, ...]
+    reason: TextRef
+
+
+class DebateForceClosed(Event):
+    type = "debate.force_closed"
+    trigger = Trigger.FORCE_CLOSE
+
+    reason: TextRef
+
+
+EVENT_TYPES: dict[str, type[Event]] = {
+    event.type: event
+    for event in (
+        DebateOpened,
+        RoleHandedOff,
+        TurnRecorded,
+        BallotCast,
+        AttemptFailed,
+        RunStarted,
+        RunPaused,
+        SeatReassigned,
+        SettingsChanged,
+        DebateConcluded,
+        TextsRedacted,
+        DebateForceClosed,
+    )
+}

@@ -1,0 +1,79 @@
+"""The statuses of a debate, and what may happen in each."""
+
+from enum import StrEnum
+from types import SimpleNamespace
+from typing import Any
+
+from transitions import Machine, MachineError
+
+from moothall.domain.errors import Refused
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    PAUSED = "paused"
+    DECIDED = "decided"
+    STALEMATE = "stalemate"
+    EXHAUSTED = "exhausted"
+    FORCE_CLOSED = "force_closed"
+
+
+class Trigger(StrEnum):
+    PROCEED = "proceed"
+    PAUSE = "pause"
+    RESUME = "resume"
+    AMEND = "amend"
+    DECIDE = "decide"
+    DEADLOCK = "deadlock"
+    EXHAUST = "exhaust"
+    FORCE_CLOSE = "force_close"
+    REDACT = "redact"
+
+
+UNFINISHED = (Status.ACTIVE, Status.PAUSED)
+
+# Trigger, the statuses that allow it, and where it leads (None: the status stays).
+_RULES: tuple[tuple[Trigger, tuple[Status, ...], Status | None], ...] = (
+    (Trigger.PROCEED, (Status.ACTIVE,), None),
+    (Trigger.PAUSE, (Status.ACTIVE,), Status.PAUSED),
+    (Trigger.RESUME, UNFINISHED, Status.ACTIVE),
+    (Trigger.AMEND, UNFINISHED, None),
+    (Trigger.DECIDE, (Status.ACTIVE,), Status.DECIDED),
+    (Trigger.DEADLOCK, (Status.ACTIVE,), Status.STALEMATE),
+    (Trigger.EXHAUST, (Status.ACTIVE,), Status.EXHAUSTED),
+    (Trigger.FORCE_CLOSE, tuple(Status), Status.FORCE_CLOSED),
+    (Trigger.REDACT, tuple(Status), None),
+)
+
+_DEFINITION: dict[str, Any] = {
+    "states": [status.value for status in Status],
+    "initial": Status.ACTIVE.value,
+    "auto_transitions": False,
+    "transitions": [
+        [trigger.value, [source.value for source in sources], target and target.value]
+        for trigger, sources, target in _RULES
+    ],
+}
+
+# One machine serves every debate: building one for each costs twenty times as much.
+_MACHINE = Machine(model=None, **_DEFINITION)
+
+
+def after(status: Status, trigger: Trigger) -> Status:
+    """The status that a trigger leads to. Raises Refused if the status does not allow it."""
+    probe = SimpleNamespace(state=status.value)
+    try:
+        _MACHINE.events[trigger.value].trigger(probe)
+    except MachineError:
+        if status is Status.PAUSED:
+            raise Refused("The debate is paused; resume it first.") from None
+        raise Refused(f"The debate is closed ({status}) and cannot go on.") from None
+    return Status(probe.state)
+
+
+def diagram() -> str:
+    """The machine in Mermaid's notation."""
+    from transitions.extensions import GraphMachine
+
+    machine = GraphMachine(graph_engine="mermaid", title="Lifecycle", **_DEFINITION)
+    return str(machine.get_graph().draw(None))

@@ -1,0 +1,56 @@
+"""The two overrides, which work in every status: redaction and force close."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from moothall.domain.debate import Debate
+from moothall.domain.draft import Draft
+from moothall.domain.errors import InvalidInput
+from moothall.domain.events import DebateForceClosed, TextsRedacted
+from moothall.domain.texts import TextRef, refs_in
+
+Section = Literal["topic", "options", "context", "synthesis"]
+
+
+def force_close(draft: Draft, reason: str) -> None:
+    draft.record(DebateForceClosed(reason=draft.keep(reason)))
+
+
+def redact(draft: Draft, targets: Iterable[TextRef], reason: str) -> None:
+    """Erase these texts, what they were cut from, and everything else cut from that."""
+    debate = draft.debate
+    families = {ref.family for ref in targets}
+    everything = refs_in([envelope.event for envelope in debate.history])
+    doomed = {ref.commitment for ref in everything if ref.family in families} - debate.erased
+    draft.record(TextsRedacted(erased=tuple(sorted(doomed)), reason=draft.keep(reason)))
+
+
+def texts_of_turn(debate: Debate, index: int) -> list[TextRef]:
+    if not 0 <= index < len(debate.turns):
+        known = f"its turns are 0 to {len(debate.turns) - 1}" if debate.turns else "it has none yet"
+        raise InvalidInput(f"The debate has no turn {index}; {known}.")
+    return list(refs_in(debate.turns[index].event))
+
+
+def texts_of_event(debate: Debate, seq: int) -> list[TextRef]:
+    if not 1 <= seq <= debate.version:
+        raise InvalidInput(f"The debate has no event {seq}; its events are 1 to {debate.version}.")
+    if seq == 1:
+        raise InvalidInput("Event 1 holds the debate's id; redact its topic, options or context.")
+    return _some(debate.history[seq - 1].event, f"Event {seq} holds no text.")
+
+
+def texts_of_section(debate: Debate, section: Section) -> list[TextRef]:
+    if section != "synthesis":
+        return _some(getattr(debate.opened.brief, section), f"The debate has no {section}.")
+    conclusion = debate.conclusion.event if debate.conclusion else None
+    wording = conclusion and (
+        conclusion.synthesis or (conclusion.record and conclusion.record.summary)
+    )
+    return _some(wording, "The debate has no synthesis.")
+
+
+def _some(holder: object, otherwise: str) -> list[TextRef]:
+    if refs := list(refs_in(holder)):
+        return refs
+    raise InvalidInput(otherwise)

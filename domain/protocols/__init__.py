@@ -1,0 +1,1 @@
+"""Protocols are frozen values; `engine.next_step` runs them all."""

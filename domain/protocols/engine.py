@@ -1,0 +1,158 @@
+"""`next_step` says who may speak now, or how the debate goes on. It runs every protocol.
+
+It checks turns made by hand, drives the runner, and finds the place again after a crash.
+"""
+
+from dataclasses import dataclass
+
+from moothall.domain.debate import Debate, Floor
+from moothall.domain.lifecycle import UNFINISHED
+from moothall.domain.protocols.model import Form, Phase
+from moothall.domain.tally import count
+from moothall.domain.terms import Limit, Step, Vote
+from moothall.domain.texts import TextRef
+from moothall.domain.values import OFFLINE
+
+
+@dataclass(frozen=True, slots=True)
+class Speak:
+    """These seats have the floor and have yet to answer; with none named, anyone may speak."""
+
+    step: Step
+    seats: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class HandOff:
+    step: Step
+    seats: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Stall:
+    """Too many seats are absent for the phase to stand."""
+
+    absent: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Conclude:
+    spent: Limit | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AtLimit:
+    """A debate driven by hand takes no more turns, but can still be closed."""
+
+    limit: Limit
+
+
+@dataclass(frozen=True, slots=True)
+class Over:
+    pass
+
+
+Next = Speak | HandOff | Stall | Conclude | AtLimit | Over
+
+
+def next_step(debate: Debate) -> Next:
+    if debate.status not in UNFINISHED:
+        return Over()
+    if debate.protocol.by_hand and (limit := _limit_by_hand(debate)):
+        return AtLimit(limit)
+    floor = debate.floor
+    if floor is None:
+        return _enter(debate, position=0, round_=1)
+    phase = debate.phase_of(floor.step)
+    if not phase.seats:
+        return HandOff(floor.step, ()) if floor.answered else Speak(floor.step, floor.seats)
+    if due := tuple(seat for seat in floor.seats if seat not in floor.answered | floor.absent):
+        allowed = due if phase.form is Form.BALLOT else due[: _turns_left(debate)]
+        return Speak(floor.step, allowed) if allowed else Conclude(spent="turns")
+    if absent := missing_for_quorum(debate):
+        return Stall(absent)
+    if phase.stage == "round" and _objected(debate, floor):
+        return _end_round(debate, floor.step.round)
+    return _leave(debate, floor.step.position, floor.step.round)
+
+
+def due_models(debate: Debate) -> dict[tuple[Step, str], str]:
+    """The calls that a runner should have in flight now: the model for each step and seat."""
+    now = next_step(debate)
+    if not isinstance(now, Speak):
+        return {}
+    return {(now.step, seat): model for seat in now.seats if (model := debate.holders.get(seat))}
+
+
+def missing_for_quorum(debate: Debate) -> tuple[str, ...]:
+    """The absent seats, if the current phase cannot stand without them."""
+    floor = debate.floor
+    if floor is None:
+        return ()
+    absent = tuple(seat for seat in floor.seats if seat in floor.absent)
+    quorum = debate.phase_of(floor.step).quorum
+    too_many = quorum == "all" or (quorum == "majority" and 2 * len(absent) >= len(floor.seats))
+    return absent if too_many else ()
+
+
+def _turns_left(debate: Debate) -> int:
+    return debate.opened.limits.turns - len(debate.turns)
+
+
+def _limit_by_hand(debate: Debate) -> Limit | None:
+    if _turns_left(debate) <= 0:
+        return "turns"
+    rounds = debate.opened.limits.rounds
+    if rounds is not None and len(debate.turns) >= rounds * len(debate.protocol.seats):
+        return "rounds"
+    return None
+
+
+def _round_phases(debate: Debate) -> list[int]:
+    return [i for i, phase in enumerate(debate.protocol.phases) if phase.stage == "round"]
+
+
+def _leave(debate: Debate, position: int, round_: int) -> Next:
+    """Move on from a phase: to the next one, the next round or the closing."""
+    if [position] == _round_phases(debate)[-1:]:
+        return _end_round(debate, round_)
+    return _enter(debate, position + 1, round_)
+
+
+def _objected(debate: Debate, floor: Floor) -> bool:
+    """Under unanimity, a ballot that is not support ends the round at once."""
+    return (
+        debate.protocol.verdict == "unanimous"
+        and debate.phase_of(floor.step).form is Form.BALLOT
+        and any(ballot.choice is not Vote.SUPPORT for ballot in count(debate).ballots)
+    )
+
+
+def _end_round(debate: Debate, round_: int) -> Next:
+    in_round = _round_phases(debate)
+    protocol, budget = debate.protocol, debate.opened.limits.rounds
+    agreed = protocol.verdict == "unanimous" and count(debate).outcome is not None
+    if agreed or round_ == protocol.rounds:
+        return _enter(debate, in_round[-1] + 1, round_)
+    if round_ == budget:
+        return Conclude(spent="rounds")
+    return _enter(debate, in_round[0], round_ + 1)
+
+
+def _enter(debate: Debate, position: int, round_: int) -> Next:
+    if position == len(debate.protocol.phases):
+        return Conclude()
+    phase = debate.protocol.phases[position]
+    if _needless(debate, phase):
+        return _leave(debate, position, round_)
+    if phase.form is not Form.BALLOT and _turns_left(debate) <= 0:
+        # Code can word the record, so a counted vote is not lost for want of one more turn.
+        return Conclude(spent=None if phase.form is Form.RECORD else "turns")
+    return HandOff(Step(phase=phase.name, position=position, round=round_), phase.seats)
+
+
+def _needless(debate: Debate, phase: Phase[TextRef]) -> bool:
+    if phase.form is Form.MOTION:
+        return debate.opened.brief.question != "open"
+    # The offline provider could only repeat what code assembles anyway.
+    return phase.form is Form.RECORD and debate.holders[phase.seats[0]] == OFFLINE

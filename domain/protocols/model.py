@@ -1,0 +1,88 @@
+"""What a protocol is made of.
+
+`Words` is `str` in a protocol as written, and `TextRef` once a debate has frozen it.
+"""
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Generic, Literal, TypeVar
+
+from moothall.domain.texts import TextRef
+from moothall.domain.values import Value
+
+Words = TypeVar("Words", str, TextRef)
+
+
+class Form(StrEnum):
+    """The kind of reply that a phase asks for."""
+
+    SPEECH = "speech"
+    PROPOSAL = "proposal"
+    CRITIQUE = "critique"
+    MOTION = "motion"
+    SYNTHESIS = "synthesis"
+    BALLOT = "ballot"
+    RECORD = "record"
+
+
+class Seat(Value, Generic[Words]):
+    name: str
+    brief: Words | None = None
+
+
+class Phase(Value, Generic[Words]):
+    """The named seats are asked at once, and none sees another's reply to the same phase."""
+
+    name: str
+    seats: tuple[str, ...] = ()
+    """With none named, the floor is open: anyone may speak, unless a mediator picks."""
+    form: Form = Form.SPEECH
+    task: Words | None = None
+    stage: Literal["opening", "round", "closing"] = "round"
+    sees: tuple[str, ...] | None = None
+    """The phases whose replies are shown; None shows everything so far."""
+    quorum: Literal["all", "majority", "none"] = "all"
+
+
+class Protocol(Value, Generic[Words]):
+    name: str
+    seats: tuple[Seat[Words], ...]
+    phases: tuple[Phase[Words], ...]
+    rounds: int | None = 1
+    """How often the `round` phases may run. None: until someone closes the debate by hand."""
+    verdict: Literal["majority", "unanimous", "none"] = "none"
+    anonymous: bool = False
+    """Voters read each other under neutral labels."""
+    charter: Words | None = None
+    """Instructions that every seat is given."""
+
+    @property
+    def by_hand(self) -> bool:
+        return self.rounds is None
+
+    @property
+    def voters(self) -> tuple[str, ...]:
+        voting = {
+            seat for phase in self.phases if phase.form is Form.BALLOT for seat in phase.seats
+        }
+        return tuple(seat.name for seat in self.seats if seat.name in voting)
+
+    def seat_named(self, name: str) -> Seat[Words] | None:
+        """Letter case does not tell seats apart."""
+        return next((seat for seat in self.seats if seat.name.casefold() == name.casefold()), None)
+
+
+def freeze(protocol: Protocol[str], keep: Callable[[str], TextRef]) -> Protocol[TextRef]:
+    """The same protocol with each template replaced by its commitment."""
+
+    def kept(template: str | None) -> TextRef | None:
+        return keep(template) if template else None
+
+    return Protocol[TextRef].model_validate(
+        {
+            **vars(protocol),
+            "charter": kept(protocol.charter),
+            "seats": [{**vars(seat), "brief": kept(seat.brief)} for seat in protocol.seats],
+            "phases": [{**vars(phase), "task": kept(phase.task)} for phase in protocol.phases],
+        }
+    )

@@ -1,0 +1,80 @@
+"""Driving a debate by hand: submitting a turn, picking a speaker, closing with a synthesis."""
+
+from moothall.domain import lifecycle
+from moothall.domain.advancing import advance
+from moothall.domain.ballots import choice_names
+from moothall.domain.contributions import Provenance, record_ballot, record_turn
+from moothall.domain.debate import Debate
+from moothall.domain.draft import Draft
+from moothall.domain.errors import InvalidInput, Refused
+from moothall.domain.events import DebateConcluded, RoleHandedOff
+from moothall.domain.lifecycle import Status, Trigger
+from moothall.domain.prompts import ballot_options
+from moothall.domain.protocols.engine import AtLimit, Speak, next_step
+from moothall.domain.protocols.model import Form
+from moothall.domain.terms import Origin, Usage
+
+
+def submit_turn(
+    draft: Draft, seat: str, text: str, *, model: str | None = None, usage: Usage | None = None
+) -> None:
+    """Record what a person or outside agent says. `model` and `usage` are their own claims."""
+    debate = draft.debate
+    floor = _open_floor(debate)
+    seat = _entitled(debate, floor, seat)
+    provenance = Provenance(
+        step=floor.step, seat=seat, origin=Origin.SUBMITTED, model=model, usage=usage
+    )
+    source = draft.keep(text)
+    if debate.phase_of(floor.step).form is not Form.BALLOT:
+        record_turn(draft, provenance, source, text)
+    elif not record_ballot(draft, provenance, source, text):
+        choices = ", ".join(choice_names(ballot_options(debate, draft.read)))
+        raise InvalidInput(
+            f"A ballot is due, and this is no clear vote; begin with one of: {choices}."
+        )
+    advance(draft)
+
+
+def pick_speaker(draft: Draft, seat: str) -> None:
+    debate = draft.debate
+    floor = _open_floor(debate)
+    if debate.phase_of(floor.step).seats:
+        raise Refused(f"In the {debate.protocol.name} protocol the rules choose the speaker.")
+    draft.record(RoleHandedOff(step=floor.step, seats=(_spelling(debate, seat),), by="pick"))
+
+
+def close(draft: Draft, synthesis: str) -> None:
+    debate = draft.debate
+    lifecycle.after(debate.status, Trigger.DECIDE)
+    if not debate.protocol.by_hand:
+        raise Refused(
+            f"A {debate.protocol.name} debate concludes by its own rules; use force-close."
+        )
+    draft.record(DebateConcluded(status=Status.DECIDED, synthesis=draft.keep(synthesis)))
+
+
+def _open_floor(debate: Debate) -> Speak:
+    now = next_step(debate)
+    if debate.status is Status.ACTIVE and isinstance(now, Speak):
+        return now
+    lifecycle.after(debate.status, Trigger.PROCEED)
+    assert isinstance(now, AtLimit), "every command leaves an active debate awaiting a speaker"
+    allowed = getattr(debate.opened.limits, now.limit)
+    raise Refused(f"The debate has reached its limit on {now.limit} ({allowed}); close it.")
+
+
+def _spelling(debate: Debate, name: str) -> str:
+    seat = debate.protocol.seat_named(name)
+    return seat.name if seat else name
+
+
+def _entitled(debate: Debate, floor: Speak, name: str) -> str:
+    """The seat's own spelling, if a caller may speak for it now."""
+    due = next((seat for seat in floor.seats if seat.casefold() == name.casefold()), None)
+    seat = due or _spelling(debate, name)
+    if model := debate.holders.get(seat):
+        raise Refused(f"The seat {seat} is held by {model}; nobody else may speak for it.")
+    if floor.seats and due is None:
+        raise Refused(f"It is not {seat}'s turn; the floor belongs to {', '.join(floor.seats)}.")
+    return seat

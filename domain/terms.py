@@ -1,0 +1,146 @@
+"""The values that events are made of."""
+
+from enum import StrEnum
+from typing import Literal
+
+from moothall.domain.texts import TextRef
+from moothall.domain.values import MAX_TURNS, Value
+
+
+class Actor(Value):
+    """Who caused an event, and through which door."""
+
+    kind: Literal["person", "client", "runner"]
+    name: str
+    via: str
+
+
+class Document(Value):
+    name: TextRef | None = None
+    body: TextRef
+
+
+class Brief(Value):
+    """What the debate is about."""
+
+    topic: TextRef
+    question: Literal["yes_no", "options", "open"]
+    options: tuple[TextRef, ...] = ()
+    context: tuple[Document, ...] = ()
+
+
+class Limits(Value):
+    turns: int = MAX_TURNS
+    rounds: int | None = None
+
+
+class CallSettings(Value):
+    """How each model is called."""
+
+    timeout: float = 180
+    """Seconds for one seat's turn, with all its attempts."""
+    attempts: int = 3
+    max_output_tokens: int = 4096
+    temperature: float | None = None
+
+
+class Holder(Value):
+    seat: str
+    model: str | None = None
+    """None: a person or an outside agent holds the seat."""
+
+
+class Step(Value):
+    """One pass through one phase. `position` indexes the protocol's phases, whose names repeat."""
+
+    phase: str
+    position: int
+    round: int
+
+
+class Usage(Value):
+    """A count that the provider did not give is None, never zero."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class Shown(Value):
+    """What went into a prompt, so that it can be rendered again without being stored."""
+
+    as_of: int
+    """The debate's version when the prompt was rendered."""
+    events: tuple[int, ...] = ()
+
+
+class Call(Value):
+    run: int
+    shown: Shown
+    latency_ms: int
+
+
+class Origin(StrEnum):
+    RUNNER = "runner"
+    SUBMITTED = "submitted"
+
+
+class Vote(StrEnum):
+    SUPPORT = "support"
+    CONDITIONAL = "conditional"
+    OPPOSE = "oppose"
+
+
+Choice = Vote | int
+"""A vote on a motion, or the index of an option. Among options, OPPOSE means none of them."""
+
+
+class Outcome(StrEnum):
+    GO = "go"
+    ITERATE = "iterate"
+    STOP = "stop"
+
+
+class Fault(StrEnum):
+    """Why an attempt gave nothing usable."""
+
+    TIMEOUT = "timeout"
+    UNREACHABLE = "unreachable"
+    RATE_LIMITED = "rate_limited"
+    QUOTA = "quota"
+    AUTH = "auth"
+    BAD_REQUEST = "bad_request"
+    SERVER_ERROR = "server_error"
+    MALFORMED = "malformed"
+    REFUSED = "refused"
+    EMPTY = "empty"
+    CUT_OFF = "cut_off"
+    UNREADABLE = "unreadable"
+    LOW_QUALITY = "low_quality"
+
+
+class PauseCause(StrEnum):
+    NO_QUORUM = "no_quorum"
+    INTERRUPTED = "interrupted"
+    ERROR = "error"
+
+
+Limit = Literal["turns", "rounds"]
+
+
+class Dissent(Value):
+    seat: str
+    reasons: tuple[TextRef, ...] = ()
+    conditions: tuple[TextRef, ...] = ()
+
+
+class Record(Value):
+    """The wording of a decision. Each piece is its own text, erased with the reply it came from."""
+
+    worded_by: Literal["chair", "code"]
+    summary: tuple[TextRef, ...]
+    rationale: tuple[TextRef, ...]
+    tradeoffs: tuple[TextRef, ...]
+    risks: tuple[TextRef, ...]
+    actions: tuple[TextRef, ...]
+    why: tuple[TextRef, ...]
+    stop_go_criteria: tuple[TextRef, ...]

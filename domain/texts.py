@@ -1,0 +1,57 @@
+"""Free text lives outside the log. Events hold salted commitments, so a text can be erased."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from moothall.domain.values import Value
+
+SALT_BYTES = 32
+ERASED = "[erased]"
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+Bodies = Mapping[str, str]
+"""The words behind each commitment. An erased text has no entry."""
+
+
+class TextRef(Value):
+    commitment: str
+    source: str | None = None
+    """The commitment of the original that code cut or copied this text from."""
+
+    @property
+    def family(self) -> str:
+        """Texts of one family hold the same words, so they are erased together."""
+        return self.source or self.commitment
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    commitment: str
+    salt: bytes
+    body: str
+
+
+def clean(text: str) -> str:
+    """Replace NUL and lone surrogates, which databases and UTF-8 cannot carry."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def commit(salt: bytes, body: str) -> str:
+    return hashlib.sha256(salt + body.encode()).hexdigest()
+
+
+def refs_in(value: object) -> Iterator[TextRef]:
+    """Every text that a value points at, however deeply."""
+    if isinstance(value, TextRef):
+        yield value
+    elif isinstance(value, BaseModel):
+        yield from refs_in(tuple(vars(value).values()))
+    elif isinstance(value, tuple | list):
+        for item in value:
+            if not isinstance(item, str | int | None):
+                yield from refs_in(item)
