@@ -1,0 +1,1 @@
+"""Checking the store against its log, and rebuilding what follows from the log."""

@@ -1,0 +1,128 @@
+"""`verify` and `rebuild`. Both work one debate at a time, so memory does not grow with the log."""
+
+from pydantic import Field
+
+from moothall.application.audit.inspection import Flaw, compare_derived, inspect_record
+from moothall.application.inputs import DebateId
+from moothall.application.ports import Snapshot, Store, StoredStream
+from moothall.application.queries import unknown_debate
+from moothall.domain.errors import Damaged
+from moothall.domain.values import Value
+
+CHECKED = (
+    "every event's hash, link and columns",
+    "each debate's length and head",
+    "every text against its commitment",
+    "the read models against a fresh fold",
+)
+NOT_CHECKED = (
+    "that nobody with write access replaced a whole debate, or cut off its end, hashes and all",
+    "that a reply was right, or came from the vendor named",
+)
+
+
+class Verify(Value):
+    id: DebateId | None = Field(None, description="Leave out to verify every debate.")
+
+
+class Rebuild(Value):
+    pass
+
+
+class Problem(Value):
+    id: str | None
+    seq: int | None = Field(description="The debate's first bad event, if the damage is to one.")
+    problem: str
+
+    def __str__(self) -> str:
+        debate = f"debate {self.id}" if self.id else "the log"
+        return f"{debate}{f', event {self.seq}' if self.seq else ''}: {self.problem}"
+
+
+class Verification(Value):
+    ok: bool
+    debates: int
+    events: int
+    texts: int
+    erased: int
+    problems: list[Problem]
+    checked: tuple[str, ...] = CHECKED
+    not_checked: tuple[str, ...] = NOT_CHECKED
+
+
+class Rebuilt(Value):
+    debates: int
+    events: int
+
+
+class Auditor:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def verify(self, query: Verify) -> Verification:
+        totals = dict.fromkeys(("debates", "events", "texts", "erased"), 0)
+        problems = []
+        with self._store.reading() as snapshot:
+            for stream in [_locate(snapshot, query.id)] if query.id else snapshot.streams():
+                try:
+                    stored = snapshot.stored(stream)
+                except Damaged:
+                    problems.append(Problem(id=stream, seq=None, problem="its rows are unreadable"))
+                    continue
+                found = inspect_record(stored)
+                flaw = (
+                    compare_derived(stored, found.read_models) if found.read_models else found.flaw
+                )
+                if flaw:
+                    problems.append(_problem(stored, found.name, flaw))
+                totals["debates"] += 1
+                totals["events"] += len(stored.events)
+                totals["texts"] += len(stored.texts)
+                totals["erased"] += found.erased
+            if not query.id and not problems:
+                problems += _gaps(snapshot)
+        return Verification(ok=not problems, problems=problems, **totals)
+
+    def rebuild(self, _: Rebuild) -> Rebuilt:
+        """Write every read model anew. A damaged log is refused, not papered over."""
+        debates = events = 0
+        with self._store.writing() as tx:
+            tx.clear_read_models()
+            for stream in tx.streams():
+                stored = tx.stored(stream)
+                found = inspect_record(stored)
+                if found.flaw:
+                    raise _refusal(_problem(stored, found.name, found.flaw))
+                assert found.read_models is not None
+                tx.project(found.read_models)
+                debates, events = debates + 1, events + len(stored.events)
+            if gaps := _gaps(tx):
+                raise _refusal(gaps[0])
+        return Rebuilt(debates=debates, events=events)
+
+
+def _locate(snapshot: Snapshot, debate_id: str) -> str:
+    """The id is looked up in a read model, which may be the very thing that is damaged."""
+    if stream := snapshot.find(debate_id):
+        return stream
+    for stream in (debate_id, *snapshot.streams_holding(debate_id)):
+        stored = snapshot.stored(stream)
+        if stored.events and debate_id in (stream, inspect_record(stored).name):
+            return stream
+    raise unknown_debate(debate_id)
+
+
+def _problem(stored: StoredStream, name: str | None, flaw: Flaw) -> Problem:
+    state = stored.read_models.state
+    known_as = name or (state and state.name) or stored.stream
+    return Problem(id=str(known_as), seq=flaw.seq, problem=flaw.problem)
+
+
+def _gaps(snapshot: Snapshot) -> list[Problem]:
+    gap = snapshot.first_gap()
+    missing = f"nothing is at position {gap}, so events were removed or renumbered"
+    return [Problem(id=None, seq=None, problem=missing)] if gap else []
+
+
+def _refusal(problem: Problem) -> Damaged:
+    return Damaged(f"Nothing was rebuilt, because the record is damaged ({problem}).")

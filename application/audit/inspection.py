@@ -1,0 +1,143 @@
+"""Checking one stream's rows, following "Verifying" in docs/format.md. No value is trusted."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from moothall.application.idempotency import with_checksum
+from moothall.application.ports import EventRow, ReadModels, StoredStream
+from moothall.application.projection import project
+from moothall.domain.chain import Envelope, digest, unseal
+from moothall.domain.debate import Debate, fold
+from moothall.domain.errors import Damaged
+from moothall.domain.events import Event, TextsRedacted
+from moothall.domain.texts import SALT_BYTES, Text, commit, refs_in
+
+
+class Flaw(NamedTuple):
+    seq: int | None
+    """The first bad event; None if the damage belongs to no event."""
+    problem: str
+
+
+@dataclass(frozen=True)
+class Inspection:
+    name: str | None
+    flaw: Flaw | None = None
+    """Damage to the record itself: events, head or texts."""
+    read_models: ReadModels | None = None
+    """What the read models should hold. None if the record is damaged."""
+    erased: int = 0
+
+
+def inspect_record(stored: StoredStream) -> Inspection:
+    envelopes, flaw = _follow_chain(stored)
+    texts = {text.commitment: text for text in stored.texts}
+    name = _name(envelopes, texts)
+    if flaw := _check_texts(envelopes, texts, whole=flaw is None) or flaw:
+        return Inspection(name, flaw)
+    try:
+        debate = fold(None, envelopes)
+        assert debate is not None
+        return Inspection(name, None, project(debate, envelopes, name), len(debate.erased))
+    except (Damaged, LookupError):
+        return Inspection(name, Flaw(None, "the events are well linked but do not form a debate"))
+
+
+def compare_derived(stored: StoredStream, expected: ReadModels) -> Flaw | None:
+    """Damage outside the record: to a read model or an idempotency row."""
+    found, advice = stored.read_models, "does not follow from the log; run `moothall rebuild`"
+    if list(found.entries) != expected.entries:
+        differing = set(expected.entries).difference(found.entries)
+        return Flaw(min((row.seq for row in differing), default=None), f"the transcript {advice}")
+    if found.state != expected.state:
+        return Flaw(None, f"the stored state {advice}")
+    if found.decision != expected.decision:
+        return Flaw(None, f"the stored decision {advice}")
+    if any(request != with_checksum(request) for request in stored.requests):
+        return Flaw(None, "an idempotency row was altered")
+    return None
+
+
+def _follow_chain(stored: StoredStream) -> tuple[list[Envelope[Event]], Flaw | None]:
+    """The events up to the first bad one, and what is wrong with that."""
+    good: list[Envelope[Event]] = []
+    position = 0
+    for seq, row in enumerate(stored.events, 1):
+        checked = _check_event(row, seq, good[-1].hash if good else None, position)
+        if isinstance(checked, str):
+            return good, Flaw(seq, checked)
+        good.append(checked)
+        position = row.position
+    return good, _check_head(stored, good, position)
+
+
+def _check_event(row: EventRow, seq: int, prev: str | None, after: int) -> Envelope[Event] | str:
+    if row.seq != seq:
+        return "the event is missing or out of place"
+    if not isinstance(row.stored, bytes) or digest(row.stored) != row.hash:
+        return "the event's bytes do not match its hash"
+    try:
+        envelope = unseal(row.stored)
+    except Damaged:
+        return "the event is not in a format that this version knows"
+    if (envelope.stream, envelope.seq, envelope.event.type) != (row.stream, row.seq, row.type):
+        return "the event's row disagrees with its envelope"
+    if envelope.prev != prev:
+        return "the event does not link to the one before it"
+    if row.position <= after:
+        return "the event is out of order in the log"
+    return envelope
+
+
+def _check_head(stored: StoredStream, good: list[Envelope[Event]], position: int) -> Flaw | None:
+    head = stored.head
+    if not good:
+        return Flaw(1, "the event is missing")
+    if head is None:
+        return Flaw(len(good), "the debate's head is missing, so its last event is unprotected")
+    if isinstance(head.length, int) and head.length > len(good):
+        return Flaw(len(good) + 1, f"the event is missing: the head counts {head.length}")
+    if head != (len(good), good[-1].hash, position):
+        return Flaw(len(good), "the last event does not match the debate's head")
+    return None
+
+
+def _intact(text: Text) -> bool:
+    return (
+        isinstance(text.body, str)
+        and isinstance(text.salt, bytes)
+        and len(text.salt) == SALT_BYTES
+        and commit(text.salt, text.body) == text.commitment
+    )
+
+
+def _check_texts(
+    envelopes: list[Envelope[Event]], texts: dict[str, Text], *, whole: bool
+) -> Flaw | None:
+    """With only part of the chain, an unseen redaction may explain a missing text."""
+    erased = {c for e in envelopes if isinstance(e.event, TextsRedacted) for c in e.event.erased}
+    named = set()
+    for envelope in envelopes:
+        for ref in refs_in(envelope.event):
+            if ref.commitment in named:
+                continue
+            named.add(ref.commitment)
+            text = texts.get(ref.commitment)
+            if text is None:
+                if whole and ref.commitment not in erased:
+                    return Flaw(envelope.seq, "a text is missing, and no redaction erased it")
+            elif ref.commitment in erased:
+                return Flaw(envelope.seq, "a text is present although a redaction erased it")
+            elif not _intact(text):
+                return Flaw(envelope.seq, "a text does not match its commitment")
+    if whole and texts.keys() - named:
+        return Flaw(None, "a stored text belongs to no event")
+    return None
+
+
+def _name(envelopes: list[Envelope[Event]], texts: dict[str, Text]) -> str | None:
+    try:
+        text = texts.get(Debate.begin(envelopes[0]).opened.id.commitment)
+    except (IndexError, Damaged):
+        return None
+    return text.body if text and _intact(text) else None

@@ -1,0 +1,33 @@
+"""One hall: a store, and every use case over it."""
+
+from typing import Self
+
+from moothall.application.audit.auditor import Auditor
+from moothall.application.commands import CallOptions
+from moothall.application.handlers import Commands
+from moothall.application.ports import Providers, RunLocks, Store
+from moothall.application.queries import Queries
+from moothall.application.runner import Runner
+
+
+class Hall:
+    def __init__(
+        self,
+        store: Store,
+        providers: Providers,
+        locks: RunLocks,
+        *,
+        configured: CallOptions,
+        concurrency: int,
+    ) -> None:
+        self._store = store
+        self.commands = Commands(store, providers, configured)
+        self.queries = Queries(store)
+        self.runner = Runner(store, self.commands, providers, locks, concurrency)
+        self.auditor = Auditor(store)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._store.close()

@@ -1,0 +1,58 @@
+"""Remembering which commands have been carried out, without keeping any of their text."""
+
+import hashlib
+from collections.abc import Sequence
+
+from moothall.application.commands import Caller, Command
+from moothall.application.ports import RequestRow, Transaction
+from moothall.domain.chain import Envelope
+from moothall.domain.errors import InvalidInput
+from moothall.domain.events import Event
+
+MAX_KEY_CHARS = 255
+
+
+def earlier(tx: Transaction, command: Command, caller: Caller) -> RequestRow | None:
+    """The first carrying out of this command, if this is a repeat."""
+    if caller.idempotency_key is None:
+        return None
+    if not 0 < len(caller.idempotency_key) <= MAX_KEY_CHARS:
+        raise InvalidInput(f"An idempotency key has 1 to {MAX_KEY_CHARS} characters.")
+    row = tx.request(_key(caller))
+    if row and not _fingerprint(command).startswith(row.fingerprint):
+        raise InvalidInput("This idempotency key was already used for a different request.")
+    return row
+
+
+def remember(
+    tx: Transaction, command: Command, caller: Caller, events: Sequence[Envelope[Event]]
+) -> None:
+    if caller.idempotency_key is not None:
+        first, last = events[0], events[-1]
+        row = RequestRow(_key(caller), first.stream, first.seq, last.seq, _fingerprint(command), "")
+        tx.remember(with_checksum(row))
+
+
+def forget_contents(tx: Transaction, stream: str) -> None:
+    """A digest of a request would let its erased text be guessed: keep only the command's name."""
+    for row in tx.requests(stream):
+        name, _, digest = row.fingerprint.partition(":")
+        if digest and row == with_checksum(row):
+            tx.remember(with_checksum(row._replace(fingerprint=f"{name}:")))
+
+
+def with_checksum(row: RequestRow) -> RequestRow:
+    """These rows do not follow from the log, so each carries its own check against damage."""
+    return row._replace(checksum=_digest(*map(str, row[:-1])))
+
+
+def _key(caller: Caller) -> str:
+    return _digest(caller.actor.name, caller.idempotency_key or "")
+
+
+def _fingerprint(command: Command) -> str:
+    return f"{type(command).__name__}:{_digest(command.model_dump_json(exclude_defaults=True))}"
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()

@@ -1,0 +1,154 @@
+"""From read-model rows to views: commitments become words, and option indexes their names."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from pydantic_core import from_json
+
+from moothall.application import views
+from moothall.application.ports import Snapshot, StateRow
+from moothall.application.projection import Doc
+from moothall.domain import events
+from moothall.domain.ballots import NO_OPTION
+from moothall.domain.lifecycle import Status
+from moothall.domain.prompts import erased_option
+from moothall.domain.terms import Outcome, Vote
+from moothall.domain.texts import ERASED, Bodies
+
+MISSING = "[missing: run moothall verify]"
+
+_ANSWERS = {Outcome.GO: "yes", Outcome.ITERATE: "conditional", Outcome.STOP: "no"}
+
+
+def summary_view(snapshot: Snapshot, row: StateRow) -> views.DebateSummary:
+    state = from_json(row.doc)
+    brief = {"topic": state["brief"]["topic"], "options": state["brief"]["options"]}
+    wanted = set(commitments_in(brief))
+    brief = _in_words(brief, snapshot.texts(row.stream, wanted), erased=wanted)
+    fields = _headline(row, state, brief)
+    return views.DebateSummary(**{name: fields[name] for name in views.DebateSummary.model_fields})
+
+
+def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:
+    rows = snapshot.read_models(stream)
+    assert rows.state is not None, "the stream was found through its state row"
+    docs = [from_json(row.doc) if row else None for row in (rows.state, rows.decision)]
+    kinds = [row.kind for row in rows.entries]
+    entries = [from_json(row.doc) for row in rows.entries]
+    erased = {commitment for entry in entries for commitment in entry.get("erased", ())}
+    for kind, entry in zip(kinds, entries, strict=True):
+        if kind == events.TurnRecorded.type:
+            entry["erased"] = entry["content"]["commitment"] in erased
+    bodies = snapshot.texts(stream, set(commitments_in([docs, entries])))
+    (state, decision), entries = _in_words([docs, entries], bodies, erased)
+
+    def of(kind: type[events.Event]) -> list[Doc]:
+        return [entry for k, entry in zip(kinds, entries, strict=True) if k == kind.type]
+
+    brief = state.pop("brief")
+    fields = _headline(rows.state, state, brief)
+    options = fields["options"] if fields.pop("on_options") else []
+    turns, ballots = of(events.TurnRecorded), of(events.BallotCast)
+    failures = _unfilled(of(events.AttemptFailed), turns + ballots)
+    for entry in (*turns, *ballots, *failures):
+        del entry["position"]
+    return views.DebateView(
+        **fields,
+        context=[{"name": d["name"], "text": d["body"]} for d in brief["context"]],
+        transcript=turns,
+        ballots=[ballot | {"vote": _name(ballot["vote"], options)} for ballot in ballots],
+        failures=failures,
+        redactions=of(events.TextsRedacted),
+        decision=decision and _decision(decision, fields, brief, options),
+    )
+
+
+def commitments_in(doc: Any) -> Iterator[str]:
+    if isinstance(doc, dict) and "commitment" in doc:
+        yield doc["commitment"]
+    elif isinstance(doc, dict | list):
+        for item in doc.values() if isinstance(doc, dict) else doc:
+            yield from commitments_in(item)
+
+
+def _in_words(doc: Any, bodies: Bodies, erased: Collection[str]) -> Any:
+    if isinstance(doc, list):
+        return [_in_words(item, bodies, erased) for item in doc]
+    if not isinstance(doc, dict):
+        return doc
+    if "commitment" in doc:
+        return bodies.get(doc["commitment"], ERASED if doc["commitment"] in erased else MISSING)
+    return {key: _in_words(item, bodies, erased) for key, item in doc.items()}
+
+
+def _headline(row: StateRow, state: Doc, brief: Doc) -> Doc:
+    options = [erased_option(i) if o == ERASED else o for i, o in enumerate(brief["options"])]
+    outcome = state["outcome"]
+    return state | {
+        "id": row.name or row.stream,
+        "stream": row.stream,
+        "opened_at": row.opened_at,
+        "topic": brief["topic"],
+        "options": options,
+        "outcome": options[outcome] if isinstance(outcome, int) else outcome,
+    }
+
+
+def _name(choice: str | int, options: Sequence[str]) -> str:
+    """`options` is empty when the vote was on a motion."""
+    if isinstance(choice, int):
+        return options[choice]
+    return NO_OPTION if options and choice == Vote.OPPOSE else choice
+
+
+def _unfilled(failures: list[Doc], filled: list[Doc]) -> list[Doc]:
+    """The last failure of each step that its seat never went on to fill."""
+
+    def step(entry: Doc) -> tuple[int, int, str]:
+        return entry["round"], entry["position"], entry["seat"]
+
+    done, attempts = set(map(step, filled)), Counter(map(step, failures))
+    last = {step(failure): failure for failure in failures}
+    return [f | {"attempts": attempts[key]} for key, f in last.items() if key not in done]
+
+
+def _decision(doc: Doc, debate: Doc, brief: Doc, options: Sequence[str]) -> Doc:
+    vote, record = doc["vote"] or {}, doc["record"] or {}
+    votes = {seat: _name(choice, options) for seat, choice in vote.get("votes", ())}
+    summary = " ".join(record.get("summary", ())) or doc["synthesis"] or ""
+    answer = debate["outcome"]
+    if brief["question"] == "yes_no" and vote.get("motion") == brief["topic"] and answer:
+        answer = _ANSWERS[Outcome(answer)]
+    return {
+        "outcome": debate["outcome"],
+        "motion": vote.get("motion"),
+        "tally": {_name(choice, options): n for choice, n in vote.get("counts", ())},
+        "confidence": vote.get("confidence"),
+        "absent": vote.get("absent", []),
+        "votes": votes,
+        "changed_votes": [
+            {"seat": seat, "opening": _name(opening, options), "final": _name(final, options)}
+            for seat, opening, final in vote.get("changes", ())
+        ],
+        "minority_report": [d | {"vote": votes[d["seat"]]} for d in doc["dissent"]],
+        "synthesis": doc["synthesis"] or summary,
+        "summary": summary,
+        "rationale": " ".join(record.get("rationale", ())),
+        **{name: record.get(name, []) for name in ("tradeoffs", "risks", "actions")},
+        "executive": _executive(record, answer) if record else None,
+        "worded_by": record.get("worded_by"),
+        "offline": debate["offline"],
+        "withdrawn": debate["status"] == Status.FORCE_CLOSED,
+        "decided_at": doc["decided_at"],
+    }
+
+
+def _executive(record: Doc, answer: str | None) -> Doc:
+    return {
+        "decision": answer,
+        "why": record["why"],
+        "top_risks": record["risks"][:3],
+        "top_actions": record["actions"][:5],
+        "stop_go_criteria": " ".join(record["stop_go_criteria"]),
+    }

@@ -1,0 +1,126 @@
+"""The read models, as pure functions of the log. They point at texts and never copy them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic_core import to_json
+
+from moothall.application.ports import DecisionRow, EntryRow, ReadModels, StateRow
+from moothall.domain import events
+from moothall.domain.chain import Envelope
+from moothall.domain.debate import Debate
+from moothall.domain.labels import labels_of
+from moothall.domain.lifecycle import Status
+from moothall.domain.protocols.engine import AtLimit, Speak, next_step
+from moothall.domain.tally import count, motion_of, on_options
+from moothall.domain.terms import Limit, Origin
+from moothall.domain.values import OFFLINE
+
+Doc = dict[str, Any]
+
+
+def project(debate: Debate, new: Iterable[Envelope[events.Event]], name: str | None) -> ReadModels:
+    """The rows that these events, the last of the debate, add or replace."""
+    stream, first, concluded = debate.stream, debate.history[0], debate.conclusion
+    entries, decision = [], None
+    for envelope in new:
+        if entry := _entry(envelope):
+            entries.append(EntryRow(stream, envelope.seq, envelope.event.type, _dump(entry)))
+        if envelope is concluded and concluded.event.status is not Status.EXHAUSTED:
+            decision = DecisionRow(stream, _dump(_decision(debate, concluded)))
+    state = StateRow(stream, name, debate.status.value, first.at, _dump(_state(debate)))
+    return ReadModels(state, entries, decision)
+
+
+def standing(debate: Debate) -> Doc:
+    """Where the debate stands, and who may speak."""
+    now = next_step(debate)
+    floor: Doc | None = None
+    limit: Limit | None = debate.conclusion.event.limit if debate.conclusion else None
+    if isinstance(now, Speak) and debate.status is Status.ACTIVE:
+        floor = {"phase": now.step.phase, "round": now.step.round, "seats": now.seats}
+    elif isinstance(now, AtLimit):
+        limit = now.limit
+    return {
+        "status": debate.status,
+        "version": debate.version,
+        "head": debate.head,
+        "turn_count": len(debate.turns),
+        "next": floor,
+        "limit_reached": limit,
+    }
+
+
+def _dump(doc: Doc) -> str:
+    return to_json(doc).decode()
+
+
+def _state(debate: Debate) -> Doc:
+    opened, labels, closed = debate.opened, labels_of(debate), debate.force_close
+    return {
+        **standing(debate),
+        "protocol": debate.protocol.name,
+        "brief": opened.brief,
+        "on_options": on_options(debate),
+        "outcome": debate.conclusion.event.outcome if debate.conclusion else None,
+        "offline": debate.offline,
+        "updated_at": debate.history[-1].at,
+        "seats": [
+            {"name": seat, "model": model, "label": labels.get(seat)}
+            for seat, model in debate.holders.items()
+        ],
+        "limits": opened.limits,
+        "settings": debate.settings,
+        "pause": debate.pause,
+        "force_close": closed and _intervention(closed),
+    }
+
+
+def _intervention(envelope: Envelope[Any]) -> Doc:
+    return {"seq": envelope.seq, "at": envelope.at, "actor": envelope.actor, **vars(envelope.event)}
+
+
+def _entry(envelope: Envelope[events.Event]) -> Doc | None:
+    event = envelope.event
+    if isinstance(event, events.TextsRedacted):
+        return _intervention(envelope)
+    if not isinstance(event, events.Contribution):
+        return None
+    doc: Doc = {
+        "seq": envelope.seq,
+        "at": envelope.at,
+        "seat": event.seat,
+        "phase": event.step.phase,
+        "position": event.step.position,
+        "round": event.step.round,
+        "model": event.model,
+        "origin": event.origin,
+        "offline": event.model == OFFLINE and event.origin is not Origin.SUBMITTED,
+        "usage": event.usage,
+        "latency_ms": event.call.latency_ms if event.call else None,
+    }
+    match event:
+        case events.TurnRecorded():
+            doc.update(index=event.index, content=event.speech, truncated=event.truncated)
+            doc.update(hash=envelope.hash)
+        case events.BallotCast():
+            doc.update(vote=event.choice, opening=event.opening, unreadable=event.unreadable)
+            doc.update(reasons=event.reasons, conditions=event.conditions)
+        case events.AttemptFailed():
+            doc.update(kind=event.fault, cause=event.message)
+    return doc
+
+
+def _decision(debate: Debate, envelope: Envelope[events.DebateConcluded]) -> Doc:
+    doc: Doc = {**vars(envelope.event), "decided_at": envelope.at, "vote": None}
+    if debate.protocol.verdict != "none":
+        tally = count(debate)
+        doc["vote"] = {
+            "motion": None if on_options(debate) else motion_of(debate),
+            "counts": list(tally.counts.items()),
+            "confidence": tally.confidence,
+            "absent": tally.absent,
+            "votes": [(ballot.seat, ballot.choice) for ballot in tally.ballots],
+            "changes": tally.changes,
+        }
+    return doc

@@ -1,0 +1,85 @@
+"""Everything that a caller can ask to see. No query changes anything."""
+
+from pydantic import Field
+from pydantic_core import from_json
+
+from moothall.application import views
+from moothall.application.inputs import DebateId, Name
+from moothall.application.ports import Snapshot, Store
+from moothall.application.presenting import commitments_in, debate_view, summary_view
+from moothall.domain.debate import Debate
+from moothall.domain.errors import InvalidInput, NotFound
+from moothall.domain.lifecycle import Status
+from moothall.domain.values import Value
+
+
+class GetDebate(Value):
+    id: DebateId
+
+
+class GetLog(Value):
+    id: DebateId
+
+
+class ListDebates(Value):
+    status: Status | None = None
+    limit: int = Field(50, ge=1, le=1000)
+    page_token: Name | None = None
+
+
+def unknown_debate(debate_id: str) -> NotFound:
+    return NotFound(f"There is no debate with the id '{debate_id}'.")
+
+
+def load(snapshot: Snapshot, debate_id: str) -> Debate:
+    if debate := snapshot.load(debate_id):
+        return debate
+    raise unknown_debate(debate_id)
+
+
+class Queries:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def debate(self, query: GetDebate) -> views.DebateView:
+        with self._store.reading() as snapshot:
+            if stream := snapshot.find(query.id):
+                return debate_view(snapshot, stream)
+        raise unknown_debate(query.id)
+
+    def debates(self, query: ListDebates) -> views.DebateList:
+        before = None
+        if query.page_token:
+            opened_at, separator, stream = query.page_token.partition("/")
+            if not separator:
+                raise InvalidInput("`page_token` is not one that a listing returned.")
+            before = (opened_at, stream)
+        with self._store.reading() as snapshot:
+            rows = snapshot.states(status=query.status, before=before, limit=query.limit + 1)
+            page = [summary_view(snapshot, row) for row in rows[: query.limit]]
+        token = f"{page[-1].opened_at}/{page[-1].stream}" if len(rows) > query.limit else None
+        return views.DebateList(debates=page, next_page_token=token)
+
+    def log(self, query: GetLog) -> views.Log:
+        with self._store.reading() as snapshot:
+            debate = load(snapshot, query.id)
+            data = [from_json(envelope.stored)["data"] for envelope in debate.history]
+            commitments = dict.fromkeys(commitments_in(data))
+            bodies = snapshot.texts(debate.stream, commitments)
+        return views.Log(
+            id=bodies.get(debate.opened.id.commitment, debate.stream),
+            stream=debate.stream,
+            events=[
+                views.LoggedEvent(
+                    seq=e.seq,
+                    at=e.at,
+                    type=e.event.type,
+                    actor=e.actor,
+                    prev=e.prev,
+                    hash=e.hash,
+                    data=d,
+                )
+                for e, d in zip(debate.history, data, strict=True)
+            ],
+            texts={commitment: bodies.get(commitment) for commitment in commitments},
+        )

@@ -1,0 +1,41 @@
+"""One command, one transaction: load, decide, then store events, texts and read models."""
+
+import secrets
+from datetime import UTC, datetime
+from functools import partial
+
+from moothall.application import idempotency
+from moothall.application.ports import Transaction
+from moothall.application.projection import project
+from moothall.domain.debate import Debate
+from moothall.domain.draft import Draft
+from moothall.domain.events import TextsRedacted
+from moothall.domain.terms import Actor
+from moothall.domain.texts import SALT_BYTES
+
+
+def begin(tx: Transaction, stream: str, debate: Debate | None, actor: Actor) -> Draft:
+    return Draft(
+        stream,
+        debate,
+        at=datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z"),
+        actor=actor,
+        new_salt=partial(secrets.token_bytes, SALT_BYTES),
+        read_stored=partial(tx.texts, stream),
+    )
+
+
+def save(tx: Transaction, draft: Draft, known_as: str) -> None:
+    """`known_as` is the id that found the debate, which spares reading its name again."""
+    debate = draft.debate
+    name: str | None = known_as
+    if debate.opened.id.commitment in debate.erased:
+        name = None
+    elif known_as == debate.stream:
+        name = draft.read([debate.opened.id]).get(debate.opened.id.commitment)
+    tx.append(debate, draft.events, draft.texts)
+    for envelope in draft.events:
+        if isinstance(envelope.event, TextsRedacted):
+            tx.erase(debate.stream, envelope.event.erased)
+            idempotency.forget_contents(tx, debate.stream)
+    tx.project(project(debate, draft.events, name))
