@@ -1,0 +1,54 @@
+"""The one place that wires the application to its adapters. Heavy imports wait until needed."""
+
+import logging
+import sys
+from pathlib import Path
+
+from moothall.adapters.providers.registry import ProviderRegistry
+from moothall.adapters.settings import Settings, load_settings
+from moothall.application.hall import Hall
+from moothall.application.ports import Providers
+from moothall.domain.errors import Unavailable
+
+
+def open_hall(settings: Settings | None = None, providers: Providers | None = None) -> Hall:
+    from moothall.adapters.store.run_locks import FileRunLocks
+    from moothall.adapters.store.sqlite import SqliteStore
+
+    settings = settings or load_settings()
+    home = settings.home.expanduser()
+    try:
+        _prepare_home(home)
+        store = SqliteStore(home / "moothall.db")
+    except OSError as error:
+        raise Unavailable(f"Cannot keep the store in {home}: {error.strerror}.") from None
+    return Hall(
+        store,
+        providers or ProviderRegistry(settings),
+        FileRunLocks(home / "runs"),
+        configured=settings,
+        concurrency=settings.concurrency,
+    )
+
+
+def serve(settings: Settings, port: int) -> None:
+    from moothall.adapters.http.server import serve_on_loopback
+
+    with open_hall(settings) as hall:
+        serve_on_loopback(hall, port)
+
+
+def log_to_stderr(level: str) -> None:
+    logger = logging.getLogger("moothall")
+    logger.handlers = [logging.StreamHandler(sys.stderr)]
+    logger.setLevel(level.upper())
+    logger.propagate = False
+
+
+def _prepare_home(home: Path) -> None:
+    """Make the folder private and invisible to git, unless it is already in use for more."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(home.iterdir()):
+        home.chmod(0o700)
+        (home / ".gitignore").write_text("*\n")
+    (home / "moothall.db").touch(mode=0o600)

@@ -1,0 +1,3 @@
+from moothall.adapters.cli.main import main
+
+main()

@@ -1,0 +1,97 @@
+"""`list`, `show` and `log`."""
+
+from typing import Annotated, Any
+
+from rich.table import Table
+from typer import Option
+
+from moothall.adapters.cli import arguments as args
+from moothall.adapters.cli.debate_page import print_debate
+from moothall.adapters.cli.standing import explain_unfinished
+from moothall.adapters.cli.terminal import console, print_json, safe, say
+from moothall.application.inputs import parse
+from moothall.application.queries import GetDebate, GetLog, ListDebates
+from moothall.domain.lifecycle import Status
+from moothall.domain.wording import shorten
+
+_DETAILS = ("seat", "seats", "choice", "fault", "cause", "status", "outcome", "model", "run")
+
+
+def list_debates(
+    status: Annotated[Status | None, Option(case_sensitive=False, help="Only these.")] = None,
+    limit: Annotated[int, Option(help="How many to print.")] = 50,
+    page_token: Annotated[str | None, Option(help="Where the last listing stopped.")] = None,
+    as_json: args.Json = False,
+) -> None:
+    """List debates, newest first."""
+    query = parse(ListDebates, status=status, limit=limit, page_token=page_token)
+    with args.open_hall() as hall:
+        page = hall.queries.debates(query)
+    if as_json:
+        print_json(page)
+        return
+    if not page.debates:
+        say('No debates here. Start one: moothall ask "Should we ...?"')
+        return
+    table = _table("id", "opened (UTC)", "protocol", "status", "topic")
+    for debate in page.debates:
+        standing = (
+            f"{debate.status}: {shorten(debate.outcome, 20)}" if debate.outcome else debate.status
+        )
+        protocol = debate.protocol + (" (offline)" if debate.offline else "")
+        opened = debate.opened_at[:16].replace("T", " ")
+        table.add_row(
+            *map(safe, (debate.id, opened, protocol, standing, shorten(debate.topic, 80)))
+        )
+    console().print(table)
+    if page.next_page_token:
+        say(f"There are more: add --page-token {page.next_page_token}", "dim")
+
+
+def show(debate_id: args.Id, as_json: args.Json = False) -> None:
+    """Print a debate's decision and transcript."""
+    query = parse(GetDebate, id=debate_id)
+    with args.open_hall() as hall:
+        debate = hall.queries.debate(query)
+    if as_json:
+        print_json(debate)
+    else:
+        print_debate(debate, transcript=True)
+        explain_unfinished(debate)
+
+
+def log(debate_id: args.Id, as_json: args.Json = False) -> None:
+    """Print a debate's events. With --json, their texts too, raw replies included."""
+    query = parse(GetLog, id=debate_id)
+    with args.open_hall() as hall:
+        found = hall.queries.log(query)
+    if as_json:
+        print_json(found)
+        return
+    table = _table("seq", "time (UTC)", "event", "actor", "hash", "detail")
+    for event in found.events:
+        actor, time = f"{event.actor.kind} {event.actor.name}", event.at[:19].replace("T", " ")
+        row = (str(event.seq), time, event.type, actor, event.hash[:8], _detail(event.data))
+        table.add_row(*map(safe, row))
+    console().print(table)
+
+
+def _table(*headings: str) -> Table:
+    """The last column gives way, so that ids are never cut."""
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for heading in headings:
+        table.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
+    return table
+
+
+def _detail(data: dict[str, Any]) -> str:
+    parts = [data["step"]["phase"]] if "step" in data else []
+    parts += ["opening"] if data.get("opening") else []
+    for name in (name for name in _DETAILS if name in data):
+        value = data[name]
+        if isinstance(value, list):
+            parts.append(", ".join(value) or "anyone")
+        else:
+            parts.append(f"{name} {value}" if isinstance(value, int) else value)
+    parts += [f"{len(data['erased'])} erased"] if "erased" in data else []
+    return " \u00b7 ".join(parts)

@@ -1,0 +1,58 @@
+"""Saying where a debate stands, and what to do next."""
+
+from functools import partial
+
+from moothall.adapters.cli.terminal import say
+from moothall.application.views import DebateView, Failure, Receipt
+from moothall.domain.lifecycle import Status
+from moothall.domain.terms import Fault, PauseCause
+
+_PAUSES = {
+    PauseCause.NO_QUORUM: "too many seats are absent",
+    PauseCause.INTERRUPTED: "the run was interrupted",
+    PauseCause.ERROR: "the run met an internal error",
+}
+
+
+def whose_turn(debate: DebateView | Receipt) -> str:
+    if debate.next:
+        return f"Next: {', '.join(debate.next.seats) or 'anyone'} ({debate.next.phase})."
+    if debate.status is Status.ACTIVE:
+        return f"The limit on {debate.limit_reached} is reached; the debate can still be closed."
+    return f"The debate is {debate.status.replace('_', '-')}."
+
+
+def failure_line(failure: Failure) -> str:
+    return f"{failure.seat} ({failure.model}), {failure.phase}: {failure.cause}"
+
+
+def explain_unfinished(debate: DebateView, *, stderr: bool = False) -> None:
+    tell = partial(say, stderr=stderr)
+    if debate.force_close:
+        closed = debate.force_close
+        tell(f"Force-closed by {closed.actor.name}: {closed.reason}", "bold red")
+    elif debate.status is Status.EXHAUSTED:
+        tell(
+            f"Exhausted with no outcome: the limit on {debate.limit_reached} ran out.",
+            "bold yellow",
+        )
+    elif debate.pause:
+        absent = f" ({', '.join(debate.pause.absent)})" if debate.pause.absent else ""
+        tell(f"Paused with no outcome: {_PAUSES[debate.pause.cause]}{absent}.", "bold yellow")
+        for failure in debate.failures:
+            tell(f"  {failure_line(failure)}")
+        tell(f"To go on: moothall resume {debate.id}{_remedies(debate)}")
+    elif debate.status is Status.ACTIVE:
+        tell(whose_turn(debate))
+        models = {seat.name for seat in debate.seats if seat.model}
+        if debate.next and models.intersection(debate.next.seats):
+            tell(f"If nothing is running it: moothall resume {debate.id}")
+
+
+def _remedies(debate: DebateView) -> str:
+    faults, settings = {failure.kind for failure in debate.failures}, debate.settings
+    flags = {
+        Fault.TIMEOUT: f" --timeout {settings.timeout * 2:g}",
+        Fault.CUT_OFF: f" --max-output-tokens {settings.max_output_tokens * 2}",
+    }
+    return "".join(flag for fault, flag in flags.items() if fault in faults)

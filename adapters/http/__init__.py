@@ -1,0 +1,1 @@
+"""The command API: Connect's unary JSON conventions on FastAPI routes."""

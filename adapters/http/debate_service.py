@@ -1,0 +1,117 @@
+"""`moothall.v1.DebateService`: each method is one command or query."""
+
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Header, Request
+
+from moothall.adapters.http.errors import Error
+from moothall.application import commands, queries, views
+from moothall.application.audit import auditor
+from moothall.application.commands import Caller
+from moothall.application.hall import Hall
+from moothall.domain.terms import Actor
+
+_ERRORS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Error}, "5XX": {"model": Error}}
+
+router = APIRouter(
+    prefix="/moothall.v1.DebateService",
+    responses=_ERRORS,
+    generate_unique_id_function=lambda route: route.path.rpartition("/")[2],
+)
+
+
+async def _hall(request: Request) -> Hall:
+    hall: Hall = request.app.state.hall
+    return hall
+
+
+async def _caller(idempotency_key: Annotated[str | None, Header()] = None) -> Caller:
+    return Caller(Actor(kind="client", name="anonymous", via="http"), idempotency_key)
+
+
+TheHall = Annotated[Hall, Depends(_hall)]
+TheCaller = Annotated[Caller, Depends(_caller)]
+
+
+async def _run(
+    hall: Hall, command: commands.Ask | commands.ResumeDebate, caller: Caller
+) -> views.DebateView:
+    run = await hall.runner.start(command, caller)
+    await run.finished()
+    return await asyncio.to_thread(hall.queries.debate, queries.GetDebate(id=run.id))
+
+
+@router.post("/Ask")
+async def ask(command: commands.Ask, hall: TheHall, caller: TheCaller) -> views.DebateView:
+    """Open a debate among models, and answer when its run has ended or paused."""
+    return await _run(hall, command, caller)
+
+
+@router.post("/ResumeDebate")
+async def resume_debate(
+    command: commands.ResumeDebate, hall: TheHall, caller: TheCaller
+) -> views.DebateView:
+    """Run an unfinished debate on, and answer when the run has ended or paused."""
+    return await _run(hall, command, caller)
+
+
+@router.post("/OpenDebate")
+async def open_debate(
+    command: commands.OpenDebate, hall: TheHall, caller: TheCaller
+) -> views.Receipt:
+    """Open a debate and answer at once. If it seats models, they run in the background."""
+    receipt = await asyncio.to_thread(hall.commands.execute, command, caller)
+    await hall.runner.follow_up(receipt.id, caller)
+    return receipt
+
+
+@router.post("/SubmitTurn")
+def submit_turn(command: commands.SubmitTurn, hall: TheHall, caller: TheCaller) -> views.Receipt:
+    return hall.commands.execute(command, caller)
+
+
+@router.post("/PickSpeaker")
+def pick_speaker(command: commands.PickSpeaker, hall: TheHall, caller: TheCaller) -> views.Receipt:
+    return hall.commands.execute(command, caller)
+
+
+@router.post("/CloseDebate")
+def close_debate(command: commands.CloseDebate, hall: TheHall, caller: TheCaller) -> views.Receipt:
+    return hall.commands.execute(command, caller)
+
+
+@router.post("/ForceClose")
+def force_close(command: commands.ForceClose, hall: TheHall, caller: TheCaller) -> views.Receipt:
+    return hall.commands.execute(command, caller)
+
+
+@router.post("/Redact")
+def redact(command: commands.Redact, hall: TheHall, caller: TheCaller) -> views.Receipt:
+    return hall.commands.execute(command, caller)
+
+
+@router.post("/ListDebates")
+def list_debates(hall: TheHall, query: queries.ListDebates | None = None) -> views.DebateList:
+    return hall.queries.debates(query or queries.ListDebates())
+
+
+@router.post("/GetDebate")
+def get_debate(query: queries.GetDebate, hall: TheHall) -> views.DebateView:
+    return hall.queries.debate(query)
+
+
+@router.post("/GetLog")
+def get_log(query: queries.GetLog, hall: TheHall) -> views.Log:
+    return hall.queries.log(query)
+
+
+@router.post("/Verify")
+def verify(hall: TheHall, query: auditor.Verify | None = None) -> auditor.Verification:
+    """Damage is an answer, not an error: see `ok` and `problems`."""
+    return hall.auditor.verify(query or auditor.Verify())
+
+
+@router.post("/Rebuild")
+def rebuild(hall: TheHall, command: auditor.Rebuild | None = None) -> auditor.Rebuilt:
+    return hall.auditor.rebuild(command or auditor.Rebuild())

@@ -1,0 +1,89 @@
+"""Settings from flags, the environment, `.env` and `moothall.toml`, in that order."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    DotEnvSettingsSource,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
+
+from moothall.adapters.files import ENCODING, read_toml, unreadable
+from moothall.application.commands import CallOptions
+from moothall.application.inputs import explain
+from moothall.domain.errors import InvalidInput
+
+_lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+
+
+def project_root() -> Path | None:
+    here = Path.cwd()
+    marks = (".git", "pyproject.toml")
+    return next((p for p in (here, *here.parents) if any((p / m).exists() for m in marks)), None)
+
+
+def _config_file(name: str) -> Path:
+    """The file in the working folder, else the one at the project's root."""
+    return Path(name) if Path(name).is_file() else (project_root() or Path()) / name
+
+
+def _default_home() -> Path:
+    root = project_root()
+    return root / ".moothall" if root else user_data_path("moothall")
+
+
+def _unprefixed(name: str, default: object = None) -> Any:
+    """A variable that other tools share, so it has no MOOTHALL_ in front."""
+    return Field(default, validation_alias=name)
+
+
+class Settings(CallOptions, BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="MOOTHALL_", env_ignore_empty=True, extra="ignore", str_strip_whitespace=True
+    )
+
+    home: Path = Field(default_factory=_default_home)
+    concurrency: int = Field(8, ge=1, le=1000)
+    log_level: Annotated[Literal["debug", "info", "warning", "error"] | None, _lower] = None
+
+    openai_api_key: SecretStr | None = _unprefixed("openai_api_key")
+    openai_base_url: str | None = _unprefixed("openai_base_url")
+    openai_model: str = _unprefixed("openai_model", "gpt-5")
+    openai_limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        try:
+            dotenv = DotEnvSettingsSource(settings_cls, _config_file(".env"), ENCODING)
+        except (OSError, UnicodeDecodeError) as error:
+            raise unreadable(_config_file(".env"), error) from None
+        toml = InitSettingsSource(settings_cls, _read_toml(_config_file("moothall.toml")))
+        return init_settings, env_settings, dotenv, toml
+
+
+def load_settings(**flags: Any) -> Settings:
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        raise InvalidInput(f"The setting {explain(error.errors())}") from None
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    values = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
+    if unknown := sorted(values.keys() - Settings.model_fields.keys()):
+        raise InvalidInput(f"{path} has an unknown setting, '{unknown[0]}'.")
+    return values

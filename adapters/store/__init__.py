@@ -1,0 +1,1 @@
+"""The log, texts and read models in one SQL database."""

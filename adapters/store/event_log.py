@@ -1,0 +1,154 @@
+"""The `eventsourcing` application that holds the log, on the caller's own connection."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, cast
+from uuid import UUID
+
+from eventsourcing.application import Application, LRUCache
+from eventsourcing.persistence import InfrastructureFactory, Mapper, StoredEvent
+from eventsourcing.utils import Environment
+from eventsourcing_sqlalchemy.datastore import SQLAlchemyDatastore
+from eventsourcing_sqlalchemy.factory import SQLAlchemyFactory
+from eventsourcing_sqlalchemy.models import EventRecord  # type: ignore[attr-defined]
+from eventsourcing_sqlalchemy.recorders import SQLAlchemyApplicationRecorder
+from sqlalchemy import Connection, Engine, select
+from sqlalchemy.orm import sessionmaker
+
+from moothall.adapters.store import statements
+from moothall.adapters.store.tables import events
+from moothall.domain.chain import Envelope, digest, unseal
+from moothall.domain.debate import Debate, fold
+from moothall.domain.errors import Damaged
+from moothall.domain.events import Event
+
+_CACHED_DEBATES = 256
+
+_connection: ContextVar[Connection] = ContextVar("connection")
+
+
+class _EventRow(EventRecord):  # type: ignore[misc]
+    __table__ = events
+
+
+class _Datastore(SQLAlchemyDatastore):
+    @classmethod
+    def define_record_class(cls, *_: Any, **__: Any) -> Any:
+        return _EventRow  # the migrations own the table
+
+
+class _Factory(SQLAlchemyFactory):
+    def __init__(self, env: Environment, engine: Engine) -> None:
+        InfrastructureFactory.__init__(self, env)
+        self.datastore = _Datastore(session_maker=sessionmaker(engine))
+
+
+class _Recorder(SQLAlchemyApplicationRecorder):
+    """Core statements in place of an ORM session, which would triple the cost of a command."""
+
+    def insert_events(self, stored_events: Sequence[StoredEvent], **_: Any) -> None:
+        rows = [vars(event) | {"hash": digest(event.state)} for event in stored_events]
+        statements.INSERT_EVENT.run_each(_connection.get(), rows)
+
+    def select_events(
+        self,
+        originator_id: UUID | str,
+        gt: int | None = None,
+        lte: int | None = None,
+        desc: bool = False,
+        limit: int | None = None,
+    ) -> list[StoredEvent]:
+        version = events.c.originator_version
+        query = (
+            select(events.c.originator_id, version, events.c.topic, events.c.state)
+            .where(events.c.originator_id == originator_id, version > (gt or 0))
+            .order_by(version.desc() if desc else version)
+            .limit(limit)
+        )
+        if lte is not None:
+            query = query.where(version <= lte)
+        return [StoredEvent(*row) for row in _connection.get().execute(query)]
+
+
+class _EnvelopeMapper(Mapper[str]):
+    def to_stored_event(self, domain_event: Any) -> StoredEvent:
+        envelope = cast(Envelope[Event], domain_event)
+        return StoredEvent(envelope.stream, envelope.seq, envelope.event.type, envelope.stored)
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Envelope[Event]:
+        return unseal(stored_event.state)
+
+
+class EventLog(Application[str]):
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        # The library's own cache keeps neither a caught-up state nor a rollback out.
+        self._committed: LRUCache[str, Debate] = LRUCache(maxsize=_CACHED_DEBATES)
+        super().__init__()
+
+    def construct_env(self, name: str, env: Any = None) -> Environment:
+        return Environment(name)  # no variable in the user's environment may rewire the log
+
+    def construct_factory(self, env: Environment) -> Any:
+        return _Factory(env, self._engine)
+
+    def construct_mapper(self) -> Mapper[str]:
+        return _EnvelopeMapper(self.construct_transcoder())
+
+    def construct_recorder(self) -> _Recorder:
+        return _Recorder(cast(_Factory, self.factory).datastore, events_table_name=events.name)
+
+    def append(self, connection: Connection, envelopes: Sequence[Envelope[Event]]) -> None:
+        with _using(connection):
+            self.events.put(envelopes)
+
+    def load(self, connection: Connection, stream: str, length: object, head: object) -> Debate:
+        """The debate whose last event is `head`. Building on anything else would hide damage."""
+        cached = self._cached(stream)
+        if cached and (cached.version, cached.head) == (length, head):
+            return cached
+        if not (cached and isinstance(length, int) and cached.version < length):
+            cached = None
+        with _using(connection):
+            later = self.events.get(stream, gt=cached.version if cached else None)
+        debate = fold(cached, _linked(cached, cast(Iterable[Envelope[Event]], later)))
+        if debate is None or (debate.version, debate.head) != (length, head):
+            raise _damaged()
+        return debate
+
+    def keep(self, debate: Debate) -> None:
+        """Cache a state that is known to be committed."""
+        cached = self._cached(debate.stream)
+        if cached is None or cached.version < debate.version:
+            self._committed.put(debate.stream, debate)
+
+    def _cached(self, stream: str) -> Debate | None:
+        try:
+            return self._committed.get(stream)
+        except KeyError:
+            return None
+
+
+@contextmanager
+def _using(connection: Connection) -> Iterator[None]:
+    token = _connection.set(connection)
+    try:
+        yield
+    finally:
+        _connection.reset(token)
+
+
+def _linked(
+    debate: Debate | None, envelopes: Iterable[Envelope[Event]]
+) -> Iterator[Envelope[Event]]:
+    prev = debate.head if debate else None
+    for envelope in envelopes:
+        if envelope.prev != prev:
+            raise _damaged()
+        prev = envelope.hash
+        yield envelope
+
+
+def _damaged() -> Damaged:
+    return Damaged("The debate's record is damaged; run `moothall verify` to see where.")

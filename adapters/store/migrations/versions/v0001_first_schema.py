@@ -1,0 +1,72 @@
+"""The log, its heads and texts, idempotency rows and the three read models."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "events",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("originator_id", sa.Text, nullable=False),
+        sa.Column("originator_version", sa.Integer, nullable=False),
+        sa.Column("topic", sa.Text, nullable=False),
+        sa.Column("state", sa.LargeBinary, nullable=False),
+        sa.Column("hash", sa.Text, nullable=False),
+        sa.UniqueConstraint("originator_id", "originator_version", name="events_by_stream"),
+    )
+    for action in ("update", "delete"):
+        op.execute(
+            f"CREATE TRIGGER events_no_{action} BEFORE {action.upper()} ON events "
+            "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
+        )
+    op.create_table(
+        "heads",
+        sa.Column("stream", sa.Text, primary_key=True),
+        sa.Column("length", sa.Integer, nullable=False),
+        sa.Column("head", sa.Text, nullable=False),
+        sa.Column("position", sa.BigInteger, nullable=False),
+    )
+    op.create_table(
+        "texts",
+        sa.Column("stream", sa.Text, primary_key=True),
+        sa.Column("commitment", sa.Text, primary_key=True),
+        sa.Column("salt", sa.LargeBinary, nullable=False),
+        sa.Column("body", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "requests",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("stream", sa.Text, nullable=False),
+        sa.Column("first_seq", sa.Integer, nullable=False),
+        sa.Column("last_seq", sa.Integer, nullable=False),
+        sa.Column("fingerprint", sa.Text, nullable=False),
+        sa.Column("checksum", sa.Text, nullable=False),
+        sa.Index("requests_by_stream", "stream"),
+    )
+    op.create_table(
+        "states",
+        sa.Column("stream", sa.Text, primary_key=True),
+        sa.Column("name", sa.Text),
+        sa.Column("status", sa.Text, nullable=False),
+        sa.Column("opened_at", sa.Text, nullable=False),
+        sa.Column("doc", sa.Text, nullable=False),
+        sa.UniqueConstraint("name", name="states_by_name"),
+        sa.Index("states_by_age", "opened_at", "stream"),
+    )
+    op.create_table(
+        "entries",
+        sa.Column("stream", sa.Text, primary_key=True),
+        sa.Column("seq", sa.Integer, primary_key=True),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("doc", sa.Text, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "decisions",
+        sa.Column("stream", sa.Text, primary_key=True),
+        sa.Column("doc", sa.Text, nullable=False),
+    )

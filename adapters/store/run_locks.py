@@ -1,0 +1,23 @@
+"""One runner to a debate, by an OS file lock that a dead process gives up at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from moothall.domain.errors import Conflict
+
+
+class FileRunLocks:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @contextmanager
+    def hold(self, stream: str) -> Iterator[None]:
+        try:
+            held = FileLock(self._folder / f"{stream}.lock").acquire(blocking=False)
+        except Timeout:
+            raise Conflict("The debate is already being run.") from None
+        with held:
+            yield

@@ -1,0 +1,33 @@
+"""Bringing a database up to the current schema."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect
+
+from moothall.adapters.store.tables import REVISION
+from moothall.domain.errors import Damaged
+
+
+def is_current(connection: Connection) -> bool:
+    if not inspect(connection).has_table("alembic_version"):
+        return False
+    revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    return bool(revision == REVISION)
+
+
+def migrate(connection: Connection) -> None:
+    """Runs inside the caller's transaction, so a crash leaves the old schema whole."""
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config(attributes={"connection": connection})
+    scripts = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", scripts.replace("%", "%%"))
+    try:
+        command.upgrade(config, "head")
+    except CommandError:
+        raise Damaged(
+            "The store's schema is unknown to this version: a newer moothall wrote it, "
+            "or it is damaged."
+        ) from None

@@ -1,0 +1,171 @@
+"""The store's reads and writes, each on a connection that is already inside a transaction."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, Table, func, literal, select, tuple_, union
+from sqlalchemy.exc import DBAPIError
+
+from moothall.adapters.store import statements, tables
+from moothall.adapters.store.event_log import EventLog
+from moothall.application.ports import (
+    DecisionRow,
+    EntryRow,
+    EventRow,
+    HeadRow,
+    ReadModels,
+    RequestRow,
+    StateRow,
+    StoredStream,
+)
+from moothall.domain.chain import Envelope
+from moothall.domain.debate import Debate
+from moothall.domain.errors import Damaged
+from moothall.domain.events import Event
+from moothall.domain.texts import Bodies, Text
+
+_BATCH = 500  # well under any database's limit on bound values
+
+
+def _batches(items: Collection[str]) -> Iterator[list[str]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch
+
+
+class SqlSnapshot:
+    def __init__(self, connection: Connection, log: EventLog) -> None:
+        self._connection = connection
+        self._log = log
+        self.latest: Debate | None = None
+        """The state to cache once this transaction has ended well."""
+
+    def find(self, debate_id: str) -> str | None:
+        found = statements.FIND.run(self._connection, id=debate_id).fetchall()
+        return found[0][0] if found else None
+
+    def load(self, debate_id: str) -> Debate | None:
+        found = statements.FIND.run(self._connection, id=debate_id).fetchall()
+        self.latest = self._log.load(self._connection, *found[0]) if found else None
+        return self.latest
+
+    def texts(self, stream: str, commitments: Collection[str]) -> Bodies:
+        texts = tables.texts.c
+        of_stream = select(texts.commitment, texts.body).where(texts.stream == stream)
+        return {
+            commitment: body
+            for batch in _batches(commitments)
+            for commitment, body in self._connection.execute(
+                of_stream.where(texts.commitment.in_(batch))
+            )
+        }
+
+    def read_models(self, stream: str) -> ReadModels:
+        return ReadModels(
+            state=next(map(StateRow._make, self._rows(tables.states, stream)), None),
+            entries=list(map(EntryRow._make, self._rows(tables.entries, stream, by="seq"))),
+            decision=next(map(DecisionRow._make, self._rows(tables.decisions, stream)), None),
+        )
+
+    def states(
+        self, *, status: str | None, before: tuple[str, str] | None, limit: int
+    ) -> list[StateRow]:
+        states = tables.states.c
+        query = select(tables.states).order_by(states.opened_at.desc(), states.stream.desc())
+        if status:
+            query = query.where(states.status == status)
+        if before:
+            query = query.where(
+                tuple_(states.opened_at, states.stream) < tuple_(*map(literal, before))
+            )
+        return list(map(StateRow._make, self._connection.execute(query.limit(limit))))
+
+    def streams(self) -> Iterator[str]:
+        others = (tables.heads, tables.texts, tables.requests, *tables.READ_MODELS)
+        query = union(select(tables.events.c.originator_id), *(select(t.c.stream) for t in others))
+        return iter(self._connection.scalars(query))
+
+    def streams_holding(self, body: str) -> list[str]:
+        texts = tables.texts.c
+        return list(self._connection.scalars(select(texts.stream).where(texts.body == body)))
+
+    def stored(self, stream: str) -> StoredStream:
+        events = tables.events.c
+        log = select(tables.events).where(events.originator_id == stream)
+        try:
+            rows = self._connection.execute(log.order_by(events.originator_version)).all()
+            return StoredStream(
+                stream=stream,
+                head=next((HeadRow._make(r[1:]) for r in self._rows(tables.heads, stream)), None),
+                events=list(map(EventRow._make, rows)),
+                texts=[Text(*row[1:]) for row in self._rows(tables.texts, stream)],
+                read_models=self.read_models(stream),
+                requests=self.requests(stream),
+            )
+        except DBAPIError as error:
+            raise Damaged(f"The rows of the stream {stream} cannot be read.") from error
+
+    def first_gap(self) -> int | None:
+        position = tables.events.c.id
+        expected = func.row_number().over(order_by=position).label("expected")
+        numbered = select(position, expected).subquery()
+        gap = select(numbered.c.expected).where(numbered.c.id != numbered.c.expected).limit(1)
+        return self._connection.scalar(gap)
+
+    def requests(self, stream: str) -> Sequence[RequestRow]:
+        return list(map(RequestRow._make, self._rows(tables.requests, stream)))
+
+    def _rows(self, table: Table, stream: str, by: str = "stream") -> Sequence[Any]:
+        query = select(table).where(table.c.stream == stream).order_by(table.c[by])
+        return self._connection.execute(query).all()
+
+
+class SqlTransaction(SqlSnapshot):
+    def append(
+        self, debate: Debate, events: Sequence[Envelope[Event]], texts: Sequence[Text]
+    ) -> None:
+        connection, stream = self._connection, debate.stream
+        self._log.append(connection, events)
+        write_head = statements.INSERT_HEAD if events[0].seq == 1 else statements.UPDATE_HEAD
+        write_head.run(
+            connection, stream=stream, of=stream, length=debate.version, head=debate.head
+        )
+        statements.INSERT_TEXT.run_each(
+            connection,
+            [
+                {"stream": stream, "commitment": t.commitment, "salt": t.salt, "body": t.body}
+                for t in texts
+            ],
+        )
+        self.latest = debate
+
+    def erase(self, stream: str, commitments: Collection[str]) -> None:
+        of_stream = tables.texts.delete().where(tables.texts.c.stream == stream)
+        for batch in _batches(commitments):
+            self._connection.execute(of_stream.where(tables.texts.c.commitment.in_(batch)))
+
+    def project(self, rows: ReadModels) -> None:
+        connection, state = self._connection, rows.state
+        if state:
+            values = state._asdict()
+            if not statements.UPDATE_STATE.run(connection, of=state.stream, **values).rowcount:
+                statements.INSERT_STATE.run(connection, **values)
+            elif state.name is None:
+                statements.UPDATE_NAME.run(connection, of=state.stream, name=None)
+        statements.INSERT_ENTRY.run_each(connection, [row._asdict() for row in rows.entries])
+        if rows.decision:
+            statements.INSERT_DECISION.run(connection, **rows.decision._asdict())
+
+    def clear_read_models(self) -> None:
+        for table in tables.READ_MODELS:
+            self._connection.execute(table.delete())
+
+    def request(self, key: str) -> RequestRow | None:
+        query = select(tables.requests).where(tables.requests.c.key == key)
+        return next(map(RequestRow._make, self._connection.execute(query).all()), None)
+
+    def remember(self, request: RequestRow) -> None:
+        requests = tables.requests
+        self._connection.execute(requests.delete().where(requests.c.key == request.key))
+        self._connection.execute(requests.insert(), request._asdict())

@@ -1,0 +1,63 @@
+"""The SQL on every command's path, built with SQLAlchemy Core and compiled once.
+
+Running these on the driver's own cursor takes a fifth of the time that `Connection.execute` does,
+which is most of the cost of a turn. Only columns that need no type conversion may appear here.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Dialect, Table, bindparam, func, or_, select
+from sqlalchemy.sql import ClauseElement
+
+from moothall.adapters.store.tables import decisions, entries, events, heads, states, texts
+
+
+class Prepared:
+    def __init__(self, statement: ClauseElement) -> None:
+        self._statement = statement
+        self._sql: dict[Dialect, str] = {}
+
+    def run(self, connection: Connection, **values: object) -> Any:
+        cursor = connection.connection.cursor()
+        cursor.execute(self._compiled(connection.dialect), values)
+        return cursor
+
+    def run_each(self, connection: Connection, rows: Sequence[dict[str, Any]]) -> None:
+        if rows:
+            connection.connection.cursor().executemany(self._compiled(connection.dialect), rows)
+
+    def _compiled(self, dialect: Dialect) -> str:
+        if dialect not in self._sql:
+            self._sql[dialect] = str(self._statement.compile(dialect=dialect))
+        return self._sql[dialect]
+
+
+def _insert(table: Table) -> Prepared:
+    names = [column.name for column in table.columns if column is not table.autoincrement_column]
+    return Prepared(table.insert().values({name: bindparam(name) for name in names}).inline())
+
+
+def _update(table: Table, *names: str) -> Prepared:
+    values: dict[str, Any] = {name: bindparam(name) for name in names}
+    return Prepared(table.update().where(table.c.stream == bindparam("of")).values(values))
+
+
+_last_position = select(func.max(events.c.id)).scalar_subquery()
+_head = {"length": bindparam("length"), "head": bindparam("head"), "position": _last_position}
+
+FIND = Prepared(
+    select(states.c.stream, heads.c.length, heads.c.head)
+    .join_from(states, heads, states.c.stream == heads.c.stream, isouter=True)
+    .where(or_(states.c.name == bindparam("id"), states.c.stream == bindparam("id")))
+)
+INSERT_EVENT = _insert(events)
+INSERT_TEXT = _insert(texts)
+INSERT_HEAD = Prepared(heads.insert().values(stream=bindparam("stream"), **_head).inline())
+UPDATE_HEAD = Prepared(heads.update().where(heads.c.stream == bindparam("of")).values(_head))
+INSERT_STATE = _insert(states)
+# Naming an indexed column in SET rewrites its index, so the name has a statement of its own.
+UPDATE_STATE = _update(states, "status", "doc")
+UPDATE_NAME = _update(states, "name")
+INSERT_ENTRY = _insert(entries)
+INSERT_DECISION = _insert(decisions)

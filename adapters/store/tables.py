@@ -1,0 +1,92 @@
+"""The schema as it is today. Each change to it needs a migration; a test holds the two together."""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+REVISION = "0001"
+"""The newest migration. Knowing it here spares every start the import of Alembic."""
+
+metadata = MetaData()
+
+# The first five columns are the ones that the eventsourcing library expects.
+events = Table(
+    "events",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("originator_id", Text, nullable=False),
+    Column("originator_version", Integer, nullable=False),
+    Column("topic", Text, nullable=False),
+    Column("state", LargeBinary, nullable=False),
+    Column("hash", Text, nullable=False),
+    UniqueConstraint("originator_id", "originator_version", name="events_by_stream"),
+)
+
+heads = Table(
+    "heads",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("length", Integer, nullable=False),
+    Column("head", Text, nullable=False),
+    Column("position", BigInteger, nullable=False),
+)
+
+texts = Table(
+    "texts",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("commitment", Text, primary_key=True),
+    Column("salt", LargeBinary, nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+requests = Table(
+    "requests",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("stream", Text, nullable=False),
+    Column("first_seq", Integer, nullable=False),
+    Column("last_seq", Integer, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("checksum", Text, nullable=False),
+    Index("requests_by_stream", "stream"),
+)
+
+states = Table(
+    "states",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("name", Text),
+    Column("status", Text, nullable=False),
+    Column("opened_at", Text, nullable=False),
+    Column("doc", Text, nullable=False),
+    UniqueConstraint("name", name="states_by_name"),
+    Index("states_by_age", "opened_at", "stream"),
+)
+
+entries = Table(
+    "entries",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("doc", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("doc", Text, nullable=False),
+)
+
+READ_MODELS = (states, entries, decisions)
