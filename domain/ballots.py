@@ -102,8 +102,8 @@ def _field_choice(fields: dict[str, Any], words: Mapping[str, Choice]) -> Choice
 
 def _casts_doubt(prose: str, choice: Choice, words: Mapping[str, Choice]) -> bool:
     """Whether the words around an object suggest that it is not the speaker's own vote."""
-    lowered = prose.casefold()
-    if _ATTRIBUTION.search(lowered) or (choice is not Vote.OPPOSE and _REFUSAL.search(lowered)):
+    lowered, refusals = _REFUSAL.subn("", prose.casefold())
+    if _ATTRIBUTION.search(lowered) or (refusals and choice is not Vote.OPPOSE):
         return True
     # "go", "no" and their like are too common in a greeting to mean anything there.
     rivals = (w for w, c in words.items() if c != choice and (len(w) > 4 or isinstance(c, int)))

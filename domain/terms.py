@@ -37,7 +37,7 @@ class Limits(Value):
 class CallSettings(Value):
     """How each model is called."""
 
-    timeout: float = 180
+    timeout: float = 300
     """Seconds for one seat's turn, with all its attempts."""
     attempts: int = 3
     max_output_tokens: int = 4096

@@ -1,5 +1,6 @@
 """Saying where a debate stands, and what to do next."""
 
+from collections import Counter
 from functools import partial
 
 from moothall.adapters.cli.terminal import say
@@ -50,9 +51,12 @@ def explain_unfinished(debate: DebateView, *, stderr: bool = False) -> None:
 
 
 def _remedies(debate: DebateView) -> str:
-    faults, settings = {failure.kind for failure in debate.failures}, debate.settings
-    flags = {
-        Fault.TIMEOUT: f" --timeout {settings.timeout * 2:g}",
-        Fault.CUT_OFF: f" --max-output-tokens {settings.max_output_tokens * 2}",
-    }
-    return "".join(flag for fault, flag in flags.items() if fault in faults)
+    faults, settings = Counter(failure.kind for failure in debate.failures), debate.settings
+    flags = []
+    if faults[Fault.TIMEOUT]:
+        flags.append(f" --timeout {settings.timeout * 2:g}")
+    if faults[Fault.TIMEOUT] + faults[Fault.RATE_LIMITED] > 1:  # they may be queueing at the server
+        flags.append(" --concurrency 1")
+    if faults[Fault.CUT_OFF]:
+        flags.append(f" --max-output-tokens {settings.max_output_tokens * 2}")
+    return "".join(flags)

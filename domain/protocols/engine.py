@@ -132,7 +132,7 @@ def _end_round(debate: Debate, round_: int) -> Next:
     in_round = _round_phases(debate)
     protocol, budget = debate.protocol, debate.opened.limits.rounds
     agreed = protocol.verdict == "unanimous" and count(debate).outcome is not None
-    if agreed or round_ == protocol.rounds:
+    if agreed or (round_ == protocol.rounds and not protocol.by_hand):
         return _enter(debate, in_round[-1] + 1, round_)
     if round_ == budget:
         return Conclude(spent="rounds")

@@ -48,17 +48,15 @@ class Protocol(Value, Generic[Words]):
     name: str
     seats: tuple[Seat[Words], ...]
     phases: tuple[Phase[Words], ...]
-    rounds: int | None = 1
-    """How often the `round` phases may run. None: until someone closes the debate by hand."""
+    rounds: int = 1
+    """How often the `round` phases may run."""
+    by_hand: bool = False
+    """No model is called, and rounds repeat until someone closes the debate."""
     verdict: Literal["majority", "unanimous", "none"] = "none"
     anonymous: bool = False
     """Voters read each other under neutral labels."""
     charter: Words | None = None
     """Instructions that every seat is given."""
-
-    @property
-    def by_hand(self) -> bool:
-        return self.rounds is None
 
     @property
     def voters(self) -> tuple[str, ...]:

@@ -60,11 +60,11 @@ DIALECTIC = Protocol[str](
 
 FIXED = Protocol[str](
     name="fixed",
-    rounds=None,
+    by_hand=True,
     seats=_UNBRIEFED,
     phases=tuple(Phase[str](name="turn", seats=(name,)) for name in _NAMES),
 )
 
 MEDIATED = Protocol[str](
-    name="mediated", rounds=None, seats=_UNBRIEFED, phases=(Phase[str](name="turn"),)
+    name="mediated", by_hand=True, seats=_UNBRIEFED, phases=(Phase[str](name="turn"),)
 )

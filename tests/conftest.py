@@ -1,0 +1,58 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+
+from support.command_line import CommandLine
+from support.desk import Desk
+from support.model_server import ModelServer
+
+KEY = "sk-test-0123456789abcdef"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=[Phase.explicit, Phase.generate],  # shrinking over a real store takes minutes
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the developer's keys, settings or store."""
+    for name in list(os.environ):
+        if name.startswith(("MOOTHALL_", "OPENAI_", "FORCE_COLOR")):
+            monkeypatch.delenv(name)
+    project = tmp_path / "project"
+    (project / ".git").mkdir(parents=True)
+    monkeypatch.chdir(project)
+
+
+@pytest.fixture
+def server(monkeypatch, isolated):
+    with ModelServer() as server:
+        server.key = KEY
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        yield server
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def desk(home, server):
+    with Desk(home) as desk:
+        yield desk
+
+
+@pytest.fixture
+def moothall(home):
+    command_line = CommandLine(home)
+    yield command_line
+    command_line.stop_all()

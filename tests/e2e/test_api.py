@@ -1,0 +1,121 @@
+import json
+import re
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import pytest
+
+from support.command_line import finish
+from support.desk import QUESTION, dump
+from support.model_server import HANG, PATIENCE, error, wait_until
+
+
+class Api:
+    def __init__(self, moothall):
+        self.process = moothall.start("serve", "--port", "0")
+        self.origin = re.search(r"http://[\d.:]+", self.process.stderr.readline())[0]
+
+    def post(self, method, headers=None, **body):
+        url = f"{self.origin}/moothall.v1.DebateService/{method}"
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        return httpx2.post(url, headers=headers, timeout=PATIENCE, trust_env=False, **body)
+
+    def __call__(self, method, headers=None, **fields):
+        response = self.post(method, headers, json=fields)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+
+@pytest.fixture
+def api(moothall, server):
+    return Api(moothall)
+
+
+def test_every_command_and_query_is_served(api):
+    assert api.origin.startswith("http://127.0.0.1:")
+    api("OpenDebate", topic="Seeds", id="d", protocol="mediated")
+    version = api("PickSpeaker", id="d", seat="Wall")["version"]
+    turn = {"id": "d", "seat": "Wall", "content": "Secret.", "expected_version": version}
+    first, again = (api("SubmitTurn", {"Idempotency-Key": "k"}, **turn) for _ in range(2))
+    assert first == again
+    api("CloseDebate", id="d", synthesis="Lend.")
+    api("Redact", id="d", turn=0, reason="private")
+    api("ForceClose", id="d", reason="withdrawn")
+    assert api("Rebuild")["debates"] == 1
+    assert [turn["content"] for turn in api("GetDebate", id="d")["transcript"]] == ["[erased]"]
+    assert api("GetLog", id="d")["events"][0]["actor"]["via"] == "http"
+    assert api("ListDebates")["debates"][0]["status"] == "force_closed"
+    assert api("Verify")["ok"]
+
+    schema = httpx2.get(f"{api.origin}/openapi.json", trust_env=False).json()
+    assert len(schema["paths"]) == 13
+    api.process.send_signal(signal.SIGINT)
+    logged = finish(api.process).stderr
+    assert {json.loads(line)["event"] for line in logged.splitlines()} == {"command"}
+    assert "Secret." not in logged
+
+
+def test_ask_pauses_resumes_and_is_safe_to_repeat(api, server):
+    server.script = lambda request: error(401)
+    assert api("Ask", {"Idempotency-Key": "k"}, topic=QUESTION, id="d")["status"] == "paused"
+    server.script = lambda request: None
+    decided = api("ResumeDebate", {"Idempotency-Key": "r"}, id="d")
+    assert decided["decision"]["outcome"] == "go"
+    assert api("Ask", {"Idempotency-Key": "k"}, topic=QUESTION, id="d") == decided
+    assert api("ResumeDebate", {"Idempotency-Key": "r"}, id="d") == decided
+
+
+def test_opening_with_models_runs_in_the_background(api):
+    api("OpenDebate", topic=QUESTION, id="d", protocol="council", models=["offline"])
+    assert wait_until(lambda: api("GetDebate", id="d")["decision"])["outcome"] == "go"
+
+
+def test_stopping_the_server_pauses_its_runs(api, server):
+    server.script = lambda request: HANG
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(api, "Ask", topic=QUESTION)
+        wait_until(server.asked)
+        api.process.terminate()
+        assert asked.result()["pause"]["cause"] == "interrupted"
+
+
+def test_bad_requests_get_a_code_and_a_cause_and_change_nothing(api, home):
+    api("OpenDebate", topic="Seeds", id="d")
+    before = dump(home)
+    turn = {"id": "d", "seat": "Wind", "content": "Hello."}
+    invalid, denied = (400, "invalid_argument"), (403, "permission_denied")
+    cases = [
+        ({"json": turn | {"content": " "}}, invalid, "`content` is blank"),
+        ({"json": turn | {"content": "x" * 100_001}}, invalid, "100,000"),
+        ({"json": turn | {"extra": 1}}, invalid, "`extra` is not a known field"),
+        ({"json": turn | {"input_tokens": 2**53}}, invalid, "input_tokens"),
+        ({"json": {"id": "d"}}, invalid, "`seat` is required"),
+        ({"json": turn | {"id": "nobody"}}, (404, "not_found"), "nobody"),
+        ({"json": turn | {"seat": "Door"}}, (400, "failed_precondition"), "not Door's turn"),
+        ({"json": turn | {"expected_version": 1}}, (409, "aborted"), "version 2"),
+        ({"content": b"{"}, invalid, "not valid JSON"),
+        ({"content": b"\xff\xfe\xfd"}, invalid, "JSON"),
+        ({"content": b'{"\\ud800": 1}'}, invalid, ""),
+        ({"content": b"[" * 500_000}, invalid, "JSON"),
+        ({"content": b" " * 2_000_001}, invalid, "2,000,000 bytes"),
+        ({"content": iter([b" " * 1_000_001] * 2)}, invalid, "2,000,000 bytes"),
+        ({"json": turn, "headers": {"Content-Type": "text/plain"}}, (415, invalid[1]), "json"),
+        ({"json": turn, "headers": {"Host": "evil.example"}}, denied, "Host"),
+        ({"json": turn, "headers": {"Origin": "https://evil.example"}}, denied, "Origin"),
+        ({"json": turn, "headers": {"Origin": "http://127.0.0.1:1"}}, denied, "Origin"),
+        ({"json": turn, "headers": {"Origin": "null"}}, denied, "Origin"),
+    ]
+    for request, expected, cause in cases:
+        response = api.post("SubmitTurn", **request)
+        body = response.json()
+        assert ((response.status_code, body["code"]), body["details"]) == (expected, []), body
+        assert cause in body["message"]
+    assert api.post("Nothing").json()["code"] == "unimplemented"
+    assert dump(home) == before
+    api("SubmitTurn", {"Origin": api.origin}, **turn)
+
+
+def test_a_port_in_use_is_named(api, moothall):
+    port = api.origin.rpartition(":")[2]
+    assert f"port {port}" in moothall("serve", "--port", port, expect=2).stderr

@@ -1,0 +1,55 @@
+"""Opt-in, by `make test-model`. A small model's votes mean little, so only shape is asserted."""
+
+import os
+import subprocess
+import urllib.request
+from contextlib import suppress
+from socket import create_server
+
+import pytest
+
+from support.command_line import ROOT
+from support.desk import MEMBERS, QUESTION
+from support.model_server import wait_until
+
+pytestmark = pytest.mark.model
+
+GIVEN_URL = os.environ.get("OPENAI_BASE_URL")
+MODEL = os.environ.get("OPENAI_MODEL", "smollm2")
+LOCAL_MODEL = ROOT.parent / "shared" / "local-model"
+SLOW = ("--concurrency", "1", "--timeout", "600", "--max-output-tokens", "700")
+
+
+@pytest.fixture(scope="module")
+def model_url():
+    if GIVEN_URL:
+        yield GIVEN_URL
+        return
+    if not LOCAL_MODEL.exists():
+        pytest.skip("set OPENAI_BASE_URL to a compatible server; ../shared/local-model is absent")
+    subprocess.run([LOCAL_MODEL, "--prepare"], check=True)
+    with create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def healthy():
+        with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/health"):
+            return True
+
+    with subprocess.Popen([LOCAL_MODEL, str(port)], stderr=subprocess.DEVNULL) as model:
+        try:
+            wait_until(healthy)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            model.terminate()
+
+
+def test_a_real_model_reaches_a_decision_that_verifies(moothall, model_url):
+    ask = ("ask", QUESTION, "--id", "d", "--model", f"openai:{MODEL}", *SLOW)
+    print(moothall(*ask, patience=3600, OPENAI_BASE_URL=model_url).stdout)
+    debate = moothall.json("show", "d")
+    decision = debate["decision"]
+    assert decision["outcome"] in ("go", "iterate", "stop")
+    assert sum(decision["tally"].values()) + len(decision["absent"]) == len(MEMBERS)
+    assert all(turn["usage"]["output_tokens"] for turn in debate["transcript"])
+    assert not debate["offline"]
+    moothall("verify")

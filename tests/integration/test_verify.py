@@ -1,0 +1,155 @@
+import hashlib
+import json
+import sqlite3
+
+import pytest
+import rfc8785
+
+from moothall.application.commands import CloseDebate, PickSpeaker
+from moothall.domain.errors import Damaged
+from support.desk import Desk, database, dump
+
+ROW_KEYS = {"entries": "stream, seq"}  # the rest have a rowid
+
+
+@pytest.fixture
+def store(desk):
+    """`d` has ten events: opening, handoff, three turns (3, 5, 7), a redaction (9), the close."""
+    desk.open("fixed", context=["Background."])
+    desk.say("Wind", "First.", model="m", key="k")
+    desk.say("Wall", "Second.")
+    desk.say("Door", "Third.")
+    desk.redact(turn=1)
+    desk.do(CloseDebate, synthesis="Done.")
+    desk.open(id="other")
+    desk.do(PickSpeaker, id="other", seat="A")
+    assert desk.verify().ok
+    with database(desk.home, tampering=True) as connection:
+        yield connection
+
+
+def altered(value):
+    if isinstance(value, int):
+        return value + 1000
+    return value[:-1] + (b"~" if isinstance(value, bytes) else "~")
+
+
+def first_bad(desk):
+    return [(problem.id, problem.seq) for problem in desk.verify().problems]
+
+
+def test_changing_any_one_stored_field_is_caught(desk, store):
+    tables = [
+        name for (name,) in store.execute("SELECT name FROM sqlite_master WHERE type='table'")
+    ]
+    tried = 0
+    for table in set(tables) - {"alembic_version"}:
+        key = ROW_KEYS.get(table, "rowid")
+        cursor = store.execute(f"SELECT {key}, * FROM {table}")
+        width = len(key.split(","))
+        columns = [column[0] for column in cursor.description][width:]
+        rows = cursor.fetchall()
+        assert rows, f"the fixture leaves {table} empty"
+        for row in rows:
+            for column, value in zip(columns, row[width:], strict=True):
+                where = f"({key}) = ({', '.join('?' * width)})"
+                backup = sqlite3.connect(":memory:")
+                store.backup(backup)
+                store.execute(
+                    f"UPDATE {table} SET {column} = ? WHERE {where}", (altered(value), *row[:width])
+                )
+                assert not desk.verify().ok, (table, column, row[:width])
+                backup.backup(store)
+                backup.close()
+                tried += 1
+    assert tried > 100
+    assert desk.verify().ok
+
+
+@pytest.mark.parametrize(
+    ("statement", "seq"),
+    [
+        ("DELETE FROM events WHERE id = 1", 1),
+        ("DELETE FROM events WHERE id = 5", 5),
+        ("DELETE FROM events WHERE id = 10", 10),
+        ("UPDATE events SET state = replace(state, 'Wind', 'Door') WHERE id = 3", 3),
+        ("UPDATE events SET topic = 'ballot.cast' WHERE id = 7", 7),
+        ("UPDATE texts SET body = 'Forged.' WHERE body = 'Third.'", 7),
+        ("UPDATE texts SET body = x'00' WHERE body = 'Third.'", 7),
+        ("DELETE FROM texts WHERE body = 'First.'", 3),
+        ("DELETE FROM entries WHERE seq = 5", 5),
+        ("DELETE FROM heads WHERE length = 10", 10),
+        ("DELETE FROM decisions", None),
+        ("DELETE FROM states WHERE name = 'd'", None),
+        ("UPDATE states SET name = 'x' WHERE name = 'd'", None),
+    ],
+)
+def test_the_first_bad_event_is_named(desk, store, statement, seq):
+    store.execute(statement)
+    assert first_bad(desk) == [("d", seq)]
+    assert not desk.verify("d").ok
+    assert desk.verify("other").ok
+
+
+@pytest.mark.parametrize("column", ["id", "originator_version"])
+def test_reordering_events_is_caught(desk, store, column):
+    for old, new in ((3, 99), (5, 3), (99, 5)):
+        store.execute(
+            f"UPDATE events SET {column} = ? WHERE {column} = ? AND topic = 'turn.recorded'",
+            (new, old),
+        )
+    assert [name for name, _ in first_bad(desk)] == ["d"]
+
+
+def test_an_edit_with_its_own_hash_recomputed_breaks_the_next_link(desk, store):
+    (state,) = store.execute("SELECT state FROM events WHERE id = 3").fetchone()
+    forged = rfc8785.dumps(json.loads(state) | {"at": "2020-01-01T00:00:00.000000Z"})
+    digest = hashlib.sha256(forged).hexdigest()
+    store.execute("UPDATE events SET state = ?, hash = ? WHERE id = 3", (forged, digest))
+    assert first_bad(desk) == [("d", 4)]
+
+
+def test_erased_text_that_is_put_back_is_tampering(desk, store):
+    (saved,) = store.execute("SELECT * FROM texts WHERE body = 'First.'")
+    desk.redact(turn=0)
+    store.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", saved)
+    assert first_bad(desk) == [("d", 3)]
+
+
+def test_removing_a_whole_debate_from_the_middle_leaves_a_gap(desk, store):
+    stream = desk.show().stream
+    store.execute("DELETE FROM events WHERE originator_id = ?", (stream,))
+    for table in ("heads", "texts", "requests", "states", "entries", "decisions"):
+        store.execute(f"DELETE FROM {table} WHERE stream = ?", (stream,))
+    assert first_bad(desk) == [(None, None)]
+
+
+def test_text_that_is_not_utf8_is_reported(desk, store):
+    store.execute("UPDATE texts SET body = CAST(x'ff' AS TEXT) WHERE body = 'Third.'")
+    assert not desk.verify().ok
+
+
+def test_rebuild_restores_read_models_but_refuses_a_damaged_log(desk, store):
+    sound = dump(desk.home)
+    store.executescript("DELETE FROM entries; UPDATE states SET doc = '{}'; DELETE FROM decisions")
+    assert desk.rebuild().debates == 2
+    assert dump(desk.home) == sound
+
+    store.execute("DELETE FROM events WHERE id = 10")
+    damaged = dump(desk.home)
+    with pytest.raises(Damaged, match="debate d, event 10"):
+        desk.rebuild()
+    assert dump(desk.home) == damaged
+
+
+def test_no_command_builds_on_a_cut_log(desk, store):
+    store.execute("DELETE FROM events WHERE id = 10")
+    with Desk(desk.home) as fresh, pytest.raises(Damaged):
+        fresh.say("Wind")
+
+
+@pytest.mark.parametrize("statement", ["DELETE FROM events", "UPDATE events SET topic = ''"])
+def test_the_database_itself_refuses_to_change_an_event(desk, statement):
+    desk.open()
+    with database(desk.home) as connection, pytest.raises(sqlite3.IntegrityError):
+        connection.execute(statement)

@@ -1,0 +1,98 @@
+"""A hall on a real SQLite file, with a short verb for each use case."""
+
+import asyncio
+import sqlite3
+from contextlib import closing, contextmanager
+
+from moothall.adapters.bootstrap import open_hall
+from moothall.adapters.settings import load_settings
+from moothall.application import commands
+from moothall.application.audit.auditor import Rebuild, Verify
+from moothall.application.commands import Caller
+from moothall.application.inputs import parse
+from moothall.application.queries import GetDebate, GetLog
+from moothall.domain.terms import Actor
+
+QUESTION = "Should we move our nightly batch jobs to a queue?"
+MEMBERS = ["strategist", "skeptic", "risk_analyst", "execution_planner", "cost_roi"]
+ACTOR = Actor(kind="person", name="tester", via="test")
+
+
+class Desk:
+    """Every verb works on the debate `d` unless given another `id`."""
+
+    def __init__(self, home, **settings):
+        self.home = home
+        self.hall = open_hall(load_settings(home=home, **settings))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.hall.__exit__(*error)
+
+    def do(self, kind, key=None, **fields):
+        return self.hall.commands.execute(parse(kind, **{"id": "d", **fields}), Caller(ACTOR, key))
+
+    def open(self, protocol="mediated", topic=QUESTION, **fields):
+        return self.do(commands.OpenDebate, topic=topic, protocol=protocol, **fields)
+
+    def say(self, seat, content="Some words.", **fields):
+        return self.do(commands.SubmitTurn, seat=seat, content=content, **fields)
+
+    def redact(self, **fields):
+        return self.do(commands.Redact, **{"reason": "private", **fields})
+
+    def force_close(self, **fields):
+        return self.do(commands.ForceClose, **{"reason": "enough", **fields})
+
+    def ask(self, topic=QUESTION, models=("openai:m",), **fields):
+        return self.run(parse(commands.Ask, **{"id": "d", **fields}, topic=topic, models=models))
+
+    def resume(self, **fields):
+        return self.run(parse(commands.ResumeDebate, **{"id": "d", **fields}))
+
+    def run(self, command):
+        async def to_the_end():
+            try:
+                run = await self.hall.runner.start(command, Caller(ACTOR))
+                await run.finished()
+                return run.id
+            finally:
+                await self.hall.runner.aclose()
+
+        return self.show(asyncio.run(to_the_end()))
+
+    def show(self, debate_id="d"):
+        return self.hall.queries.debate(GetDebate(id=debate_id))
+
+    def log(self, debate_id="d"):
+        return self.hall.queries.log(GetLog(id=debate_id))
+
+    def events(self, kind, debate_id="d"):
+        return [event for event in self.log(debate_id).events if event.type == kind]
+
+    def verify(self, debate_id=None):
+        return self.hall.auditor.verify(Verify(id=debate_id))
+
+    def rebuild(self):
+        return self.hall.auditor.rebuild(Rebuild())
+
+
+@contextmanager
+def database(home, *, tampering=False):
+    """The store's file, opened behind the product's back."""
+    with closing(sqlite3.connect(home / "moothall.db", isolation_level=None)) as connection:
+        if tampering:
+            connection.execute("DROP TRIGGER IF EXISTS events_no_update")
+            connection.execute("DROP TRIGGER IF EXISTS events_no_delete")
+        yield connection
+
+
+def dump(home):
+    with database(home) as connection:
+        return sorted(connection.iterdump())
+
+
+def bytes_in(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())

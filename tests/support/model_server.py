@@ -1,0 +1,174 @@
+"""A scripted model on loopback, speaking OpenAI's Chat Completions to the real SDK."""
+
+import json
+import re
+import select
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PATIENCE = 60
+
+
+@dataclass
+class Request:
+    path: str
+    headers: dict
+    body: dict
+    hung_up: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def system(self):
+        return self.body["messages"][0]["content"]
+
+    @property
+    def user(self):
+        return self.body["messages"][-1]["content"]
+
+    @property
+    def seat(self):
+        return re.search(r"Your seat: (.+?)\.", self.system)[1]
+
+    @property
+    def form(self):
+        """Read from the prompt, which describes the fields whether or not a schema is sent."""
+        marks = {
+            "proposal": '- "recommendation"',
+            "critique": '- "critiques"',
+            "ballot": '- "reasons"',
+            "record": '- "tradeoffs"',
+        }
+        task = self.user.rpartition("## Your task")[2]
+        return next((form for form, mark in marks.items() if mark in task), "speech")
+
+
+@dataclass
+class Response:
+    body: object
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+HANG = object()
+"""Never answer, and note when the client hangs up."""
+
+
+def completion(content, finish="stop", usage=(11, 7), **message):
+    if isinstance(content, dict):
+        content = json.dumps(content)
+    choice = {"message": {"role": "assistant", "content": content, **message}}
+    body = {"choices": [{**choice, "finish_reason": finish}]}
+    if usage:
+        body["usage"] = {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
+    return Response(body)
+
+
+def error(status, message="it broke", headers=None, **fields):
+    return Response({"error": {"message": message, **fields}}, status, headers or {})
+
+
+def sensible(request, vote="support"):
+    """A well-formed reply that differs from seat to seat without naming the seat."""
+    mark = request.seat[::-1]
+    return {
+        "proposal": {
+            "summary": f"View of {mark}.",
+            "recommendation": f"Plan of {mark}.",
+            "rationale": f"Grounds of {mark}.",
+            "risks": [f"Danger seen by {mark}."],
+            "assumptions": [],
+            "actions": [f"Step from {mark}."],
+            "vote": vote,
+        },
+        "critique": {"critiques": [f"Flaw seen by {mark}."], "rebuttals": [], "open_questions": []},
+        "ballot": {"reasons": [f"Motive of {mark}."], "conditions": [], "vote": vote},
+        "record": {
+            "summary": "The council has made up its mind.",
+            "rationale": "The arguments were weighed.",
+            "tradeoffs": ["Speed against care.", "Cost against reach."],
+            "risks": ["It may slip.", "It may cost more."],
+            "actions": ["Start small.", "Review in a month."],
+            "why": ["It pays back."],
+            "stop_go_criteria": "Stop if the first step fails.",
+        },
+        "speech": f"Words of {mark}.",
+    }[request.form]
+
+
+class ModelServer:
+    """`script(request)` returns a reply's content, a Response, HANG, or None for `sensible`."""
+
+    def __init__(self):
+        self.script = lambda request: None
+        self.requests = []
+        self.closing = threading.Event()
+        self._http = _Server(("127.0.0.1", 0), _Handler)
+        self._http.owner = self
+        self.origin = f"http://127.0.0.1:{self._http.server_port}"
+        self.url = f"{self.origin}/v1"
+
+    def __enter__(self):
+        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self._http.shutdown()
+        self._http.server_close()
+
+    def asked(self, form=None):
+        return [request for request in self.requests if form in (None, request.form)]
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def handle_error(self, request, client_address):
+        pass  # clients that are killed or cancelled are the point of several tests
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        owner = self.server.owner
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body)
+        owner.requests.append(request)
+        answer = owner.script(request)
+        if answer is HANG:
+            self._hang(request)
+        else:
+            answer = sensible(request) if answer is None else answer
+            self._send(answer if isinstance(answer, Response) else completion(answer))
+
+    def _hang(self, request):
+        self.close_connection = True
+        while not self.server.owner.closing.is_set():
+            if select.select([self.connection], [], [], 0.02)[0]:
+                request.hung_up.set()
+                return
+
+    def _send(self, response):
+        is_page = isinstance(response.body, str)
+        payload = (response.body if is_page else json.dumps(response.body)).encode()
+        self.send_response(response.status)
+        kind = "text/html" if is_page else "application/json"
+        for name, value in {"Content-Type": kind, **response.headers}.items():
+            self.send_header(name, value)
+        self.send_header("Content-Length", str(len(payload)))
+        self.end_headers()
+        self.wfile.write(payload)
+
+    def log_message(self, *_):
+        pass
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the awaited condition never came true"
+        time.sleep(0.02)
+    return result

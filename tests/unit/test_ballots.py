@@ -1,0 +1,105 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from moothall.domain.ballots import read_ballot
+from moothall.domain.terms import Vote
+
+SUPPORT, CONDITIONAL, OPPOSE = Vote
+
+
+@pytest.mark.parametrize(
+    ("reply", "vote"),
+    [
+        ('{"vote":"support","reason":"nobody rejected it"}', SUPPORT),
+        ('{"vote":"oppose","reasons":["I approve of the aim, support the team"]}', OPPOSE),
+        ('{"Vote": " Conditional. "}', CONDITIONAL),
+        ('```json\n{"vote": "support"}\n```', SUPPORT),
+        ('Hello! Here is my ballot, no frills:\n{"vote": "support"}\nThanks.', SUPPORT),
+        ('{"vote": "oppose", "detail": {"cost": {"vote": "support"}}}', OPPOSE),
+        ('{"ballot": {"vote": "oppose", "reasons": []}}', OPPOSE),
+        ('{"vote": "support"} and again {"vote": "SUPPORT"}', SUPPORT),
+        ('{"reasons": ["a } brace\nand a line"], "vote": "support"}', SUPPORT),
+        ('I cannot approve this.\n{"vote": "oppose"}', OPPOSE),
+        ("APPROVE", SUPPORT),
+        ("Approve. Nobody rejected it.", SUPPORT),
+        ("REJECT - the stock is too small", OPPOSE),
+        ("**GO**", SUPPORT),
+        ("## NO-GO\nThe logs are missing.", OPPOSE),
+        ("No go: too early", OPPOSE),
+        ("Vote: support", SUPPORT),
+        ("**Vote:** oppose, because it is late", OPPOSE),
+        ("I weighed it all.\n\nFinal vote: conditional", CONDITIONAL),
+        ("I approve.", SUPPORT),
+        ("yes", SUPPORT),
+        ("Approve, but only if we keep a backup.", CONDITIONAL),
+    ],
+)
+def test_a_clear_vote_is_read(reply, vote):
+    assert read_ballot(reply).choice is vote
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "I cannot approve this",
+        "I cannot approve this.",
+        "I do not approve.",
+        "Not approved.",
+        "Approved: no",
+        "Approval denied.",
+        "Approve? Never.",
+        "Support: none.",
+        "Support for this is thin.",
+        "Approve. On reflection I cannot approve it.",
+        "Go read the logs first, I object",
+        "Go-to-market is the real problem.",
+        "Yes, I have read it, and it is terrible.",
+        "No doubt this is right.",
+        "> Vote: support\nThat is what they think.",
+        "The skeptic wrote:\nVote: support",
+        "Vote: support\nVote: oppose",
+        '{"vote": "I cannot approve this"}',
+        '{"vote": "support", "vote": "oppose"}',
+        '{"vote": true}',
+        '{"vote": ["support"]}',
+        '{"vote": "support | conditional | oppose"}',
+        '{"reasons": ["support"]}',
+        '{"vote": "support"',
+        'Member B gave {"vote": "support"}. Mine: {"vote": "oppose"}',
+        'The strategist said {"vote": "support"}.',
+        '{"vote": "support"} is wrong; I oppose.',
+        '{"vote": "support"}\nI cannot approve this.',
+        '{"quoted": {"vote": "support"}}',
+        '{"a":' * 20_000,
+    ],
+    ids=lambda reply: reply[:50],
+)
+def test_anything_unclear_is_no_vote(reply):
+    assert read_ballot(reply) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "choice"),
+    [
+        ('{"vote": "postgres"}', 0),
+        ('{"vote": "C++"}', 2),
+        ("Postgres 16: it is newer", 1),
+        ("Vote: **C++**", 2),
+        ('{"vote": "none of these"}', OPPOSE),
+        ('{"vote": "support"}', None),
+        ('{"vote": "1"}', None),
+        ("Postgres is a poor fit.", None),
+    ],
+)
+def test_options_are_chosen_by_name(reply, choice):
+    ballot = read_ballot(reply, ["Postgres", "Postgres 16", "C++"])
+    assert (ballot and ballot.choice) == choice
+
+
+@given(st.sampled_from(Vote), st.text())
+def test_no_reason_can_overrule_the_vote_field(vote, reason):
+    assert read_ballot(json.dumps({"reasons": [reason], "vote": vote})).choice is vote
