@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from moothall.application.inputs import Count, DebateId, Line, Name, Text, Topic
+from moothall.application.inputs import Count, DebateId, Line, Name, Request, Text, Topic
 from moothall.domain.moderation import Section
 from moothall.domain.terms import Actor, CallSettings
 from moothall.domain.values import MAX_DOCUMENTS, MAX_OPTIONS, MAX_SEATS, MAX_TURNS, Value
@@ -53,7 +53,7 @@ class ContextDocument(Value):
         return {"text": value} if isinstance(value, str) else value
 
 
-class OpenDebate(Value):
+class OpenDebate(Request):
     """Open a debate. Seats that are dealt no model are held by people or outside agents."""
 
     topic: Topic
@@ -73,7 +73,7 @@ class Ask(OpenDebate):
     protocol: Name = "council"
 
 
-class DebateCommand(Value):
+class DebateCommand(Request):
     id: DebateId
     expected_version: Count | None = Field(
         None, description="Refuse the command unless the debate has exactly this many events."

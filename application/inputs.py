@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from moothall.domain.errors import InvalidInput
 from moothall.domain.texts import clean
-from moothall.domain.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, MAX_TOPIC_CHARS
+from moothall.domain.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, MAX_TOPIC_CHARS, Value
 from moothall.domain.wording import shorten
 
 M = TypeVar("M", bound=BaseModel)
@@ -55,6 +55,12 @@ _Short = Annotated[str, Field(max_length=MAX_NAME_CHARS), _text_of(MAX_NAME_CHAR
 Name = Annotated[_Short, AfterValidator(_printable)]
 DebateId = Annotated[_Short, AfterValidator(_readable_id)]
 Count = Annotated[int, Field(ge=0, le=MAX_COUNT, strict=True)]
+
+
+class Request(Value):
+    """A command or query. Built at import, since FastAPI cannot take a deferred model."""
+
+    model_config = ConfigDict(defer_build=False)
 
 
 def parse(model: type[M], /, **fields: object) -> M:

@@ -4,24 +4,23 @@ from pydantic import Field
 from pydantic_core import from_json
 
 from moothall.application import views
-from moothall.application.inputs import DebateId, Name
+from moothall.application.inputs import DebateId, Name, Request
 from moothall.application.ports import Snapshot, Store
 from moothall.application.presenting import commitments_in, debate_view, summary_view
 from moothall.domain.debate import Debate
 from moothall.domain.errors import InvalidInput, NotFound
 from moothall.domain.lifecycle import Status
-from moothall.domain.values import Value
 
 
-class GetDebate(Value):
+class GetDebate(Request):
     id: DebateId
 
 
-class GetLog(Value):
+class GetLog(Request):
     id: DebateId
 
 
-class ListDebates(Value):
+class ListDebates(Request):
     status: Status | None = None
     limit: int = Field(50, ge=1, le=1000)
     page_token: Name | None = None

@@ -32,6 +32,7 @@ class Event(Value):
     type: ClassVar[str]
     """The stored name, which never changes."""
     trigger: ClassVar[Trigger] = Trigger.PROCEED
+    has_floats: ClassVar[bool] = False
 
     def lifecycle_trigger(self) -> Trigger:
         return self.trigger
@@ -39,6 +40,7 @@ class Event(Value):
 
 class DebateOpened(Event):
     type = "debate.opened"
+    has_floats = True
 
     id: TextRef
     brief: Brief
@@ -129,6 +131,7 @@ class SeatReassigned(Event):
 
 class SettingsChanged(Event):
     type = "settings.changed"
+    has_floats = True
     trigger = Trigger.AMEND
 
     settings: CallSettings

@@ -1,6 +1,7 @@
 """The statuses of a debate, and what may happen in each."""
 
 from enum import StrEnum
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -59,6 +60,7 @@ _DEFINITION: dict[str, Any] = {
 _MACHINE = Machine(model=None, **_DEFINITION)
 
 
+@cache
 def after(status: Status, trigger: Trigger) -> Status:
     """The status that a trigger leads to. Raises Refused if the status does not allow it."""
     probe = SimpleNamespace(state=status.value)

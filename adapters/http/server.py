@@ -1,6 +1,7 @@
 """The FastAPI application, and serving it on loopback."""
 
 import os
+import signal
 import socket
 import sys
 from collections.abc import AsyncIterator
@@ -61,5 +62,7 @@ def serve_on_loopback(hall: Hall, port: int) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server, address = _Server(hall), f"http://{_HOST}:{listener.getsockname()[1]}"
     print(f"Serving on {address}; the schema is at {address}/openapi.json", file=sys.stderr)
+    # Uvicorn drains, then raises the signal again: that is a clean stop, whichever it was.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listener, suppress(KeyboardInterrupt):
         server.run([listener])

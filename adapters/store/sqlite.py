@@ -44,6 +44,8 @@ class SqliteStore:
     def _prepare(self) -> None:
         # Switching to WAL ignores the busy timeout, so simultaneous first starts must take turns.
         with FileLock(self._path.with_suffix(".lock")):
+            # A turn dirties about nine pages, so smaller ones halve what its commit must sync.
+            self._writer.exec_driver_sql("PRAGMA page_size=2048")
             self._writer.exec_driver_sql("PRAGMA journal_mode=WAL").all()
             if not schema.is_current(self._writer):
                 with _transaction(self._writer, "BEGIN IMMEDIATE"):

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from moothall.application.audit.inspection import Flaw, compare_derived, inspect_record
-from moothall.application.inputs import DebateId
+from moothall.application.inputs import DebateId, Request
 from moothall.application.ports import Snapshot, Store, StoredStream
 from moothall.application.queries import unknown_debate
 from moothall.domain.errors import Damaged
@@ -21,11 +21,11 @@ NOT_CHECKED = (
 )
 
 
-class Verify(Value):
+class Verify(Request):
     id: DebateId | None = Field(None, description="Leave out to verify every debate.")
 
 
-class Rebuild(Value):
+class Rebuild(Request):
     pass
 
 

@@ -1,8 +1,15 @@
+import json
 from typing import get_args
 
+import pytest
+import rfc8785
+from hypothesis import given
+from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from moothall.domain.events import EVENT_TYPES
+from moothall.domain.chain import seal, unseal
+from moothall.domain.events import EVENT_TYPES, RunPaused, SettingsChanged
+from moothall.domain.terms import Actor, CallSettings
 
 
 def models_in(annotation):
@@ -25,3 +32,22 @@ def test_a_field_that_may_be_null_defaults_to_it():
     }
     assert ("Limits", "rounds") in nullable
     assert {key for key, default in nullable.items() if default is not None} == set()
+
+
+@pytest.mark.parametrize("event", EVENT_TYPES.values())
+def test_only_events_without_floats_or_free_keys_take_the_quick_encoder(event):
+    schema = json.dumps(event.model_json_schema())
+    assert event.has_floats == ('"type": "number"' in schema)
+    assert schema.count('"additionalProperties"') == schema.count('"additionalProperties": false')
+
+
+@given(st.text(), st.floats(0, 1e6))
+def test_stored_bytes_are_canonical_and_read_back_equal(name, seconds):
+    actor = Actor(kind="person", name=name, via="test")
+    for event in (
+        RunPaused(cause="error", absent=(name,)),
+        SettingsChanged(settings=CallSettings(timeout=seconds)),
+    ):
+        envelope = seal(event, stream="s", seq=1, at="t", actor=actor, prev=None)
+        assert envelope.stored == rfc8785.dumps(json.loads(envelope.stored))
+        assert unseal(envelope.stored) == envelope
