@@ -77,5 +77,6 @@ def diagram() -> str:
     """The machine in Mermaid's notation."""
     from transitions.extensions import GraphMachine
 
-    machine = GraphMachine(graph_engine="mermaid", title="Lifecycle", **_DEFINITION)
-    return str(machine.get_graph().draw(None))
+    drawn = GraphMachine(graph_engine="mermaid", **_DEFINITION).get_graph().draw(None)
+    arrows = [line for line in drawn.splitlines() if "-->" in line]
+    return "\n".join(["stateDiagram-v2", *arrows])

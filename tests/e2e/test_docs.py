@@ -1,0 +1,46 @@
+import re
+import shlex
+import shutil
+
+import pytest
+
+from moothall.domain.events import EVENT_TYPES
+from moothall.domain.lifecycle import diagram
+from support.command_line import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TRANSCRIPTS = {
+    page.name: blocks
+    for page in PAGES
+    if (blocks := re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+}
+
+
+@pytest.mark.parametrize("page", TRANSCRIPTS)
+def test_the_commands_shown_print_what_is_shown(moothall, page):
+    shutil.copy(ROOT / "README.md", ".")
+    for line in "".join(TRANSCRIPTS[page]).splitlines():
+        if line.startswith("$ moothall "):
+            printed = moothall(*shlex.split(line)[2:]).stdout
+        else:
+            assert line.strip() in printed
+
+
+def test_the_lifecycle_diagram_is_the_machines():
+    assert f"```mermaid\n{diagram()}\n```" in (ROOT / "docs/architecture.md").read_text("utf-8")
+
+
+def test_the_format_names_every_event_and_field():
+    page = (ROOT / "docs/format.md").read_text("utf-8")
+    names = set(EVENT_TYPES)
+    for event in EVENT_TYPES.values():
+        schema = event.model_json_schema()
+        for model in (schema, *schema.get("$defs", {}).values()):
+            names.update(model.get("properties", ()))
+    assert {name for name in names if not re.search(rf"[`{{ ]{name}[`,}}]", page)} == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
