@@ -62,6 +62,8 @@ class OpenDebate(Request):
     models: Models = ()
     options: tuple[Line, ...] = Field((), max_length=MAX_OPTIONS)
     context: tuple[ContextDocument, ...] = Field((), max_length=MAX_DOCUMENTS)
+    tags: tuple[Line, ...] = Field((), max_length=MAX_OPTIONS)
+    anchors: tuple[Line, ...] = Field((), max_length=MAX_OPTIONS)
     max_turns: Bound = MAX_TURNS
     max_rounds: Bound | None = None
     settings: CallOptions = CallOptions()

@@ -90,7 +90,9 @@ class Commands:
         opening.open_debate(
             draft,
             debate_id=debate_id,
-            brief=opening.write_brief(draft, command.topic, command.options, context),
+            brief=opening.write_brief(
+                draft, command.topic, command.options, context, command.tags, command.anchors
+            ),
             protocol=protocol,
             models=[self._providers.resolve(model) for model in models],
             limits=Limits(turns=command.max_turns, rounds=command.max_rounds),

@@ -1,8 +1,8 @@
 """What the application needs from the outside: a store, model providers and run locks."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from moothall.domain.chain import Envelope
@@ -152,13 +152,29 @@ class ProviderFailure(Exception):
     """A call that gave no reply. The message is fit to store: it holds no secret."""
 
     def __init__(
-        self, fault: Fault, message: str, *, retry: bool = False, wait: float | None = None
+        self,
+        fault: Fault,
+        message: str,
+        *,
+        retry: bool = False,
+        wait: float | None = None,
+        window: int | None = None,
     ) -> None:
         super().__init__(message)
         self.fault = fault
         self.retry = retry
         self.wait = wait
         """Seconds that the provider asked us to wait."""
+        self.window = window
+        """With TOO_LONG: the model's window in tokens, if the provider stated it."""
+
+
+@dataclass(frozen=True)
+class Access:
+    """A registered agent's own endpoint and token, which replace the configured ones."""
+
+    url: str | None = None
+    token: str | None = field(default=None, repr=False)
 
 
 class Provider(Protocol):
@@ -168,8 +184,14 @@ class Provider(Protocol):
     def endpoint(self) -> str:
         """Calls to one endpoint share a cap on concurrency."""
 
-    async def complete(self, prompt: Prompt, settings: CallSettings) -> Reply:
-        """Raises ProviderFailure."""
+    @property
+    def window(self) -> int | None:
+        """The tokens that prompt and reply must fit in, if a longer prompt is cut unannounced."""
+
+    async def complete(
+        self, prompt: Prompt, settings: CallSettings, on_text: Callable[[str], None] | None = None
+    ) -> Reply:
+        """With `on_text`, the reply is streamed to it as well. Raises ProviderFailure."""
 
     async def aclose(self) -> None: ...
 
@@ -178,9 +200,12 @@ class Providers(Protocol):
     @property
     def default_model(self) -> str: ...
 
-    def resolve(self, model: str) -> str:
+    def resolve(self, model: str, access: Access | None = None) -> str:
         """The name under which to record a model. Raises InvalidInput if it cannot be called."""
 
-    def provider(self, model: str) -> Provider: ...
+    def base_url(self, model: str, url: str | None = None) -> str | None:
+        """`url` tidied, or else where the model is reached by default. None if not over HTTP."""
+
+    def provider(self, model: str, access: Access | None = None) -> Provider: ...
 
     async def aclose(self) -> None: ...

@@ -32,7 +32,12 @@ def question_kind(topic: str, options: Sequence[str]) -> Literal["yes_no", "opti
 
 
 def write_brief(
-    draft: Draft, topic: str, options: Sequence[str], context: Sequence[tuple[str | None, str]]
+    draft: Draft,
+    topic: str,
+    options: Sequence[str],
+    context: Sequence[tuple[str | None, str]],
+    tags: Sequence[str],
+    anchors: Sequence[str],
 ) -> Brief:
     names = [option.casefold() for option in options]
     if len(names) == 1:
@@ -49,6 +54,8 @@ def write_brief(
             Document(name=draft.keep(name) if name else None, body=draft.keep(body))
             for name, body in context
         ),
+        tags=tuple(map(draft.keep, tags)),
+        anchors=tuple(map(draft.keep, anchors)),
     )
 
 

@@ -27,6 +27,9 @@ class Brief(Value):
     question: Literal["yes_no", "options", "open"]
     options: tuple[TextRef, ...] = ()
     context: tuple[Document, ...] = ()
+    tags: tuple[TextRef, ...] = ()
+    anchors: tuple[TextRef, ...] = ()
+    """Phrases by which the decision should be found above all."""
 
 
 class Limits(Value):
@@ -42,6 +45,8 @@ class CallSettings(Value):
     attempts: int = 3
     max_output_tokens: int = 4096
     temperature: float | None = None
+    context_window: int | None = None
+    """The tokens that prompt and reply must fit in."""
 
 
 class Holder(Value):
@@ -109,6 +114,7 @@ class Fault(StrEnum):
     QUOTA = "quota"
     AUTH = "auth"
     BAD_REQUEST = "bad_request"
+    TOO_LONG = "too_long"
     SERVER_ERROR = "server_error"
     MALFORMED = "malformed"
     REFUSED = "refused"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from statistics import fmean
 
 from moothall.adapters.providers.personas import MEANINGS, PERSONAS, Persona
@@ -24,8 +25,11 @@ _SWAY = 0.3  # how far the other seats' scores pull a final vote
 
 class OfflineProvider:
     endpoint = OFFLINE
+    window = None
 
-    async def complete(self, prompt: Prompt, settings: CallSettings) -> Reply:
+    async def complete(
+        self, prompt: Prompt, settings: CallSettings, on_text: Callable[[str], None] | None = None
+    ) -> Reply:
         speaker = _Speaker(prompt.cue)
         if prompt.schema is None:
             return Reply(speaker.prose())

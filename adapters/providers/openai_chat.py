@@ -1,6 +1,7 @@
 """OpenAI and compatible servers, through Chat Completions."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -47,6 +48,8 @@ class _Completion(BaseModel):
 
 
 class OpenAIChat:
+    window = None
+
     def __init__(self, endpoint: Endpoint, model: str, limit_field: str | None = None) -> None:
         self._endpoint = endpoint
         self._model = model
@@ -64,7 +67,9 @@ class OpenAIChat:
     async def aclose(self) -> None:
         await self._client.close()
 
-    async def complete(self, prompt: Prompt, settings: CallSettings) -> Reply:
+    async def complete(
+        self, prompt: Prompt, settings: CallSettings, on_text: Callable[[str], None] | None = None
+    ) -> Reply:
         limit_field, step, swapped = self._limit_field, self._format_step, False
         while True:
             try:

@@ -3,7 +3,7 @@
 from moothall.adapters.providers.endpoints import Endpoint, openai_base_url
 from moothall.adapters.providers.offline import OfflineProvider
 from moothall.adapters.settings import Settings
-from moothall.application.ports import Provider
+from moothall.application.ports import Access, Provider
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import OFFLINE
 
@@ -19,7 +19,7 @@ class ProviderRegistry:
     def default_model(self) -> str:
         return f"openai:{self._settings.openai_model}" if self._settings.openai_api_key else OFFLINE
 
-    def resolve(self, model: str) -> str:
+    def resolve(self, model: str, access: Access | None = None) -> str:
         if model.casefold() == OFFLINE:
             return OFFLINE
         kind, _, name = model.partition(":")
@@ -28,7 +28,12 @@ class ProviderRegistry:
         self._openai_endpoint()
         return f"openai:{name.strip()}"
 
-    def provider(self, model: str) -> Provider:
+    def base_url(self, model: str, url: str | None = None) -> str | None:
+        if model == OFFLINE:
+            return None
+        return openai_base_url(url or self._settings.openai_base_url or _OPENAI_URL)
+
+    def provider(self, model: str, access: Access | None = None) -> Provider:
         if model not in self._providers:
             from moothall.adapters.providers.openai_chat import OpenAIChat
 
