@@ -27,6 +27,7 @@ def open_hall(settings: Settings | None = None, providers: Providers | None = No
         providers or ProviderRegistry(settings),
         FileRunLocks(home / "runs"),
         configured=settings,
+        prices=settings.prices,
         concurrency=settings.concurrency,
     )
 

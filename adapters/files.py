@@ -1,5 +1,6 @@
-"""Reading the files that users bring."""
+"""Reading the files that users bring, and writing those they ask for."""
 
+import io
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -11,27 +12,43 @@ ENCODING = "utf-8-sig"
 
 
 def unreadable(path: Path | str, error: OSError | UnicodeDecodeError) -> InvalidInput:
-    cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
-    return InvalidInput(f"Cannot read {path}: {cause}.")
+    if isinstance(error, OSError):
+        return InvalidInput(f"Cannot read {path}: {error.strerror}.")
+    line = error.object.count(b"\n", 0, error.start) + 1
+    return InvalidInput(f"Cannot read {path}: line {line} is not UTF-8 text; save it as UTF-8.")
 
 
 def read_text(path: Path | None) -> str:
     """A file, or standard input for None. Reading stops at the limit on a text's length."""
-    name = path or "standard input"
+    name, most = path or "standard input", 4 * (MAX_TEXT_CHARS + 1)
     try:
-        with open(path or 0, encoding=ENCODING, closefd=path is not None) as file:
-            text = file.read(MAX_TEXT_CHARS + 1)
+        with open(path or 0, "rb", closefd=path is not None) as file:
+            data = file.read(most)
+        if len(data) < most:
+            text = io.TextIOWrapper(io.BytesIO(data), ENCODING).read()
+            if len(text) <= MAX_TEXT_CHARS:
+                return text
     except (OSError, UnicodeDecodeError) as error:
         raise unreadable(name, error) from None
-    if len(text) > MAX_TEXT_CHARS:
-        raise InvalidInput(
-            f"Cannot use {name}: it is over the limit of {MAX_TEXT_CHARS:,} characters."
-        )
-    return text
+    raise InvalidInput(f"Cannot use {name}: it is over the limit of {MAX_TEXT_CHARS:,} characters.")
+
+
+def write_text(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, "utf-8", newline="\n")
+    except OSError as error:
+        raise InvalidInput(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InvalidInput(f"Cannot make the folder {path}: {error.strerror}.") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{path} is not valid TOML: {error}.") from None

@@ -11,10 +11,11 @@ from pydantic_settings import (
     InitSettingsSource,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
+    SettingsError,
 )
 
 from moothall.adapters.files import ENCODING, read_toml, unreadable
-from moothall.application.commands import CallOptions
+from moothall.application.commands import CallOptions, PriceList
 from moothall.application.inputs import explain
 from moothall.domain.errors import InvalidInput
 
@@ -48,6 +49,7 @@ class Settings(CallOptions, BaseSettings):
     )
 
     home: Path = Field(default_factory=_default_home)
+    prices: PriceList = Field(default_factory=dict)
     concurrency: int = Field(8, ge=1, le=1000)
     log_level: Annotated[Literal["debug", "info", "warning", "error"] | None, _lower] = None
 
@@ -78,6 +80,8 @@ def load_settings(**flags: Any) -> Settings:
         return Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
         raise InvalidInput(f"The setting {explain(error.errors())}") from None
+    except SettingsError:
+        raise InvalidInput("The setting `prices` is not valid JSON.") from None
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

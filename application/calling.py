@@ -12,12 +12,16 @@ from moothall.application.handlers import Commands
 from moothall.application.log import log
 from moothall.application.ports import Provider, ProviderFailure, Store
 from moothall.application.queries import load
-from moothall.domain import prompts, running
+from moothall.domain import attempts, prompts
+from moothall.domain.budgets import estimate_tokens, is_known
 from moothall.domain.draft import Draft
 from moothall.domain.errors import Superseded
-from moothall.domain.terms import Actor, Call, CallSettings, Fault, Step
+from moothall.domain.fitting import reply_room
+from moothall.domain.replies import Reply
+from moothall.domain.terms import Actor, Call, CallSettings, Fault, Model, Step, Usage
 
 FIRST_BACKOFF_SECONDS = 0.5
+_SHRINK = 0.6  # of a prompt that was refused as too long, when the provider names no window
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,20 @@ class SeatCall:
     run: int
     step: Step
     seat: str
-    model: str
+    model: Model
     provider: Provider
     settings: CallSettings
+    windows: dict[Model, int]
+    """Learned from refusals and shared by the run's calls, so that each is paid for once."""
+    on_text: Callable[[str], None] | None
+
+    @property
+    def _timeout(self) -> float:
+        return self.model.timeout or self.settings.timeout
 
     async def make(self) -> None:
         """Ends with a reply or a final failure on record, unless the debate has moved on."""
-        deadline = asyncio.get_running_loop().time() + self.settings.timeout
+        deadline = asyncio.get_running_loop().time() + self._timeout
         with suppress(Superseded):
             for number in range(1, self.settings.attempts + 1):
                 wait = await self._attempt(number, deadline)
@@ -45,27 +56,30 @@ class SeatCall:
 
     async def _attempt(self, number: int, deadline: float) -> float | None:
         """The seconds to wait before another attempt, or None if there is to be none."""
-        prompt = await asyncio.to_thread(self._prompt)
+        settings, room = self._fitted()
+        prompt = await asyncio.to_thread(self._prompt, room)
         started = time.perf_counter()
         try:
             # An SDK's own timeout bounds each read, which a trickling reply outlives.
             async with asyncio.timeout_at(deadline):
-                reply = await self.provider.complete(prompt, self.settings)
+                reply = await self.provider.complete(prompt, settings, self.on_text)
         except TimeoutError:
-            late = f"No reply came within the timeout of {self.settings.timeout:g} s."
+            late = f"No reply came within the timeout of {self._timeout:g} s."
             failure = ProviderFailure(Fault.TIMEOUT, late)
         except ProviderFailure as error:
             failure = error
         else:
-            attempt = self._named(prompt, started)
-            await self._record(partial(running.record_reply, attempt=attempt, reply=reply))
+            attempt = self._named(prompt, started, reply)
+            await self._record(partial(attempts.record_reply, attempt=attempt, reply=reply))
             return None
 
+        if failure.fault is Fault.TOO_LONG:
+            self._narrow(failure, prompt, room)
         wait = self._backoff(failure, number, deadline)
         log.info("attempt_failed", debate=self.stream, seat=self.seat, fault=failure.fault)
         await self._record(
             partial(
-                running.record_failure,
+                attempts.record_failure,
                 attempt=self._named(prompt, started),
                 fault=failure.fault,
                 message=str(failure),
@@ -74,30 +88,56 @@ class SeatCall:
         )
         return wait
 
+    def _fitted(self) -> tuple[CallSettings, int | None]:
+        """The settings to call with, and the tokens left for the prompt."""
+        settings = self.settings
+        window = self.windows.get(self.model) or settings.context_window or self.provider.window
+        if window is None:
+            return settings, None
+        output = reply_room(window, settings.max_output_tokens)
+        return settings.model_copy(update={"max_output_tokens": output}), window - output
+
+    def _narrow(self, failure: ProviderFailure, prompt: prompts.Prompt, room: int | None) -> None:
+        """Take the stated window, unless the prompt was already fitted to that and still failed."""
+        output, stated = self.settings.max_output_tokens, failure.window
+        if stated and (room is None or stated - reply_room(stated, output) < room):
+            self.windows[self.model] = stated
+        else:
+            shorter = max(1, int(prompt.tokens * _SHRINK))
+            self.windows[self.model] = shorter + min(shorter, output)
+
     def _backoff(self, failure: ProviderFailure, number: int, deadline: float) -> float | None:
-        if not failure.retry or number == self.settings.attempts:
+        too_long = failure.fault is Fault.TOO_LONG
+        if not (failure.retry or too_long) or number == self.settings.attempts:
             return None
-        wait = failure.wait
+        wait = 0 if too_long else failure.wait
         if wait is None:
             wait = FIRST_BACKOFF_SECONDS * 2 ** (number - 1) * random.uniform(0.75, 1.25)
         return wait if asyncio.get_running_loop().time() + wait < deadline else None
 
-    def _prompt(self) -> prompts.Prompt:
+    def _prompt(self, room: int | None) -> prompts.Prompt:
         """Rendered afresh for each attempt, so text erased meanwhile is never sent."""
         with self.store.reading() as snapshot:
             debate = load(snapshot, self.stream)
-            running.require_due(debate, self.run, self.step, self.seat)
+            attempts.require_due(debate, self.run, self.step, self.seat)
             return prompts.render(
                 debate,
                 self.step,
                 self.seat,
                 lambda refs: snapshot.texts(self.stream, {ref.commitment for ref in refs}),
+                room,
             )
 
-    def _named(self, prompt: prompts.Prompt, started: float) -> running.Attempt:
+    def _named(
+        self, prompt: prompts.Prompt, started: float, reply: Reply | None = None
+    ) -> attempts.Attempt:
+        estimate = None
+        if reply and not is_known(reply.usage):
+            written = estimate_tokens(reply.text, reply.reasoning)
+            estimate = Usage(input_tokens=prompt.tokens, output_tokens=written)
         latency_ms = round((time.perf_counter() - started) * 1000)
-        call = Call(run=self.run, shown=prompt.shown, latency_ms=latency_ms)
-        return running.Attempt(self.step, self.seat, self.model, call, prompt.texts)
+        call = Call(run=self.run, shown=prompt.shown, latency_ms=latency_ms, estimate=estimate)
+        return attempts.Attempt(self.step, self.seat, self.model.name, call, prompt.texts)
 
     async def _record(self, decide: Callable[[Draft], None]) -> None:
         await asyncio.to_thread(self.commands.change, self.stream, self.actor, decide)

@@ -3,17 +3,25 @@
 from dataclasses import dataclass
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from moothall.application.inputs import Count, DebateId, Line, Name, Request, Text, Topic
+from moothall.application.protocol_input import WrittenProtocol
 from moothall.domain.moderation import Section
-from moothall.domain.terms import Actor, CallSettings
+from moothall.domain.terms import Actor, CallSettings, Kind
 from moothall.domain.values import MAX_DOCUMENTS, MAX_OPTIONS, MAX_SEATS, MAX_TURNS, Value
 
 Models = Annotated[
     tuple[Name, ...],
-    Field(max_length=MAX_SEATS, description="PROVIDER:MODEL or `offline`, dealt round the seats."),
+    Field(max_length=MAX_SEATS, description="Models or agents, dealt round the seats."),
 ]
+Seats = Annotated[
+    dict[Name, Name],
+    Field(max_length=MAX_SEATS, description="A seat's own model or agent, or `human`."),
+]
+Names = Annotated[tuple[Name, ...], Field(max_length=MAX_SEATS)]
+Lines = Annotated[tuple[Line, ...], Field(max_length=MAX_OPTIONS)]
+Amount = Annotated[float, Field(ge=0, le=1e9)]
 Bound = Annotated[int, Field(ge=1, le=MAX_TURNS, strict=True)]
 
 
@@ -23,6 +31,10 @@ class Caller:
     idempotency_key: str | None = None
     """Sending the same command with the same key again does nothing more."""
 
+    @property
+    def local(self) -> bool:
+        return self.actor.via != "http"
+
 
 class CallOptions(Value):
     """How models are called. A field left out keeps the value it would otherwise have."""
@@ -31,6 +43,9 @@ class CallOptions(Value):
     attempts: int | None = Field(None, ge=1, le=10)
     max_output_tokens: int | None = Field(None, ge=1, le=1_000_000)
     temperature: float | None = Field(None, ge=0, le=2)
+    context_window: int | None = Field(
+        None, ge=256, le=100_000_000, description="Prompts are fitted to this many tokens."
+    )
 
     def over(self, settings: CallSettings) -> CallSettings:
         chosen = {name: getattr(self, name) for name in CallOptions.model_fields}
@@ -53,26 +68,73 @@ class ContextDocument(Value):
         return {"text": value} if isinstance(value, str) else value
 
 
+class Roles(Value):
+    """Names for the seats of raci, consult, committee and round-robin; each takes only its own."""
+
+    responsible: Name | None = None
+    accountable: Name | None = None
+    consulted: Names | None = None
+    informed: Names | None = None
+    questioner: Name | None = None
+    advisor: Name | None = None
+    chair: Name | None = None
+    members: Names | None = None
+    decision_type: Name | None = Field(None, description="go_nogo, vote or review.")
+
+
+class Rates(Value):
+    """A model's prices for a million tokens."""
+
+    input: Amount
+    output: Amount
+
+
+PriceList = Annotated[dict[Name, Rates], Field(max_length=256)]
+ProtocolChoice = Annotated[
+    Annotated[Name, Tag("name")] | Annotated[WrittenProtocol, Tag("definition")],
+    Discriminator(lambda value: "name" if isinstance(value, str) else "definition"),
+]
+
+
 class OpenDebate(Request):
     """Open a debate. Seats that are dealt no model are held by people or outside agents."""
 
     topic: Topic
     id: DebateId | None = None
-    protocol: Name = "fixed"
-    models: Models = ()
-    options: tuple[Line, ...] = Field((), max_length=MAX_OPTIONS)
+    options: Lines = ()
     context: tuple[ContextDocument, ...] = Field((), max_length=MAX_DOCUMENTS)
-    tags: tuple[Line, ...] = Field((), max_length=MAX_OPTIONS)
-    anchors: tuple[Line, ...] = Field((), max_length=MAX_OPTIONS)
+    tags: Lines = ()
+    anchors: Lines = ()
+    title: Line | None = Field(None, description="This and the next three default to the topic's.")
+    goals: Lines | None = None
+    constraints: Lines | None = None
+    kind: Kind | None = None
+    language: Line | None = None
+
+    protocol: ProtocolChoice = "fixed"
+    roles: Roles = Roles()
+    rounds: Bound | None = Field(None, description="Replaces the protocol's own number of rounds.")
+    strict_cognition: bool = False
+    opening: Text | None = Field(None, description="The first seat's turn, recorded at once.")
+
+    models: Models = ()
+    seats: Seats = Field(default_factory=dict)
+    fallback: Name | None = Field(None, description="Takes over a seat whose model fails.")
+    settings: CallOptions = CallOptions()
+
     max_turns: Bound = MAX_TURNS
     max_rounds: Bound | None = None
-    settings: CallOptions = CallOptions()
+    max_tokens: Annotated[Count, Field(ge=1)] | None = None
+    max_seconds: Annotated[Amount, Field(gt=0)] | None = None
+    max_cost: Annotated[Amount, Field(gt=0)] | None = None
+    max_chars: Annotated[Count, Field(ge=10)] | None = None
+    prices: PriceList = Field(default_factory=dict)
 
 
 class Ask(OpenDebate):
     """Open a debate among models, the default one if none is named, and run it."""
 
-    protocol: Name = "council"
+    protocol: ProtocolChoice = "council"
 
 
 class DebateCommand(Request):
@@ -88,6 +150,8 @@ class SubmitTurn(DebateCommand):
     seat: Name
     content: Text
     model: Name | None = Field(None, description="Recorded as the caller's claim.")
+    agent_role: Name | None = Field(None, description="The caller's own name for the speaker.")
+    cognition: Name | None = Field(None, description="PATHOS, ETHOS or LOGOS: check the turn.")
     input_tokens: Count | None = None
     output_tokens: Count | None = None
 
@@ -119,10 +183,23 @@ class Redact(DebateCommand):
         return self
 
 
+class Interject(DebateCommand):
+    """Add context that every later speaker is shown."""
+
+    content: Text
+
+
+class RetryTurn(DebateCommand):
+    """Ask a seat again for the latest turn that it failed and the debate went on without."""
+
+    seat: Name
+
+
 class ResumeDebate(DebateCommand):
     """Run an unfinished debate on, with the models and settings it had unless others are given."""
 
     models: Models = ()
+    seats: Seats = Field(default_factory=dict)
     settings: CallOptions = CallOptions()
 
 

@@ -3,8 +3,9 @@
 from typing import Self
 
 from moothall.application.audit.auditor import Auditor
-from moothall.application.commands import CallOptions
+from moothall.application.commands import CallOptions, PriceList
 from moothall.application.handlers import Commands
+from moothall.application.models import Models
 from moothall.application.ports import Providers, RunLocks, Store
 from moothall.application.queries import Queries
 from moothall.application.runner import Runner
@@ -18,12 +19,14 @@ class Hall:
         locks: RunLocks,
         *,
         configured: CallOptions,
+        prices: PriceList,
         concurrency: int,
     ) -> None:
         self._store = store
-        self.commands = Commands(store, providers, configured)
+        models = Models(providers)
+        self.commands = Commands(store, models, configured, prices)
         self.queries = Queries(store)
-        self.runner = Runner(store, self.commands, providers, locks, concurrency)
+        self.runner = Runner(store, self.commands, models, locks, concurrency)
         self.auditor = Auditor(store)
 
     def __enter__(self) -> Self:

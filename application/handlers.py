@@ -1,40 +1,35 @@
 """Carrying out commands: each has one handler, which calls the domain's rule for it."""
 
-import secrets
-import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from moothall.application import commands, idempotency, unit_of_work
-from moothall.application.commands import Caller, CallOptions, Command
+from moothall.application.commands import Caller, CallOptions, Command, PriceList
+from moothall.application.convening import Convener
 from moothall.application.log import log
-from moothall.application.ports import Providers, Store, Transaction
+from moothall.application.models import Models
+from moothall.application.ports import Store, Transaction
 from moothall.application.projection import standing
 from moothall.application.queries import load
 from moothall.application.views import Receipt
-from moothall.domain import moderation, opening, running, speaking
+from moothall.domain import cognition, moderation, runs, speaking
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate, fold
 from moothall.domain.draft import Draft
-from moothall.domain.errors import AlreadyExists, Conflict
-from moothall.domain.events import Event, TextsRedacted, TurnRecorded
-from moothall.domain.protocols.catalogue import built_in
-from moothall.domain.terms import Actor, CallSettings, Limits, Usage
+from moothall.domain.errors import Conflict
+from moothall.domain.events import BallotCast, Event, TextsRedacted, TurnRecorded
+from moothall.domain.seating import Seating
+from moothall.domain.terms import Actor, Usage
 
 
 class Commands:
-    def __init__(self, store: Store, providers: Providers, configured: CallOptions) -> None:
+    def __init__(
+        self, store: Store, models: Models, configured: CallOptions, prices: PriceList
+    ) -> None:
         self._store = store
-        self._providers = providers
+        self._models = models
         self._configured = configured
-        self._handlers: dict[type[Command], Callable[[Draft, Any], None]] = {
-            commands.SubmitTurn: _submit_turn,
-            commands.PickSpeaker: lambda draft, c: speaking.pick_speaker(draft, c.seat),
-            commands.CloseDebate: lambda draft, c: speaking.close(draft, c.synthesis),
-            commands.ForceClose: lambda draft, c: moderation.force_close(draft, c.reason),
-            commands.Redact: _redact,
-            commands.ResumeDebate: self._start_run,
-        }
+        self._convener = Convener(models, configured, prices)
 
     def execute(self, command: Command, caller: Caller) -> Receipt:
         """Carry a command out, whole or not at all. This calls no model: the runner does."""
@@ -62,7 +57,7 @@ class Commands:
 
     def _carry_out(self, tx: Transaction, command: Command, caller: Caller) -> Receipt:
         if isinstance(command, commands.OpenDebate):
-            draft, debate_id = self._open(tx, command, caller.actor)
+            draft, debate_id = self._convener.open(tx, command, caller)
         else:
             debate, debate_id = load(tx, command.id), command.id
             if command.expected_version not in (None, debate.version):
@@ -70,56 +65,47 @@ class Commands:
                     f"The debate is at version {debate.version}, not {command.expected_version}."
                 )
             draft = unit_of_work.begin(tx, debate.stream, debate, caller.actor)
-            self._handlers[type(command)](draft, command)
+            if isinstance(command, commands.ResumeDebate):
+                self._start_run(tx, draft, command, caller)
+            else:
+                _HANDLERS[type(command)](draft, command)
         unit_of_work.save(tx, draft, debate_id)
         idempotency.remember(tx, command, caller, draft.events)
         log.info("command", command=type(command).__name__, debate=draft.stream)
-        return _receipt(debate_id, draft.debate, draft.events)
+        return _receipt(command, debate_id, draft.debate, draft.events)
 
-    def _open(
-        self, tx: Transaction, command: commands.OpenDebate, actor: Actor
-    ) -> tuple[Draft, str]:
-        protocol, models = built_in(command.protocol), command.models
-        if isinstance(command, commands.Ask) and not models:
-            models = (self._providers.default_model,)
-        if command.id and tx.find(command.id):
-            raise AlreadyExists(f"A debate with the id '{command.id}' already exists.")
-        debate_id = command.id or _unused_id(tx)
-        draft = unit_of_work.begin(tx, str(uuid.uuid4()), None, actor)
-        context = [(document.name, document.text) for document in command.context]
-        opening.open_debate(
-            draft,
-            debate_id=debate_id,
-            brief=opening.write_brief(
-                draft, command.topic, command.options, context, command.tags, command.anchors
-            ),
-            protocol=protocol,
-            models=[self._providers.resolve(model) for model in models],
-            limits=Limits(turns=command.max_turns, rounds=command.max_rounds),
-            settings=command.settings.over(self._configured.over(CallSettings())),
-            seed=secrets.token_hex(16),
+    def _start_run(
+        self, tx: Transaction, draft: Draft, command: commands.ResumeDebate, caller: Caller
+    ) -> None:
+        debate, own_timeouts = draft.debate, command.settings.timeout is None
+        seating = self._models.seating(
+            tx, caller, dealt=command.models, named=command.seats, own_timeouts=own_timeouts
         )
-        return draft, debate_id
-
-    def _start_run(self, draft: Draft, command: commands.ResumeDebate) -> None:
-        settings = command.settings.over(self._configured.raising(draft.debate.settings))
-        running.start_run(draft, settings, [self._providers.resolve(m) for m in command.models])
-        for model in filter(None, draft.debate.holders.values()):
-            self._providers.resolve(model)
-
-
-def _unused_id(tx: Transaction) -> str:
-    """Random, because an id made from the topic would outlive the topic's erasure."""
-    while tx.find(debate_id := secrets.token_hex(4)):
-        pass
-    return debate_id
+        if not (own_timeouts or seating.dealt):
+            timed = {seat: m for seat, m in debate.holders.items() if m and m.timeout}
+            untimed = {seat: m.model_copy(update={"timeout": None}) for seat, m in timed.items()}
+            seating = Seating(named={**untimed, **seating.named})
+        runs.start_run(
+            draft, command.settings.over(self._configured.raising(debate.settings)), seating
+        )
+        for model in {*debate.holders.values(), debate.opened.fallback}:
+            if model:
+                self._models.require_callable(tx, caller, model)
 
 
 def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
     usage = None
     if (command.input_tokens, command.output_tokens) != (None, None):
         usage = Usage(input_tokens=command.input_tokens, output_tokens=command.output_tokens)
-    speaking.submit_turn(draft, command.seat, command.content, model=command.model, usage=usage)
+    speaking.submit_turn(
+        draft,
+        command.seat,
+        command.content,
+        model=command.model,
+        usage=usage,
+        cognition=command.cognition,
+        agent_role=command.agent_role,
+    )
 
 
 def _redact(draft: Draft, command: commands.Redact) -> None:
@@ -133,6 +119,17 @@ def _redact(draft: Draft, command: commands.Redact) -> None:
     moderation.redact(draft, targets, command.reason)
 
 
+_HANDLERS: dict[type[Command], Callable[[Draft, Any], None]] = {
+    commands.SubmitTurn: _submit_turn,
+    commands.PickSpeaker: lambda draft, command: speaking.pick_speaker(draft, command.seat),
+    commands.Interject: lambda draft, command: speaking.interject(draft, command.content),
+    commands.RetryTurn: lambda draft, command: runs.request_retry(draft, command.seat),
+    commands.CloseDebate: lambda draft, command: speaking.close(draft, command.synthesis),
+    commands.ForceClose: lambda draft, command: moderation.force_close(draft, command.reason),
+    commands.Redact: _redact,
+}
+
+
 def _repeated(tx: Transaction, command: Command, caller: Caller) -> Receipt | None:
     request = idempotency.earlier(tx, command, caller)
     if request is None:
@@ -142,14 +139,24 @@ def _repeated(tx: Transaction, command: Command, caller: Caller) -> Receipt | No
     assert debate is not None
     name = debate.opened.id.commitment
     debate_id = command.id or tx.texts(debate.stream, [name]).get(name, debate.stream)
-    return _receipt(debate_id, debate, history[request.first_seq - 1 :])
+    return _receipt(command, debate_id, debate, history[request.first_seq - 1 :])
 
 
-def _receipt(debate_id: str, debate: Debate, written: Sequence[Envelope[Event]]) -> Receipt:
-    first = written[0].event
+def _receipt(
+    command: Command, debate_id: str, debate: Debate, written: Sequence[Envelope[Event]]
+) -> Receipt:
+    first, warnings = written[0].event, []
+    erased = first.erased if isinstance(first, TextsRedacted) else ()
+    if isinstance(command, commands.SubmitTurn) and isinstance(first, TurnRecorded):
+        warnings = cognition.check_turn(first.seat, first.cognition, command.content, strict=False)
+    elif isinstance(command, commands.CloseDebate) and debate.protocol.seat_named("Door"):
+        strict = debate.opened.strict_cognition
+        warnings = cognition.check_synthesis(command.synthesis, strict=strict)
     return Receipt(
         id=debate_id,
         **standing(debate),
         turn_index=first.index if isinstance(first, TurnRecorded) else None,
-        erased=first.erased if isinstance(first, TextsRedacted) else [],
+        voted=any(isinstance(envelope.event, BallotCast) for envelope in written),
+        warnings=warnings,
+        erased=erased,
     )

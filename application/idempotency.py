@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from moothall.application.commands import Caller, Command
 from moothall.application.ports import RequestRow, Transaction
 from moothall.domain.chain import Envelope
+from moothall.domain.debate import Debate
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import Event
+from moothall.domain.texts import refs_in
 
 MAX_KEY_CHARS = 255
 
@@ -33,11 +35,14 @@ def remember(
         tx.remember(with_checksum(row))
 
 
-def forget_contents(tx: Transaction, stream: str) -> None:
+def forget_contents(tx: Transaction, debate: Debate) -> None:
     """A digest of a request would let its erased text be guessed: keep only the command's name."""
-    for row in tx.requests(stream):
+    for row in tx.requests(debate.stream):
         name, _, digest = row.fingerprint.partition(":")
-        if digest and row == with_checksum(row):
+        if not digest or row != with_checksum(row):
+            continue
+        written = [envelope.event for envelope in debate.history[row.first_seq - 1 : row.last_seq]]
+        if any(ref.commitment in debate.erased for ref in refs_in(written)):
             tx.remember(with_checksum(row._replace(fingerprint=f"{name}:")))
 
 

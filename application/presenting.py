@@ -18,6 +18,7 @@ from moothall.domain.texts import ERASED, Bodies
 
 MISSING = "[missing: run moothall verify]"
 
+_FROM_BRIEF = ("title", "goals", "constraints", "kind", "language", "tags", "anchors")
 _ANSWERS = {Outcome.GO: "yes", Outcome.ITERATE: "conditional", Outcome.STOP: "no"}
 
 
@@ -53,11 +54,22 @@ def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:
     failures = _unfilled(of(events.AttemptFailed), turns + ballots)
     for entry in (*turns, *ballots, *failures):
         del entry["position"]
+    ballots = [ballot | {"vote": _name(ballot["vote"], options)} for ballot in ballots]
+    # Only an open floor votes in the open: any other ballot is blind until the count.
+    members = [seat["name"] for seat in fields["seats"] if seat["votes"] and fields["by_hand"]]
+    votes = {ballot["seat"]: ballot["vote"] for ballot in ballots if ballot["seat"] in members}
+    del fields["by_hand"]
     return views.DebateView(
         **fields,
+        **{name: brief[name] for name in _FROM_BRIEF},
+        standing_votes=votes,
+        awaiting=[seat for seat in members if seat not in votes],
+        interjections=of(events.ContextInterjected),
+        reassignments=of(events.SeatReassigned),
+        usage=_spending([*turns, *ballots, *of(events.AttemptFailed)]),
         context=[{"name": d["name"], "text": d["body"]} for d in brief["context"]],
         transcript=turns,
-        ballots=[ballot | {"vote": _name(ballot["vote"], options)} for ballot in ballots],
+        ballots=ballots,
         failures=failures,
         redactions=of(events.TextsRedacted),
         decision=decision and _decision(decision, fields, brief, options),
@@ -113,10 +125,24 @@ def _unfilled(failures: list[Doc], filled: list[Doc]) -> list[Doc]:
     return [f | {"attempts": attempts[key]} for key, f in last.items() if key not in done]
 
 
+def _spending(entries: list[Doc]) -> Doc:
+    """A call that failed without a reply reported nothing, and is left out."""
+    calls = [e for e in entries if e["latency_ms"] is not None and (e["usage"] or "kind" not in e)]
+
+    def total(values: list[Any]) -> Any:
+        return None if None in values else sum(values)
+
+    tokens = {
+        name: total([call["usage"] and call["usage"][name] for call in calls])
+        for name in ("input_tokens", "output_tokens")
+    }
+    return tokens | {"cost": total([call["cost"] for call in calls])}
+
+
 def _decision(doc: Doc, debate: Doc, brief: Doc, options: Sequence[str]) -> Doc:
     vote, record = doc["vote"] or {}, doc["record"] or {}
     votes = {seat: _name(choice, options) for seat, choice in vote.get("votes", ())}
-    summary = " ".join(record.get("summary", ())) or doc["synthesis"] or ""
+    summary = (" " if vote else "\n\n").join(record.get("summary", ())) or doc["synthesis"] or ""
     answer = debate["outcome"]
     if brief["question"] == "yes_no" and vote.get("motion") == brief["topic"] and answer:
         answer = _ANSWERS[Outcome(answer)]
@@ -131,12 +157,15 @@ def _decision(doc: Doc, debate: Doc, brief: Doc, options: Sequence[str]) -> Doc:
             {"seat": seat, "opening": _name(opening, options), "final": _name(final, options)}
             for seat, opening, final in vote.get("changes", ())
         ],
-        "minority_report": [d | {"vote": votes[d["seat"]]} for d in doc["dissent"]],
+        "minority_report": [
+            d | {"vote": votes[d["seat"]], "unreadable": d["seat"] in vote["unreadable"]}
+            for d in doc["dissent"]
+        ],
         "synthesis": doc["synthesis"] or summary,
         "summary": summary,
         "rationale": " ".join(record.get("rationale", ())),
         **{name: record.get(name, []) for name in ("tradeoffs", "risks", "actions")},
-        "executive": _executive(record, answer) if record else None,
+        "executive": _executive(record, answer) if record.get("why") else None,
         "worded_by": record.get("worded_by"),
         "offline": debate["offline"],
         "withdrawn": debate["status"] == Status.FORCE_CLOSED,

@@ -7,6 +7,7 @@ from pydantic_core import to_json
 
 from moothall.application.ports import DecisionRow, EntryRow, ReadModels, StateRow
 from moothall.domain import events
+from moothall.domain.budgets import cost_of
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
 from moothall.domain.labels import labels_of
@@ -24,7 +25,7 @@ def project(debate: Debate, new: Iterable[Envelope[events.Event]], name: str | N
     stream, first, concluded = debate.stream, debate.history[0], debate.conclusion
     entries, decision = [], None
     for envelope in new:
-        if entry := _entry(envelope):
+        if entry := _entry(debate, envelope):
             entries.append(EntryRow(stream, envelope.seq, envelope.event.type, _dump(entry)))
         if envelope is concluded and concluded.event.status is not Status.EXHAUSTED:
             decision = DecisionRow(stream, _dump(_decision(debate, concluded)))
@@ -57,16 +58,23 @@ def _dump(doc: Doc) -> str:
 
 def _state(debate: Debate) -> Doc:
     opened, labels, closed = debate.opened, labels_of(debate), debate.force_close
+    voters = debate.protocol.voters if debate.protocol.verdict != "none" else ()
     return {
         **standing(debate),
         "protocol": debate.protocol.name,
         "brief": opened.brief,
+        "by_hand": debate.protocol.by_hand,
         "on_options": on_options(debate),
         "outcome": debate.conclusion.event.outcome if debate.conclusion else None,
         "offline": debate.offline,
         "updated_at": debate.history[-1].at,
         "seats": [
-            {"name": seat, "model": model, "label": labels.get(seat)}
+            {
+                "name": seat,
+                "model": model and model.name,
+                "label": labels.get(seat),
+                "votes": seat in voters,
+            }
             for seat, model in debate.holders.items()
         ],
         "limits": opened.limits,
@@ -80,10 +88,19 @@ def _intervention(envelope: Envelope[Any]) -> Doc:
     return {"seq": envelope.seq, "at": envelope.at, "actor": envelope.actor, **vars(envelope.event)}
 
 
-def _entry(envelope: Envelope[events.Event]) -> Doc | None:
+def _entry(debate: Debate, envelope: Envelope[events.Event]) -> Doc | None:
     event = envelope.event
-    if isinstance(event, events.TextsRedacted):
+    if isinstance(event, events.TextsRedacted | events.ContextInterjected):
         return _intervention(envelope)
+    if isinstance(event, events.SeatReassigned):
+        seat, model = event.holder.seat, event.holder.model
+        return {
+            "seq": envelope.seq,
+            "at": envelope.at,
+            "seat": seat,
+            "model": model and model.name,
+            "by": event.by,
+        }
     if not isinstance(event, events.Contribution):
         return None
     doc: Doc = {
@@ -97,12 +114,15 @@ def _entry(envelope: Envelope[events.Event]) -> Doc | None:
         "origin": event.origin,
         "offline": event.model == OFFLINE and event.origin is not Origin.SUBMITTED,
         "usage": event.usage,
+        "cost": cost_of(event.usage, event.model, debate.opened.prices) if event.call else None,
         "latency_ms": event.call.latency_ms if event.call else None,
+        "left_out": len(event.call.shown.left_out) if event.call else 0,
+        "shortened": len(event.call.shown.cuts) if event.call else 0,
     }
     match event:
         case events.TurnRecorded():
             doc.update(index=event.index, content=event.speech, truncated=event.truncated)
-            doc.update(hash=envelope.hash)
+            doc.update(hash=envelope.hash, cognition=event.cognition, agent_role=event.agent_role)
         case events.BallotCast():
             doc.update(vote=event.choice, opening=event.opening, unreadable=event.unreadable)
             doc.update(reasons=event.reasons, conditions=event.conditions)
@@ -122,5 +142,6 @@ def _decision(debate: Debate, envelope: Envelope[events.DebateConcluded]) -> Doc
             "absent": tally.absent,
             "votes": [(ballot.seat, ballot.choice) for ballot in tally.ballots],
             "changes": tally.changes,
+            "unreadable": [ballot.seat for ballot in tally.ballots if ballot.unreadable],
         }
     return doc

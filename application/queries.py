@@ -1,15 +1,20 @@
 """Everything that a caller can ask to see. No query changes anything."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pydantic import Field
 from pydantic_core import from_json
 
 from moothall.application import views
-from moothall.application.inputs import DebateId, Name, Request
+from moothall.application.inputs import DebateId, Name, Request, Topic
 from moothall.application.ports import Snapshot, Store
 from moothall.application.presenting import commitments_in, debate_view, summary_view
 from moothall.domain.debate import Debate
-from moothall.domain.errors import InvalidInput, NotFound
+from moothall.domain.errors import Damaged, InvalidInput, NotFound
+from moothall.domain.intake import Intake, read_message
 from moothall.domain.lifecycle import Status
+from moothall.domain.protocols.catalogue import ABOUT, built_in
 
 
 class GetDebate(Request):
@@ -20,10 +25,33 @@ class GetLog(Request):
     id: DebateId
 
 
+class ListProtocols(Request):
+    name: Name | None = Field(None, description="Only this one.")
+
+
+class ReadMessage(Request):
+    topic: Topic
+
+
 class ListDebates(Request):
     status: Status | None = None
     limit: int = Field(50, ge=1, le=1000)
     page_token: Name | None = None
+
+
+def protocols(query: ListProtocols) -> views.ProtocolList:
+    """Each built-in in its default shape, which is also a starting point for a new one."""
+    found = map(built_in, [query.name] if query.name else ABOUT)
+    return views.ProtocolList(
+        protocols=[
+            views.ProtocolInfo(name=p.name, about=ABOUT[p.name], definition=p) for p in found
+        ]
+    )
+
+
+def intake(query: ReadMessage) -> Intake:
+    """What opening a debate would draw from this topic, for the caller to correct."""
+    return read_message(query.topic)
 
 
 def unknown_debate(debate_id: str) -> NotFound:
@@ -36,6 +64,14 @@ def load(snapshot: Snapshot, debate_id: str) -> Debate:
     raise unknown_debate(debate_id)
 
 
+@contextmanager
+def _from_read_models() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise Damaged("A read model is damaged; run `moothall rebuild`.") from error
+
+
 class Queries:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -43,7 +79,8 @@ class Queries:
     def debate(self, query: GetDebate) -> views.DebateView:
         with self._store.reading() as snapshot:
             if stream := snapshot.find(query.id):
-                return debate_view(snapshot, stream)
+                with _from_read_models():
+                    return debate_view(snapshot, stream)
         raise unknown_debate(query.id)
 
     def debates(self, query: ListDebates) -> views.DebateList:
@@ -55,7 +92,8 @@ class Queries:
             before = (opened_at, stream)
         with self._store.reading() as snapshot:
             rows = snapshot.states(status=query.status, before=before, limit=query.limit + 1)
-            page = [summary_view(snapshot, row) for row in rows[: query.limit]]
+            with _from_read_models():
+                page = [summary_view(snapshot, row) for row in rows[: query.limit]]
         token = f"{page[-1].opened_at}/{page[-1].stream}" if len(rows) > query.limit else None
         return views.DebateList(debates=page, next_page_token=token)
 

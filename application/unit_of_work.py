@@ -37,5 +37,5 @@ def save(tx: Transaction, draft: Draft, known_as: str) -> None:
     for envelope in draft.events:
         if isinstance(envelope.event, TextsRedacted):
             tx.erase(debate.stream, envelope.event.erased)
-            idempotency.forget_contents(tx, debate.stream)
+            idempotency.forget_contents(tx, debate)
     tx.project(project(debate, draft.events, name))

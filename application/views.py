@@ -5,10 +5,13 @@ from typing import Any, Literal
 from pydantic import Field
 
 from moothall.domain.lifecycle import Status
+from moothall.domain.protocols.model import Protocol
 from moothall.domain.terms import (
     Actor,
     CallSettings,
+    Cognition,
     Fault,
+    Kind,
     Limit,
     Limits,
     Origin,
@@ -33,6 +36,8 @@ class Receipt(Value):
     next: Floor | None
     limit_reached: Limit | None
     turn_index: int | None = Field(description="The turn that this command recorded, if any.")
+    voted: bool = Field(description="Whether it recorded a ballot.")
+    warnings: list[str] = Field(description="What the cognition checks found.")
     erased: list[str] = Field(description="The commitments of the texts that it erased.")
     scrub: Literal["done", "pending"] | None = Field(
         None, description="Whether erased text has also left the database's files."
@@ -52,7 +57,10 @@ class Contribution(Entry):
     origin: Origin = Field(description="Unless this is `runner`, `model` and `usage` are claims.")
     offline: bool
     usage: Usage | None
+    cost: float | None
     latency_ms: int | None
+    left_out: int = Field(description="Earlier replies that did not fit the model's window.")
+    shortened: int = Field(description="Texts of which it was shown only the start.")
 
 
 class Turn(Contribution):
@@ -60,6 +68,8 @@ class Turn(Contribution):
     content: str
     erased: bool
     truncated: bool
+    cognition: Cognition | None
+    agent_role: str | None
     hash: str
 
 
@@ -86,9 +96,29 @@ class Redaction(Intervention):
     erased: list[str]
 
 
+class Interjection(Entry):
+    actor: Actor
+    text: str
+
+
+class Reassignment(Entry):
+    seat: str
+    model: str | None
+    by: Literal["caller", "fallback"]
+
+
+class Spending(Value):
+    """The runner's calls. A total is null if any part of it is unknown."""
+
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+
+
 class Dissent(Value):
     seat: str
     vote: str
+    unreadable: bool
     reasons: list[str]
     conditions: list[str]
 
@@ -133,6 +163,7 @@ class Seat(Value):
     name: str
     model: str | None
     label: str | None
+    votes: bool
 
 
 class Pause(Value):
@@ -161,6 +192,13 @@ class ContextDocument(Value):
 
 class DebateView(DebateSummary):
     head: str
+    title: str
+    goals: list[str]
+    constraints: list[str]
+    kind: Kind
+    language: str | None
+    tags: list[str]
+    anchors: list[str]
     options: list[str]
     context: list[ContextDocument]
     seats: list[Seat]
@@ -173,6 +211,11 @@ class DebateView(DebateSummary):
     transcript: list[Turn]
     ballots: list[Ballot]
     failures: list[Failure] = Field(description="Steps that a seat was asked for and never filled.")
+    standing_votes: dict[str, str] = Field(description="A committee's votes so far, by member.")
+    awaiting: list[str] = Field(description="Its members who have yet to vote.")
+    interjections: list[Interjection]
+    reassignments: list[Reassignment]
+    usage: Spending
     redactions: list[Redaction]
     decision: Decision | None
 
@@ -195,3 +238,13 @@ class Log(Value):
     stream: str
     events: list[LoggedEvent]
     texts: dict[str, str | None] = Field(description="The words of each commitment, unless erased.")
+
+
+class ProtocolInfo(Value):
+    name: str
+    about: str
+    definition: Protocol[str]
+
+
+class ProtocolList(Value):
+    protocols: list[ProtocolInfo]

@@ -5,34 +5,42 @@ from moothall.domain.events import DebateConcluded, RoleHandedOff, RunPaused
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.engine import Conclude, HandOff, Stall, next_step
 from moothall.domain.protocols.model import Form
-from moothall.domain.record import minority_report, write_record
+from moothall.domain.record import last_positions, minority_report, write_record
 from moothall.domain.tally import count
 from moothall.domain.terms import Limit, PauseCause
+from moothall.domain.texts import TextRef
 
 
 def advance(draft: Draft) -> None:
     match next_step(draft.debate):
-        case HandOff(step, seats):
-            draft.record(RoleHandedOff(step=step, seats=seats, by="rule"))
+        case HandOff(step, seats, by):
+            draft.record(RoleHandedOff(step=step, seats=seats, by=by))
         case Stall(absent):
             draft.record(RunPaused(cause=PauseCause.NO_QUORUM, absent=absent))
         case Conclude(spent):
-            draft.record(_conclusion(draft, spent))
+            conclude(draft, spent)
 
 
-def _conclusion(draft: Draft, spent: Limit | None) -> DebateConcluded:
+def conclude(draft: Draft, spent: Limit | None = None, synthesis: TextRef | None = None) -> None:
     debate = draft.debate
-    turn = debate.last_turn(Form.SYNTHESIS)
-    synthesis = turn.speech if turn else None
+    if synthesis is None and (turn := debate.last_turn(Form.SYNTHESIS)):
+        synthesis = turn.speech
     if spent:
-        return DebateConcluded(status=Status.EXHAUSTED, synthesis=synthesis, limit=spent)
-    if debate.protocol.verdict == "none":
-        return DebateConcluded(status=Status.DECIDED, synthesis=synthesis)
-    tally = count(debate)
-    return DebateConcluded(
-        status=Status.STALEMATE if tally.outcome is None else Status.DECIDED,
-        outcome=tally.outcome,
-        synthesis=synthesis,
-        record=write_record(draft, tally) if debate.protocol.verdict == "majority" else None,
-        dissent=minority_report(draft, tally),
-    )
+        draft.record(DebateConcluded(status=Status.EXHAUSTED, synthesis=synthesis, limit=spent))
+    elif debate.protocol.verdict == "none":
+        record = None if synthesis else last_positions(draft)
+        draft.record(DebateConcluded(status=Status.DECIDED, synthesis=synthesis, record=record))
+    else:
+        tally = count(debate)
+        # A committee closed before most members voted has a synthesis, and no outcome.
+        deadlocked = tally.outcome is None and 2 * len(tally.absent) < len(tally.voters)
+        worded = debate.last_turn(Form.RECORD) or not synthesis
+        draft.record(
+            DebateConcluded(
+                status=Status.STALEMATE if deadlocked else Status.DECIDED,
+                outcome=tally.outcome,
+                synthesis=synthesis,
+                record=write_record(draft, tally) if worded else None,
+                dissent=minority_report(draft, tally),
+            )
+        )

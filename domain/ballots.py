@@ -5,40 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from moothall.domain.replies import find_objects, strings
+from moothall.domain.replies import find_objects, strings, without_thinking
 from moothall.domain.terms import Choice, Vote
+from moothall.domain.verdicts import ATTRIBUTION, VOTE_WORDS, exact, plain, spoken_vote, verdicts_in
 
 NO_OPTION = "none of these"
 MAX_REASONS = 5
 
-_WORDS = {
-    Vote.SUPPORT: ("support", "approve", "approved", "go", "yes", "aye"),
-    Vote.CONDITIONAL: ("conditional", "conditional go", "conditional support", "iterate"),
-    Vote.OPPOSE: ("oppose", "reject", "rejected", "no-go", "no go", "nogo", "no", "nay", "stop"),
-}
-_VOTE_WORDS: dict[str, Choice] = {word: vote for vote, words in _WORDS.items() for word in words}
-
 _VOTE_KEYS = ("vote", "verdict", "choice", "option", "decision")
 _WRAPPER_KEYS = ("ballot", "result", "response", "answer")
 
-_EMPHASIS = re.compile(r"[*_`\[\]]")
-_LABEL = re.compile(
-    r"(?:(?:my )?(?:final )?(?:vote|verdict|decision|ballot|choice)(?: is ?:?| ?[:=]+| -) ?"
-    r"|i vote(?: for| to)? |i (?=(?:support|approve|oppose|reject)\b))"
-)
-# What must follow a verdict: "Go read the logs" and "go-to-market" are not votes.
-_BREAK = re.compile(r"$|[.!,:;](?: |$)| ?[\u2013\u2014(]| -+ | because\b")
-_PROVISO = re.compile(r"\b(but|if|provided|providing|unless|once|pending|subject to|as long as)\b")
-_REFUSAL = re.compile(
-    r"\b(cannot|can['\u2019]t|won['\u2019]t|don['\u2019]t|not|never) (\w+ )?"
-    r"(approve|support|agree|accept|endorse|back|vote|mine|my)\b"
-    r"|\bi (\w+ )?(oppose|reject|object|disagree|abstain|refuse)\b"
-)
-_DENIAL = re.compile(r"\W*(none|not|never|denied|withheld|refused)\b")
-_ATTRIBUTION = re.compile(
-    r"^\s*>|\b(said|says|wrote|voted|votes|quot\w+|example|template|their|his|her)\b"
-    r"|\w['\u2019]s (vote|ballot)",
-    re.MULTILINE,
+# Around an object that approves, any of these is doubt enough: asking once more is cheap.
+_RESERVATION = re.compile(
+    r"n['\u2019]t\b|\b(not|cannot|never|unable|sorry|refus\w+|declin\w+|against|object|disagree"
+    r"|abstain|would|format|hypothetical\w*|e\.g)\b"
 )
 
 
@@ -56,21 +36,17 @@ def choice_names(options: Sequence[str]) -> list[str]:
 
 def read_ballot(text: str, options: Sequence[str] = ()) -> Ballot | None:
     """The speaker's own vote, on the motion or among `options`; None unless it is clear."""
-    words: Mapping[str, Choice] = _VOTE_WORDS
+    words: Mapping[str, Choice] = VOTE_WORDS
     if options:
-        words = {NO_OPTION: Vote.OPPOSE} | {_exact(name): i for i, name in enumerate(options)}
+        words = {NO_OPTION: Vote.OPPOSE} | {exact(name): i for i, name in enumerate(options)}
     objects, prose = find_objects(text)
+    if without_thinking(prose) != prose:
+        text = without_thinking(text)
+        objects, prose = find_objects(text)
     if found := [ballot for value in objects if (ballot := _ballot_object(value))]:
         return _read_objects(found, prose, words)
-    return _read_prose(text, words)
-
-
-def _exact(text: str) -> str:
-    return " ".join(text.casefold().split())
-
-
-def _plain(text: str) -> str:
-    return _exact(_EMPHASIS.sub("", text)).lstrip("# ")
+    choice = spoken_vote(text, words)
+    return None if choice is None else Ballot(choice, (text.strip(),))
 
 
 def _ballot_object(value: dict[str, Any]) -> dict[str, Any] | None:
@@ -94,61 +70,26 @@ def _read_objects(
 
 
 def _field_choice(fields: dict[str, Any], words: Mapping[str, Choice]) -> Choice | None:
-    value = next(fields[key] for key in _VOTE_KEYS if key in fields)
-    if not isinstance(value, str):
-        return None
-    return words.get(_exact(value), words.get(_plain(value).rstrip(".!")))
+    first, *others = (
+        words.get(exact(value), words.get(plain(value).rstrip(".!")))
+        if isinstance(value := fields[key], str)
+        else None
+        for key in _VOTE_KEYS
+        if key in fields
+    )
+    return first if all(other in (None, first) for other in others) else None
 
 
 def _casts_doubt(prose: str, choice: Choice, words: Mapping[str, Choice]) -> bool:
     """Whether the words around an object suggest that it is not the speaker's own vote."""
-    lowered, refusals = _REFUSAL.subn("", prose.casefold())
-    if _ATTRIBUTION.search(lowered) or (refusals and choice is not Vote.OPPOSE):
+    lowered = prose.casefold()
+    if ATTRIBUTION.search(lowered):
         return True
+    if any(verdict.choice != choice for verdict in verdicts_in(prose, words)):
+        return True
+    if choice is Vote.OPPOSE:
+        return bool(re.search(r"\bi (support|approve)\b", lowered))
     # "go", "no" and their like are too common in a greeting to mean anything there.
-    rivals = (w for w, c in words.items() if c != choice and (len(w) > 4 or isinstance(c, int)))
-    return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", lowered) for word in rivals) or any(
-        verdict.choice != choice for verdict in _verdicts(prose, words)
-    )
-
-
-@dataclass(frozen=True)
-class _Verdict:
-    choice: Choice
-    line: int
-    labelled: bool
-    rest: str
-
-
-def _verdicts(text: str, words: Mapping[str, Choice]) -> list[_Verdict]:
-    """The lines that state a verdict: the first, a labelled one, or a word on its own."""
-    longest_first = sorted(((_plain(w), c) for w, c in words.items()), key=lambda p: -len(p[0]))
-    verdicts = []
-    for number, line in enumerate(line for line in map(_plain, text.splitlines()) if line):
-        label = _LABEL.match(line)
-        said = line[label.end() :] if label else line
-        for word, choice in longest_first:
-            if said.startswith(word) and _BREAK.match(said, len(word)):
-                rest = said[len(word) :].strip(" .!")
-                # "Yes, ..." and "No, ..." open too many sentences that are not votes.
-                if label or not rest or (number == 0 and word not in ("yes", "no")):
-                    verdicts.append(_Verdict(choice, number, bool(label), rest))
-                break
-    return verdicts
-
-
-def _read_prose(text: str, words: Mapping[str, Choice]) -> Ballot | None:
-    verdicts = _verdicts(text, words)
-    if len({verdict.choice for verdict in verdicts}) != 1:
-        return None
-    first, lowered = verdicts[0], text.casefold()
-    if first.line > 0 and (not first.labelled or _ATTRIBUTION.search(lowered)):
-        return None
-    choice = first.choice
-    if choice is not Vote.OPPOSE:
-        contradicted = words.get(first.rest.strip(" :,-"), choice) != choice
-        if contradicted or _DENIAL.match(first.rest) or _REFUSAL.search(lowered):
-            return None
-        if choice is Vote.SUPPORT and _PROVISO.search(first.rest.partition(". ")[0]):
-            choice = Vote.CONDITIONAL
-    return Ballot(choice, (text.strip(),))
+    rivals = [w for w, c in words.items() if c != choice and (len(w) > 4 or isinstance(c, int))]
+    named = any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", lowered) for word in rivals)
+    return named or bool(_RESERVATION.search(lowered))

@@ -2,14 +2,16 @@
 
 from typing import NotRequired, TypedDict
 
-from moothall.domain.ballots import read_ballot
+from moothall.domain.ballots import Ballot, read_ballot
 from moothall.domain.draft import Draft
 from moothall.domain.events import BallotCast, TurnRecorded
 from moothall.domain.forms import as_speech, read_fields
 from moothall.domain.prompts import ballot_options, takes_vote
 from moothall.domain.protocols.model import Form
-from moothall.domain.terms import Call, Origin, Step, Usage
+from moothall.domain.terms import Call, Cognition, Origin, Step, Usage
 from moothall.domain.texts import TextRef
+from moothall.domain.values import MAX_TEXT_CHARS
+from moothall.domain.wording import cut_at_word
 
 
 class Provenance(TypedDict):
@@ -29,46 +31,58 @@ def speech_in(form: Form, said: str) -> str:
 
 
 def record_turn(
-    draft: Draft, provenance: Provenance, raw: TextRef, said: str, *, truncated: bool = False
+    draft: Draft,
+    provenance: Provenance,
+    raw: TextRef,
+    said: str,
+    *,
+    truncated: bool = False,
+    cognition: Cognition | None = None,
+    agent_role: str | None = None,
 ) -> None:
     debate = draft.debate
     form = debate.phase_of(provenance["step"]).form
-    speech = draft.keep(speech_in(form, said) or said, raw)
+    whole = speech_in(form, said) or said
+    words = cut_at_word(whole, debate.opened.limits.chars or MAX_TEXT_CHARS)
+    speech = draft.keep(words, raw)
     draft.record(
         TurnRecorded(
             **provenance,
             index=len(debate.turns),
             speech=speech,
             raw=None if raw is speech else raw,
-            truncated=truncated,
+            truncated=truncated or words != whole,
+            cognition=cognition,
+            agent_role=agent_role,
         )
     )
-    if truncated or not takes_vote(debate, form):
-        return
-    if opening := read_ballot(said, ballot_options(debate, draft.read)):
-        draft.record(
-            BallotCast(
-                step=provenance["step"],
-                seat=provenance["seat"],
-                origin=provenance["origin"],
-                model=provenance["model"],
-                raw=raw,
-                choice=opening.choice,
-                opening=True,
-            )
+    if not truncated and takes_vote(debate, form) and provenance["seat"] in debate.protocol.voters:
+        # The turn already carries the call and its usage, which must not count twice.
+        voter = Provenance(
+            step=provenance["step"],
+            seat=provenance["seat"],
+            origin=provenance["origin"],
+            model=provenance["model"],
+            usage=None,
         )
+        record_ballot(draft, voter, raw, said, opening=form is Form.PROPOSAL)
 
 
-def record_ballot(draft: Draft, provenance: Provenance, raw: TextRef, said: str) -> bool:
+def record_ballot(
+    draft: Draft, provenance: Provenance, raw: TextRef, said: str, *, opening: bool = False
+) -> bool:
     """False, with nothing recorded, if the words hold no clear vote."""
     ballot = read_ballot(said, ballot_options(draft.debate, draft.read))
     if ballot is None:
         return False
+    if opening:  # the proposal itself gives the reasons
+        ballot = Ballot(ballot.choice)
     draft.record(
         BallotCast(
             **provenance,
             raw=raw,
             choice=ballot.choice,
+            opening=opening,
             reasons=tuple(draft.keep(reason, raw) for reason in ballot.reasons),
             conditions=tuple(draft.keep(condition, raw) for condition in ballot.conditions),
         )

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from moothall.domain import events
+from moothall.domain.budgets import cost_of
 from moothall.domain.chain import Envelope
 from moothall.domain.errors import Damaged
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.model import Form, Phase, Protocol
-from moothall.domain.terms import CallSettings, Fault, Step
+from moothall.domain.terms import CallSettings, Fault, Model, Step
 from moothall.domain.texts import TextRef
 from moothall.domain.values import OFFLINE
 
@@ -20,7 +21,6 @@ class Floor:
 
     step: Step
     seats: tuple[str, ...]
-    picked: bool
     answered: frozenset[str] = frozenset()
     absent: frozenset[str] = frozenset()
     warned: frozenset[str] = frozenset()
@@ -33,13 +33,19 @@ class Debate:
 
     opened: events.DebateOpened
     history: list[Envelope[events.Event]]
-    holders: dict[str, str | None]
+    holders: dict[str, Model | None]
     settings: CallSettings
     offline: bool
     """The offline provider holds, or once held, a seat."""
     status: Status = Status.ACTIVE
     floor: Floor | None = None
+    suspended: Floor | None = None
+    """The floor to go on from, while a failed turn is being retried."""
+    retries: tuple[tuple[Step, str], ...] = ()
     run: int = 0
+    tokens: int = 0
+    cost: float = 0
+    interjections: tuple[Envelope[events.ContextInterjected], ...] = ()
     turns: list[Envelope[events.TurnRecorded]] = field(default_factory=list)
     ballots: list[Envelope[events.BallotCast]] = field(default_factory=list)
     erased: frozenset[str] = frozenset()
@@ -53,7 +59,8 @@ class Debate:
         if not isinstance(opened, events.DebateOpened):
             raise Damaged("The debate's first event is not its opening; run `moothall verify`.")
         holders = {holder.seat: holder.model for holder in opened.holders}
-        return cls(opened, [first], holders, opened.settings, OFFLINE in holders.values())
+        offline = any(model and model.name == OFFLINE for model in holders.values())
+        return cls(opened, [first], holders, opened.settings, offline)
 
     @property
     def stream(self) -> str:
@@ -87,7 +94,20 @@ class Debate:
         _APPLIERS[event.type](self, event, envelope)
 
     def _handed_off(self, event: events.RoleHandedOff, _: object) -> None:
-        self.floor = Floor(event.step, event.seats, picked=event.by == "pick")
+        self.suspended = (self.suspended or self.floor) if event.by == "retry" else None
+        self.retries = self.retries[1:] if event.by == "retry" else self.retries
+        self.floor = Floor(event.step, event.seats)
+
+    def _retry_requested(self, event: events.RetryRequested, _: object) -> None:
+        self.retries += ((event.step, event.seat),)
+
+    def _interjected(self, _: object, envelope: Envelope[events.ContextInterjected]) -> None:
+        self.interjections += (envelope,)
+
+    def _spend(self, event: events.Contribution) -> None:
+        if event.call and (usage := event.call.estimate or event.usage):
+            self.tokens += (usage.input_tokens or 0) + (usage.output_tokens or 0)
+            self.cost += cost_of(usage, event.model, self.opened.prices) or 0
 
     def _turn_recorded(
         self, event: events.TurnRecorded, envelope: Envelope[events.TurnRecorded]
@@ -100,10 +120,12 @@ class Debate:
         self._answered(event)
 
     def _answered(self, event: events.Contribution) -> None:
+        self._spend(event)
         if self.floor and event.seat in self.floor.seats:
             self.floor = replace(self.floor, answered=self.floor.answered | {event.seat})
 
     def _attempt_failed(self, event: events.AttemptFailed, _: object) -> None:
+        self._spend(event)
         if self.floor and event.final:
             self.floor = replace(self.floor, absent=self.floor.absent | {event.seat})
         elif self.floor and event.fault in (Fault.UNREADABLE, Fault.EMPTY):
@@ -122,8 +144,11 @@ class Debate:
         self.status, self.pause = Status.PAUSED, event
 
     def _seat_reassigned(self, event: events.SeatReassigned, _: object) -> None:
-        self.holders = {**self.holders, event.holder.seat: event.holder.model}
-        self.offline |= event.holder.model == OFFLINE
+        seat, model = event.holder.seat, event.holder.model
+        self.holders = {**self.holders, seat: model}
+        self.offline |= model is not None and model.name == OFFLINE
+        if self.floor:
+            self.floor = replace(self.floor, warned=self.floor.warned - {seat})
 
     def _settings_changed(self, event: events.SettingsChanged, _: object) -> None:
         self.settings = event.settings
@@ -150,6 +175,8 @@ _APPLIERS: dict[str, Any] = {
     events.TurnRecorded.type: Debate._turn_recorded,
     events.BallotCast.type: Debate._ballot_cast,
     events.AttemptFailed.type: Debate._attempt_failed,
+    events.RetryRequested.type: Debate._retry_requested,
+    events.ContextInterjected.type: Debate._interjected,
     events.RunStarted.type: Debate._run_started,
     events.RunPaused.type: Debate._run_paused,
     events.SeatReassigned.type: Debate._seat_reassigned,

@@ -9,14 +9,17 @@ from moothall.domain.terms import (
     Call,
     CallSettings,
     Choice,
+    Cognition,
     Dissent,
     Fault,
     Holder,
     Limit,
     Limits,
+    Model,
     Origin,
     Outcome,
     PauseCause,
+    Price,
     Record,
     Step,
     Usage,
@@ -46,8 +49,11 @@ class DebateOpened(Event):
     brief: Brief
     protocol: Protocol[TextRef]
     holders: tuple[Holder, ...]
+    fallback: Model | None = None
     limits: Limits
+    prices: tuple[Price, ...]
     settings: CallSettings
+    strict_cognition: bool
     seed: str
     rules: int
 
@@ -59,7 +65,7 @@ class RoleHandedOff(Event):
 
     step: Step
     seats: tuple[str, ...]
-    by: Literal["rule", "pick"]
+    by: Literal["rule", "pick", "retry"]
 
 
 class Contribution(Event):
@@ -82,6 +88,9 @@ class TurnRecorded(Contribution):
     index: int
     speech: TextRef
     truncated: bool = False
+    cognition: Cognition | None = None
+    agent_role: str | None = None
+    """The submitter's own name for whoever spoke."""
 
 
 class BallotCast(Contribution):
@@ -105,6 +114,23 @@ class AttemptFailed(Contribution):
     """No further attempt follows: the seat is absent from this step."""
 
 
+class RetryRequested(Event):
+    type = "retry.requested"
+    trigger = Trigger.AMEND
+
+    step: Step
+    seat: str
+
+
+class ContextInterjected(Event):
+    """Every later speaker is shown this. It is not a turn."""
+
+    type = "context.interjected"
+    trigger = Trigger.AMEND
+
+    text: TextRef
+
+
 class RunStarted(Event):
     type = "run.started"
     trigger = Trigger.RESUME
@@ -125,8 +151,10 @@ class RunPaused(Event):
 class SeatReassigned(Event):
     type = "seat.reassigned"
     trigger = Trigger.AMEND
+    has_floats = True
 
     holder: Holder
+    by: Literal["caller", "fallback"]
 
 
 class SettingsChanged(Event):
@@ -179,6 +207,8 @@ EVENT_TYPES: dict[str, type[Event]] = {
         TurnRecorded,
         BallotCast,
         AttemptFailed,
+        RetryRequested,
+        ContextInterjected,
         RunStarted,
         RunPaused,
         SeatReassigned,

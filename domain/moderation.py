@@ -9,7 +9,7 @@ from moothall.domain.errors import InvalidInput
 from moothall.domain.events import DebateForceClosed, TextsRedacted
 from moothall.domain.texts import TextRef, refs_in
 
-Section = Literal["topic", "options", "context", "synthesis"]
+Section = Literal["topic", "options", "context", "tags", "synthesis"]
 
 
 def force_close(draft: Draft, reason: str) -> None:
@@ -41,12 +41,21 @@ def texts_of_event(debate: Debate, seq: int) -> list[TextRef]:
 
 
 def texts_of_section(debate: Debate, section: Section) -> list[TextRef]:
+    brief = debate.opened.brief
+    if section == "topic":
+        return list(refs_in([brief.topic, brief.title, brief.goals, brief.constraints]))
+    if section == "tags":
+        return _some([brief.tags, brief.anchors], "The debate has no tags.")
+    if section == "options" and brief.options:  # a reply that chose an option had to name it
+        chose = [b.event.raw for b in debate.ballots if isinstance(b.event.choice, int)]
+        return list(refs_in([brief.options, chose]))
     if section != "synthesis":
-        return _some(getattr(debate.opened.brief, section), f"The debate has no {section}.")
+        return _some(getattr(brief, section), f"The debate has no {section}.")
     conclusion = debate.conclusion.event if debate.conclusion else None
-    wording = conclusion and (
-        conclusion.synthesis or (conclusion.record and conclusion.record.summary)
-    )
+    record = conclusion.record if conclusion and not conclusion.synthesis else None
+    if record and record.worded_by == "code":
+        raise InvalidInput("Code assembled this record from turns and ballots; redact those.")
+    wording = record.summary if record else conclusion and conclusion.synthesis
     return _some(wording, "The debate has no synthesis.")
 
 

@@ -1,44 +1,108 @@
 """Opening a debate freezes its question, protocol, seats, limits and settings."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
-from itertools import cycle
-from typing import Literal
 
 from moothall.domain.advancing import advance
 from moothall.domain.ballots import NO_OPTION
+from moothall.domain.budgets import require_prices
 from moothall.domain.draft import Draft
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import RULES_VERSION, DebateOpened
+from moothall.domain.intake import question_kind, read_message
+from moothall.domain.protocols.checking import check_protocol
 from moothall.domain.protocols.model import Protocol, freeze
-from moothall.domain.terms import Brief, CallSettings, Document, Holder, Limits
-
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n")
-_YES_NO = re.compile(
-    r"\W*(should|shall|is|are|can|could|do|does|did|will|would|must)(n['\u2019]t)?\b", re.IGNORECASE
-)
-_ALTERNATIVES = re.compile(r"\bor\b(?! not\b)", re.IGNORECASE)
+from moothall.domain.seating import Seating, seat_holders
+from moothall.domain.terms import Brief, CallSettings, Document, Kind, Limits, Price
+from moothall.domain.texts import TextRef
 
 
-def question_kind(topic: str, options: Sequence[str]) -> Literal["yes_no", "options", "open"]:
-    """A question is its own motion only if "yes" would answer it."""
-    if options:
-        return "options"
-    sentences = _SENTENCE_END.split(topic.strip())
-    questions = [sentence for sentence in sentences if sentence.endswith("?")]
-    asked = questions[0] if len(questions) == 1 else sentences[0]
-    return "yes_no" if _YES_NO.match(asked) and not _ALTERNATIVES.search(asked) else "open"
+@dataclass(frozen=True)
+class Question:
+    """A brief in plain words. What is None is drawn from the topic."""
+
+    topic: str
+    options: Sequence[str]
+    context: Sequence[tuple[str | None, str]]
+    tags: Sequence[str]
+    anchors: Sequence[str]
+    language: str | None
+    title: str | None
+    goals: Sequence[str] | None
+    constraints: Sequence[str] | None
+    kind: Kind | None
 
 
-def write_brief(
+def open_debate(
     draft: Draft,
-    topic: str,
-    options: Sequence[str],
-    context: Sequence[tuple[str | None, str]],
-    tags: Sequence[str],
-    anchors: Sequence[str],
-) -> Brief:
+    *,
+    debate_id: str,
+    question: Question,
+    protocol: Protocol[str],
+    seating: Seating,
+    limits: Limits,
+    prices: Sequence[Price],
+    settings: CallSettings,
+    strict_cognition: bool,
+    seed: str,
+) -> None:
+    check_protocol(protocol)
+    if protocol.by_hand and seating.every_model():
+        raise InvalidInput(
+            f"The {protocol.name} protocol is driven by hand and calls no model; "
+            "open it, then submit each turn."
+        )
+    require_prices(limits, seating.every_model(), prices)
+    draft.record(
+        DebateOpened(
+            id=draft.keep(debate_id),
+            brief=_write_brief(draft, question),
+            protocol=freeze(protocol, cache(draft.keep)),
+            holders=seat_holders([seat.name for seat in protocol.seats], seating),
+            fallback=seating.fallback,
+            limits=limits,
+            prices=tuple(prices),
+            settings=settings,
+            strict_cognition=strict_cognition,
+            seed=seed,
+            rules=RULES_VERSION,
+        )
+    )
+    advance(draft)
+
+
+def _write_brief(draft: Draft, question: Question) -> Brief:
+    _check_options(question.options)
+    topic, drawn = draft.keep(question.topic), read_message(question.topic)
+    flat_topic = " ".join(question.topic.casefold().split())
+
+    def pieces(given: Sequence[str] | None, otherwise: Sequence[str]) -> tuple[TextRef, ...]:
+        """Words taken from the topic are erased with it, even after passing through an editor."""
+        return tuple(
+            draft.keep(words, topic if words.casefold().rstrip("\u2026") in flat_topic else None)
+            for words in (otherwise if given is None else given)
+        )
+
+    return Brief(
+        topic=topic,
+        title=pieces([question.title or drawn.title], ())[0],
+        goals=pieces(question.goals, drawn.goals),
+        constraints=pieces(question.constraints, drawn.constraints),
+        kind=question.kind or drawn.kind,
+        question="options" if question.options else question_kind(question.topic),
+        options=tuple(map(draft.keep, question.options)),
+        context=tuple(
+            Document(name=draft.keep(name) if name else None, body=draft.keep(body))
+            for name, body in question.context
+        ),
+        tags=tuple(map(draft.keep, question.tags)),
+        anchors=tuple(map(draft.keep, question.anchors)),
+        language=draft.keep(question.language) if question.language else None,
+    )
+
+
+def _check_options(options: Sequence[str]) -> None:
     names = [option.casefold() for option in options]
     if len(names) == 1:
         raise InvalidInput("One option is no choice; give at least two, or none.")
@@ -46,53 +110,3 @@ def write_brief(
         raise InvalidInput("Two of the options are the same.")
     if NO_OPTION in names:
         raise InvalidInput(f"'{NO_OPTION}' is always on the ballot; leave it out of the options.")
-    return Brief(
-        topic=draft.keep(topic),
-        question=question_kind(topic, options),
-        options=tuple(draft.keep(option) for option in options),
-        context=tuple(
-            Document(name=draft.keep(name) if name else None, body=draft.keep(body))
-            for name, body in context
-        ),
-        tags=tuple(map(draft.keep, tags)),
-        anchors=tuple(map(draft.keep, anchors)),
-    )
-
-
-def deal(seats: Sequence[str], models: Sequence[str]) -> tuple[Holder, ...]:
-    """Deal the models round the seats. With none, people hold them all."""
-    if len(models) > len(seats):
-        raise InvalidInput(f"{len(models)} models cannot share {len(seats)} seats; name fewer.")
-    dealt = zip(seats, cycle(models or [None]), strict=False)
-    return tuple(Holder(seat=seat, model=model) for seat, model in dealt)
-
-
-def open_debate(
-    draft: Draft,
-    *,
-    debate_id: str,
-    brief: Brief,
-    protocol: Protocol[str],
-    models: Sequence[str],
-    limits: Limits,
-    settings: CallSettings,
-    seed: str,
-) -> None:
-    if protocol.by_hand and models:
-        raise InvalidInput(
-            f"The {protocol.name} protocol is driven by hand and calls no model; "
-            "open it, then submit each turn."
-        )
-    draft.record(
-        DebateOpened(
-            id=draft.keep(debate_id),
-            brief=brief,
-            protocol=freeze(protocol, cache(draft.keep)),
-            holders=deal([seat.name for seat in protocol.seats], models),
-            limits=limits,
-            settings=settings,
-            seed=seed,
-            rules=RULES_VERSION,
-        )
-    )
-    advance(draft)

@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from moothall.domain.ballots import choice_names
+from moothall.domain.budgets import estimate_tokens
 from moothall.domain.debate import Debate
 from moothall.domain.events import BallotCast, TurnRecorded
+from moothall.domain.fitting import fit
 from moothall.domain.forms import PARTS, schema_of
 from moothall.domain.labels import labels_of
 from moothall.domain.protocols.model import Form
 from moothall.domain.tally import count, motion_of, on_options
-from moothall.domain.terms import Choice, Shown, Step, Vote
+from moothall.domain.terms import Choice, Cut, Shown, Step, Vote
 from moothall.domain.texts import ERASED, Bodies, TextRef, refs_in
+from moothall.domain.values import MAX_TEXT_CHARS
 
 Reader = Callable[[Iterable[TextRef]], Bodies]
 
@@ -29,6 +32,10 @@ class Prompt:
     """The commitments of every text that went in."""
     cue: "Cue"
 
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.system, self.user)
+
 
 @dataclass(frozen=True)
 class Cue:
@@ -42,6 +49,7 @@ class Cue:
     heard: tuple[str, ...]
     motion: str
     round: int
+    phase: str = ""
 
 
 def erased_option(index: int) -> str:
@@ -62,11 +70,17 @@ def ballot_options(debate: Debate, read: Reader) -> list[str]:
 def takes_vote(debate: Debate, form: Form) -> bool:
     """A blind proposal carries an opening ballot when the question is itself the motion."""
     stated = debate.opened.brief.question != "open" and debate.protocol.verdict == "majority"
-    return form is Form.BALLOT or (form is Form.PROPOSAL and stated)
+    return form in (Form.BALLOT, Form.POSITION) or (form is Form.PROPOSAL and stated)
 
 
-def render(debate: Debate, step: Step, seat: str, read: Reader) -> Prompt:
-    return _Renderer(debate, step, seat, read).prompt()
+def render(debate: Debate, step: Step, seat: str, read: Reader, room: int | None = None) -> Prompt:
+    """With `room`, the prompt is fitted to that many tokens, and `shown` says what was lost."""
+    renderer = _Renderer(debate, step, seat, read)
+    if room is None:
+        return renderer.prompt(0, MAX_TEXT_CHARS)
+    return renderer.prompt(
+        *fit(lambda *cut: renderer.prompt(*cut).tokens, len(renderer.heard), room)
+    )
 
 
 def _fenced(heading: str, body: str) -> str:
@@ -83,24 +97,33 @@ class _Renderer:
         self.labels = labels_of(debate)
         self.blind = seat in self.labels
         self.used: set[str] = set()
+        self.cuts: dict[str, int] = {}
+        self.keep = MAX_TEXT_CHARS
         self.heard = self._visible()
         self.motion = motion_of(debate)
         spoken = [_words_of(event) for _, event in self.heard]
+        self.notes = [note for note in debate.interjections if not self._erased(note.event.text)]
+        spoken += [(note.event.text,) for note in self.notes]
         self.bodies = read(refs_in([debate.opened.brief, debate.protocol, self.motion, spoken]))
         self.options = option_names(debate, read)
-        self.used.update(option.commitment for option in debate.opened.brief.options)
 
-    def prompt(self) -> Prompt:
+    def prompt(self, dropped: int, keep: int) -> Prompt:
         brief, form = self.debate.opened.brief, self.phase.form
+        self.used, self.cuts, self.keep = {option.commitment for option in brief.options}, {}, keep
+        seqs = tuple(seq for seq, _ in self.heard)
         choices = []
         if takes_vote(self.debate, form):
             choices = choice_names(self.options if on_options(self.debate) else [])
-        heard = [(self._heading(event), self._said(event)) for _, event in self.heard]
+        heard = [(self._heading(event), self._said(event)) for _, event in self.heard[dropped:]]
+        notes = tuple(self._excerpt(note.event.text) for note in self.notes)
         sections = [
             *self._brief(),
+            *([f"({dropped} earlier replies are left out for length.)"] if dropped else []),
             *(_fenced(heading, said) for heading, said in heard),
+            *(_fenced("Added by an observer during the debate", note) for note in notes),
             *self._motion_and_result(),
             f"## Your task\n{self._text(self.phase.task) or 'Take your turn.'}",
+            *self._manner(),
             *self._format(choices),
         ]
         system = self._system()
@@ -109,16 +132,22 @@ class _Renderer:
             form=form,
             topic=self._text(brief.topic),
             options=tuple(self.options),
-            context=tuple(self._text(document.body) for document in brief.context),
+            context=(*(self._excerpt(document.body) for document in brief.context), *notes),
             heard=tuple(said for _, said in heard),
             motion=self._text(self.motion) if form is Form.BALLOT else "",
             round=self.step.round,
+            phase=self.step.phase,
         )
         return Prompt(
             system=system,
             user="\n\n".join(sections),
             schema=schema_of(form, choices),
-            shown=Shown(as_of=self.debate.version, events=tuple(seq for seq, _ in self.heard)),
+            shown=Shown(
+                as_of=self.debate.version,
+                events=(*seqs[dropped:], *(note.seq for note in self.notes)),
+                left_out=seqs[:dropped],
+                cuts=tuple(Cut(of=commitment, keep=n) for commitment, n in self.cuts.items()),
+            ),
             texts=frozenset(self.used - self.debate.erased),
             cue=cue,
         )
@@ -128,6 +157,24 @@ class _Renderer:
             return ""
         self.used.add(ref.commitment)
         return self.bodies.get(ref.commitment, ERASED)
+
+    def _excerpt(self, ref: TextRef) -> str:
+        """A text that may be cut to fit the window."""
+        words = self._text(ref)
+        if len(words) <= self.keep:
+            return words
+        self.cuts[ref.commitment] = self.keep
+        return f"{words[: self.keep]} [cut for length]"
+
+    def _manner(self) -> list[str]:
+        opened, lines = self.debate.opened, []
+        if opened.brief.language:
+            lines.append(
+                f"Whatever the question's language, write in {self._text(opened.brief.language)}."
+            )
+        if opened.limits.chars and self.phase.form not in PARTS:
+            lines.append(f"Use at most {opened.limits.chars} characters.")
+        return lines
 
     def _visible(self) -> list[tuple[int, TurnRecorded | BallotCast]]:
         """Earlier steps' replies, ordered by step and seat so that arrival order tells nothing."""
@@ -141,7 +188,8 @@ class _Renderer:
             (
                 (seq, event)
                 for seq, event in spoken
-                if event.step != self.step and (sees is None or event.step.phase in sees)
+                if (event.step.round, event.step.position) < (self.step.round, self.step.position)
+                and (sees is None or event.step.phase in sees)
             ),
             key=lambda pair: (pair[1].step.round, pair[1].step.position, seats.index(pair[1].seat)),
         )
@@ -162,11 +210,17 @@ class _Renderer:
     def _brief(self) -> list[str]:
         brief = self.debate.opened.brief
         sections = [_fenced("Question", self._text(brief.topic))]
-        if self.options:
-            sections.append(_fenced("Options", "\n".join(f"- {name}" for name in self.options)))
+        lists = {
+            "Goals": [self._text(goal) for goal in brief.goals],
+            "Constraints": [self._text(constraint) for constraint in brief.constraints],
+            "Options": self.options,
+        }
+        for heading, items in lists.items():
+            if items:
+                sections.append(_fenced(heading, "\n".join(f"- {item}" for item in items)))
         for document in brief.context:
             name = f"[{self._text(document.name)}]\n" if document.name else ""
-            sections.append(_fenced("Context", name + self._text(document.body)))
+            sections.append(_fenced("Context", name + self._excerpt(document.body)))
         return sections
 
     def _heading(self, event: TurnRecorded | BallotCast) -> str:
@@ -179,11 +233,11 @@ class _Renderer:
 
     def _said(self, event: TurnRecorded | BallotCast) -> str:
         if isinstance(event, TurnRecorded):
-            return self._text(event.speech)
+            return self._excerpt(event.speech)
         lines = [
             f"Vote: {self._name(event.choice)}",
-            *(f"Reason: {self._text(reason)}" for reason in event.reasons),
-            *(f"Condition: {self._text(condition)}" for condition in event.conditions),
+            *(f"Reason: {self._excerpt(reason)}" for reason in event.reasons),
+            *(f"Condition: {self._excerpt(condition)}" for condition in event.conditions),
         ]
         return "\n".join(lines)
 

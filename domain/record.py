@@ -33,6 +33,7 @@ _ASSEMBLED = SIZES | {
     "actions": Size(6, 240),
 }
 _DISSENT = Size(2, 240)
+_POSITION_CHARS = 400
 
 # What an honest record says when the seats gave too little.
 _FILLERS = {
@@ -68,6 +69,20 @@ def minority_report(draft: Draft, tally: Tally) -> tuple[Dissent, ...]:
         )
         for ballot in tally.dissenters
     )
+
+
+def last_positions(draft: Draft) -> Record:
+    """In place of a summary that nobody wrote: where each speaker last stood."""
+    debate, scribe = draft.debate, _Scribe(draft)
+    spoken = (turn.event for turn in debate.turns)
+    last = {t.seat: t.speech for t in spoken if debate.phase_of(t.step).quorum != "none"}
+    pieces = [
+        _Piece(f"{seat}: {shorten(piece.words, _POSITION_CHARS)}", speech)
+        for seat, speech in last.items()
+        for piece in scribe.quote([speech])
+    ]
+    note = _Piece("No summary was written; these are the speakers' last words.")
+    return Record(worded_by="code", summary=scribe.keep([note, *pieces]))
 
 
 def write_record(draft: Draft, tally: Tally) -> Record:
@@ -178,7 +193,13 @@ class _Scribe:
 
     def choose(self, pieces: list[_Piece], size: Size) -> list[_Piece]:
         short = (p._replace(words=shorten(self.named(p.words), size.chars)) for p in pieces)
-        return distinct((p for p in short if not flaw_in(p.words)), lambda p: p.words)[: size.items]
+        sound = (p for p in short if not (flaw_in(p.words) or self._echoes(p.words)))
+        return distinct(sound, lambda piece: piece.words)[: size.items]
+
+    def _echoes(self, words: str) -> bool:
+        """Small models fill a field by repeating the question."""
+        topic = self.quote([self.draft.debate.opened.brief.topic])
+        return words.endswith("?") and any(words.endswith(t.words.strip()) for t in topic)
 
     def keep(self, pieces: list[_Piece]) -> tuple[TextRef, ...]:
         return tuple(self.draft.keep(*piece) for piece in pieces)

@@ -27,7 +27,17 @@ class Reply:
 def split_thinking(text: str) -> tuple[str, str]:
     """A leading think block, and what the speaker went on to say."""
     block = _THINKING.match(text)
-    return (block[2].strip(), text[block.end() :].strip()) if block else ("", text)
+    if block:
+        return block[2].strip(), text[block.end() :].strip()
+    # Some chat templates put the opening tag in the prompt, so only the closing one comes back.
+    thinking, closed, said = text.partition("\n</think>")
+    return (thinking.strip(), said.strip()) if closed and "<think>" not in thinking else ("", text)
+
+
+def without_thinking(text: str) -> str:
+    """What follows every think block, wherever they stand. A draft vote in one is not a vote."""
+    after_last = re.split(r"</think(?:ing)?>", text, flags=re.IGNORECASE)[-1]
+    return re.split(r"<think(?:ing)?>", after_last, flags=re.IGNORECASE)[0]
 
 
 def field_name(key: str) -> str:

@@ -1,13 +1,15 @@
-"""Driving a debate by hand: submitting a turn, picking a speaker, closing with a synthesis."""
+"""Driving a debate by hand: a turn, a pick, an interjection, a closing synthesis."""
 
 from moothall.domain import lifecycle
-from moothall.domain.advancing import advance
+from moothall.domain.advancing import advance, conclude
 from moothall.domain.ballots import choice_names
+from moothall.domain.cognition import check_synthesis, check_turn, declared
 from moothall.domain.contributions import Provenance, record_ballot, record_turn
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.errors import InvalidInput, Refused
-from moothall.domain.events import DebateConcluded, RoleHandedOff
+from moothall.domain.events import ContextInterjected, RoleHandedOff
+from moothall.domain.gates import flaw_in_summary
 from moothall.domain.lifecycle import Status, Trigger
 from moothall.domain.prompts import ballot_options
 from moothall.domain.protocols.engine import AtLimit, Speak, next_step
@@ -16,18 +18,33 @@ from moothall.domain.terms import Origin, Usage
 
 
 def submit_turn(
-    draft: Draft, seat: str, text: str, *, model: str | None = None, usage: Usage | None = None
+    draft: Draft,
+    seat: str,
+    text: str,
+    *,
+    model: str | None = None,
+    usage: Usage | None = None,
+    cognition: str | None = None,
+    agent_role: str | None = None,
 ) -> None:
-    """Record what a person or outside agent says. `model` and `usage` are their own claims."""
+    """Record what a person or outside agent says. All but the seat and text are their claims."""
     debate = draft.debate
     floor = _open_floor(debate)
     seat = _entitled(debate, floor, seat)
+    if len(text) > (limit := debate.opened.limits.chars or len(text)):
+        raise InvalidInput(f"The turn is over this debate's limit of {limit:,} characters.")
+    manner = declared(seat, cognition)
     provenance = Provenance(
         step=floor.step, seat=seat, origin=Origin.SUBMITTED, model=model, usage=usage
     )
     source = draft.keep(text)
-    if debate.phase_of(floor.step).form is not Form.BALLOT:
-        record_turn(draft, provenance, source, text)
+    form = debate.phase_of(floor.step).form
+    if form is Form.RECORD and (flaw := flaw_in_summary(debate, text)):
+        raise InvalidInput(f"This cannot be the record: {flaw}.")
+    if form is not Form.BALLOT:
+        if debate.opened.strict_cognition:
+            check_turn(seat, manner, text, strict=True)
+        record_turn(draft, provenance, source, text, cognition=manner, agent_role=agent_role)
     elif not record_ballot(draft, provenance, source, text):
         choices = ", ".join(choice_names(ballot_options(debate, draft.read)))
         raise InvalidInput(
@@ -51,7 +68,12 @@ def close(draft: Draft, synthesis: str) -> None:
         raise Refused(
             f"A {debate.protocol.name} debate concludes by its own rules; use force-close."
         )
-    draft.record(DebateConcluded(status=Status.DECIDED, synthesis=draft.keep(synthesis)))
+    check_synthesis(synthesis, strict=debate.opened.strict_cognition)
+    conclude(draft, synthesis=draft.keep(synthesis))
+
+
+def interject(draft: Draft, text: str) -> None:
+    draft.record(ContextInterjected(text=draft.keep(text)))
 
 
 def _open_floor(debate: Debate) -> Speak:
@@ -74,7 +96,7 @@ def _entitled(debate: Debate, floor: Speak, name: str) -> str:
     due = next((seat for seat in floor.seats if seat.casefold() == name.casefold()), None)
     seat = due or _spelling(debate, name)
     if model := debate.holders.get(seat):
-        raise Refused(f"The seat {seat} is held by {model}; nobody else may speak for it.")
+        raise Refused(f"The seat {seat} is held by {model.name}; nobody else may speak for it.")
     if floor.seats and due is None:
         raise Refused(f"It is not {seat}'s turn; the floor belongs to {', '.join(floor.seats)}.")
     return seat

@@ -26,7 +26,7 @@ class Tally:
     absent: tuple[str, ...]
     dissenters: tuple[BallotCast, ...]
     changes: tuple[tuple[str, Choice, Choice], ...]
-    """Seat, opening choice and final choice, where the two differ."""
+    """Seat, first choice and final choice, where the two differ."""
 
     @property
     def confidence(self) -> float | None:
@@ -51,7 +51,7 @@ def count(debate: Debate) -> Tally:
     """The result of the latest round in which ballots were cast."""
     voters = debate.protocol.voters
     cast = [envelope.event for envelope in debate.ballots]
-    opening = {b.seat: b.choice for b in reversed(cast) if b.opening}
+    opening = {b.seat: b.choice for b in reversed(cast)}
     last_round = max((b.step.round for b in cast if not b.opening), default=0)
     by_seat = {b.seat: b for b in cast if not b.opening and b.step.round == last_round}
     ballots = tuple(by_seat[seat] for seat in voters if seat in by_seat)
@@ -62,6 +62,8 @@ def count(debate: Debate) -> Tally:
 
     unanimous = debate.protocol.verdict == "unanimous"
     outcome = _unanimous(counts, len(voters)) if unanimous else _majority(counts, len(voters))
+    if 2 * len(ballots) <= len(voters):  # a committee can be closed before it has a quorum
+        outcome = None
     agreeing = Vote.SUPPORT if unanimous else None if outcome is None else _matching(outcome)
     return Tally(
         voters=voters,
@@ -72,9 +74,7 @@ def count(debate: Debate) -> Tally:
         absent=() if unanimous else tuple(seat for seat in voters if seat not in by_seat),
         dissenters=tuple(ballot for ballot in ballots if ballot.choice != agreeing),
         changes=tuple(
-            (b.seat, opening[b.seat], b.choice)
-            for b in ballots
-            if opening.get(b.seat, b.choice) != b.choice
+            (b.seat, opening[b.seat], b.choice) for b in ballots if opening[b.seat] != b.choice
         ),
     )
 

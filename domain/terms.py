@@ -20,10 +20,18 @@ class Document(Value):
     body: TextRef
 
 
+Kind = Literal["product", "engineering", "hiring", "growth", "general"]
+
+
 class Brief(Value):
     """What the debate is about."""
 
     topic: TextRef
+    title: TextRef
+    goals: tuple[TextRef, ...] = ()
+    constraints: tuple[TextRef, ...] = ()
+    kind: Kind
+    language: TextRef | None = None
     question: Literal["yes_no", "options", "open"]
     options: tuple[TextRef, ...] = ()
     context: tuple[Document, ...] = ()
@@ -35,6 +43,20 @@ class Brief(Value):
 class Limits(Value):
     turns: int = MAX_TURNS
     rounds: int | None = None
+    tokens: int | None = None
+    cost: float | None = None
+    seconds: float | None = None
+    """Time in which a run was going; waiting for a person is free."""
+    chars: int | None = None
+    """The length of one turn."""
+
+
+class Price(Value):
+    """For a million tokens, in whatever currency the limit on cost is."""
+
+    model: str
+    input: float
+    output: float
 
 
 class CallSettings(Value):
@@ -49,9 +71,17 @@ class CallSettings(Value):
     """The tokens that prompt and reply must fit in."""
 
 
+class Model(Value):
+    name: str
+    agent: str | None = None
+    """The stream of the registered agent whose endpoint and token reach it."""
+    timeout: float | None = None
+    """Replaces the debate's own."""
+
+
 class Holder(Value):
     seat: str
-    model: str | None = None
+    model: Model | None = None
     """None: a person or an outside agent holds the seat."""
 
 
@@ -70,18 +100,34 @@ class Usage(Value):
     output_tokens: int | None = None
 
 
+class Cut(Value):
+    of: str
+    """The commitment of a text of which only the start was shown."""
+    keep: int
+
+
 class Shown(Value):
     """What went into a prompt, so that it can be rendered again without being stored."""
 
     as_of: int
     """The debate's version when the prompt was rendered."""
     events: tuple[int, ...] = ()
+    left_out: tuple[int, ...] = ()
+    cuts: tuple[Cut, ...] = ()
 
 
 class Call(Value):
     run: int
     shown: Shown
     latency_ms: int
+    estimate: Usage | None = None
+    """What budgets count when the provider reported no usage. Never shown as usage."""
+
+
+class Cognition(StrEnum):
+    PATHOS = "PATHOS"
+    ETHOS = "ETHOS"
+    LOGOS = "LOGOS"
 
 
 class Origin(StrEnum):
@@ -130,7 +176,7 @@ class PauseCause(StrEnum):
     ERROR = "error"
 
 
-Limit = Literal["turns", "rounds"]
+Limit = Literal["turns", "rounds", "tokens", "cost", "seconds"]
 
 
 class Dissent(Value):
@@ -144,9 +190,9 @@ class Record(Value):
 
     worded_by: Literal["chair", "code"]
     summary: tuple[TextRef, ...]
-    rationale: tuple[TextRef, ...]
-    tradeoffs: tuple[TextRef, ...]
-    risks: tuple[TextRef, ...]
-    actions: tuple[TextRef, ...]
-    why: tuple[TextRef, ...]
-    stop_go_criteria: tuple[TextRef, ...]
+    rationale: tuple[TextRef, ...] = ()
+    tradeoffs: tuple[TextRef, ...] = ()
+    risks: tuple[TextRef, ...] = ()
+    actions: tuple[TextRef, ...] = ()
+    why: tuple[TextRef, ...] = ()
+    stop_go_criteria: tuple[TextRef, ...] = ()

@@ -28,7 +28,7 @@ AT_LEAST = {part.name: max(part.at_least, 1) for part in PARTS[Form.RECORD]}
 
 _PLACEHOLDER = re.compile(
     r"\W*((final |no )?(summary|rationale|trade-?offs?|risks?|actions?|minority report)( ?\d+)?"
-    r"|string|todo|tbd|n/a|none)?\W*",
+    r"|string|todo|tbd|n/a|none|yes|no)?\W*",
     re.IGNORECASE,
 )
 # Undecodable bytes, a chat template's tokens, or a model stuck on one letter or word.
@@ -36,8 +36,11 @@ _GARBLED = re.compile(r"\ufffd|<\|\w+\|>|([^\W\d_])\1{9}|\b(\w{1,30})(?: \2\b){4
 
 
 def shorten(text: str, limit: int) -> str:
-    """Collapse white space and cut at a word boundary, where the script has one."""
-    text = " ".join(text.split())
+    return cut_at_word(" ".join(text.split()), limit)
+
+
+def cut_at_word(text: str, limit: int) -> str:
+    """At most `limit` characters, ending at a word boundary where the script has one."""
     if len(text) <= limit:
         return text
     cut = text[:limit].rpartition(" ")[0]

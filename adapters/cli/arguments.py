@@ -1,7 +1,8 @@
-"""The arguments that several commands share, and turning them into a request's fields."""
+"""What most commands take, and what each needs to reach the application."""
 
 import getpass
-from pathlib import Path
+import re
+from dataclasses import dataclass
 from typing import Annotated
 
 from typer import Argument, Option
@@ -16,7 +17,6 @@ from moothall.domain.terms import Actor
 from moothall.domain.texts import clean
 
 STANDARD_INPUT = "-"
-_CALLS = "Calling models"
 
 Id = Annotated[str, Argument(metavar="ID", help="The debate's id.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
@@ -28,35 +28,18 @@ IdempotencyKey = Annotated[
     str | None, Option(help="Repeating the command with the same key does nothing more.")
 ]
 
-NewId = Annotated[str | None, Option("--id", help="A readable id; by default a random one.")]
-Options = Annotated[
-    list[str] | None, Option("--option", help="A choice to vote among. Give two or more.")
-]
-Context = Annotated[
-    list[Path] | None,
-    Option(metavar="FILE", readable=False, help="A text file that every seat reads; - for stdin."),
-]
-MaxTurns = Annotated[int | None, Option(help="The most turns that the debate may take.")]
-MaxRounds = Annotated[int | None, Option(help="The most rounds that the debate may take.")]
 
-Models = Annotated[
-    list[str] | None,
-    Option(
-        "--model", metavar="PROVIDER:MODEL", help="Or `offline`. Several are dealt round the seats."
-    ),
-]
-Timeout = Annotated[
-    float | None,
-    Option(help="Seconds for a seat's turn, retries included.", rich_help_panel=_CALLS),
-]
-Attempts = Annotated[int | None, Option(help="Calls for a turn, at most.", rich_help_panel=_CALLS)]
-MaxOutputTokens = Annotated[
-    int | None, Option(help="The output limit of a reply.", rich_help_panel=_CALLS)
-]
-Temperature = Annotated[float | None, Option(help="Not sent unless set.", rich_help_panel=_CALLS)]
-Concurrency = Annotated[
-    int | None, Option(help="Calls in flight to one server.", rich_help_panel=_CALLS)
-]
+@dataclass
+class Change:
+    """What every command that changes a debate takes."""
+
+    debate_id: Id
+    expected_version: ExpectedVersion = None
+    idempotency_key: IdempotencyKey = None
+    as_json: Json = False
+
+    def fields(self) -> dict[str, object]:
+        return {"id": self.debate_id, "expected_version": self.expected_version}
 
 
 def open_hall(**flags: object) -> Hall:
@@ -74,14 +57,9 @@ def caller(idempotency_key: str | None = None) -> Caller:
 
 
 def text_or_stdin(text: str) -> str:
+    # Commands that take text let it begin with a hyphen, so a mistyped option would land here.
+    if re.fullmatch(r"--[a-z][a-z-]*(=\S*)?", text):
+        raise InvalidInput(
+            f"There is no option {text}; to say just that, use - and standard input."
+        )
     return read_text(None) if text == STANDARD_INPUT else text
-
-
-def documents(paths: list[Path] | None) -> list[dict[str, str | None]]:
-    found = []
-    for path in (None if str(path) == STANDARD_INPUT else path for path in paths or ()):
-        text = read_text(path)
-        if not text.strip():
-            raise InvalidInput(f"The context in {path or 'standard input'} is blank.")
-        found.append({"name": path.name if path else None, "text": text})
-    return found

@@ -1,15 +1,19 @@
-"""The commands that change a debate without calling a model."""
+"""The commands by which people and outside agents take part in a debate, or oversee it."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli import terminal
+from moothall.adapters.cli import flags, foreground, terminal
+from moothall.adapters.cli.progress import Progress
 from moothall.adapters.cli.standing import whose_turn
+from moothall.adapters.formats.phrases import counted
 from moothall.application import commands
 from moothall.application.inputs import parse
+from moothall.application.runner import Run
 from moothall.application.views import Receipt
+from moothall.domain.lifecycle import Status
 
 Seat = Annotated[str, Argument(metavar="SEAT")]
 Words = Annotated[str, Argument(metavar="TEXT", help="Or - for standard input.")]
@@ -17,120 +21,94 @@ Words = Annotated[str, Argument(metavar="TEXT", help="Or - for standard input.")
 
 def open_debate(
     topic: Annotated[str, Argument(metavar="TOPIC", help="Or - for standard input.")],
-    protocol: Annotated[str, Option(help="fixed, mediated, council or dialectic.")] = "fixed",
-    debate_id: args.NewId = None,
-    options: args.Options = None,
-    context: args.Context = None,
-    max_turns: args.MaxTurns = None,
-    max_rounds: args.MaxRounds = None,
+    brief: flags.Brief,
+    shape: flags.Shape,
+    opening: Annotated[
+        str | None, Option(metavar="TEXT", help="The first turn: a question, or a chair's brief.")
+    ] = None,
+    strict_cognition: Annotated[
+        bool, Option("--strict-cognition", help="Refuse turns that fail the cognition checks.")
+    ] = False,
     idempotency_key: args.IdempotencyKey = None,
     as_json: args.Json = False,
 ) -> None:
-    """Open a debate whose seats people or outside agents hold."""
+    """Open a debate, by default `fixed`, whose seats people or outside agents hold."""
     command = parse(
         commands.OpenDebate,
         topic=args.text_or_stdin(topic),
-        id=debate_id,
-        protocol=protocol,
-        options=options,
-        context=args.documents(context),
-        max_turns=max_turns,
-        max_rounds=max_rounds,
+        opening=opening,
+        strict_cognition=strict_cognition,
+        **brief.fields(),
+        **shape.fields(),
     )
     receipt = _execute(command, idempotency_key)
     _report(receipt, as_json, f"Opened {receipt.id}.")
 
 
 def say(
-    debate_id: args.Id,
+    change: args.Change,
     seat: Seat,
     text: Words,
     model: Annotated[str | None, Option(help="The model that wrote it, as a claim.")] = None,
-    expected_version: args.ExpectedVersion = None,
-    idempotency_key: args.IdempotencyKey = None,
-    as_json: args.Json = False,
+    cognition: Annotated[str | None, Option(help="PATHOS, ETHOS or LOGOS: check it.")] = None,
 ) -> None:
-    """Take a seat's turn, or cast its ballot."""
+    """Take a seat's turn, or cast its ballot. Any models that follow are then run."""
     command = parse(
         commands.SubmitTurn,
-        id=debate_id,
+        **change.fields(),
         seat=seat,
         content=args.text_or_stdin(text),
         model=model,
-        expected_version=expected_version,
+        cognition=cognition and cognition.upper(),
     )
-    receipt = _execute(command, idempotency_key)
-    recorded = "the ballot" if receipt.turn_index is None else f"turn {receipt.turn_index}"
-    _report(receipt, as_json, f"Recorded {recorded}.")
+    if receipt := _execute_and_run(command, change):
+        turn = [] if receipt.turn_index is None else [f"turn {receipt.turn_index}"]
+        recorded = " and ".join([*turn, *(["the ballot"] if receipt.voted else [])])
+        _report(receipt, change.as_json, f"Recorded {recorded}.")
 
 
-def pick(
-    debate_id: args.Id,
-    seat: Seat,
-    expected_version: args.ExpectedVersion = None,
-    idempotency_key: args.IdempotencyKey = None,
-    as_json: args.Json = False,
-) -> None:
-    """Choose who speaks next in a mediated debate."""
-    command = parse(
-        commands.PickSpeaker, id=debate_id, seat=seat, expected_version=expected_version
-    )
-    _report(_execute(command, idempotency_key), as_json, "Picked.")
+def retry(change: args.Change, seat: Seat) -> None:
+    """Ask a seat again for a turn that it failed and the debate went on without."""
+    if receipt := _execute_and_run(parse(commands.RetryTurn, **change.fields(), seat=seat), change):
+        _report(receipt, change.as_json, "It will be asked when the present speaker is done.")
 
 
-def close(
-    debate_id: args.Id,
-    synthesis: Words,
-    expected_version: args.ExpectedVersion = None,
-    idempotency_key: args.IdempotencyKey = None,
-    as_json: args.Json = False,
-) -> None:
-    """Conclude a debate driven by hand, with a synthesis."""
-    command = parse(
-        commands.CloseDebate,
-        id=debate_id,
-        synthesis=args.text_or_stdin(synthesis),
-        expected_version=expected_version,
-    )
-    _report(_execute(command, idempotency_key), as_json, "Closed.")
+def interject(change: args.Change, text: Words) -> None:
+    """Add context that every later speaker is shown."""
+    _change(commands.Interject, change, "Added.", content=args.text_or_stdin(text))
 
 
-def force_close(
-    debate_id: args.Id,
-    reason: args.Reason,
-    expected_version: args.ExpectedVersion = None,
-    idempotency_key: args.IdempotencyKey = None,
-    as_json: args.Json = False,
-) -> None:
+def pick(change: args.Change, seat: Seat) -> None:
+    """Choose who speaks next on an open floor."""
+    _change(commands.PickSpeaker, change, "Picked.", seat=seat)
+
+
+def close(change: args.Change, synthesis: Words) -> None:
+    """Conclude a debate driven by hand, with a synthesis. A committee's votes are counted."""
+    _change(commands.CloseDebate, change, "Closed.", synthesis=args.text_or_stdin(synthesis))
+
+
+def force_close(change: args.Change, reason: args.Reason) -> None:
     """Stop a debate for good, cancel its calls and withdraw any conclusion."""
-    command = parse(
-        commands.ForceClose, id=debate_id, reason=reason, expected_version=expected_version
-    )
-    _report(_execute(command, idempotency_key), as_json, "Stopped.")
+    _change(commands.ForceClose, change, "Stopped.", reason=reason)
 
 
 def redact(
-    debate_id: args.Id,
+    change: args.Change,
     reason: args.Reason,
     turn: Annotated[int | None, Argument(metavar="[TURN]", help="A turn's index, from 0.")] = None,
     event: Annotated[int | None, Option(help="Or an event's number, from `moothall log`.")] = None,
-    section: Annotated[str | None, Option(help="Or topic, options, context or synthesis.")] = None,
-    expected_version: args.ExpectedVersion = None,
-    idempotency_key: args.IdempotencyKey = None,
-    as_json: args.Json = False,
+    section: Annotated[
+        str | None, Option(help="Or topic, options, context, tags, synthesis.")
+    ] = None,
 ) -> None:
     """Erase a text and everything copied from it. The record still verifies."""
     command = parse(
-        commands.Redact,
-        id=debate_id,
-        turn=turn,
-        event=event,
-        section=section,
-        reason=reason,
-        expected_version=expected_version,
+        commands.Redact, **change.fields(), turn=turn, event=event, section=section, reason=reason
     )
-    receipt = _execute(command, idempotency_key)
-    _report(receipt, as_json, f"Erased {terminal.counted(len(receipt.erased), 'text')}.")
+    receipt = _execute(command, change.idempotency_key)
+    done = f"Erased {counted(len(receipt.erased), 'text')}. Later speakers' quotations are not."
+    _report(receipt, change.as_json, done)
     if receipt.scrub == "pending":
         waiting = (
             "A reader kept the erased bytes in the database's files; redact again to clear them."
@@ -138,13 +116,41 @@ def redact(
         terminal.say(waiting, "yellow", stderr=True)
 
 
+def _change(
+    kind: type[commands.DebateCommand], change: args.Change, done: str, **fields: object
+) -> None:
+    command = parse(kind, **change.fields(), **fields)
+    _report(_execute(command, change.idempotency_key), change.as_json, done)
+
+
 def _execute(command: commands.Command, idempotency_key: str | None) -> Receipt:
     with args.open_hall() as hall:
         return hall.commands.execute(command, args.caller(idempotency_key))
 
 
+def _execute_and_run(command: commands.Command, change: args.Change) -> Receipt | None:
+    """The receipt; or None, if models went on from there and their run has been reported."""
+    receipts: list[Receipt] = []
+    with args.open_hall() as hall:
+
+        async def start(progress: Progress) -> Run:
+            caller = args.caller(change.idempotency_key)
+            receipt, run = await hall.runner.execute(command, caller, progress)
+            receipts.append(receipt)
+            return run
+
+        run = foreground.run_to_the_end(hall, start)
+        if run.task is None and receipts[0].status is Status.ACTIVE:
+            return receipts[0]
+        debate = foreground.report(hall, run, change.as_json, flags.Watching())
+    foreground.exit_unless(debate, Status.ACTIVE)
+    return None
+
+
 def _report(receipt: Receipt, as_json: bool, done: str) -> None:
     if as_json:
         terminal.print_json(receipt)
-    else:
-        terminal.say(f"{done} {whose_turn(receipt)}")
+        return
+    terminal.say(f"{done} {whose_turn(receipt)}")
+    for warning in receipt.warnings:
+        terminal.say(f"warning: {warning}.", "yellow", stderr=True)

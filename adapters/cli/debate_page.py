@@ -8,13 +8,11 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from moothall.adapters.cli.standing import failure_line
-from moothall.adapters.cli.terminal import console, counted, safe
-from moothall.application.views import Ballot, DebateView, Decision, Turn
+from moothall.adapters.cli.terminal import console, safe
+from moothall.adapters.formats import phrases
+from moothall.adapters.formats.phrases import DOT, OFFLINE_NOTICE, counted
+from moothall.application.views import DebateView, Decision
 from moothall.domain.lifecycle import Status
-from moothall.domain.terms import Origin
-
-OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This is no advice."
 
 _COLOURS = {
     **dict.fromkeys(("go", "support"), "green"),
@@ -28,7 +26,9 @@ def print_debate(debate: DebateView, *, transcript: bool) -> None:
     if debate.decision:
         parts += _decision(debate, debate.decision)
     if debate.failures and not debate.pause:
-        parts.append(_section("Absences", _bullets(map(failure_line, debate.failures))))
+        parts.append(_section("Absences", _bullets(map(phrases.failure_line, debate.failures))))
+    if fallbacks := [change for change in debate.reassignments if change.by == "fallback"]:
+        parts.append(_section("Fallbacks", _bullets(map(phrases.fallback_line, fallbacks))))
     if transcript:
         parts += _transcript(debate)
     console().print(Group(*parts, _footer(debate, transcript)))
@@ -47,24 +47,19 @@ def _headline(debate: DebateView) -> Panel:
             lines += [Text(), safe(decision.summary)]
     if debate.offline:
         lines += [Text(), Text(OFFLINE_NOTICE, "italic yellow")]
-    title = safe(f"{debate.protocol} \u00b7 {debate.id} \u00b7 {debate.status}")
+    title = safe(DOT.join([debate.protocol, debate.id, debate.status]))
     return Panel(
         Group(*lines), title=title, title_align="left", border_style=colour, padding=(1, 2)
     )
 
 
 def _verdict(debate: DebateView, decision: Decision, colour: str) -> Text:
-    outcome = decision.outcome or ("stalemate" if decision.tally else "synthesis")
+    outcome = decision.outcome or ("no outcome" if decision.tally else "synthesis")
     shown = outcome if outcome in debate.options else outcome.upper()
     verdict = safe(f" {shown} ", f"bold reverse {colour}")
     line = Text.assemble(verdict)
     if decision.tally:
-        votes = " \u00b7 ".join(f"{n} {choice}" for choice, n in decision.tally.items())
-        line.append(safe(f"  {votes}"))
-    if decision.absent:
-        line.append(f" \u00b7 {len(decision.absent)} absent", "yellow")
-    if decision.confidence is not None:
-        line.append(f"  ({decision.confidence:.0%} of seats agree)", "dim")
+        line.append(safe(f"  {phrases.tally_line(decision)}"))
     if decision.withdrawn:
         line.append("  WITHDRAWN", "bold red")
     return line
@@ -80,13 +75,7 @@ def _decision(debate: DebateView, decision: Decision) -> Iterator[RenderableType
     if decision.tally:
         yield _section("Votes", _votes(debate, decision))
     if decision.minority_report:
-        dissent = (
-            f"{d.seat} ({d.vote}): "
-            + " ".join(
-                [*(d.reasons or ["No reason given."]), *(f"Needs: {c}" for c in d.conditions)]
-            )
-            for d in decision.minority_report
-        )
+        dissent = map(phrases.dissent_line, decision.minority_report)
         yield _section("Minority report", _bullets(dissent))
 
 
@@ -106,24 +95,13 @@ def _votes(debate: DebateView, decision: Decision) -> Table:
 def _transcript(debate: DebateView) -> Iterator[RenderableType]:
     if debate.options:
         yield _section("Options", _bullets(debate.options))
-    labels = {seat.name: f" ({seat.label})" for seat in debate.seats if seat.label}
-    spoken: list[Turn | Ballot] = [
-        *debate.transcript,
-        *(b for b in debate.ballots if not b.opening),
-    ]
-    for entry in sorted(spoken, key=lambda entry: entry.seq):
-        notes = [entry.phase]
-        if entry.model:
-            notes.append(entry.model + (" (claimed)" if entry.origin is not Origin.RUNNER else ""))
-        if isinstance(entry, Turn):
-            number, body = f"{entry.index}. ", entry.content
-            notes += ["cut off by the output limit"] * entry.truncated
-        else:
-            lines = [*entry.reasons, *(f"Needs: {condition}" for condition in entry.conditions)]
-            number, body = "", "\n".join([f"Vote: {entry.vote}", *(f"- {line}" for line in lines)])
-            notes += ["unreadable, so a rejection"] * entry.unreadable
-        speaker = f"{number}{entry.seat}{labels.get(entry.seat, '')}"
-        yield _section(speaker, safe(body), " \u00b7 ".join(notes))
+    if debate.standing_votes and not debate.decision:
+        votes = [f"{seat}: {vote}" for seat, vote in debate.standing_votes.items()]
+        yield _section(
+            "Votes so far", _bullets([*votes, *(f"{s}: awaited" for s in debate.awaiting)])
+        )
+    for speaker, notes, words in phrases.spoken(debate):
+        yield _section(speaker, safe(words), notes)
     if debate.redactions:
         erased = (
             f"{counted(len(r.erased), 'text')} erased by {r.actor.name}: {r.reason}"
@@ -134,12 +112,16 @@ def _transcript(debate: DebateView) -> Iterator[RenderableType]:
 
 def _footer(debate: DebateView, transcript: bool) -> Text:
     lines = [""]
-    if debate.decision and debate.decision.worded_by:
+    if debate.decision and debate.decision.executive:
         by_chair = debate.decision.worded_by == "chair"
         wording = (
             "the chair worded the record" if by_chair else "assembled the record from the turns"
         )
         lines.append(f"Code counted the votes{';' if by_chair else ' and'} {wording}.")
+    usage = debate.usage
+    if usage.input_tokens and usage.output_tokens:
+        cost = "" if usage.cost is None else f", costing {usage.cost:.4f}"
+        lines.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out{cost}.")
     if not transcript:
         lines.append(f"Transcript: moothall show {debate.id}    Check: moothall verify {debate.id}")
     elif debate.status is not Status.ACTIVE:

@@ -2,33 +2,47 @@
 
 import sys
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from moothall.adapters.cli import by_hand, reading, running, upkeep
+from moothall.adapters.cli.flag_groups import spread
 from moothall.adapters.cli.terminal import Exit, complain
 from moothall.domain.errors import Damaged, MoothallError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-# A turn may well begin with a hyphen.
-_FREE_TEXT = {"ignore_unknown_options": True}
+_COMMANDS: dict[str, dict[str, Any]] = {
+    "Debate": {"ask": running.ask, "resume": running.resume, "protocols": reading.list_protocols},
+    "Take part": {
+        "open": by_hand.open_debate,
+        "say": by_hand.say,
+        "interject": by_hand.interject,
+        "pick": by_hand.pick,
+        "retry": by_hand.retry,
+        "close": by_hand.close,
+    },
+    "Read": {
+        "list": reading.list_debates,
+        "show": reading.show,
+        "log": reading.log,
+        "export": reading.export_debate,
+    },
+    "Oversee": {
+        "force-close": by_hand.force_close,
+        "redact": by_hand.redact,
+        "verify": upkeep.verify,
+        "rebuild": upkeep.rebuild,
+    },
+    "Serve": {"serve": upkeep.serve},
+}
+_FREE_TEXT = ("say", "interject", "close")  # their text may well begin with a hyphen
 
-app.command("ask", rich_help_panel="Debate")(running.ask)
-app.command("resume", rich_help_panel="Debate")(running.resume)
-app.command("open", rich_help_panel="By hand")(by_hand.open_debate)
-app.command("say", rich_help_panel="By hand", context_settings=_FREE_TEXT)(by_hand.say)
-app.command("pick", rich_help_panel="By hand")(by_hand.pick)
-app.command("close", rich_help_panel="By hand", context_settings=_FREE_TEXT)(by_hand.close)
-app.command("list", rich_help_panel="Read")(reading.list_debates)
-app.command("show", rich_help_panel="Read")(reading.show)
-app.command("log", rich_help_panel="Read")(reading.log)
-app.command("force-close", rich_help_panel="Oversee")(by_hand.force_close)
-app.command("redact", rich_help_panel="Oversee")(by_hand.redact)
-app.command("verify", rich_help_panel="Oversee")(upkeep.verify)
-app.command("rebuild", rich_help_panel="Oversee")(upkeep.rebuild)
-app.command("serve", rich_help_panel="Serve")(upkeep.serve)
+for panel, commands in _COMMANDS.items():
+    for name, command in commands.items():
+        settings = {"ignore_unknown_options": name in _FREE_TEXT}
+        app.command(name, rich_help_panel=panel, context_settings=settings)(spread(command))
 
 
 def _print_version(asked: bool) -> None:

@@ -1,16 +1,20 @@
-"""`list`, `show` and `log`."""
+"""`list`, `show`, `log`, `export` and `protocols`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from rich.table import Table
-from typer import Option
+from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.debate_page import print_debate
 from moothall.adapters.cli.standing import explain_unfinished
-from moothall.adapters.cli.terminal import console, print_json, safe, say
+from moothall.adapters.cli.terminal import console, print_document, print_json, safe, say
+from moothall.adapters.files import write_text
+from moothall.adapters.formats.export import ExportDebate, Format, export
+from moothall.adapters.formats.protocol_file import to_toml
 from moothall.application.inputs import parse
-from moothall.application.queries import GetDebate, GetLog, ListDebates
+from moothall.application.queries import GetDebate, GetLog, ListDebates, ListProtocols, protocols
 from moothall.domain.lifecycle import Status
 from moothall.domain.wording import shorten
 
@@ -74,6 +78,38 @@ def log(debate_id: args.Id, as_json: args.Json = False) -> None:
         row = (str(event.seq), time, event.type, actor, event.hash[:8], _detail(event.data))
         table.add_row(*map(safe, row))
     console().print(table)
+
+
+def export_debate(
+    debate_id: args.Id,
+    format_: Annotated[Format, Option("--format", case_sensitive=False)] = Format.JSON,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE")] = None,
+) -> None:
+    """Write a debate as JSON, Markdown, an ADR or the run's artifact."""
+    request = parse(ExportDebate, id=debate_id, format=format_)
+    with args.open_hall() as hall:
+        content = export(hall.queries, request).content
+    if output:
+        write_text(output, content)
+    else:
+        print_document(content)
+
+
+def list_protocols(
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="Print this one as TOML.")] = None,
+    as_json: args.Json = False,
+) -> None:
+    """List the protocols, or print one as a starting point for your own."""
+    found = protocols(parse(ListProtocols, name=name))
+    if as_json:
+        print_json(found)
+    elif name:
+        print_document(to_toml(found.protocols[0]))
+    else:
+        table = _table("name", "shape")
+        for protocol in found.protocols:
+            table.add_row(protocol.name, protocol.about)
+        console().print(table)
 
 
 def _table(*headings: str) -> Table:

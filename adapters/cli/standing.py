@@ -1,10 +1,12 @@
 """Saying where a debate stands, and what to do next."""
 
+import shlex
 from collections import Counter
 from functools import partial
 
 from moothall.adapters.cli.terminal import say
-from moothall.application.views import DebateView, Failure, Receipt
+from moothall.adapters.formats.phrases import failure_line
+from moothall.application.views import DebateView, Receipt
 from moothall.domain.lifecycle import Status
 from moothall.domain.terms import Fault, PauseCause
 
@@ -21,10 +23,6 @@ def whose_turn(debate: DebateView | Receipt) -> str:
     if debate.status is Status.ACTIVE:
         return f"The limit on {debate.limit_reached} is reached; the debate can still be closed."
     return f"The debate is {debate.status.replace('_', '-')}."
-
-
-def failure_line(failure: Failure) -> str:
-    return f"{failure.seat} ({failure.model}), {failure.phase}: {failure.cause}"
 
 
 def explain_unfinished(debate: DebateView, *, stderr: bool = False) -> None:
@@ -46,7 +44,11 @@ def explain_unfinished(debate: DebateView, *, stderr: bool = False) -> None:
     elif debate.status is Status.ACTIVE:
         tell(whose_turn(debate))
         models = {seat.name for seat in debate.seats if seat.model}
-        if debate.next and models.intersection(debate.next.seats):
+        due = debate.next.seats if debate.next and models else []
+        for seat in due:
+            if seat not in models:
+                tell(f"Waiting for a person: moothall say {debate.id} {shlex.quote(seat)} TEXT")
+        if models.intersection(due):
             tell(f"If nothing is running it: moothall resume {debate.id}")
 
 

@@ -1,7 +1,5 @@
 """Writing to the terminal. Users' and models' words print as text, never as escapes or markup."""
 
-import json
-import re
 import sys
 from enum import IntEnum
 
@@ -9,10 +7,9 @@ from pydantic import BaseModel
 from rich.console import Console
 from rich.text import Text
 
-MAX_WIDTH = 100
+from moothall.adapters.formats.export import UNPRINTABLE, to_json
 
-# Control characters but tab and line feed, lone surrogates, and the marks that reorder text.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+MAX_WIDTH = 100
 
 
 class Exit(IntEnum):
@@ -29,7 +26,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def safe(words: str, style: str = "") -> Text:
-    visible = _UNSAFE.sub(
+    visible = UNPRINTABLE.sub(
         lambda m: m[0].encode("unicode_escape").decode(), words.replace("\r\n", "\n")
     )
     return Text(visible, style=style)
@@ -45,10 +42,10 @@ def complain(message: str) -> None:
 
 
 def print_json(document: BaseModel) -> None:
-    text = json.dumps(document.model_dump(mode="json"), indent=2, ensure_ascii=False)
-    sys.stdout.buffer.write(_UNSAFE.sub(lambda m: f"\\u{ord(m[0]):04x}", text).encode() + b"\n")
+    print_document(to_json(document.model_dump(mode="json")))
+
+
+def print_document(text: str) -> None:
+    """Exactly as it would be saved to a file, whatever the terminal's encoding."""
+    sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,7 +6,8 @@ import typer
 
 from moothall.adapters import bootstrap
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli.terminal import Exit, counted, print_json, say
+from moothall.adapters.cli.terminal import Exit, print_json, say
+from moothall.adapters.formats.phrases import counted
 from moothall.adapters.settings import load_settings
 from moothall.application.audit.auditor import Rebuild, Verification, Verify
 from moothall.application.inputs import parse

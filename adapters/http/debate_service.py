@@ -5,11 +5,13 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Request
 
+from moothall.adapters.formats.export import Export, ExportDebate, export
 from moothall.adapters.http.errors import Error
 from moothall.application import commands, queries, views
 from moothall.application.audit import auditor
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
+from moothall.domain.intake import Intake
 from moothall.domain.terms import Actor
 
 _ERRORS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Error}, "5XX": {"model": Error}}
@@ -61,13 +63,26 @@ async def open_debate(
     command: commands.OpenDebate, hall: TheHall, caller: TheCaller
 ) -> views.Receipt:
     """Open a debate and answer at once. If it seats models, they run in the background."""
-    receipt = await asyncio.to_thread(hall.commands.execute, command, caller)
-    await hall.runner.follow_up(receipt.id, caller)
-    return receipt
+    return (await hall.runner.execute(command, caller))[0]
 
 
 @router.post("/SubmitTurn")
-def submit_turn(command: commands.SubmitTurn, hall: TheHall, caller: TheCaller) -> views.Receipt:
+async def submit_turn(
+    command: commands.SubmitTurn, hall: TheHall, caller: TheCaller
+) -> views.Receipt:
+    """Any models that follow the seat run in the background."""
+    return (await hall.runner.execute(command, caller))[0]
+
+
+@router.post("/RetryTurn")
+async def retry_turn(
+    command: commands.RetryTurn, hall: TheHall, caller: TheCaller
+) -> views.Receipt:
+    return (await hall.runner.execute(command, caller))[0]
+
+
+@router.post("/Interject")
+def interject(command: commands.Interject, hall: TheHall, caller: TheCaller) -> views.Receipt:
     return hall.commands.execute(command, caller)
 
 
@@ -104,6 +119,22 @@ def get_debate(query: queries.GetDebate, hall: TheHall) -> views.DebateView:
 @router.post("/GetLog")
 def get_log(query: queries.GetLog, hall: TheHall) -> views.Log:
     return hall.queries.log(query)
+
+
+@router.post("/ExportDebate")
+def export_debate(request: ExportDebate, hall: TheHall) -> Export:
+    return export(hall.queries, request)
+
+
+@router.post("/ListProtocols")
+def list_protocols(query: queries.ListProtocols | None = None) -> views.ProtocolList:
+    return queries.protocols(query or queries.ListProtocols())
+
+
+@router.post("/ReadMessage")
+def read_message(query: queries.ReadMessage) -> Intake:
+    """The title, goals, constraints and kind that opening would draw from this topic."""
+    return queries.intake(query)
 
 
 @router.post("/Verify")

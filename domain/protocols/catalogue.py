@@ -1,16 +1,104 @@
-"""The built-in protocols, by name."""
+"""The built-in protocols, by name, shaped to the roles that a caller names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 
 from moothall.domain.errors import InvalidInput
 from moothall.domain.protocols.council import COUNCIL
+from moothall.domain.protocols.hearings import committee, consult
 from moothall.domain.protocols.model import Protocol
-from moothall.domain.protocols.triad import DIALECTIC, FIXED, MEDIATED
+from moothall.domain.protocols.raci import raci
+from moothall.domain.protocols.round_robin import MODERATOR, SCRIBE, round_robin
+from moothall.domain.protocols.triad import DIALECTIC, FIXED, MEDIATED, SPEED
 
-BUILT_IN = {protocol.name: protocol for protocol in (COUNCIL, DIALECTIC, FIXED, MEDIATED)}
+ABOUT = {
+    "council": "Five roles propose, critique and vote; a chair words the record",
+    "dialectic": "Wind, Wall and Door; two vote on Door's synthesis until it stands",
+    "speed": "Wind, Wall and Door once each; Door's words are the answer",
+    "raci": "One proposes, some advise, one decides, others are told",
+    "round-robin": "Debaters speak in turn for some rounds, moderated or not",
+    "consult": "One question to one advisor",
+    "committee": "Members vote go or no-go, choose, or review; the votes are counted",
+    "fixed": "By hand: Wind, Wall and Door in rotation",
+    "mediated": "By hand: anyone speaks, or whoever is picked",
+}
+_READY_MADE = {p.name: p for p in (COUNCIL, DIALECTIC, SPEED, FIXED, MEDIATED)}
+_TAKES = {
+    "raci": ("responsible", "accountable", "consulted", "informed"),
+    "round-robin": ("members",),
+    "consult": ("questioner", "advisor"),
+    "committee": ("members", "chair", "decision_type"),
+}
+_DEFAULT_SIZE = 3
 
 
-def built_in(name: str) -> Protocol[str]:
-    try:
-        return BUILT_IN[name.casefold()]
-    except KeyError:
-        known = ", ".join(BUILT_IN)
-        raise InvalidInput(f"There is no protocol named '{name}'; choose from {known}.") from None
+@dataclass(frozen=True)
+class Roles:
+    """Names for a protocol's seats. Each protocol takes only its own."""
+
+    responsible: str | None = None
+    accountable: str | None = None
+    consulted: Sequence[str] | None = None
+    informed: Sequence[str] | None = None
+    questioner: str | None = None
+    advisor: str | None = None
+    chair: str | None = None
+    members: Sequence[str] | None = None
+    decision_type: str | None = None
+
+
+def built_in(
+    name: str, roles: Roles | None = None, *, seats: Sequence[str] = (), models: int = 1
+) -> Protocol[str]:
+    """`seats` are those given a holder by name, and `models` is how many there are to deal."""
+    name, roles = name.casefold().replace("_", "-"), roles or Roles()
+    if name not in ABOUT:
+        raise InvalidInput(f"There is no protocol named '{name}'; choose from {', '.join(ABOUT)}.")
+    refuse_roles(roles, name)
+    by_hand = not models and not seats
+    match name:
+        case "raci":
+            return _raci(roles)
+        case "consult":
+            return consult(
+                roles.questioner or "Questioner", roles.advisor or "Advisor", by_hand=by_hand
+            )
+        case "committee":
+            chair = roles.chair or "Chair"
+            members = _members(roles, seats, models, "member", apart=(chair.casefold(),))
+            return committee(chair, members, roles.decision_type or "review", by_hand=by_hand)
+        case "round-robin":
+            debaters = _members(roles, seats, models, "debater", apart=(MODERATOR, SCRIBE))
+            return round_robin(debaters, moderated=MODERATOR in map(str.casefold, seats))
+    return _READY_MADE[name]
+
+
+def refuse_roles(roles: Roles, protocol: str) -> None:
+    for role in fields(roles):
+        if getattr(roles, role.name) is not None and role.name not in _TAKES.get(protocol, ()):
+            raise InvalidInput(f"The {protocol} protocol has no use for `{role.name}`.")
+
+
+def _raci(roles: Roles) -> Protocol[str]:
+    if roles == Roles():
+        return raci("responsible", "accountable", ["consulted"], ["informed"])
+    return raci(
+        roles.responsible or "responsible",
+        roles.accountable or "accountable",
+        roles.consulted or (),
+        roles.informed or (),
+    )
+
+
+def _members(
+    roles: Roles, seats: Sequence[str], models: int, noun: str, apart: Sequence[str]
+) -> Sequence[str]:
+    """Those named as members; else one for each model and each seat named; else three."""
+    if roles.members is not None:
+        if not roles.members:
+            raise InvalidInput("`members` is empty; name at least one.")
+        return roles.members
+    named = [seat for seat in seats if seat.casefold() not in apart]
+    size = models if models > 1 else 0 if len(named) > 1 else _DEFAULT_SIZE
+    numbered = [f"{noun}-{number}" for number in range(1, size + 1)]
+    return [*numbered, *(seat for seat in named if seat.casefold() not in numbered)]

@@ -16,13 +16,26 @@ _ROLES = {
 }
 _MEMBERS = tuple(_ROLES)
 
+CHARTER = (
+    "You sit on a council that must reach a reasoned decision. Be concrete and brief. Use "
+    "the facts you are given, say when one is missing, and invent none. Disagree when you have "
+    "cause to. Answer in the language of the question."
+)
+RECORD_PHASE = Phase[str](
+    name="record",
+    seats=("chair",),
+    form=Form.RECORD,
+    stage="closing",
+    quorum="none",
+    task="The votes have been counted and the result stands. Word the record of that "
+    "result for someone who was not here, from what the members said.",
+)
+
 COUNCIL = Protocol[str](
     name="council",
     verdict="majority",
     anonymous=True,
-    charter="You sit on a council that must reach a reasoned decision. Be concrete and brief. Use "
-    "the facts you are given, say when one is missing, and invent none. Disagree when you have "
-    "cause to. Answer in the language of the question.",
+    charter=CHARTER,
     seats=(
         *(Seat[str](name=name, brief=brief) for name, brief in _ROLES.items()),
         Seat[str](name="chair", brief="You have no vote. Report the members' views fairly."),
@@ -61,14 +74,6 @@ COUNCIL = Protocol[str](
             task="Cast your final vote. Change your mind if the arguments warrant it, but not "
             "for the sake of agreeing.",
         ),
-        Phase[str](
-            name="record",
-            seats=("chair",),
-            form=Form.RECORD,
-            stage="closing",
-            quorum="none",
-            task="The votes have been counted and the result stands. Word the record of that "
-            "result for someone who was not here, from what the members said.",
-        ),
+        RECORD_PHASE,
     ),
 )

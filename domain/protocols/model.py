@@ -22,12 +22,16 @@ class Form(StrEnum):
     MOTION = "motion"
     SYNTHESIS = "synthesis"
     BALLOT = "ballot"
+    POSITION = "position"
+    """A turn that is also the speaker's ballot, if it holds a clear vote."""
     RECORD = "record"
 
 
 class Seat(Value, Generic[Words]):
     name: str
     brief: Words | None = None
+    votes: bool = False
+    """Its positions are counted. The seats of a ballot phase need not say so."""
 
 
 class Phase(Value, Generic[Words]):
@@ -41,7 +45,8 @@ class Phase(Value, Generic[Words]):
     stage: Literal["opening", "round", "closing"] = "round"
     sees: tuple[str, ...] | None = None
     """The phases whose replies are shown; None shows everything so far."""
-    quorum: Literal["all", "majority", "none"] = "all"
+    quorum: Literal["all", "majority", "any", "none"] = "all"
+    """Who must answer. `any`: someone, in one of the round's phases that say so."""
 
 
 class Protocol(Value, Generic[Words]):
@@ -63,7 +68,7 @@ class Protocol(Value, Generic[Words]):
         voting = {
             seat for phase in self.phases if phase.form is Form.BALLOT for seat in phase.seats
         }
-        return tuple(seat.name for seat in self.seats if seat.name in voting)
+        return tuple(seat.name for seat in self.seats if seat.votes or seat.name in voting)
 
     def seat_named(self, name: str) -> Seat[Words] | None:
         """Letter case does not tell seats apart."""

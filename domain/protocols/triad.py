@@ -10,6 +10,10 @@ _BRIEFS = (
     "what would change your mind.",
     "Find the course that keeps the best of the possibilities and respects every real constraint.",
 )
+_CHARTER = (
+    "You are one of three voices working a question through to a sound answer. Be concrete and "
+    "brief, invent no facts, and answer in the language of the question."
+)
 _VOICES = tuple(Seat[str](name=n, brief=b) for n, b in zip(_NAMES, _BRIEFS, strict=True))
 _UNBRIEFED = tuple(Seat[str](name=name) for name in _NAMES)
 
@@ -28,8 +32,7 @@ DIALECTIC = Protocol[str](
     name="dialectic",
     verdict="unanimous",
     rounds=4,  # the first synthesis and three refinements
-    charter="You are one of three voices working a question through to a sound answer. Be concrete "
-    "and brief, invent no facts, and answer in the language of the question.",
+    charter=_CHARTER,
     seats=_VOICES,
     phases=(
         Phase[str](
@@ -55,6 +58,19 @@ DIALECTIC = Protocol[str](
         ),
         _vote("Wind"),
         _vote("Wall"),
+    ),
+)
+
+SPEED = Protocol[str](
+    name="speed",
+    charter=_CHARTER,
+    seats=_VOICES,
+    phases=(
+        Phase[str](name="thesis", seats=("Wind",), task="Give two or three options, a line each."),
+        Phase[str](name="antithesis", seats=("Wall",), task="Name what rules any of them out."),
+        Phase[str](
+            name="synthesis", seats=("Door",), form=Form.SYNTHESIS, task="Decide, in a few steps."
+        ),
     ),
 )
 

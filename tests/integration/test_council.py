@@ -139,6 +139,9 @@ def test_a_proposal_cut_off_keeps_what_was_said(desk, server):
     ("change", "cause"),
     [
         ({"summary": "final summary"}, "placeholder"),
+        ({"summary": "The council rejected the move."}, "contradicts the vote"),
+        ({"summary": "We go ahead, with 95% confidence."}, "confidence of its own"),
+        ({"actions": ["Run a pilot.", "Set a KPI."]}, "off topic"),
         ({"risks": []}, "needs at least 2"),
         ({"summary": "Rejected: the council said no."}, "contradicts the vote"),
     ],
@@ -186,3 +189,9 @@ def test_a_turn_limit_ends_the_run_as_exhausted(desk, server):
 def test_a_counted_vote_is_not_lost_for_want_of_the_chairs_turn(desk):
     decision = desk.ask(max_turns=10).decision
     assert (decision.outcome, decision.worded_by) == ("go", "code")
+
+
+def test_a_chairs_refusal_is_not_put_to_the_vote(desk, server):
+    server.script = lambda r: "I'm sorry, I can't help." if r.seat == "chair" else None
+    assert desk.ask("What next?").pause.absent == ["chair"]
+    assert server.asked("ballot") == []

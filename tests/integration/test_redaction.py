@@ -117,3 +117,24 @@ def test_only_the_text_table_holds_free_text(desk, server):
             line for line in connection.iterdump() if not line.startswith('INSERT INTO "texts"')
         ]
     assert not any(SECRET in line or SECRET.encode().hex() in line.lower() for line in rest)
+
+
+def test_erasing_the_options_takes_the_replies_that_had_to_name_one(desk):
+    desk.ask("Which?", models=["offline"], options=[SECRET, f"{SECRET} too"])
+    desk.redact(section="options")
+    assert_gone(desk)
+
+
+def test_an_assembled_record_is_erased_through_its_turns(desk):
+    desk.ask(models=["offline"])
+    with pytest.raises(InvalidInput, match="assembled"):
+        desk.redact(section="synthesis")
+
+
+def test_a_redaction_leaves_other_requests_keys_exact(desk):
+    desk.open()
+    desk.say("A", "One.", key="k")
+    desk.say("B", SECRET)
+    desk.redact(turn=1)
+    with pytest.raises(InvalidInput, match="different request"):
+        desk.say("A", "Two.", key="k")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from moothall.application.commands import CloseDebate, PickSpeaker, ResumeDebate
-from moothall.domain import prompts, running
+from moothall.domain import attempts, prompts, runs
 from moothall.domain.errors import Conflict, InvalidInput, Refused
 from moothall.domain.protocols.engine import due_models
 from moothall.domain.replies import Reply
@@ -99,7 +99,7 @@ class Debating(RuleBasedStateMachine):
 
     @rule()
     def interrupt(self):
-        self.as_runner(lambda d: running.pause_run(d, d.debate.run, PauseCause.INTERRUPTED))
+        self.as_runner(lambda d: runs.pause_run(d, d.debate.run, PauseCause.INTERRUPTED))
 
     @rule(replies=st.lists(st.none() | WORDS, min_size=6, max_size=20), agree=st.booleans())
     def models_answer(self, replies, agree):
@@ -121,10 +121,10 @@ def answer(reply, draft):
         (step, seat), model = next(iter(due_models(debate).items()))
         prompt = prompts.render(debate, step, seat, draft.read)
         call = Call(run=debate.run, shown=prompt.shown, latency_ms=1)
-        attempt = running.Attempt(step, seat, model, call, prompt.texts)
+        attempt = attempts.Attempt(step, seat, model.name, call, prompt.texts)
         if reply is None:
-            return running.record_failure(draft, attempt, Fault.TIMEOUT, "Late.", final=True)
-        return running.record_reply(draft, attempt, Reply(reply))
+            return attempts.record_failure(draft, attempt, Fault.TIMEOUT, "Late.", final=True)
+        return attempts.record_reply(draft, attempt, Reply(reply))
     raise Refused("No model is due.")
 
 

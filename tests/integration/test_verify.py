@@ -153,3 +153,9 @@ def test_the_database_itself_refuses_to_change_an_event(desk, statement):
     desk.open()
     with database(desk.home) as connection, pytest.raises(sqlite3.IntegrityError):
         connection.execute(statement)
+
+
+def test_reading_a_damaged_read_model_says_to_rebuild(desk, store):
+    store.execute("UPDATE states SET doc = '{}'")
+    with pytest.raises(Damaged, match="rebuild"):
+        desk.show()

@@ -1,6 +1,6 @@
 import pytest
 
-from moothall.domain.opening import question_kind
+from moothall.domain.intake import question_kind
 from moothall.domain.wording import failed_gate, normalise, shorten
 
 GOOD = {
@@ -53,9 +53,13 @@ def test_gates_name_the_flaw(change, flaw):
         ("Jobs fail nightly. Can we move them?", "yes_no"),
         ("Should we ship or not?", "yes_no"),
         ("Should we use Redis or Kafka?", "open"),
+        ("Should we hire Dr. Smith?", "yes_no"),
+        ("Should we adopt a queue, e.g. RabbitMQ?", "yes_no"),
+        ("Should we use Postgres vs MySQL?", "open"),
+        ("Can you recommend a database?", "open"),
         ("How should we ship?", "open"),
         ("Island hopping plans", "open"),
     ],
 )
 def test_a_question_is_the_motion_only_if_yes_would_answer_it(topic, kind):
-    assert question_kind(topic, ()) == kind
+    assert question_kind(topic) == kind

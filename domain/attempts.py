@@ -1,36 +1,38 @@
-"""What an automatic run may record: its start and pause, and each model's reply or failure."""
+"""Recording what came of a call to a model: a turn, a ballot or a failure."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from moothall.domain import lifecycle
 from moothall.domain.advancing import advance
-from moothall.domain.ballots import read_ballot
 from moothall.domain.contributions import Provenance, record_ballot, record_turn, speech_in
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
-from moothall.domain.errors import Refused, Superseded
+from moothall.domain.errors import Superseded
 from moothall.domain.events import (
     AttemptFailed,
     BallotCast,
-    RunPaused,
-    RunStarted,
     SeatReassigned,
-    SettingsChanged,
 )
-from moothall.domain.forms import read_fields
-from moothall.domain.lifecycle import Status, Trigger
-from moothall.domain.opening import deal
-from moothall.domain.protocols.engine import due_models, missing_for_quorum
+from moothall.domain.gates import flaw_in_record, is_motion
+from moothall.domain.protocols.engine import due_models
 from moothall.domain.protocols.model import Form
 from moothall.domain.replies import Reply, split_thinking
-from moothall.domain.tally import MATCHING_VOTE, count
-from moothall.domain.terms import Call, CallSettings, Fault, Origin, Outcome, PauseCause, Step, Vote
+from moothall.domain.runs import require_current
+from moothall.domain.terms import (
+    Call,
+    Fault,
+    Holder,
+    Model,
+    Origin,
+    Step,
+    Vote,
+)
 from moothall.domain.texts import TextRef, clean
 from moothall.domain.values import MAX_TEXT_CHARS
-from moothall.domain.wording import failed_gate, normalise, shorten
+from moothall.domain.wording import shorten
 
 _MESSAGE_CHARS = 600
+# The model was reached and spoke, so these are no reason to replace it with the fallback.
+_ANSWERED_BADLY = (Fault.UNREADABLE, Fault.CUT_OFF, Fault.LOW_QUALITY)
 
 
 @dataclass(frozen=True)
@@ -42,26 +44,6 @@ class Attempt:
     model: str
     call: Call
     texts_shown: frozenset[str]
-
-
-def start_run(draft: Draft, settings: CallSettings, models: Sequence[str] = ()) -> None:
-    """Take the debate over. New `models` are dealt round the seats that models hold."""
-    debate = draft.debate
-    lifecycle.after(debate.status, Trigger.RESUME)
-    seats = [seat for seat, model in debate.holders.items() if model]
-    if not seats:
-        raise Refused("No model holds a seat in this debate, so there is nothing to run.")
-    for holder in deal(seats, models) if models else ():
-        if holder.model != debate.holders[holder.seat]:
-            draft.record(SeatReassigned(holder=holder))
-    if settings != debate.settings:
-        draft.record(SettingsChanged(settings=settings))
-    draft.record(RunStarted(run=debate.run + 1, recalled=missing_for_quorum(debate)))
-
-
-def pause_run(draft: Draft, run: int, cause: PauseCause) -> None:
-    _require_current(draft.debate, run)
-    draft.record(RunPaused(cause=cause))
 
 
 def record_failure(draft: Draft, attempt: Attempt, fault: Fault, message: str, final: bool) -> None:
@@ -96,9 +78,13 @@ def _judge(
         _fail(draft, provenance, raw, Fault.CUT_OFF, message, final=True)
     elif blank:
         _fail(draft, provenance, raw, Fault.EMPTY, "The reply was empty.", final=last_chance)
-    elif form is Form.RECORD and (flaw := _flaw_in_record(debate, said)):
+    elif form is Form.RECORD and (flaw := flaw_in_record(draft, said)):
         message = f"The record was set aside: {flaw}."
         _fail(draft, provenance, raw, Fault.LOW_QUALITY, message, final=True)
+    elif form is Form.MOTION and not is_motion(said):
+        _fail(
+            draft, provenance, raw, Fault.UNREADABLE, "The reply is no motion.", final=last_chance
+        )
     elif form is not Form.BALLOT:
         record_turn(draft, provenance, raw, said, truncated=truncated)
     elif record_ballot(draft, provenance, raw, said):
@@ -113,19 +99,6 @@ def _judge(
         _fail(draft, provenance, raw, Fault.UNREADABLE, message, final=last_chance)
 
 
-def _flaw_in_record(debate: Debate, said: str) -> str | None:
-    fields = read_fields(Form.RECORD, said)
-    if fields is None:
-        return "it is not the JSON object that was asked for"
-    record = normalise(fields)
-    if flaw := failed_gate(record):
-        return flaw
-    outcome, stated = count(debate).outcome, read_ballot(record["summary"][0])
-    if isinstance(outcome, Outcome) and stated and stated.choice is not MATCHING_VOTE[outcome]:
-        return "its summary contradicts the vote"
-    return None
-
-
 def _fail(
     draft: Draft,
     provenance: Provenance,
@@ -136,16 +109,24 @@ def _fail(
     final: bool,
 ) -> None:
     kept = draft.keep(shorten(message, _MESSAGE_CHARS))
-    draft.record(AttemptFailed(**provenance, raw=raw, fault=fault, message=kept, final=final))
+    debate, seat = draft.debate, provenance["seat"]
+    spare = debate.opened.fallback if final and fault not in _ANSWERED_BADLY else None
+    falls_back = spare is not None and not _same(spare, debate.holders[seat])
+    draft.record(
+        AttemptFailed(
+            **provenance, raw=raw, fault=fault, message=kept, final=final and not falls_back
+        )
+    )
+    if falls_back:
+        draft.record(SeatReassigned(holder=Holder(seat=seat, model=spare), by="fallback"))
 
 
-def _require_current(debate: Debate, run: int) -> None:
-    if debate.status is not Status.ACTIVE or debate.run != run:
-        raise Superseded("This run has ended, or a newer one has taken over.")
+def _same(one: Model, other: Model | None) -> bool:
+    return other is not None and (one.name, one.agent) == (other.name, other.agent)
 
 
 def require_due(debate: Debate, run: int, step: Step, seat: str) -> None:
-    _require_current(debate, run)
+    require_current(debate, run)
     if (step, seat) not in due_models(debate):
         raise Superseded("That step has already been filled.")
 

@@ -1,0 +1,163 @@
+"""The groups of options that `ask`, `open` and `resume` share, and the request fields they give."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from moothall.adapters.cli.arguments import STANDARD_INPUT
+from moothall.adapters.files import read_text, read_toml
+from moothall.domain.errors import InvalidInput
+
+Many = list[str] | None
+
+_brief = partial(Option, rich_help_panel="The question")
+_shape = partial(Option, rich_help_panel="The protocol")
+_calls = partial(Option, rich_help_panel="Calling models")
+_budget = partial(Option, rich_help_panel="Budgets")
+
+_LISTED_ROLES = ("consulted", "informed")
+
+
+def pairs(flag: str, values: Many) -> list[tuple[str, str]]:
+    split = [value.partition("=") for value in values or ()]
+    for name, equals, value in split:
+        if not (name.strip() and value.strip()):
+            raise InvalidInput(f"{flag} takes NAME=VALUE, not '{name}{equals}{value}'.")
+    return [(name.strip(), value.strip()) for name, _, value in split]
+
+
+def table(flag: str, given: list[tuple[str, str]]) -> dict[str, Any]:
+    names = [name.casefold() for name, _ in given]
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise InvalidInput(f"{flag} is given twice for '{repeated}'.")
+    return dict(given)
+
+
+@dataclass
+class Brief:
+    debate_id: Annotated[str | None, _brief("--id", help="A readable id; by default random.")] = (
+        None
+    )
+    option: Annotated[Many, _brief(help="A choice to vote among. Give two or more.")] = None
+    context: Annotated[
+        list[Path] | None,
+        _brief(metavar="FILE", readable=False, help="A text that every seat reads; - for stdin."),
+    ] = None
+    tag: Annotated[Many, _brief(help="A word to find the decision by.")] = None
+    anchor: Annotated[Many, _brief(help="A phrase that should find it above all.")] = None
+    title: Annotated[str | None, _brief(help="By default drawn from the question.")] = None
+    goal: Annotated[Many, _brief(help="By default drawn from the question.")] = None
+    constraint: Annotated[Many, _brief(help="By default drawn from the question.")] = None
+    kind: Annotated[str | None, _brief(help="product, engineering, hiring, growth, general.")] = (
+        None
+    )
+    language: Annotated[str | None, _brief(help="The language that models write in.")] = None
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "id": self.debate_id,
+            "options": self.option,
+            "context": [_document(path) for path in self.context or ()],
+            "tags": self.tag,
+            "anchors": self.anchor,
+            "title": self.title,
+            "goals": self.goal,
+            "constraints": self.constraint,
+            "kind": self.kind and self.kind.casefold(),
+            "language": self.language,
+        }
+
+
+def _document(given: Path) -> dict[str, str | None]:
+    path = None if str(given) == STANDARD_INPUT else given
+    text = read_text(path)
+    if not text.strip():
+        raise InvalidInput(f"The context in {path or 'standard input'} is blank.")
+    return {"name": path.name if path else None, "text": text}
+
+
+@dataclass
+class Shape:
+    protocol: Annotated[
+        str | None, _shape(metavar="NAME|FILE", help="See `moothall protocols`; or a TOML file.")
+    ] = None
+    rounds: Annotated[int | None, _shape(help="Replaces the protocol's number of rounds.")] = None
+    role: Annotated[
+        Many,
+        _shape(
+            metavar="ROLE=NAME",
+            help="Names the responsible, accountable, consulted, informed, questioner, advisor "
+            "or chair.",
+        ),
+    ] = None
+    member: Annotated[Many, _shape(help="A committee's member, or a debater.")] = None
+    decision_type: Annotated[str | None, _shape(help="A committee's: go_nogo, vote, review.")] = (
+        None
+    )
+    max_turns: Annotated[int | None, _budget(help="The most turns in all.")] = None
+    max_rounds: Annotated[int | None, _budget(help="The most rounds in all.")] = None
+    max_chars: Annotated[int | None, _budget(help="The most characters in one turn.")] = None
+
+    def fields(self) -> dict[str, Any]:
+        given = [(role.casefold(), name) for role, name in pairs("--role", self.role)]
+        roles = table("--role", [pair for pair in given if pair[0] not in _LISTED_ROLES])
+        for listed in _LISTED_ROLES:
+            roles[listed] = [name for role, name in given if role == listed] or None
+        is_file = self.protocol and any(mark in self.protocol for mark in "./\\")
+        return {
+            "protocol": read_toml(Path(self.protocol or "")) if is_file else self.protocol,
+            "rounds": self.rounds,
+            "roles": {"members": self.member, "decision_type": self.decision_type} | roles,
+            "max_turns": self.max_turns,
+            "max_rounds": self.max_rounds,
+            "max_chars": self.max_chars,
+        }
+
+
+@dataclass
+class Budgets:
+    max_tokens: Annotated[int | None, _budget(help="Tokens in and out, over all calls.")] = None
+    max_seconds: Annotated[float | None, _budget(help="Running time; waiting is free.")] = None
+    max_cost: Annotated[float | None, _budget(help="In the currency of the prices.")] = None
+    price: Annotated[Many, _budget(metavar="MODEL=IN/OUT", help="For a million tokens.")] = None
+
+    def fields(self) -> dict[str, Any]:
+        prices = {
+            model: dict(zip(("input", "output"), rates.split("/", 1), strict=False))
+            for model, rates in table("--price", pairs("--price", self.price)).items()
+        }
+        limits = {name: value for name, value in vars(self).items() if name != "price"}
+        return limits | {"prices": prices}
+
+
+@dataclass
+class Calls:
+    model: Annotated[
+        Many, _calls(help="PROVIDER:MODEL, an agent or offline. Several are dealt round the seats.")
+    ] = None
+    seat: Annotated[Many, _calls(metavar="SEAT=MODEL", help="A seat's own model, or human.")] = None
+    timeout: Annotated[float | None, _calls(help="Seconds for a turn, retries included.")] = None
+    attempts: Annotated[int | None, _calls(help="Calls for a turn, at most.")] = None
+    max_output_tokens: Annotated[int | None, _calls(help="The output limit of a reply.")] = None
+    temperature: Annotated[float | None, _calls(help="Not sent unless set.")] = None
+    context_window: Annotated[int | None, _calls(help="Fit prompts to this many tokens.")] = None
+
+    def fields(self, *more_seats: tuple[str, str]) -> dict[str, Any]:
+        settings = {k: v for k, v in vars(self).items() if k not in ("model", "seat")}
+        seats = table("--seat", [*pairs("--seat", self.seat), *more_seats])
+        return {"models": self.model, "seats": seats, "settings": settings}
+
+
+@dataclass
+class Watching:
+    concurrency: Annotated[int | None, _calls(help="Calls in flight to one server.")] = None
+    stream: Annotated[
+        bool | None,
+        _calls("--stream/--no-stream", help="Show replies as they come. On a terminal, on."),
+    ] = None
+    artifacts: Annotated[
+        Path | None, Option(metavar="DIR", help="Save the finished run's JSON artifact here.")
+    ] = None

@@ -1,0 +1,58 @@
+"""Running a debate in the foreground, and reporting how it ended."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable
+
+import typer
+
+from moothall.adapters.cli.debate_page import print_debate
+from moothall.adapters.cli.flags import Watching
+from moothall.adapters.cli.progress import Progress
+from moothall.adapters.cli.standing import explain_unfinished
+from moothall.adapters.cli.terminal import Exit, print_json, say
+from moothall.adapters.files import write_text
+from moothall.adapters.formats.export import ExportDebate, Format, export
+from moothall.application.hall import Hall
+from moothall.application.queries import GetDebate
+from moothall.application.runner import Run
+from moothall.application.views import DebateView
+from moothall.domain.lifecycle import UNFINISHED, Status
+
+
+def run_to_the_end(
+    hall: Hall, start: Callable[[Progress], Awaitable[Run]], stream: bool | None = None
+) -> Run:
+    """Ctrl-C and SIGTERM pause the debate."""
+
+    async def run(progress: Progress) -> Run:
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: hall.runner.interrupt())
+        try:
+            started = await start(progress)
+            await started.finished()
+            return started
+        finally:
+            await hall.runner.aclose()
+
+    with Progress(stream) as progress:
+        return asyncio.run(run(progress))
+
+
+def report(hall: Hall, run: Run, as_json: bool, watching: Watching) -> DebateView:
+    debate = hall.queries.debate(GetDebate(id=run.id))
+    if as_json:
+        print_json(debate)
+    elif debate.decision:
+        print_debate(debate, transcript=False)
+    if watching.artifacts and debate.status not in UNFINISHED:
+        artifact = export(hall.queries, ExportDebate(id=run.id, format=Format.ARTIFACT))
+        write_text(watching.artifacts / artifact.file_name, artifact.content)
+        say(f"Saved {watching.artifacts / artifact.file_name}", "dim", stderr=True)
+    explain_unfinished(debate, stderr=True)
+    return debate
+
+
+def exit_unless(debate: DebateView, *also_fine: Status) -> None:
+    if debate.status not in (Status.DECIDED, Status.STALEMATE, *also_fine):
+        raise typer.Exit(Exit.UNFINISHED)

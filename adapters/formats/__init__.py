@@ -1,0 +1,1 @@
+"""Renderers and importers that several transports share."""

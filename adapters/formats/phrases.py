@@ -1,0 +1,75 @@
+"""The sentences in which every view words the parts of a debate. All are plain text."""
+
+from collections.abc import Iterator
+
+from moothall.application.views import (
+    Ballot,
+    DebateView,
+    Decision,
+    Dissent,
+    Failure,
+    Interjection,
+    Reassignment,
+    Turn,
+)
+from moothall.domain.terms import Origin
+
+OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This is no advice."
+DOT = " \u00b7 "
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def tally_line(decision: Decision) -> str:
+    counts = [f"{votes} {choice}" for choice, votes in decision.tally.items()]
+    counts += [f"{len(decision.absent)} absent"] if decision.absent else []
+    share = "" if decision.confidence is None else f"  ({decision.confidence:.0%} of seats agree)"
+    return DOT.join(counts) + share
+
+
+def failure_line(failure: Failure) -> str:
+    return f"{failure.seat} ({failure.model}), {failure.phase}: {failure.cause}"
+
+
+def fallback_line(change: Reassignment) -> str:
+    return f"{change.seat} fell back to {change.model}"
+
+
+def dissent_line(dissent: Dissent) -> str:
+    vote = "no clear vote, so a rejection" if dissent.unreadable else dissent.vote
+    needs = (f"Needs: {condition}" for condition in dissent.conditions)
+    return " ".join(
+        [f"{dissent.seat} ({vote}):", *(dissent.reasons or ["No reason given."]), *needs]
+    )
+
+
+def spoken(debate: DebateView) -> Iterator[tuple[str, str, str]]:
+    """Everything said, in order: the speaker, notes on where it came from, and the words."""
+    labels = {seat.name: f" ({seat.label})" for seat in debate.seats if seat.label}
+    # A committee's ballots repeat its turns, and a proposal holds its own opening ballot.
+    ballots = [] if debate.standing_votes else [b for b in debate.ballots if not b.opening]
+    entries: list[Turn | Ballot | Interjection] = [
+        *debate.transcript,
+        *ballots,
+        *debate.interjections,
+    ]
+    for entry in sorted(entries, key=lambda entry: entry.seq):
+        if isinstance(entry, Interjection):
+            yield entry.actor.name, "interjection", entry.text
+        elif isinstance(entry, Turn):
+            speaker = f"{entry.index}. {entry.seat}{labels.get(entry.seat, '')}"
+            yield speaker, _notes(entry, "cut short" if entry.truncated else ""), entry.content
+        else:
+            lines = [*entry.reasons, *(f"Needs: {condition}" for condition in entry.conditions)]
+            words = "\n".join([f"Vote: {entry.vote}", *(f"- {line}" for line in lines)])
+            note = "unreadable, so a rejection" if entry.unreadable else ""
+            yield entry.seat + labels.get(entry.seat, ""), _notes(entry, note), words
+
+
+def _notes(entry: Turn | Ballot, last: str) -> str:
+    phase = entry.phase if entry.round == 1 else f"{entry.phase}, round {entry.round}"
+    model = entry.model and entry.model + ("" if entry.origin is Origin.RUNNER else " (claimed)")
+    fitted = "shown a shortened debate" if entry.left_out or entry.shortened else ""
+    return DOT.join(filter(None, (phase, model, fitted, last)))

@@ -1,0 +1,153 @@
+"""One run of one debate: ask whichever seats `next_step` names, at once, until none is left."""
+
+import asyncio
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+
+from moothall.application.calling import SeatCall
+from moothall.application.handlers import Commands
+from moothall.application.models import Models
+from moothall.application.ports import Provider, Store
+from moothall.application.queries import load
+from moothall.domain import runs
+from moothall.domain.chain import Envelope
+from moothall.domain.debate import Debate
+from moothall.domain.draft import Draft
+from moothall.domain.errors import MoothallError, Superseded
+from moothall.domain.events import Event, RunStarted
+from moothall.domain.lifecycle import Status
+from moothall.domain.protocols.engine import due_models
+from moothall.domain.terms import Actor, Model, PauseCause, Step
+
+POLL_SECONDS = 0.2
+"""How often a run looks for what other processes did, such as a force close."""
+
+
+class Watcher:
+    """Follows a run. Override what you want to hear of."""
+
+    streams = False
+    """Whether replies should be streamed, for `speaking`."""
+
+    def started(self, debate_id: str) -> None:
+        pass
+
+    def asking(self, step: Step, seat: str, model: str) -> None:
+        pass
+
+    def speaking(self, seat: str, text: str) -> None:
+        pass
+
+    def recorded(self, envelope: Envelope[Event]) -> None:
+        pass
+
+
+@dataclass
+class Drive:
+    store: Store
+    commands: Commands
+    models: Models
+    slots: Mapping[str, asyncio.Semaphore]
+    actor: Actor
+    watcher: Watcher
+    interrupted: Callable[[], bool]
+    debate: Debate
+    """As last seen; at first, just after this run's start."""
+    _calls: dict[tuple[Step, str], "asyncio.Task[None]"] = field(default_factory=dict)
+    _windows: dict[Model, int] = field(default_factory=dict)
+
+    async def to_the_end(self) -> None:
+        """Returns when the debate has ended, paused, or is waiting for a person."""
+        run = self.debate.run
+        try:
+            try:
+                ending = await self._ask_until_done(run)
+            finally:
+                for task in self._calls.values():
+                    task.cancel()
+                await asyncio.gather(*self._calls.values(), return_exceptions=True)
+        except BaseException as error:
+            cancelled = isinstance(error, asyncio.CancelledError)
+            cause = PauseCause.INTERRUPTED if cancelled else PauseCause.ERROR
+            # If the store itself failed, the debate stays active, and can still be resumed.
+            with suppress(MoothallError):
+                self._change(partial(runs.pause_run, run=run, cause=cause))
+            raise
+        if ending:
+            await asyncio.to_thread(self._change, ending)
+
+    async def _ask_until_done(self, run: int) -> Callable[[Draft], None] | None:
+        """What must be recorded to end the run, if it did not end by the protocol's rules."""
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + _seconds_left(self.debate)
+        while (self.debate.status, self.debate.run) == (Status.ACTIVE, run):
+            due = due_models(self.debate)
+            if not (due or self._calls):
+                break
+            if self.interrupted():
+                return partial(runs.pause_run, run=run, cause=PauseCause.INTERRUPTED)
+            if clock() >= deadline:
+                return partial(runs.run_out_of_time, run=run)
+            for (step, seat), model in due.items():
+                if (step, seat) not in self._calls:
+                    self._calls[step, seat] = asyncio.create_task(self._ask(run, step, seat, model))
+            timeout = min(POLL_SECONDS, deadline - clock())
+            await asyncio.wait(self._calls.values(), timeout=timeout, return_when="FIRST_COMPLETED")
+            # Forget a call only before loading, or a stale state would make it due again.
+            for key in [key for key, task in self._calls.items() if task.done()]:
+                self._calls.pop(key).result()
+            seen, self.debate = self.debate.version, await asyncio.to_thread(self._load)
+            for envelope in self.debate.history[seen:]:
+                self.watcher.recorded(envelope)
+        return None
+
+    async def _ask(self, run: int, step: Step, seat: str, model: Model) -> None:
+        provider = self._provider(model)
+        # The timeout starts once there is a slot: time in the queue is not the model's fault.
+        async with self.slots[provider.endpoint]:
+            self.watcher.asking(step, seat, model.name)
+            await SeatCall(
+                store=self.store,
+                commands=self.commands,
+                actor=self.actor,
+                stream=self.debate.stream,
+                run=run,
+                step=step,
+                seat=seat,
+                model=model,
+                provider=provider,
+                settings=self.debate.settings,
+                windows=self._windows,
+                on_text=partial(self.watcher.speaking, seat) if self.watcher.streams else None,
+            ).make()
+
+    def _provider(self, model: Model) -> Provider:
+        with self.store.reading() as snapshot:
+            return self.models.provider(snapshot, model)
+
+    def _change(self, decide: Callable[[Draft], None]) -> None:
+        with suppress(Superseded):
+            self.commands.change(self.debate.stream, self.actor, decide)
+
+    def _load(self) -> Debate:
+        with self.store.reading() as snapshot:
+            return load(snapshot, self.debate.stream)
+
+
+def _seconds_left(debate: Debate) -> float:
+    """Each run counts from its start to the last thing it recorded, so waiting is free."""
+    budget = debate.opened.limits.seconds
+    if budget is None:
+        return math.inf
+    since = datetime.now(UTC)
+    for envelope in debate.history:
+        at = datetime.fromisoformat(envelope.at)
+        if isinstance(envelope.event, RunStarted):
+            since = at
+        elif envelope.actor.kind == "runner":
+            budget, since = budget - (at - since).total_seconds(), at
+    return budget

@@ -1,0 +1,64 @@
+"""From the name that a caller gives to a model that can be called, if that caller may call it."""
+
+from collections.abc import Mapping, Sequence
+
+from moothall.application.commands import Caller
+from moothall.application.ports import Access, Provider, Providers, Snapshot
+from moothall.domain.errors import Forbidden
+from moothall.domain.seating import HUMAN, Seating
+from moothall.domain.terms import Model
+
+
+class Models:
+    def __init__(self, providers: Providers) -> None:
+        self._providers = providers
+
+    @property
+    def default(self) -> str:
+        return self._providers.default_model
+
+    @staticmethod
+    def is_human(name: str) -> bool:
+        return name.casefold() == HUMAN
+
+    def seating(
+        self,
+        snapshot: Snapshot,
+        caller: Caller,
+        *,
+        dealt: Sequence[str],
+        named: Mapping[str, str],
+        fallback: str | None = None,
+        own_timeouts: bool,
+    ) -> Seating:
+        """Without `own_timeouts`, the caller's timeout applies to registered agents too."""
+
+        def holder(name: str) -> Model | None:
+            if self.is_human(name):
+                return None
+            model = self._find(snapshot, name)
+            self.require_callable(snapshot, caller, model)
+            return model if own_timeouts else model.model_copy(update={"timeout": None})
+
+        return Seating(
+            dealt=[holder(name) for name in dealt],
+            named={seat: holder(name) for seat, name in named.items()},
+            fallback=holder(fallback) if fallback else None,
+        )
+
+    def require_callable(self, snapshot: Snapshot, caller: Caller, model: Model) -> None:
+        if model.name.startswith("cli:") and not caller.local:
+            raise Forbidden(f"{model.name} is a program on the server; HTTP cannot run it.")
+        self._providers.resolve(model.name, self._access(snapshot, model))
+
+    def provider(self, snapshot: Snapshot, model: Model) -> Provider:
+        return self._providers.provider(model.name, self._access(snapshot, model))
+
+    async def aclose(self) -> None:
+        await self._providers.aclose()
+
+    def _find(self, snapshot: Snapshot, name: str) -> Model:
+        return Model(name=self._providers.resolve(name))
+
+    def _access(self, snapshot: Snapshot, model: Model) -> Access | None:
+        return None

@@ -1,0 +1,26 @@
+"""Fitting a prompt to a model's window: shorten the longest texts, then drop the oldest replies."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+
+from moothall.domain.values import MAX_TEXT_CHARS
+
+SHORTEST_CUT = 400
+
+
+def fit(size: Callable[[int, int], int], replies: int, room: int) -> tuple[int, int]:
+    """How many of the oldest replies to drop, and the characters to keep of any one text.
+
+    `size(dropped, keep)` is the prompt's size. If nothing fits, the smallest prompt is chosen.
+    """
+    if size(0, MAX_TEXT_CHARS) <= room:
+        return 0, MAX_TEXT_CHARS
+    dropped = bisect_left(range(replies), True, key=lambda n: size(n, SHORTEST_CUT) <= room)
+    lengths = range(SHORTEST_CUT, MAX_TEXT_CHARS + 1)
+    too_long = bisect_left(lengths, True, key=lambda keep: size(dropped, keep) > room)
+    return dropped, lengths[max(too_long - 1, 0)]
+
+
+def reply_room(window: int, max_output_tokens: int) -> int:
+    """The part of a window kept for the reply: never more than half."""
+    return max(1, min(max_output_tokens, window // 2))

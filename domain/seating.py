@@ -1,0 +1,44 @@
+"""Who holds each seat: a model, or a person or outside agent."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
+
+from moothall.domain.errors import InvalidInput
+from moothall.domain.terms import Holder, Model
+
+HUMAN = "human"
+"""Said in place of a model's name, for a seat that a person or outside agent holds."""
+
+
+@dataclass(frozen=True)
+class Seating:
+    dealt: Sequence[Model | None] = ()
+    named: Mapping[str, Model | None] = field(default_factory=dict)
+    fallback: Model | None = None
+
+    def every_model(self) -> list[Model]:
+        return [model for model in (*self.dealt, *self.named.values(), self.fallback) if model]
+
+
+def seat_holders(seats: Sequence[str], seating: Seating) -> tuple[Holder, ...]:
+    """Named seats get their own holder, and the rest are dealt round; with none to deal, people."""
+    named = named_holders(seats, seating.named)
+    rest = [seat for seat in seats if seat not in named]
+    if len(seating.dealt) > max(len(rest), 1):
+        raise InvalidInput(
+            f"{len(seating.dealt)} models cannot share {len(rest)} seats; name fewer."
+        )
+    models = named | dict(zip(rest, cycle(seating.dealt or [None]), strict=False))
+    return tuple(Holder(seat=seat, model=models[seat]) for seat in seats)
+
+
+def named_holders(
+    seats: Sequence[str], named: Mapping[str, Model | None]
+) -> dict[str, Model | None]:
+    """The same holders, under the seats' own spelling."""
+    spelling = {seat.casefold(): seat for seat in seats}
+    for name in named:
+        if name.casefold() not in spelling:
+            raise InvalidInput(f"There is no seat named '{name}'; choose from {', '.join(seats)}.")
+    return {spelling[name.casefold()]: model for name, model in named.items()}

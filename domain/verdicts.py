@@ -1,0 +1,115 @@
+"""Finding a vote in prose, as people and models write one."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from moothall.domain.terms import Choice, Vote
+
+_WORDS = {
+    Vote.SUPPORT: "support, approve, approved, go, yes, aye, lgtm",
+    Vote.CONDITIONAL: "conditional, conditional go, conditional support, iterate, "
+    "request changes, changes requested",
+    Vote.OPPOSE: "oppose, reject, rejected, no-go, no go, nogo, no, nay, stop",
+}
+VOTE_WORDS: dict[str, Choice] = {w: v for v, words in _WORDS.items() for w in words.split(", ")}
+
+ATTRIBUTION = re.compile(
+    r"^[ \t]*>|\b(said|says|wrote|voted|votes|quot\w+|example|template|their|his|her)\b"
+    r"|\w['\u2019]s (vote|ballot)",
+    re.MULTILINE,
+)
+
+_EMPHASIS = re.compile(r"[*_`\[\]\u2705\u274c]")
+_LABEL = re.compile(
+    r"(?:- )?(?:(?:my )?(?:final )?(?:vote|verdict|decision|ballot|choice)(?: is ?:?| ?[:=]+| -) ?"
+    r"|i (?:vote(?: for| to)?|choose|pick) |i (?=(?:support|approve|oppose|reject)\b))[\"']?"
+)
+_THE_MOTION = r"(?:this|it|(?:this|the) (?:motion|proposal|plan|synthesis|change|release))"
+# What must follow a verdict: "Go read the logs" and "go-to-market" are not votes.
+_BREAK = re.compile(
+    rf"[\"']?(?: {_THE_MOTION})?(?=$|[.!,:;](?: |$)| ?[\u2013\u2014(]| -+ | because\b)"
+)
+_FULL_STOP = re.compile(r"$|[.!]|,? because\b")
+_PROVISOS = (
+    r"(if|provided|providing|assuming|unless|once|pending|subject to|as long as|on condition)"
+)
+_PROVISO_WITHIN = re.compile(rf"\b(but|{_PROVISOS})\b")
+_PROVISO_AFTER = re.compile(rf"(but )?only {_PROVISOS}\b|provided|assuming|subject to|on condition")
+_DENIAL = re.compile(
+    r"(\w+ )?(not|never)\b|(no|none|false|denied|withheld|refused)( way)?($|[,.;!])"
+)
+_RETRACTION = re.compile(
+    r"(cannot|n['\u2019]t|\bnot|\bnever|\bunable to) (\w+ )?(approve|support|accept|endorse)"
+    rf"( {_THE_MOTION}\b|[.!,]|$)|\bi (\w+ )?(oppose|reject|object|abstain|refuse)\b",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A line that opens with a vote's word and then breaks off."""
+
+    choice: Choice
+    counts: bool
+    """It can stand as the vote. One that cannot may still contradict another."""
+    leading: bool
+    rest: str
+    next_line: str
+
+
+def exact(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def plain(text: str) -> str:
+    return exact(_EMPHASIS.sub("", text)).lstrip("# ")
+
+
+def verdicts_in(text: str, words: Mapping[str, Choice]) -> list[Verdict]:
+    longest_first = sorted(((plain(w), c) for w, c in words.items()), key=lambda p: -len(p[0]))
+    # Options such as "C" and "C*" look alike once emphasis is gone, so neither can be read.
+    spellings = [word for word, _ in longest_first]
+    lines = [line for line in map(plain, text.splitlines()) if line]
+    verdicts, announced = [], False
+    for number, (line, next_line) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):
+        label = _LABEL.match(line)
+        said, labelled = line[label.end() :] if label else line, bool(label) or announced
+        announced = not said
+        for word, choice in longest_first:
+            end = _BREAK.match(said, len(word)) if said.startswith(word) else None
+            if end and (labelled or word not in ("yes", "no") or not said[end.end() :].strip(".!")):
+                rest = said[end.end() :]
+                # "Support: cheaper" and "Postgres: too slow" are headings, not votes.
+                heading = (word == "support" and rest[:1] == ":") or (
+                    isinstance(choice, int) and not _FULL_STOP.match(rest)
+                )
+                counts = (labelled or (number == 0 and not heading)) and spellings.count(word) == 1
+                leading = number == 0 or (number == 1 and not label)
+                verdicts.append(Verdict(choice, counts, leading, rest, next_line))
+                break
+    return verdicts
+
+
+def spoken_vote(text: str, words: Mapping[str, Choice]) -> Choice | None:
+    """The vote in the first line or a labelled one, if nothing else in the text says otherwise."""
+    if exact(text) in words:
+        return words[exact(text)]
+    verdicts, lowered = verdicts_in(text, words), text.casefold()
+    vote = next((verdict for verdict in verdicts if verdict.counts), None)
+    if vote is None or (not vote.leading and ATTRIBUTION.search(lowered)):
+        return None
+    # Going through the options one by one is how a choice among them gets argued.
+    rivals = (v for v in verdicts if v.counts or not isinstance(v.choice, int))
+    if any(rival.choice != vote.choice for rival in rivals):
+        return None
+    if vote.choice is Vote.OPPOSE:
+        return vote.choice
+    rest = vote.rest.lstrip(" .!,:;-(\u2013\u2014")
+    if _DENIAL.match(rest) or _RETRACTION.search(lowered):
+        return None
+    if words.get(rest.rstrip(".!"), vote.choice) != vote.choice:
+        return None
+    sentence, _, following = vote.rest.replace("! ", ". ").partition(". ")
+    hedged = _PROVISO_WITHIN.search(sentence) or _PROVISO_AFTER.match(following or vote.next_line)
+    return Vote.CONDITIONAL if hedged and vote.choice is Vote.SUPPORT else vote.choice
