@@ -55,6 +55,17 @@ class Settings(CallOptions, BaseSettings):
     openai_base_url: str | None = _unprefixed("openai_base_url")
     openai_model: str = _unprefixed("openai_model", "gpt-5")
     openai_limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    anthropic_api_key: SecretStr | None = _unprefixed("anthropic_api_key")
+    anthropic_base_url: str | None = _unprefixed("anthropic_base_url")
+    gemini_api_key: SecretStr | None = _unprefixed("gemini_api_key")
+    google_api_key: SecretStr | None = _unprefixed("google_api_key")
+    google_gemini_base_url: str | None = _unprefixed("google_gemini_base_url")
+    ollama_api_key: SecretStr | None = _unprefixed("ollama_api_key")
+    ollama_host: str | None = _unprefixed("ollama_host")
+    openrouter_api_key: SecretStr | None = _unprefixed("openrouter_api_key")
+    openrouter_base_url: str | None = _unprefixed("openrouter_base_url")
+    compatible_api_key: SecretStr | None = None
+    compatible_url: str | None = None
 
     @classmethod
     def settings_customise_sources(

@@ -8,6 +8,7 @@ from support.desk import Desk
 from support.model_server import ModelServer
 
 KEY = "sk-test-0123456789abcdef"
+PROVIDER_PREFIXES = ("OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "OLLAMA_", "OPENROUTER_")
 
 settings.register_profile(
     "seeded",
@@ -24,7 +25,7 @@ settings.load_profile("seeded")
 def isolated(monkeypatch, tmp_path):
     """No test sees the developer's keys, settings or store."""
     for name in list(os.environ):
-        if name.startswith(("MOOTHALL_", "OPENAI_", "FORCE_COLOR")):
+        if name.startswith(("MOOTHALL_", "FORCE_COLOR", *PROVIDER_PREFIXES)):
             monkeypatch.delenv(name)
     project = tmp_path / "project"
     (project / ".git").mkdir(parents=True)
