@@ -1,25 +1,25 @@
-"""Where a provider is reached, as users type it, and keeping its key out of what is recorded."""
+"""Where a provider is reached, as users type it. Tidying a tidy URL changes nothing."""
 
+import re
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, urlsplit
 
 from moothall.domain.errors import InvalidInput
 
-_SHORTEST_SECRET = 6  # a stand-in key such as "x" is no secret, and hiding it would mangle text
+CHAT_COMPLETIONS = "/chat/completions"
+_OLLAMA_PORT = 11434
 
 
 @dataclass(frozen=True)
 class Endpoint:
     url: str
     key: str | None = field(default=None, repr=False)
+    sealed: bool = False
+    """It is not the server that the SDK's own variables were set for, so none may reach it."""
 
     def __post_init__(self) -> None:
         if self.key and not (self.key.isascii() and self.key.isprintable()):
             raise InvalidInput("The API key holds characters that no header can carry.")
-
-    def without_key(self, text: str) -> str:
-        secret = self.key and len(self.key) >= _SHORTEST_SECRET
-        return text.replace(self.key, "[key]") if secret and self.key else text
 
 
 def split_url(url: str) -> SplitResult:
@@ -36,9 +36,45 @@ def split_url(url: str) -> SplitResult:
     return parts
 
 
-def openai_base_url(url: str) -> str:
+def openai_base_url(url: str, usual: str = "/v1") -> str:
     """Accept a bare host, a base with its own prefix, or the whole endpoint pasted."""
+    origin, path = _origin_and_path(url)
+    if not path or usual == f"{path}/v1":
+        return origin + usual
+    # An endpoint at the root is kept whole, since a bare host would gain `usual` next time.
+    return origin + (_without(CHAT_COMPLETIONS, path) or CHAT_COMPLETIONS)
+
+
+def openrouter_base_url(url: str) -> str:
+    return openai_base_url(url, "/api/v1")
+
+
+def anthropic_base_url(url: str) -> str:
+    origin, path = _origin_and_path(url)
+    return origin + _without("/v1|/messages", path)
+
+
+def gemini_base_url(url: str) -> str:
+    """A version such as `/v1beta` is kept: it selects the API."""
+    origin, path = _origin_and_path(url)
+    return origin + _without("/models(?:/[^/]+:[a-zA-Z]+)?", path)
+
+
+def ollama_base_url(url: str) -> str:
+    """As in Ollama's own OLLAMA_HOST, an address with no scheme has Ollama's port."""
+    if "://" not in url:
+        host, slash, rest = url.strip().partition("/")
+        host = f"127.0.0.1{host}" if re.fullmatch(r":\d+", host) else host
+        port = "" if re.search(r":\d+$", host) else f":{_OLLAMA_PORT}"
+        url = f"http://{host}{port}{slash}{rest}"
+    origin, path = _origin_and_path(url)
+    return origin + _without(f"/api/chat|/api/generate|/api|/v1|{CHAT_COMPLETIONS}", path)
+
+
+def _origin_and_path(url: str) -> tuple[str, str]:
     parts = split_url(url)
-    path = parts.path.rstrip("/")
-    base = path.removesuffix("/chat/completions") if path else "/v1"
-    return parts._replace(path=base, fragment="").geturl()
+    return f"{parts.scheme}://{parts.netloc}", parts.path.rstrip("/")
+
+
+def _without(endings: str, path: str) -> str:
+    return re.sub(f"(?:{endings}|/)+$", "", path)

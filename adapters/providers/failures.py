@@ -1,24 +1,87 @@
-"""What an HTTP failure means: its kind, and whether and when to try again."""
+"""What a provider's complaint means: its kind, and whether and when to try again."""
 
+import json
 import math
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+from moothall.adapters.providers.documents import dig
 from moothall.application.ports import ProviderFailure
 from moothall.domain.terms import Fault
 
 _FAULTS = {401: Fault.AUTH, 402: Fault.QUOTA, 403: Fault.AUTH, 429: Fault.RATE_LIMITED}
+# An error that comes with a 200, or from a program, has only its words to go by.
+_STATUS_IN_WORDS = {
+    401: r"authentication_error|unauthorized|invalid api key|not logged in|/login|auth method",
+    404: r"not_found_error|model_?not_?found",
+    400: r"invalid_request_error|unknown (option|argument)|unexpected argument",
+    429: r"rate.?limit|too many requests",
+    500: r"overloaded_error|api_error|server_error",
+}
+# Not "exceeded your current quota": Gemini says that of a limit that lifts within the minute.
+_SPENT = re.compile(
+    r"insufficient_quota|billing_error|credit balance|usage limit|hit your limit"
+    r'|"quotaId": "[^"]*PerDay',
+    re.I,
+)
+_TOO_LONG = re.compile(
+    r"context_length_exceeded|exceed_context_size|maximum context length"
+    r"|(prompt|input) (is )?too long|input token count.{0,40}exceeds"
+    r"|exceed[^.]{0,40}context (length|window|size|limit)",
+    re.I,
+)
+_WINDOW = re.compile(
+    r'(?:context (?:length|window|size)(?: is| of)? \(?|tokens allowed \(?|"n_ctx": |\w > )'
+    r"(\d{3,9})\b",
+    re.I,
+)
+_RETRY_DELAY = re.compile(r'"retryDelay": "(\d{1,9}(?:\.\d+)?)s"')
 
 
-def from_status(
-    status: int, message: str, headers: Mapping[str, str], *, quota_spent: bool = False
+def from_error(
+    message: str, error: object, status: int | None = None, headers: Mapping[str, str] | None = None
 ) -> ProviderFailure:
-    if quota_spent:
+    """`error` is the provider's own account, in any shape. `message` is what will be stored."""
+    words = words_of(error)
+    status = status or _status_in(error, words)
+    if _SPENT.search(words):
         return ProviderFailure(Fault.QUOTA, message)
+    if status == 413 or (status != 429 and _TOO_LONG.search(words)):
+        window = _WINDOW.search(words)
+        return ProviderFailure(Fault.TOO_LONG, message, window=int(window[1]) if window else None)
+    if "API_KEY_INVALID" in words:  # Gemini answers 400 to a wrong key
+        return ProviderFailure(Fault.AUTH, message)
+    if status is None:
+        return ProviderFailure(Fault.MALFORMED, message, retry=True)
     passing = status in (408, 409, 429) or status >= 500
     fault = _FAULTS.get(status, Fault.SERVER_ERROR if passing else Fault.BAD_REQUEST)
-    return ProviderFailure(fault, message, retry=passing, wait=retry_after(headers))
+    delay = _RETRY_DELAY.search(words)
+    wait = float(delay[1]) if delay else retry_after(headers or {})
+    return ProviderFailure(fault, message, retry=passing, wait=wait)
+
+
+def error_in(body: object) -> object:
+    """The error itself, out of the list or envelope that some servers put round it."""
+    body = dig(body, 0) or body
+    return dig(body, "error") or body
+
+
+def message_in(error: object) -> str:
+    return str(dig(error, "message") or dig(error, "detail") or error or "no message")
+
+
+def words_of(error: object) -> str:
+    return error if isinstance(error, str) else json.dumps(error, default=str)
+
+
+def _status_in(error: object, words: str) -> int | None:
+    code = dig(error, "code")
+    if isinstance(code, int) and 400 <= code < 600:
+        return code
+    signs = _STATUS_IN_WORDS.items()
+    return next((status for status, sign in signs if re.search(sign, words, re.I)), None)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

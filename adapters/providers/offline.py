@@ -30,15 +30,22 @@ class OfflineProvider:
     async def complete(
         self, prompt: Prompt, settings: CallSettings, on_text: Callable[[str], None] | None = None
     ) -> Reply:
-        speaker = _Speaker(prompt.cue)
-        if prompt.schema is None:
-            return Reply(speaker.prose())
-        votes = prompt.schema["properties"].get("vote", {}).get("enum", [])
-        fields = speaker.fields(among_options=bool(votes) and Vote.SUPPORT not in votes)
-        return Reply(json.dumps({name: fields[name] for name in prompt.schema["properties"]}))
+        text = _answer(prompt)
+        if on_text:
+            on_text(text)
+        return Reply(text)
 
     async def aclose(self) -> None:
         pass
+
+
+def _answer(prompt: Prompt) -> str:
+    speaker = _Speaker(prompt.cue)
+    if prompt.schema is None:
+        return speaker.prose()
+    votes = prompt.schema["properties"].get("vote", {}).get("enum", [])
+    fields = speaker.fields(among_options=bool(votes) and Vote.SUPPORT not in votes)
+    return json.dumps({name: fields[name] for name in prompt.schema["properties"]})
 
 
 def _lot(*parts: str) -> int:

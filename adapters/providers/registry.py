@@ -1,58 +1,55 @@
 """From a model's name to the provider that can call it."""
 
-from moothall.adapters.providers.endpoints import Endpoint, openai_base_url
+from moothall.adapters.providers.names import ModelName, parse_name
 from moothall.adapters.providers.offline import OfflineProvider
+from moothall.adapters.providers.program import Program, locate
+from moothall.adapters.providers.services import SERVICES
 from moothall.adapters.settings import Settings
 from moothall.application.ports import Access, Provider
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import OFFLINE
 
-_OPENAI_URL = "https://api.openai.com/v1"
-
 
 class ProviderRegistry:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._providers: dict[str, Provider] = {OFFLINE: OfflineProvider()}
+        self._providers: dict[tuple[ModelName, Access], Provider] = {}
 
     @property
     def default_model(self) -> str:
         return f"openai:{self._settings.openai_model}" if self._settings.openai_api_key else OFFLINE
 
     def resolve(self, model: str, access: Access | None = None) -> str:
-        if model.casefold() == OFFLINE:
-            return OFFLINE
-        kind, _, name = model.partition(":")
-        if kind.casefold() != "openai" or not name.strip():
-            raise InvalidInput(f"'{model}' is not a model; write openai:MODEL or {OFFLINE}.")
-        self._openai_endpoint()
-        return f"openai:{name.strip()}"
+        name, access = parse_name(model), access or Access()
+        if _is_served(name):
+            SERVICES[name.kind].endpoint(self._settings, access)
+        elif access.url or access.token:
+            raise InvalidInput(f"{name} is not reached over HTTP, so it takes no URL or token.")
+        elif name.is_program:
+            locate(name.kind)
+        return str(name)
 
     def base_url(self, model: str, url: str | None = None) -> str | None:
-        if model == OFFLINE:
-            return None
-        return openai_base_url(url or self._settings.openai_base_url or _OPENAI_URL)
+        name = parse_name(model)
+        return SERVICES[name.kind].base_url(self._settings, url) if _is_served(name) else None
 
     def provider(self, model: str, access: Access | None = None) -> Provider:
-        if model not in self._providers:
-            from moothall.adapters.providers.openai_chat import OpenAIChat
-
-            self._providers[model] = OpenAIChat(
-                self._openai_endpoint(), model.partition(":")[2], self._settings.openai_limit_field
-            )
-        return self._providers[model]
+        key = parse_name(model), access or Access()
+        if key not in self._providers:
+            self._providers[key] = self._connect(*key)
+        return self._providers[key]
 
     async def aclose(self) -> None:
-        for provider in self._providers.values():
+        providers, self._providers = self._providers, {}
+        for provider in providers.values():
             await provider.aclose()
-        self._providers = {OFFLINE: self._providers[OFFLINE]}
 
-    def _openai_endpoint(self) -> Endpoint:
-        key, url = self._settings.openai_api_key, self._settings.openai_base_url
-        if key is None and url is None:
-            raise InvalidInput(
-                "An openai: model needs OPENAI_API_KEY, or OPENAI_BASE_URL for a compatible server."
-            )
-        return Endpoint(
-            openai_base_url(url or _OPENAI_URL), key.get_secret_value() if key else None
-        )
+    def _connect(self, name: ModelName, access: Access) -> Provider:
+        if not _is_served(name):
+            return Program(name.kind, name.model) if name.is_program else OfflineProvider()
+        service = SERVICES[name.kind]
+        return service.connect(service.endpoint(self._settings, access), name.model, self._settings)
+
+
+def _is_served(name: ModelName) -> bool:
+    return name.kind in SERVICES and not name.is_program
