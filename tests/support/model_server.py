@@ -1,4 +1,4 @@
-"""A scripted model on loopback, speaking OpenAI's Chat Completions to the real SDK."""
+"""A scripted model on loopback, speaking each provider's wire format to its real SDK."""
 
 import json
 import re
@@ -7,6 +7,8 @@ import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from support.wires import Said, wire_of
 
 PATIENCE = 60
 
@@ -19,12 +21,24 @@ class Request:
     hung_up: threading.Event = field(default_factory=threading.Event)
 
     @property
+    def wire(self):
+        return wire_of(self.path)
+
+    @property
+    def streamed(self):
+        return self.wire.streamed(self)
+
+    @property
+    def format(self):
+        return self.wire.format(self.body)
+
+    @property
     def system(self):
-        return self.body["messages"][0]["content"]
+        return self.wire.system(self.body)
 
     @property
     def user(self):
-        return self.body["messages"][-1]["content"]
+        return self.wire.user(self.body)
 
     @property
     def seat(self):
@@ -97,7 +111,7 @@ def sensible(request, vote="support"):
 
 
 class ModelServer:
-    """`script(request)` returns a reply's content, a Response, HANG, or None for `sensible`."""
+    """`script(request)` returns content, a Said, a Response, HANG, or None for `sensible`."""
 
     def __init__(self):
         self.script = lambda request: None
@@ -138,11 +152,31 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body)
         owner.requests.append(request)
         answer = owner.script(request)
+        answer = sensible(request) if answer is None else answer
+        if isinstance(answer, str | dict):
+            answer = Said(answer if isinstance(answer, str) else json.dumps(answer))
         if answer is HANG:
             self._hang(request)
+        elif isinstance(answer, Response):
+            self._send(answer)
+        elif request.streamed:
+            self._stream(request, answer)
         else:
-            answer = sensible(request) if answer is None else answer
-            self._send(answer if isinstance(answer, Response) else completion(answer))
+            self._send(Response(request.wire.whole(answer)))
+
+    def _stream(self, request, said):
+        self.send_response(200)
+        self.send_header("Content-Type", request.wire.content_type)
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for frame in map(str.encode, request.wire.frames(said)):
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(frame), frame))
+        if said.breaks == "hangs":
+            self._hang(request)
+        elif said.breaks == "drops":
+            self.close_connection = True
+        else:
+            self.wfile.write(b"0\r\n\r\n")
 
     def _hang(self, request):
         self.close_connection = True
