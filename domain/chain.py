@@ -8,12 +8,15 @@ from typing import Any, Generic, TypeVar
 import rfc8785
 from pydantic import ValidationError
 
+from moothall.domain.agent_events import AGENT_EVENT_TYPES
 from moothall.domain.errors import Damaged
 from moothall.domain.events import EVENT_TYPES, Event
 from moothall.domain.terms import Actor
 from moothall.domain.values import Value
 
 FORMAT_VERSION = 1
+
+_TYPES = EVENT_TYPES | AGENT_EVENT_TYPES
 
 # With ASCII keys and no floats this writes the same bytes as rfc8785, in a tenth of the time.
 _SORTED = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
@@ -78,9 +81,9 @@ def unseal(stored: bytes) -> Envelope[Event]:
     """Read stored bytes. An older shape would be upcast here; the bytes are never rewritten."""
     try:
         outer = _Stored.model_validate_json(stored)
-        if outer.v != FORMAT_VERSION or outer.type not in EVENT_TYPES:
+        if outer.v != FORMAT_VERSION or outer.type not in _TYPES:
             raise Damaged("An event has a format or type that this version does not know.")
-        event = EVENT_TYPES[outer.type].model_validate(outer.data)
+        event = _TYPES[outer.type].model_validate(outer.data)
     except ValidationError:
         raise Damaged("A stored event is not well formed; run `moothall verify`.") from None
     return Envelope(
