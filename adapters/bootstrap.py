@@ -14,6 +14,7 @@ from moothall.domain.errors import Unavailable
 def open_hall(settings: Settings | None = None, providers: Providers | None = None) -> Hall:
     from moothall.adapters.store.run_locks import FileRunLocks
     from moothall.adapters.store.sqlite import SqliteStore
+    from moothall.adapters.store.vault import KeyFileVault
 
     settings = settings or load_settings()
     home = settings.home.expanduser()
@@ -26,6 +27,7 @@ def open_hall(settings: Settings | None = None, providers: Providers | None = No
         store,
         providers or ProviderRegistry(settings),
         FileRunLocks(home / "runs"),
+        KeyFileVault(home / "agents.key"),
         configured=settings,
         concurrency=settings.concurrency,
     )

@@ -23,6 +23,10 @@ class Caller:
     idempotency_key: str | None = None
     """Sending the same command with the same key again does nothing more."""
 
+    @property
+    def local(self) -> bool:
+        return self.actor.via != "http"
+
 
 class CallOptions(Value):
     """How models are called. A field left out keeps the value it would otherwise have."""

@@ -2,12 +2,14 @@
 
 from typing import Self
 
+from moothall.application.agents import Agents
 from moothall.application.audit.auditor import Auditor
 from moothall.application.commands import CallOptions
 from moothall.application.handlers import Commands
-from moothall.application.ports import Providers, RunLocks, Store
+from moothall.application.ports import Providers, RunLocks, Store, Vault
 from moothall.application.queries import Queries
 from moothall.application.runner import Runner
+from moothall.application.search import Searcher
 
 
 class Hall:
@@ -16,13 +18,16 @@ class Hall:
         store: Store,
         providers: Providers,
         locks: RunLocks,
+        vault: Vault,
         *,
         configured: CallOptions,
         concurrency: int,
     ) -> None:
         self._store = store
+        self.agents = Agents(store, providers, vault, configured)
         self.commands = Commands(store, providers, configured)
         self.queries = Queries(store)
+        self.search = Searcher(store)
         self.runner = Runner(store, self.commands, providers, locks, concurrency)
         self.auditor = Auditor(store)
 

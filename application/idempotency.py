@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Sequence
 
-from moothall.application.commands import Caller, Command
+from moothall.application.commands import Caller
+from moothall.application.inputs import Request
 from moothall.application.ports import RequestRow, Transaction
 from moothall.domain.chain import Envelope
 from moothall.domain.errors import InvalidInput
@@ -12,7 +13,7 @@ from moothall.domain.events import Event
 MAX_KEY_CHARS = 255
 
 
-def earlier(tx: Transaction, command: Command, caller: Caller) -> RequestRow | None:
+def earlier(tx: Transaction, command: Request, caller: Caller) -> RequestRow | None:
     """The first carrying out of this command, if this is a repeat."""
     if caller.idempotency_key is None:
         return None
@@ -25,7 +26,7 @@ def earlier(tx: Transaction, command: Command, caller: Caller) -> RequestRow | N
 
 
 def remember(
-    tx: Transaction, command: Command, caller: Caller, events: Sequence[Envelope[Event]]
+    tx: Transaction, command: Request, caller: Caller, events: Sequence[Envelope[Event]]
 ) -> None:
     if caller.idempotency_key is not None:
         first, last = events[0], events[-1]
@@ -50,7 +51,7 @@ def _key(caller: Caller) -> str:
     return _digest(caller.actor.name, caller.idempotency_key or "")
 
 
-def _fingerprint(command: Command) -> str:
+def _fingerprint(command: Request) -> str:
     return f"{type(command).__name__}:{_digest(command.model_dump_json(exclude_defaults=True))}"
 
 

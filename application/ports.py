@@ -1,10 +1,11 @@
 """What the application needs from the outside: a store, model providers and run locks."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from moothall.domain.agents import Agent
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
 from moothall.domain.events import Event
@@ -39,6 +40,47 @@ class ReadModels(NamedTuple):
     state: StateRow | None
     entries: Sequence[EntryRow]
     decision: DecisionRow | None
+
+
+class AgentRow(NamedTuple):
+    stream: str
+    name: str | None
+    """The name's key for look-up; None once the agent is removed."""
+    doc: str
+
+
+class SearchField(NamedTuple):
+    words: str
+    """One line for each text."""
+    sources: str
+    """Each line's commitment, with spaces between."""
+
+
+class SearchRow(NamedTuple):
+    stream: str
+    seq: int
+    """Of the conclusion."""
+    status: str
+    protocol: str
+    decided_at: str
+    synthesis: str
+    """Its commitments, with spaces between."""
+    fields: Mapping[str, SearchField]
+
+
+class SearchFilter(NamedTuple):
+    status: str | None = None
+    protocol: str | None = None
+    since: str | None = None
+    until: str | None = None
+    without: str | None = None
+    """A stream to leave out."""
+
+
+class Found(NamedTuple):
+    state: StateRow
+    decided_at: str
+    synthesis: Sequence[str]
 
 
 class RequestRow(NamedTuple):
@@ -77,10 +119,38 @@ class StoredStream:
     texts: Sequence[Text]
     read_models: ReadModels
     requests: Sequence[RequestRow]
+    search: SearchRow | None
+    agent: AgentRow | None
+    sealed_token: bytes | None
+
+
+class SearchIndex(Protocol):
+    """The concluded debates, each under a key that is higher for a later conclusion."""
+
+    def size(self) -> int: ...
+
+    def count(self, field: str, term: str) -> int:
+        """How many hold the term in this field."""
+
+    def strengths(
+        self, field: str, term: str, only: SearchFilter, among: Collection[int] | None
+    ) -> Iterable[tuple[int, float]]:
+        """Each match's key, and BM25's factor for frequency and length, between 0 and 1."""
+
+    def found(self, key: int) -> Found: ...
+
+    def locate(self, key: int, field: str, term: str) -> tuple[str, str]:
+        """The commitment of the first text that matches, and the stored word that does."""
+
+    def is_sound(self) -> bool:
+        """Whether the index holds just what the stored rows say."""
 
 
 class Snapshot(Protocol):
     """One consistent view of the store."""
+
+    @property
+    def search(self) -> SearchIndex: ...
 
     def find(self, debate_id: str) -> str | None:
         """The stream with this readable id, or this UUID."""
@@ -96,6 +166,16 @@ class Snapshot(Protocol):
         self, *, status: str | None, before: tuple[str, str] | None, limit: int
     ) -> list[StateRow]:
         """Newest first, from just after the one with this `opened_at` and stream."""
+
+    def find_agent(self, name_key: str) -> str | None: ...
+
+    def load_agent(self, stream: str) -> Agent | None:
+        """A removed one too. Raises Damaged, as `load` does."""
+
+    def agents(self) -> list[AgentRow]:
+        """Those not removed, by name."""
+
+    def sealed_token(self, stream: str) -> bytes | None: ...
 
     def streams(self) -> Iterator[str]:
         """Every stream that any table mentions."""
@@ -122,6 +202,16 @@ class Transaction(Snapshot, Protocol):
     def project(self, rows: ReadModels) -> None:
         """Replace the state and decision, and add the entries."""
 
+    def index(self, row: SearchRow) -> None:
+        """Add or replace a debate's row. Words that it no longer has leave the index whole."""
+
+    def append_to_agent(
+        self, event: Envelope[Event], texts: Sequence[Text], sealed_token: bytes | None
+    ) -> None:
+        """Store an agent's event and its texts, and replace its token's ciphertext."""
+
+    def project_agent(self, row: AgentRow) -> None: ...
+
     def clear_read_models(self) -> None: ...
 
     def request(self, key: str) -> RequestRow | None: ...
@@ -141,6 +231,15 @@ class Store(Protocol):
         """Clear erased text out of the database's files. False if a reader is in the way."""
 
     def close(self) -> None: ...
+
+
+class Vault(Protocol):
+    """Encrypts tokens with a key that the store does not hold."""
+
+    def seal(self, token: str, bound_to: str) -> bytes: ...
+
+    def unseal(self, sealed: bytes, bound_to: str) -> str:
+        """Raises Refused if the key is lost, or `bound_to` is not what it was sealed with."""
 
 
 class RunLocks(Protocol):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from moothall.application import idempotency
+from moothall.application.indexing import search_row
 from moothall.application.ports import Transaction
 from moothall.application.projection import project
 from moothall.domain.debate import Debate
@@ -14,11 +15,17 @@ from moothall.domain.terms import Actor
 from moothall.domain.texts import SALT_BYTES
 
 
+def timestamp(moment: datetime | None = None) -> str:
+    """A time, by default the present, as the log writes it."""
+    utc = moment.astimezone(UTC) if moment else datetime.now(UTC)
+    return utc.isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
 def begin(tx: Transaction, stream: str, debate: Debate | None, actor: Actor) -> Draft:
     return Draft(
         stream,
         debate,
-        at=datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z"),
+        at=timestamp(),
         actor=actor,
         new_salt=partial(secrets.token_bytes, SALT_BYTES),
         read_stored=partial(tx.texts, stream),
@@ -39,3 +46,5 @@ def save(tx: Transaction, draft: Draft, known_as: str) -> None:
             tx.erase(debate.stream, envelope.event.erased)
             idempotency.forget_contents(tx, debate.stream)
     tx.project(project(debate, draft.events, name))
+    if searchable := search_row(debate, draft.read):
+        tx.index(searchable)

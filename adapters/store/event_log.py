@@ -117,6 +117,16 @@ class EventLog(Application[str]):
             raise _damaged()
         return debate
 
+    def history(
+        self, connection: Connection, stream: str, length: object, head: object
+    ) -> list[Envelope[Event]]:
+        """The whole of a short stream, checked as `load` checks a debate."""
+        with _using(connection):
+            found = list(_linked(None, cast(Iterable[Envelope[Event]], self.events.get(stream))))
+        if not found or (len(found), found[-1].hash) != (length, head):
+            raise _damaged()
+        return found
+
     def keep(self, debate: Debate) -> None:
         """Cache a state that is known to be committed."""
         cached = self._cached(debate.stream)
@@ -151,4 +161,4 @@ def _linked(
 
 
 def _damaged() -> Damaged:
-    return Damaged("The debate's record is damaged; run `moothall verify` to see where.")
+    return Damaged("The record is damaged; run `moothall verify` to see where.")

@@ -1,6 +1,8 @@
 """The store's reads and writes, each on a connection that is already inside a transaction."""
 
+import sqlite3
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -9,16 +11,20 @@ from sqlalchemy.exc import DBAPIError
 
 from moothall.adapters.store import statements, tables
 from moothall.adapters.store.event_log import EventLog
+from moothall.adapters.store.search_index import FtsIndex
 from moothall.application.ports import (
+    AgentRow,
     DecisionRow,
     EntryRow,
     EventRow,
     HeadRow,
     ReadModels,
     RequestRow,
+    SearchRow,
     StateRow,
     StoredStream,
 )
+from moothall.domain.agents import Agent, fold_agent
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
 from moothall.domain.errors import Damaged
@@ -26,6 +32,7 @@ from moothall.domain.events import Event
 from moothall.domain.texts import Bodies, Text
 
 _BATCH = 500  # well under any database's limit on bound values
+_FEW = 8  # so many prepared look-ups take less time than building one query
 
 
 def _batches(items: Collection[str]) -> Iterator[list[str]]:
@@ -41,6 +48,10 @@ class SqlSnapshot:
         self.latest: Debate | None = None
         """The state to cache once this transaction has ended well."""
 
+    @property
+    def search(self) -> FtsIndex:
+        return FtsIndex(self._connection)
+
     def find(self, debate_id: str) -> str | None:
         found = statements.FIND.run(self._connection, id=debate_id).fetchall()
         return found[0][0] if found else None
@@ -51,6 +62,9 @@ class SqlSnapshot:
         return self.latest
 
     def texts(self, stream: str, commitments: Collection[str]) -> Bodies:
+        if len(commitments) <= _FEW:
+            read = partial(statements.TEXT.run, self._connection, stream=stream)
+            return dict(row for c in commitments for row in read(commitment=c).fetchall())
         texts = tables.texts.c
         of_stream = select(texts.commitment, texts.body).where(texts.stream == stream)
         return {
@@ -81,8 +95,25 @@ class SqlSnapshot:
             )
         return list(map(StateRow._make, self._connection.execute(query.limit(limit))))
 
+    def find_agent(self, name_key: str) -> str | None:
+        agents = tables.agents.c
+        return self._connection.scalar(select(agents.stream).where(agents.name == name_key))
+
+    def load_agent(self, stream: str) -> Agent | None:
+        for head in self._rows(tables.heads, stream):
+            return fold_agent(self._log.history(self._connection, stream, head.length, head.head))
+        return None
+
+    def agents(self) -> list[AgentRow]:
+        name = tables.agents.c.name
+        query = select(tables.agents).where(name.is_not(None)).order_by(name)
+        return list(map(AgentRow._make, self._connection.execute(query)))
+
+    def sealed_token(self, stream: str) -> bytes | None:
+        return next((row.sealed for row in self._rows(tables.tokens, stream)), None)
+
     def streams(self) -> Iterator[str]:
-        others = (tables.heads, tables.texts, tables.requests, *tables.READ_MODELS)
+        others = (tables.heads, tables.texts, tables.requests, tables.tokens, *tables.READ_MODELS)
         query = union(select(tables.events.c.originator_id), *(select(t.c.stream) for t in others))
         return iter(self._connection.scalars(query))
 
@@ -102,8 +133,11 @@ class SqlSnapshot:
                 texts=[Text(*row[1:]) for row in self._rows(tables.texts, stream)],
                 read_models=self.read_models(stream),
                 requests=self.requests(stream),
+                search=self.search.stored(stream),
+                agent=next(map(AgentRow._make, self._rows(tables.agents, stream)), None),
+                sealed_token=self.sealed_token(stream),
             )
-        except DBAPIError as error:
+        except (DBAPIError, sqlite3.Error) as error:
             raise Damaged(f"The rows of the stream {stream} cannot be read.") from error
 
     def first_gap(self) -> int | None:
@@ -125,12 +159,21 @@ class SqlTransaction(SqlSnapshot):
     def append(
         self, debate: Debate, events: Sequence[Envelope[Event]], texts: Sequence[Text]
     ) -> None:
-        connection, stream = self._connection, debate.stream
+        self._append(events, texts)
+        self.latest = debate
+
+    def append_to_agent(
+        self, event: Envelope[Event], texts: Sequence[Text], sealed_token: bytes | None
+    ) -> None:
+        self._append([event], texts)
+        self._replace(tables.tokens, event.stream, {"sealed": sealed_token} if sealed_token else {})
+
+    def _append(self, events: Sequence[Envelope[Event]], texts: Sequence[Text]) -> None:
+        connection, last = self._connection, events[-1]
+        stream = last.stream
         self._log.append(connection, events)
         write_head = statements.INSERT_HEAD if events[0].seq == 1 else statements.UPDATE_HEAD
-        write_head.run(
-            connection, stream=stream, of=stream, length=debate.version, head=debate.head
-        )
+        write_head.run(connection, stream=stream, of=stream, length=last.seq, head=last.hash)
         statements.INSERT_TEXT.run_each(
             connection,
             [
@@ -138,7 +181,6 @@ class SqlTransaction(SqlSnapshot):
                 for t in texts
             ],
         )
-        self.latest = debate
 
     def erase(self, stream: str, commitments: Collection[str]) -> None:
         of_stream = tables.texts.delete().where(tables.texts.c.stream == stream)
@@ -157,7 +199,20 @@ class SqlTransaction(SqlSnapshot):
         if rows.decision:
             statements.INSERT_DECISION.run(connection, **rows.decision._asdict())
 
+    def index(self, row: SearchRow) -> None:
+        self.search.put(row)
+
+    def project_agent(self, row: AgentRow) -> None:
+        self._replace(tables.agents, row.stream, row._asdict())
+
+    def _replace(self, table: Table, stream: str, values: dict[str, Any]) -> None:
+        """With no values, the stream is left with no row."""
+        self._connection.execute(table.delete().where(table.c.stream == stream))
+        if values:
+            self._connection.execute(table.insert(), values | {"stream": stream})
+
     def clear_read_models(self) -> None:
+        self.search.clear_words()
         for table in tables.READ_MODELS:
             self._connection.execute(table.delete())
 

@@ -51,6 +51,11 @@ FIND = Prepared(
     .join_from(states, heads, states.c.stream == heads.c.stream, isouter=True)
     .where(or_(states.c.name == bindparam("id"), states.c.stream == bindparam("id")))
 )
+TEXT = Prepared(
+    select(texts.c.commitment, texts.c.body).where(
+        texts.c.stream == bindparam("stream"), texts.c.commitment == bindparam("commitment")
+    )
+)
 INSERT_EVENT = _insert(events)
 INSERT_TEXT = _insert(texts)
 INSERT_HEAD = Prepared(heads.insert().values(stream=bindparam("stream"), **_head).inline())

@@ -12,7 +12,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
@@ -89,4 +89,33 @@ decisions = Table(
     Column("doc", Text, nullable=False),
 )
 
-READ_MODELS = (states, entries, decisions)
+# Its words are in the FTS5 tables `search_*`, which SQLAlchemy cannot describe.
+searchable = Table(
+    "searchable",
+    metadata,
+    Column("position", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("stream", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("protocol", Text, nullable=False),
+    Column("decided_at", Text, nullable=False),
+    Column("synthesis", Text, nullable=False),
+    UniqueConstraint("stream", name="searchable_by_stream"),
+)
+
+agents = Table(
+    "agents",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("name", Text),
+    Column("doc", Text, nullable=False),
+    UniqueConstraint("name", name="agents_by_name"),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("sealed", LargeBinary, nullable=False),
+)
+
+READ_MODELS = (states, entries, decisions, searchable, agents)

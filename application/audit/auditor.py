@@ -1,8 +1,10 @@
 """`verify` and `rebuild`. Both work one debate at a time, so memory does not grow with the log."""
 
+from typing import Literal
+
 from pydantic import Field
 
-from moothall.application.audit.inspection import Flaw, compare_derived, inspect_record
+from moothall.application.audit.inspection import Flaw, compare_derived, inspect_record, is_agent
 from moothall.application.inputs import DebateId, Request
 from moothall.application.ports import Snapshot, Store, StoredStream
 from moothall.application.queries import unknown_debate
@@ -33,15 +35,17 @@ class Problem(Value):
     id: str | None
     seq: int | None = Field(description="The debate's first bad event, if the damage is to one.")
     problem: str
+    kind: Literal["debate", "agent"] = "debate"
 
     def __str__(self) -> str:
-        debate = f"debate {self.id}" if self.id else "the log"
-        return f"{debate}{f', event {self.seq}' if self.seq else ''}: {self.problem}"
+        subject = f"{self.kind} {self.id}" if self.id else "the log"
+        return f"{subject}{f', event {self.seq}' if self.seq else ''}: {self.problem}"
 
 
 class Verification(Value):
     ok: bool
     debates: int
+    agents: int
     events: int
     texts: int
     erased: int
@@ -60,7 +64,7 @@ class Auditor:
         self._store = store
 
     def verify(self, query: Verify) -> Verification:
-        totals = dict.fromkeys(("debates", "events", "texts", "erased"), 0)
+        totals = dict.fromkeys(("debates", "agents", "events", "texts", "erased"), 0)
         problems = []
         with self._store.reading() as snapshot:
             for stream in [_locate(snapshot, query.id)] if query.id else snapshot.streams():
@@ -70,17 +74,15 @@ class Auditor:
                     problems.append(Problem(id=stream, seq=None, problem="its rows are unreadable"))
                     continue
                 found = inspect_record(stored)
-                flaw = (
-                    compare_derived(stored, found.read_models) if found.read_models else found.flaw
-                )
+                flaw = compare_derived(stored, found.derived) if found.derived else found.flaw
                 if flaw:
                     problems.append(_problem(stored, found.name, flaw))
-                totals["debates"] += 1
+                totals["agents" if is_agent(stored) else "debates"] += 1
                 totals["events"] += len(stored.events)
                 totals["texts"] += len(stored.texts)
                 totals["erased"] += found.erased
             if not query.id and not problems:
-                problems += _gaps(snapshot)
+                problems += _gaps(snapshot) or _index_damage(snapshot)
         return Verification(ok=not problems, problems=problems, **totals)
 
     def rebuild(self, _: Rebuild) -> Rebuilt:
@@ -93,9 +95,15 @@ class Auditor:
                 found = inspect_record(stored)
                 if found.flaw:
                     raise _refusal(_problem(stored, found.name, found.flaw))
-                assert found.read_models is not None
-                tx.project(found.read_models)
-                debates, events = debates + 1, events + len(stored.events)
+                assert found.derived is not None
+                tx.project(found.derived.read_models)
+                if found.derived.search:
+                    tx.index(found.derived.search)
+                if found.derived.agent:
+                    tx.project_agent(found.derived.agent)
+                else:
+                    debates += 1
+                events += len(stored.events)
             if gaps := _gaps(tx):
                 raise _refusal(gaps[0])
         return Rebuilt(debates=debates, events=events)
@@ -115,13 +123,19 @@ def _locate(snapshot: Snapshot, debate_id: str) -> str:
 def _problem(stored: StoredStream, name: str | None, flaw: Flaw) -> Problem:
     state = stored.read_models.state
     known_as = name or (state and state.name) or stored.stream
-    return Problem(id=str(known_as), seq=flaw.seq, problem=flaw.problem)
+    kind: Literal["debate", "agent"] = "agent" if is_agent(stored) else "debate"
+    return Problem(id=str(known_as), seq=flaw.seq, problem=flaw.problem, kind=kind)
 
 
 def _gaps(snapshot: Snapshot) -> list[Problem]:
     gap = snapshot.first_gap()
     missing = f"nothing is at position {gap}, so events were removed or renumbered"
     return [Problem(id=None, seq=None, problem=missing)] if gap else []
+
+
+def _index_damage(snapshot: Snapshot) -> list[Problem]:
+    damage = "its search index is damaged; run `moothall rebuild`"
+    return [] if snapshot.search.is_sound() else [Problem(id=None, seq=None, problem=damage)]
 
 
 def _refusal(problem: Problem) -> Damaged:

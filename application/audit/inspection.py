@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from moothall.application.agent_projection import agent_row
 from moothall.application.idempotency import with_checksum
-from moothall.application.ports import EventRow, ReadModels, StoredStream
+from moothall.application.indexing import search_row
+from moothall.application.ports import AgentRow, EventRow, ReadModels, SearchRow, StoredStream
 from moothall.application.projection import project
+from moothall.domain.agent_events import AGENT_EVENT_TYPES, AgentDescribed
+from moothall.domain.agents import fold_agent
 from moothall.domain.chain import Envelope, digest, unseal
 from moothall.domain.debate import Debate, fold
 from moothall.domain.errors import Damaged
@@ -19,14 +23,28 @@ class Flaw(NamedTuple):
     problem: str
 
 
+class Derived(NamedTuple):
+    """What follows from one stream's record."""
+
+    read_models: ReadModels = ReadModels(None, [], None)
+    search: SearchRow | None = None
+    agent: AgentRow | None = None
+    sealed: str | None = None
+    """The hash of the agent's encrypted token."""
+
+
 @dataclass(frozen=True)
 class Inspection:
     name: str | None
     flaw: Flaw | None = None
     """Damage to the record itself: events, head or texts."""
-    read_models: ReadModels | None = None
-    """What the read models should hold. None if the record is damaged."""
+    derived: Derived | None = None
+    """None if the record is damaged."""
     erased: int = 0
+
+
+def is_agent(stored: StoredStream) -> bool:
+    return any(row.type in AGENT_EVENT_TYPES for row in stored.events[:1])
 
 
 def inspect_record(stored: StoredStream) -> Inspection:
@@ -36,15 +54,22 @@ def inspect_record(stored: StoredStream) -> Inspection:
     if flaw := _check_texts(envelopes, texts, whole=flaw is None) or flaw:
         return Inspection(name, flaw)
     try:
+        if is_agent(stored):
+            agent = fold_agent(envelopes)
+            sealed = None if agent.removed else agent.profile.sealed
+            return Inspection(name, None, Derived(agent=agent_row(agent), sealed=sealed))
         debate = fold(None, envelopes)
         assert debate is not None
-        return Inspection(name, None, project(debate, envelopes, name), len(debate.erased))
+        search = search_row(debate, lambda _: {c: text.body for c, text in texts.items()})
+        derived = Derived(project(debate, envelopes, name), search)
+        return Inspection(name, None, derived, len(debate.erased))
     except (Damaged, LookupError):
-        return Inspection(name, Flaw(None, "the events are well linked but do not form a debate"))
+        return Inspection(name, Flaw(None, "the events are well linked but make no sense together"))
 
 
-def compare_derived(stored: StoredStream, expected: ReadModels) -> Flaw | None:
-    """Damage outside the record: to a read model or an idempotency row."""
+def compare_derived(stored: StoredStream, derived: Derived) -> Flaw | None:
+    """Damage outside the record: to a read model, a token or an idempotency row."""
+    expected = derived.read_models
     found, advice = stored.read_models, "does not follow from the log; run `moothall rebuild`"
     if list(found.entries) != expected.entries:
         differing = set(expected.entries).difference(found.entries)
@@ -53,6 +78,13 @@ def compare_derived(stored: StoredStream, expected: ReadModels) -> Flaw | None:
         return Flaw(None, f"the stored state {advice}")
     if found.decision != expected.decision:
         return Flaw(None, f"the stored decision {advice}")
+    if stored.search != derived.search:
+        return Flaw(None, f"the search entry {advice}")
+    if stored.agent != derived.agent:
+        return Flaw(None, f"the stored agent {advice}")
+    token = stored.sealed_token
+    if (digest(token) if isinstance(token, bytes) else token) != derived.sealed:
+        return Flaw(None, "the encrypted token is not the one on record")
     if any(request != with_checksum(request) for request in stored.requests):
         return Flaw(None, "an idempotency row was altered")
     return None
@@ -136,6 +168,8 @@ def _check_texts(
 
 
 def _name(envelopes: list[Envelope[Event]], texts: dict[str, Text]) -> str | None:
+    if names := [e.event.profile.name for e in envelopes if isinstance(e.event, AgentDescribed)]:
+        return names[-1]
     try:
         text = texts.get(Debate.begin(envelopes[0]).opened.id.commitment)
     except (IndexError, Damaged):

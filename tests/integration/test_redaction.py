@@ -1,4 +1,5 @@
 import hashlib
+import re
 
 import pytest
 
@@ -11,7 +12,7 @@ SECRET = "zebra-hunter2"
 
 
 def assert_gone(desk):
-    assert SECRET.encode() not in bytes_in(desk.home)
+    assert not re.search(b"zebra|hunter2", bytes_in(desk.home))  # search keeps single words
     assert hashlib.sha256(SECRET.encode()).hexdigest().encode() not in bytes_in(desk.home)
     assert desk.verify().ok
     desk.rebuild()
@@ -108,12 +109,11 @@ def test_a_target_that_is_not_there_is_refused(desk, target):
         desk.redact(**target)
 
 
-def test_only_the_text_table_holds_free_text(desk, server):
+def test_only_the_text_table_and_the_search_index_hold_free_text(desk, server):
     server.script = lambda r: error(400, SECRET) if r.seat == "chair" else sensible(r, SECRET)
     desk.ask(SECRET, options=[SECRET, "other"], context=[SECRET])
     desk.force_close(reason=SECRET, key=SECRET)
     with database(desk.home) as connection:
-        rest = [
-            line for line in connection.iterdump() if not line.startswith('INSERT INTO "texts"')
-        ]
-    assert not any(SECRET in line or SECRET.encode().hex() in line.lower() for line in rest)
+        holders = ('INSERT INTO "texts"', 'INSERT INTO "search_')
+        rest = [line for line in connection.iterdump() if not line.startswith(holders)]
+    assert not any("zebra" in line or b"zebra".hex() in line.lower() for line in rest)

@@ -5,17 +5,18 @@ import sqlite3
 import pytest
 import rfc8785
 
-from moothall.application.commands import CloseDebate, PickSpeaker
+from moothall.application.agent_messages import AddAgent
+from moothall.application.commands import Caller, CloseDebate, PickSpeaker
 from moothall.domain.errors import Damaged
-from support.desk import Desk, database, dump
+from support.desk import ACTOR, Desk, database, dump
 
-ROW_KEYS = {"entries": "stream, seq"}  # the rest have a rowid
+ROW_KEYS = {"entries": "stream, seq", "idx": "segid, term", "config": "k"}  # or else the rowid
 
 
 @pytest.fixture
 def store(desk):
     """`d` has ten events: opening, handoff, three turns (3, 5, 7), a redaction (9), the close."""
-    desk.open("fixed", context=["Background."])
+    desk.open("fixed", context=["Background."], tags=["tag"], anchors=["anchor"])
     desk.say("Wind", "First.", model="m", key="k")
     desk.say("Wall", "Second.")
     desk.say("Door", "Third.")
@@ -23,6 +24,7 @@ def store(desk):
     desk.do(CloseDebate, synthesis="Done.")
     desk.open(id="other")
     desk.do(PickSpeaker, id="other", seat="A")
+    desk.hall.agents.execute(AddAgent(name="ada", model="openai:m", token="t"), Caller(ACTOR))
     assert desk.verify().ok
     with database(desk.home, tampering=True) as connection:
         yield connection
@@ -39,12 +41,12 @@ def first_bad(desk):
 
 
 def test_changing_any_one_stored_field_is_caught(desk, store):
-    tables = [
-        name for (name,) in store.execute("SELECT name FROM sqlite_master WHERE type='table'")
-    ]
+    # A virtual table has no pages: FTS5 keeps its fields in ordinary tables, which are all tried.
+    stored = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+    tables = [name for (name,) in store.execute(stored)]
     tried = 0
     for table in set(tables) - {"alembic_version"}:
-        key = ROW_KEYS.get(table, "rowid")
+        key = ROW_KEYS.get(table.rpartition("_")[2], "rowid")
         cursor = store.execute(f"SELECT {key}, * FROM {table}")
         width = len(key.split(","))
         columns = [column[0] for column in cursor.description][width:]
@@ -119,7 +121,7 @@ def test_erased_text_that_is_put_back_is_tampering(desk, store):
 def test_removing_a_whole_debate_from_the_middle_leaves_a_gap(desk, store):
     stream = desk.show().stream
     store.execute("DELETE FROM events WHERE originator_id = ?", (stream,))
-    for table in ("heads", "texts", "requests", "states", "entries", "decisions"):
+    for table in ("heads", "texts", "requests", "states", "entries", "decisions", "searchable"):
         store.execute(f"DELETE FROM {table} WHERE stream = ?", (stream,))
     assert first_bad(desk) == [(None, None)]
 

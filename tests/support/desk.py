@@ -1,6 +1,7 @@
 """A hall on a real SQLite file, with a short verb for each use case."""
 
 import asyncio
+import re
 import sqlite3
 from contextlib import closing, contextmanager
 
@@ -90,8 +91,10 @@ def database(home, *, tampering=False):
 
 
 def dump(home):
+    """Every row, but not the layout of the search index, which depends on the order of writing."""
+    layout = re.compile(r'INSERT INTO "search_\w+_(data|idx)"')
     with database(home) as connection:
-        return sorted(connection.iterdump())
+        return sorted(line for line in connection.iterdump() if not layout.match(line))
 
 
 def bytes_in(folder):

@@ -1,0 +1,227 @@
+"""The registry of agents: its commands, its listing, and what the runner needs to call one."""
+
+import asyncio
+import secrets
+import time
+import uuid
+from dataclasses import dataclass
+
+from moothall.application import idempotency
+from moothall.application.agent_messages import (
+    AddAgent,
+    AgentList,
+    AgentReceipt,
+    AgentView,
+    EditAgent,
+    ListAgents,
+    Ping,
+    PingAgent,
+    RemoveAgent,
+)
+from moothall.application.agent_projection import agent_fields, agent_row
+from moothall.application.commands import Caller, CallOptions
+from moothall.application.log import log
+from moothall.application.pinging import try_a_turn
+from moothall.application.ports import Access, Providers, Snapshot, Store, Transaction, Vault
+from moothall.application.unit_of_work import timestamp
+from moothall.domain.agent_events import AgentChanged, AgentRegistered, AgentRemoved, Profile
+from moothall.domain.agents import Agent, fold_agent, name_key, origin_of, require_usable
+from moothall.domain.chain import Envelope, digest, seal
+from moothall.domain.errors import (
+    AlreadyExists,
+    Conflict,
+    Damaged,
+    Forbidden,
+    InvalidInput,
+    NotFound,
+)
+from moothall.domain.events import Event
+from moothall.domain.terms import CallSettings
+from moothall.domain.texts import SALT_BYTES, Text, TextRef, commit
+from moothall.domain.values import OFFLINE
+
+Command = AddAgent | EditAgent | RemoveAgent
+
+
+@dataclass(frozen=True)
+class _Change:
+    event: Event
+    texts: tuple[Text, ...] = ()
+    sealed: bytes | None = None
+    """The ciphertext that the agent has afterwards."""
+
+
+def require_allowed(model: str, caller: Caller) -> None:
+    """`model` is a resolved name."""
+    if model.startswith("cli:") and not caller.local:
+        raise Forbidden("A `cli:` model runs a local program, so it cannot be used over HTTP.")
+
+
+class Agents:
+    def __init__(
+        self, store: Store, providers: Providers, vault: Vault, configured: CallOptions
+    ) -> None:
+        self._store = store
+        self._providers = providers
+        self._vault = vault
+        self._configured = configured
+
+    def named(self, snapshot: Snapshot, name: str) -> Agent | None:
+        stream = snapshot.find_agent(name_key(name))
+        return snapshot.load_agent(stream) if stream else None
+
+    def access(self, snapshot: Snapshot, stream: str) -> Access:
+        """The agent's URL and token as they are now."""
+        agent = snapshot.load_agent(stream)
+        if agent is None or agent.removed:
+            who = f"The agent '{agent.name}'" if agent else "The agent"
+            raise NotFound(f"{who} has been removed; name another agent or a model.")
+        url = _url(snapshot, agent)
+        if agent.profile.sealed is None:
+            return Access(url)
+        sealed = snapshot.sealed_token(stream)
+        if not isinstance(sealed, bytes) or digest(sealed) != agent.profile.sealed:
+            raise Damaged(f"The token of the agent '{agent.name}' is damaged; give it again.")
+        return Access(url, self._vault.unseal(sealed, _binding(stream, url)))
+
+    def list(self, _: ListAgents) -> AgentList:
+        with self._store.reading() as snapshot:
+            views = [AgentView(**agent_fields(snapshot, row)) for row in snapshot.agents()]
+        return AgentList(agents=views)
+
+    def execute(self, command: Command, caller: Caller) -> AgentReceipt:
+        with self._store.writing() as tx:
+            if request := idempotency.earlier(tx, command, caller):
+                current = tx.load_agent(request.stream)
+                agent = fold_agent(current.history[: request.last_seq] if current else ())
+            else:
+                agent = self._carry_out(tx, command, caller)
+            fields = agent_fields(tx, agent_row(agent))
+        had_token = agent.version > 1 and bool(fold_agent(agent.history[:-1]).profile.sealed)
+        if had_token:  # its ciphertext was replaced or deleted
+            self._store.scrub()
+        wanted = had_token and isinstance(command, EditAgent) and not command.clear_token
+        dropped = wanted and agent.profile.sealed is None
+        return AgentReceipt(**fields, removed=agent.removed, token_dropped=dropped)
+
+    async def ping(self, query: PingAgent, caller: Caller) -> Ping:
+        """A model that cannot take a turn is an answer, not an error."""
+        agent, access = await asyncio.to_thread(self._look_up, query.name)
+        model = self._providers.resolve(agent.model if agent else query.name, access)
+        require_allowed(model, caller)
+        own = CallOptions(timeout=agent.timeout if agent else None)
+        provider, started = self._providers.provider(model, access), time.perf_counter()
+        failure = await try_a_turn(provider, own.over(self._configured.over(CallSettings())))
+        return Ping(
+            ok=failure is None,
+            agent=agent.name if agent else None,
+            model=model,
+            latency_ms=round((time.perf_counter() - started) * 1000),
+            fault=failure.fault if failure else None,
+            cause=str(failure) if failure else None,
+        )
+
+    def _look_up(self, name: str) -> tuple[Agent | None, Access | None]:
+        if ":" in name or name_key(name) == OFFLINE:
+            return None, None
+        with self._store.reading() as snapshot:
+            agent = self._existing(snapshot, name)
+            return agent, self.access(snapshot, agent.stream)
+
+    def _existing(self, snapshot: Snapshot, name: str) -> Agent:
+        if agent := self.named(snapshot, name):
+            return agent
+        raise NotFound(f"There is no agent named '{name}'.")
+
+    def _carry_out(self, tx: Transaction, command: Command, caller: Caller) -> Agent:
+        history: tuple[Envelope[Event], ...] = ()
+        if isinstance(command, AddAgent):
+            stream = str(uuid.uuid4())
+            change = self._register(tx, stream, command)
+        else:
+            before = self._existing(tx, command.name)
+            if command.expected_version not in (None, before.version):
+                raise Conflict(
+                    f"The agent is at version {before.version}, not {command.expected_version}."
+                )
+            stream, history = before.stream, before.history
+            if isinstance(command, EditAgent):
+                change = self._edit(tx, before, command)
+            else:
+                change = _Change(AgentRemoved())
+        seq, prev = len(history) + 1, history[-1].hash if history else None
+        envelope = seal(
+            change.event, stream=stream, seq=seq, at=timestamp(), actor=caller.actor, prev=prev
+        )
+        agent = fold_agent([*history, envelope])
+        if not agent.removed:
+            require_allowed(agent.model, caller)
+        tx.append_to_agent(envelope, change.texts, change.sealed)
+        tx.project_agent(agent_row(agent))
+        idempotency.remember(tx, command, caller, [envelope])
+        log.info("command", command=type(command).__name__, agent=stream)
+        return agent
+
+    def _register(self, tx: Transaction, stream: str, command: AddAgent) -> _Change:
+        _require_free(tx, command.name, stream)
+        token = command.token.get_secret_value() if command.token else None
+        model, url = self._endpoint(command.model, command.url, token)
+        profile = Profile(name=command.name, model=model, timeout=command.timeout)
+        return self._described(AgentRegistered, stream, profile, Access(url, token))
+
+    def _edit(self, tx: Transaction, agent: Agent, command: EditAgent) -> _Change:
+        name, model = command.new_name or agent.name, command.model or agent.model
+        _require_free(tx, name, agent.stream)
+        old_url = _url(tx, agent)
+        url = command.url or (None if command.clear_url else old_url)
+        reached_at = self._providers.base_url(model, url)
+        if reached_at is None:  # the old URL means nothing to a model that is not reached by one
+            url = command.url
+        token = command.token.get_secret_value() if command.token else None
+        if not (token or command.clear_token) and origin_of(reached_at) == origin_of(old_url):
+            token = self.access(tx, agent.stream).token
+        model, url = self._endpoint(model, url, token)
+        timeout = command.timeout or (None if command.clear_timeout else agent.timeout)
+        profile = Profile(name=name, model=model, timeout=timeout)
+        return self._described(AgentChanged, agent.stream, profile, Access(url, token))
+
+    def _endpoint(self, model: str, url: str | None, token: str | None) -> tuple[str, str | None]:
+        """A token pins the URL, or a change of settings could send it somewhere else."""
+        model = self._providers.resolve(model, Access(url, token))
+        if not (url or token):
+            return model, None
+        if tidied := self._providers.base_url(model, url):
+            return model, tidied
+        raise InvalidInput(f"'{model}' is not reached over HTTP, so it takes no URL or token.")
+
+    def _described(
+        self,
+        kind: type[AgentRegistered | AgentChanged],
+        stream: str,
+        profile: Profile,
+        access: Access,
+    ) -> _Change:
+        if access.url is None:
+            return _Change(kind(profile=profile))
+        salt = secrets.token_bytes(SALT_BYTES)
+        text = Text(commit(salt, access.url), salt, access.url)
+        binding = _binding(stream, access.url)
+        sealed = self._vault.seal(access.token, binding) if access.token else None
+        kept = {"url": TextRef(commitment=text.commitment), "sealed": sealed and digest(sealed)}
+        return _Change(kind(profile=profile.model_copy(update=kept)), (text,), sealed)
+
+
+def _require_free(snapshot: Snapshot, name: str, stream: str) -> None:
+    require_usable(name)
+    if snapshot.find_agent(name_key(name)) not in (None, stream):
+        raise AlreadyExists(f"An agent named '{name}' already exists.")
+
+
+def _url(snapshot: Snapshot, agent: Agent) -> str | None:
+    url: str | None = agent_fields(snapshot, agent_row(agent))["url"]
+    return url
+
+
+def _binding(stream: str, url: str | None) -> str:
+    """A ciphertext moved to another agent, or left under another origin, does not decrypt."""
+    return f"{stream}\n{origin_of(url)}"

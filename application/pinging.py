@@ -1,0 +1,38 @@
+"""One real, tiny call to a model, to learn whether it could take a turn."""
+
+import asyncio
+
+from moothall.application.ports import Provider, ProviderFailure
+from moothall.domain.prompts import Cue, Prompt
+from moothall.domain.protocols.model import Form
+from moothall.domain.replies import split_thinking
+from moothall.domain.terms import CallSettings, Fault, Shown
+
+OUTPUT_TOKENS = 16
+
+
+async def try_a_turn(provider: Provider, settings: CallSettings) -> ProviderFailure | None:
+    """Why the model could not take a turn. Being cut off by so small a limit is no reason."""
+    tiny = settings.model_copy(update={"max_output_tokens": OUTPUT_TOKENS})
+    try:
+        async with asyncio.timeout(settings.timeout):
+            reply = await provider.complete(_prompt(), tiny)
+    except TimeoutError:
+        return ProviderFailure(Fault.TIMEOUT, f"No reply came within {settings.timeout:g} s.")
+    except ProviderFailure as failure:
+        return None if failure.fault is Fault.CUT_OFF else failure
+    if reply.truncated or split_thinking(reply.text)[1].strip():
+        return None
+    return ProviderFailure(Fault.EMPTY, "The model answered with no text.")
+
+
+def _prompt() -> Prompt:
+    task = "Reply with the one word: ready"
+    return Prompt(
+        system="This is a test of the connection.",
+        user=task,
+        schema=None,
+        shown=Shown(as_of=0),
+        texts=frozenset(),
+        cue=Cue("ping", Form.SPEECH, task, options=(), context=(), heard=(), motion="", round=1),
+    )
