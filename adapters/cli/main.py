@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from moothall.adapters.cli import by_hand, reading, running, upkeep
+from moothall.adapters.cli import agents, by_hand, reading, running, search, upkeep
 from moothall.adapters.cli.terminal import Exit, complain
 from moothall.domain.errors import Damaged, MoothallError
 
@@ -24,10 +24,12 @@ app.command("close", rich_help_panel="By hand", context_settings=_FREE_TEXT)(by_
 app.command("list", rich_help_panel="Read")(reading.list_debates)
 app.command("show", rich_help_panel="Read")(reading.show)
 app.command("log", rich_help_panel="Read")(reading.log)
+app.command("search", rich_help_panel="Read")(search.search)
 app.command("force-close", rich_help_panel="Oversee")(by_hand.force_close)
 app.command("redact", rich_help_panel="Oversee")(by_hand.redact)
 app.command("verify", rich_help_panel="Oversee")(upkeep.verify)
 app.command("rebuild", rich_help_panel="Oversee")(upkeep.rebuild)
+app.add_typer(agents.app, name="agents", rich_help_panel="Debate")
 app.command("serve", rich_help_panel="Serve")(upkeep.serve)
 
 

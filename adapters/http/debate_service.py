@@ -10,6 +10,7 @@ from moothall.application import commands, queries, views
 from moothall.application.audit import auditor
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
+from moothall.application.search import Hits, Search
 from moothall.domain.terms import Actor
 
 _ERRORS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Error}, "5XX": {"model": Error}}
@@ -104,6 +105,12 @@ def get_debate(query: queries.GetDebate, hall: TheHall) -> views.DebateView:
 @router.post("/GetLog")
 def get_log(query: queries.GetLog, hall: TheHall) -> views.Log:
     return hall.queries.log(query)
+
+
+@router.post("/Search")
+def search(query: Search, hall: TheHall) -> Hits:
+    """Find concluded debates, best match first."""
+    return hall.search.find(query)
 
 
 @router.post("/Verify")

@@ -1,0 +1,54 @@
+"""`search`."""
+
+from typing import Annotated
+
+from rich.padding import Padding
+from typer import Argument, Option
+
+from moothall.adapters.cli import arguments as args
+from moothall.adapters.cli.terminal import console, print_json, safe, say
+from moothall.application.inputs import parse
+from moothall.application.search import Hit, Search
+from moothall.domain.lifecycle import Status
+from moothall.domain.wording import shorten
+from moothall.domain.words import SNIPPET_CHARS
+
+
+def search(
+    words: Annotated[list[str], Argument(metavar="QUERY", help="Any of these words may match.")],
+    status: Annotated[Status | None, Option(case_sensitive=False, help="Only these.")] = None,
+    protocol: Annotated[str | None, Option(help="Only debates held this way.")] = None,
+    since: Annotated[str | None, Option(metavar="DATE", help="Concluded on or after.")] = None,
+    until: Annotated[str | None, Option(metavar="DATE", help="Concluded on or before.")] = None,
+    limit: Annotated[int, Option(help="How many to print.")] = 10,
+    as_json: args.Json = False,
+) -> None:
+    """Find concluded debates, best match first."""
+    filters = {"status": status, "protocol": protocol, "since": since, "until": until}
+    query = parse(Search, query=" ".join(words), limit=limit, **filters)
+    with args.open_hall() as hall:
+        found = hall.search.find(query)
+    if as_json:
+        print_json(found)
+        return
+    if not found.hits:
+        say("No concluded debate matches.")
+    for hit in found.hits:
+        _print_hit(hit)
+
+
+def _print_hit(hit: Hit) -> None:
+    topic = shorten(hit.topic, SNIPPET_CHARS)
+    facts = (
+        f"{hit.status}: {shorten(hit.outcome, 40)}" if hit.outcome else hit.status,
+        f"{hit.protocol} (offline)" if hit.offline else hit.protocol,
+        hit.decided_at[:10],
+        f"score {hit.score:.2f} from {', '.join(hit.matched)}",
+    )
+    passage = shorten(hit.synthesis, SNIPPET_CHARS) if hit.snippet == topic else hit.snippet
+    out = console()
+    out.print(safe(hit.id, "bold cyan"), safe(topic, "bold"), sep="  ")
+    for line in (safe(" \u00b7 ".join(facts), "dim"), safe(passage)):
+        if line:
+            out.print(Padding.indent(line, 2))
+    out.print()

@@ -1,0 +1,41 @@
+"""`moothall.v1.AgentService`: the registry of agents. Tokens go in and never come out."""
+
+from fastapi import APIRouter
+
+from moothall.adapters.http import debate_service
+from moothall.adapters.http.debate_service import TheCaller, TheHall
+from moothall.application import agent_messages as messages
+
+router = APIRouter(
+    prefix="/moothall.v1.AgentService",
+    responses=debate_service.router.responses,
+    generate_unique_id_function=debate_service.router.generate_unique_id_function,
+)
+
+
+@router.post("/AddAgent")
+def add(command: messages.AddAgent, hall: TheHall, caller: TheCaller) -> messages.AgentReceipt:
+    return hall.agents.execute(command, caller)
+
+
+@router.post("/ListAgents")
+def list_all(hall: TheHall, query: messages.ListAgents | None = None) -> messages.AgentList:
+    return hall.agents.list(query or messages.ListAgents())
+
+
+@router.post("/EditAgent")
+def edit(command: messages.EditAgent, hall: TheHall, caller: TheCaller) -> messages.AgentReceipt:
+    return hall.agents.execute(command, caller)
+
+
+@router.post("/RemoveAgent")
+def remove(
+    command: messages.RemoveAgent, hall: TheHall, caller: TheCaller
+) -> messages.AgentReceipt:
+    return hall.agents.execute(command, caller)
+
+
+@router.post("/PingAgent")
+async def ping(query: messages.PingAgent, hall: TheHall, caller: TheCaller) -> messages.Ping:
+    """Make one tiny call. A failure is an answer, not an error: see `ok` and `cause`."""
+    return await hall.agents.ping(query, caller)
