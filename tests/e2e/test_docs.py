@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from moothall.domain.agent_events import AGENT_EVENT_TYPES
 from moothall.domain.events import EVENT_TYPES
 from moothall.domain.lifecycle import diagram
 from support.command_line import ROOT
@@ -32,8 +33,9 @@ def test_the_lifecycle_diagram_is_the_machines():
 
 def test_the_format_names_every_event_and_field():
     page = (ROOT / "docs/format.md").read_text("utf-8")
-    names = set(EVENT_TYPES)
-    for event in EVENT_TYPES.values():
+    types = EVENT_TYPES | AGENT_EVENT_TYPES
+    names = set(types)
+    for event in types.values():
         schema = event.model_json_schema()
         for model in (schema, *schema.get("$defs", {}).values()):
             names.update(model.get("properties", ()))
