@@ -94,7 +94,9 @@ class Drive:
                 return partial(runs.run_out_of_time, run=run)
             for (step, seat), model in due.items():
                 if (step, seat) not in self._calls:
-                    self._calls[step, seat] = asyncio.create_task(self._ask(run, step, seat, model))
+                    # Before any call's clock starts: the first use of a provider imports its SDK.
+                    call = self._ask(run, step, seat, model, self._provider(model))
+                    self._calls[step, seat] = asyncio.create_task(call)
             timeout = min(POLL_SECONDS, deadline - clock())
             await asyncio.wait(self._calls.values(), timeout=timeout, return_when="FIRST_COMPLETED")
             # Forget a call only before loading, or a stale state would make it due again.
@@ -105,8 +107,7 @@ class Drive:
                 self.watcher.recorded(envelope)
         return None
 
-    async def _ask(self, run: int, step: Step, seat: str, model: Model) -> None:
-        provider = self._provider(model)
+    async def _ask(self, run: int, step: Step, seat: str, model: Model, provider: Provider) -> None:
         # The timeout starts once there is a slot: time in the queue is not the model's fault.
         async with self.slots[provider.endpoint]:
             self.watcher.asking(step, seat, model.name)

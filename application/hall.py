@@ -2,13 +2,15 @@
 
 from typing import Self
 
+from moothall.application.agents import Agents
 from moothall.application.audit.auditor import Auditor
 from moothall.application.commands import CallOptions, PriceList
 from moothall.application.handlers import Commands
 from moothall.application.models import Models
-from moothall.application.ports import Providers, RunLocks, Store
+from moothall.application.ports import Providers, RunLocks, Store, Vault
 from moothall.application.queries import Queries
 from moothall.application.runner import Runner
+from moothall.application.search import Searcher
 
 
 class Hall:
@@ -17,13 +19,16 @@ class Hall:
         store: Store,
         providers: Providers,
         locks: RunLocks,
+        vault: Vault,
         *,
         configured: CallOptions,
         prices: PriceList,
         concurrency: int,
     ) -> None:
         self._store = store
-        models = Models(providers)
+        self.agents = Agents(store, providers, vault, configured)
+        self.search = Searcher(store)
+        models = Models(providers, self.agents)
         self.commands = Commands(store, models, configured, prices)
         self.queries = Queries(store)
         self.runner = Runner(store, self.commands, models, locks, concurrency)

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
+from moothall.application.agents import Agents, require_allowed
 from moothall.application.commands import Caller
 from moothall.application.ports import Access, Provider, Providers, Snapshot
-from moothall.domain.errors import Forbidden
 from moothall.domain.seating import HUMAN, Seating
 from moothall.domain.terms import Model
 
 
 class Models:
-    def __init__(self, providers: Providers) -> None:
+    def __init__(self, providers: Providers, agents: Agents) -> None:
         self._providers = providers
+        self._agents = agents
 
     @property
     def default(self) -> str:
@@ -47,8 +48,7 @@ class Models:
         )
 
     def require_callable(self, snapshot: Snapshot, caller: Caller, model: Model) -> None:
-        if model.name.startswith("cli:") and not caller.local:
-            raise Forbidden(f"{model.name} is a program on the server; HTTP cannot run it.")
+        require_allowed(model.name, caller)
         self._providers.resolve(model.name, self._access(snapshot, model))
 
     def provider(self, snapshot: Snapshot, model: Model) -> Provider:
@@ -58,7 +58,9 @@ class Models:
         await self._providers.aclose()
 
     def _find(self, snapshot: Snapshot, name: str) -> Model:
+        if agent := self._agents.named(snapshot, name):
+            return Model(name=agent.model, agent=agent.stream, timeout=agent.timeout)
         return Model(name=self._providers.resolve(name))
 
     def _access(self, snapshot: Snapshot, model: Model) -> Access | None:
-        return None
+        return self._agents.access(snapshot, model.agent) if model.agent else None

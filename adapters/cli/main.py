@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from moothall.adapters.cli import by_hand, reading, running, upkeep
+from moothall.adapters.cli import agents, by_hand, reading, running, search, upkeep
 from moothall.adapters.cli.flag_groups import spread
 from moothall.adapters.cli.terminal import Exit, complain
 from moothall.domain.errors import Damaged, MoothallError
@@ -27,6 +27,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
         "list": reading.list_debates,
         "show": reading.show,
         "log": reading.log,
+        "search": search.search,
         "export": reading.export_debate,
     },
     "Oversee": {
@@ -43,6 +44,7 @@ for panel, commands in _COMMANDS.items():
     for name, command in commands.items():
         settings = {"ignore_unknown_options": name in _FREE_TEXT}
         app.command(name, rich_help_panel=panel, context_settings=settings)(spread(command))
+app.add_typer(agents.app, name="agents", rich_help_panel="Debate")
 
 
 def _print_version(asked: bool) -> None:

@@ -8,10 +8,13 @@ from typer import Argument, Option
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli import flags, foreground
 from moothall.adapters.cli.guided_edit import edit_brief
+from moothall.adapters.cli.terminal import say
 from moothall.adapters.files import make_folder
 from moothall.application.commands import Ask, Caller, ResumeDebate
+from moothall.application.hall import Hall
 from moothall.application.inputs import parse
 from moothall.domain.protocols.round_robin import MODERATOR
+from moothall.domain.wording import shorten
 
 
 def ask(
@@ -59,7 +62,16 @@ def _run(
     if watching.artifacts:
         make_folder(watching.artifacts)
     with args.open_hall(concurrency=watching.concurrency) as hall:
+        if isinstance(command, Ask):
+            _mention_earlier(hall, command.topic)
         start = partial(hall.runner.start, command, caller)
         run = foreground.run_to_the_end(hall, start, watching.stream)
         debate = foreground.report(hall, run, as_json, watching)
     foreground.exit_unless(debate)
+
+
+def _mention_earlier(hall: Hall, topic: str) -> None:
+    for hit in hall.search.similar(topic):
+        result = f"{hit.outcome or hit.status}{', offline' if hit.offline else ''}"
+        earlier = f"{shorten(hit.topic, 80)} ({shorten(result, 40)}, {hit.decided_at[:10]})"
+        say(f"Asked before: {earlier}; moothall show {hit.id}", "cyan", stderr=True)

@@ -33,7 +33,8 @@ def verify(
 
 def _print_verification(result: Verification) -> None:
     sizes = ((result.debates, "debate"), (result.events, "event"), (result.texts, "text"))
-    scope = ", ".join(counted(*size) for size in sizes)
+    agents = [(result.agents, "agent")] if result.agents else []
+    scope = ", ".join(counted(*size) for size in (*sizes, *agents))
     erased = f", and {result.erased:,} erased by redaction" if result.erased else ""
     if result.ok:
         say(f"Intact: {scope}{erased}.", "bold green")

@@ -11,6 +11,7 @@ from moothall.application import commands, queries, views
 from moothall.application.audit import auditor
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
+from moothall.application.search import Hits, Search
 from moothall.domain.intake import Intake
 from moothall.domain.terms import Actor
 
@@ -135,6 +136,12 @@ def list_protocols(query: queries.ListProtocols | None = None) -> views.Protocol
 def read_message(query: queries.ReadMessage) -> Intake:
     """The title, goals, constraints and kind that opening would draw from this topic."""
     return queries.intake(query)
+
+
+@router.post("/Search")
+def search(query: Search, hall: TheHall) -> Hits:
+    """Find concluded debates, best match first."""
+    return hall.search.find(query)
 
 
 @router.post("/Verify")
