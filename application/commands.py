@@ -115,6 +115,9 @@ class OpenDebate(Request):
     roles: Roles = Roles()
     rounds: Bound | None = Field(None, description="Replaces the protocol's own number of rounds.")
     strict_cognition: bool = False
+    marks: tuple[DebateId, ...] = Field(
+        (), max_length=8, description="Flags for the caller's own use. They cannot be erased."
+    )
     opening: Text | None = Field(None, description="The first seat's turn, recorded at once.")
 
     models: Models = ()
@@ -154,6 +157,7 @@ class SubmitTurn(DebateCommand):
     cognition: Name | None = Field(None, description="PATHOS, ETHOS or LOGOS: check the turn.")
     input_tokens: Count | None = None
     output_tokens: Count | None = None
+    total_tokens: Count | None = None
 
 
 class PickSpeaker(DebateCommand):

@@ -56,6 +56,7 @@ class Convener:
             prices=_price_list({**self._prices, **command.prices}),
             settings=command.settings.over(self._configured.over(CallSettings())),
             strict_cognition=command.strict_cognition,
+            marks=command.marks,
             seed=secrets.token_hex(16),
         )
         if command.opening:

@@ -94,9 +94,8 @@ class Commands:
 
 
 def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
-    usage = None
-    if (command.input_tokens, command.output_tokens) != (None, None):
-        usage = Usage(input_tokens=command.input_tokens, output_tokens=command.output_tokens)
+    counts = {name: getattr(command, name) for name in Usage.model_fields}
+    usage = Usage(**counts) if any(count is not None for count in counts.values()) else None
     speaking.submit_turn(
         draft,
         command.seat,

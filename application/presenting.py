@@ -37,10 +37,7 @@ def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:
     docs = [from_json(row.doc) if row else None for row in (rows.state, rows.decision)]
     kinds = [row.kind for row in rows.entries]
     entries = [from_json(row.doc) for row in rows.entries]
-    erased = {commitment for entry in entries for commitment in entry.get("erased", ())}
-    for kind, entry in zip(kinds, entries, strict=True):
-        if kind == events.TurnRecorded.type:
-            entry["erased"] = entry["content"]["commitment"] in erased
+    erased = _mark_erasures(kinds, entries)
     bodies = snapshot.texts(stream, set(commitments_in([docs, entries])))
     (state, decision), entries = _in_words([docs, entries], bodies, erased)
 
@@ -58,7 +55,6 @@ def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:
     # Only an open floor votes in the open: any other ballot is blind until the count.
     members = [seat["name"] for seat in fields["seats"] if seat["votes"] and fields["by_hand"]]
     votes = {ballot["seat"]: ballot["vote"] for ballot in ballots if ballot["seat"] in members}
-    del fields["by_hand"]
     return views.DebateView(
         **fields,
         **{name: brief[name] for name in _FROM_BRIEF},
@@ -71,9 +67,23 @@ def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:
         transcript=turns,
         ballots=ballots,
         failures=failures,
+        force_closes=of(events.DebateForceClosed),
         redactions=of(events.TextsRedacted),
         decision=decision and _decision(decision, fields, brief, options),
     )
+
+
+def _mark_erasures(kinds: list[str], entries: list[Doc]) -> Collection[str]:
+    """Tell each turn whether it is erased, and each redaction which turns it took."""
+    redactions = [e for k, e in zip(kinds, entries, strict=True) if k == events.TextsRedacted.type]
+    erased_by = {commitment: r for r in redactions for commitment in r["erased"]}
+    for redaction in redactions:
+        redaction["turns"] = []
+    for turn in (e for k, e in zip(kinds, entries, strict=True) if k == events.TurnRecorded.type):
+        turn["erased"] = turn["content"]["commitment"] in erased_by
+        if turn["erased"]:
+            erased_by[turn["content"]["commitment"]]["turns"].append(turn["index"])
+    return erased_by
 
 
 def commitments_in(doc: Any) -> Iterator[str]:

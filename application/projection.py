@@ -63,6 +63,8 @@ def _state(debate: Debate) -> Doc:
         **standing(debate),
         "protocol": debate.protocol.name,
         "brief": opened.brief,
+        "marks": opened.marks,
+        "strict_cognition": opened.strict_cognition,
         "by_hand": debate.protocol.by_hand,
         "on_options": on_options(debate),
         "outcome": debate.conclusion.event.outcome if debate.conclusion else None,
@@ -90,7 +92,9 @@ def _intervention(envelope: Envelope[Any]) -> Doc:
 
 def _entry(debate: Debate, envelope: Envelope[events.Event]) -> Doc | None:
     event = envelope.event
-    if isinstance(event, events.TextsRedacted | events.ContextInterjected):
+    if isinstance(
+        event, events.TextsRedacted | events.ContextInterjected | events.DebateForceClosed
+    ):
         return _intervention(envelope)
     if isinstance(event, events.SeatReassigned):
         seat, model = event.holder.seat, event.holder.model
@@ -112,7 +116,7 @@ def _entry(debate: Debate, envelope: Envelope[events.Event]) -> Doc | None:
         "round": event.step.round,
         "model": event.model,
         "origin": event.origin,
-        "offline": event.model == OFFLINE and event.origin is not Origin.SUBMITTED,
+        "offline": event.model == OFFLINE and event.origin is Origin.RUNNER,
         "usage": event.usage,
         "cost": cost_of(event.usage, event.model, debate.opened.prices) if event.call else None,
         "latency_ms": event.call.latency_ms if event.call else None,
@@ -122,6 +126,7 @@ def _entry(debate: Debate, envelope: Envelope[events.Event]) -> Doc | None:
     match event:
         case events.TurnRecorded():
             doc.update(index=event.index, content=event.speech, truncated=event.truncated)
+            doc.update(claimed_at=event.claimed_at)
             doc.update(hash=envelope.hash, cognition=event.cognition, agent_role=event.agent_role)
         case events.BallotCast():
             doc.update(vote=event.choice, opening=event.opening, unreadable=event.unreadable)

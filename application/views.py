@@ -70,6 +70,7 @@ class Turn(Contribution):
     truncated: bool
     cognition: Cognition | None
     agent_role: str | None
+    claimed_at: str | None
     hash: str
 
 
@@ -94,6 +95,7 @@ class Intervention(Entry):
 
 class Redaction(Intervention):
     erased: list[str]
+    turns: list[int] = Field(description="The turns whose words it erased.")
 
 
 class Interjection(Entry):
@@ -202,12 +204,16 @@ class DebateView(DebateSummary):
     options: list[str]
     context: list[ContextDocument]
     seats: list[Seat]
+    by_hand: bool
+    strict_cognition: bool
+    marks: list[str]
     limits: Limits
     settings: CallSettings
     next: Floor | None
     limit_reached: Limit | None
     pause: Pause | None
     force_close: Intervention | None
+    force_closes: list[Intervention] = Field(description="The first, and any repeats.")
     transcript: list[Turn]
     ballots: list[Ballot]
     failures: list[Failure] = Field(description="Steps that a seat was asked for and never filled.")

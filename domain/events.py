@@ -54,6 +54,7 @@ class DebateOpened(Event):
     prices: tuple[Price, ...]
     settings: CallSettings
     strict_cognition: bool
+    marks: tuple[str, ...]
     seed: str
     rules: int
 
@@ -91,6 +92,8 @@ class TurnRecorded(Contribution):
     cognition: Cognition | None = None
     agent_role: str | None = None
     """The submitter's own name for whoever spoke."""
+    claimed_at: str | None = None
+    """When an imported turn says it was spoken."""
 
 
 class BallotCast(Contribution):

@@ -45,6 +45,7 @@ def open_debate(
     prices: Sequence[Price],
     settings: CallSettings,
     strict_cognition: bool,
+    marks: Sequence[str],
     seed: str,
 ) -> None:
     check_protocol(protocol)
@@ -65,6 +66,7 @@ def open_debate(
             prices=tuple(prices),
             settings=settings,
             strict_cognition=strict_cognition,
+            marks=tuple(marks),
             seed=seed,
             rules=RULES_VERSION,
         )

@@ -14,7 +14,7 @@ from moothall.domain.lifecycle import Status, Trigger
 from moothall.domain.prompts import ballot_options
 from moothall.domain.protocols.engine import AtLimit, Speak, next_step
 from moothall.domain.protocols.model import Form
-from moothall.domain.terms import Origin, Usage
+from moothall.domain.terms import Origin, Step, Usage
 
 
 def submit_turn(
@@ -56,9 +56,13 @@ def submit_turn(
 def pick_speaker(draft: Draft, seat: str) -> None:
     debate = draft.debate
     floor = _open_floor(debate)
-    if debate.phase_of(floor.step).seats:
-        raise Refused(f"In the {debate.protocol.name} protocol the rules choose the speaker.")
-    draft.record(RoleHandedOff(step=floor.step, seats=(_spelling(debate, seat),), by="pick"))
+    step, last = floor.step, len(debate.protocol.phases) - 1
+    if debate.phase_of(step).seats:
+        # A pick may cut short the set opening of a debate that goes on to an open floor.
+        if debate.protocol.phases[last].seats:
+            raise Refused(f"In the {debate.protocol.name} protocol the rules choose the speaker.")
+        step = Step(phase=debate.protocol.phases[last].name, position=last, round=step.round)
+    draft.record(RoleHandedOff(step=step, seats=(_spelling(debate, seat),), by="pick"))
 
 
 def close(draft: Draft, synthesis: str) -> None:

@@ -98,6 +98,8 @@ class Usage(Value):
 
     input_tokens: int | None = None
     output_tokens: int | None = None
+    total_tokens: int | None = None
+    """Only as a submitter claimed it; never derived."""
 
 
 class Cut(Value):
@@ -133,6 +135,7 @@ class Cognition(StrEnum):
 class Origin(StrEnum):
     RUNNER = "runner"
     SUBMITTED = "submitted"
+    IMPORTED = "imported"
 
 
 class Vote(StrEnum):

@@ -35,6 +35,15 @@ class Text:
     salt: bytes
     body: str
 
+    def is_intact(self) -> bool:
+        """Checks the types too, since a database hands back whatever was put in it."""
+        return (
+            isinstance(self.body, str)
+            and isinstance(self.salt, bytes)
+            and len(self.salt) == SALT_BYTES
+            and commit(self.salt, self.body) == self.commitment
+        )
+
 
 def clean(text: str) -> str:
     """Replace NUL and lone surrogates, which databases and UTF-8 cannot carry."""

@@ -30,9 +30,15 @@ _THE_MOTION = r"(?:this|it|(?:this|the) (?:motion|proposal|plan|synthesis|change
 _BREAK = re.compile(
     rf"[\"']?(?: {_THE_MOTION})?(?=$|[.!,:;](?: |$)| ?[\u2013\u2014(]| -+ | because\b)"
 )
+# A verdict in capitals, or "no-go" in any case, is deliberate enough to run on into its reason.
+_EMPHATIC = re.compile(r"\W*(GO|APPROVED?|REJECT(ED)?|(?i:no[- ]?go))\b")
+_RUNS_ON = re.compile(
+    r"(?= (for|from|as|since|until|unless|once|if|provided|pending|assuming|with conditions)\b)"
+)
 _FULL_STOP = re.compile(r"$|[.!]|,? because\b")
 _PROVISOS = (
-    r"(if|provided|providing|assuming|unless|once|pending|subject to|as long as|on condition)"
+    "(if|provided|providing|assuming|unless|once|pending|subject to|as long as"
+    "|on condition|with conditions)"
 )
 _PROVISO_WITHIN = re.compile(rf"\b(but|{_PROVISOS})\b")
 _PROVISO_AFTER = re.compile(rf"(but )?only {_PROVISOS}\b|provided|assuming|subject to|on condition")
@@ -77,7 +83,11 @@ def verdicts_in(text: str, words: Mapping[str, Choice]) -> list[Verdict]:
         said, labelled = line[label.end() :] if label else line, bool(label) or announced
         announced = not said
         for word, choice in longest_first:
-            end = _BREAK.match(said, len(word)) if said.startswith(word) else None
+            if not said.startswith(word):
+                continue
+            end = _BREAK.match(said, len(word))
+            if not end and number == 0 and _EMPHATIC.match(text):
+                end = _RUNS_ON.match(said, len(word))
             if end and (labelled or word not in ("yes", "no") or not said[end.end() :].strip(".!")):
                 rest = said[end.end() :]
                 # "Support: cheaper" and "Postgres: too slow" are headings, not votes.

@@ -62,18 +62,18 @@ class SqlSnapshot:
         return self.latest
 
     def texts(self, stream: str, commitments: Collection[str]) -> Bodies:
+        """Each is checked as it is read, so no view or prompt carries a forged text."""
+        texts = tables.texts.c
         if len(commitments) <= _FEW:
             read = partial(statements.TEXT.run, self._connection, stream=stream)
-            return dict(row for c in commitments for row in read(commitment=c).fetchall())
-        texts = tables.texts.c
-        of_stream = select(texts.commitment, texts.body).where(texts.stream == stream)
-        return {
-            commitment: body
-            for batch in _batches(commitments)
-            for commitment, body in self._connection.execute(
-                of_stream.where(texts.commitment.in_(batch))
-            )
-        }
+            rows = [row for c in commitments for row in read(commitment=c).fetchall()]
+        else:
+            query = select(texts.commitment, texts.salt, texts.body).where(texts.stream == stream)
+            batches = (query.where(texts.commitment.in_(batch)) for batch in _batches(commitments))
+            rows = [row for batch in batches for row in self._connection.execute(batch)]
+        if not all(Text(*row).is_intact() for row in rows):
+            raise Damaged("A stored text was altered; run `moothall verify` to see where.")
+        return {commitment: body for commitment, _, body in rows}
 
     def read_models(self, stream: str) -> ReadModels:
         return ReadModels(

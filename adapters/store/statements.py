@@ -52,7 +52,7 @@ FIND = Prepared(
     .where(or_(states.c.name == bindparam("id"), states.c.stream == bindparam("id")))
 )
 TEXT = Prepared(
-    select(texts.c.commitment, texts.c.body).where(
+    select(texts.c.commitment, texts.c.salt, texts.c.body).where(
         texts.c.stream == bindparam("stream"), texts.c.commitment == bindparam("commitment")
     )
 )

@@ -14,7 +14,7 @@ from moothall.domain.chain import Envelope, digest, unseal
 from moothall.domain.debate import Debate, fold
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event, TextsRedacted
-from moothall.domain.texts import SALT_BYTES, Text, commit, refs_in
+from moothall.domain.texts import Text, refs_in
 
 
 class Flaw(NamedTuple):
@@ -134,15 +134,6 @@ def _check_head(stored: StoredStream, good: list[Envelope[Event]], position: int
     return None
 
 
-def _intact(text: Text) -> bool:
-    return (
-        isinstance(text.body, str)
-        and isinstance(text.salt, bytes)
-        and len(text.salt) == SALT_BYTES
-        and commit(text.salt, text.body) == text.commitment
-    )
-
-
 def _check_texts(
     envelopes: list[Envelope[Event]], texts: dict[str, Text], *, whole: bool
 ) -> Flaw | None:
@@ -160,7 +151,7 @@ def _check_texts(
                     return Flaw(envelope.seq, "a text is missing, and no redaction erased it")
             elif ref.commitment in erased:
                 return Flaw(envelope.seq, "a text is present although a redaction erased it")
-            elif not _intact(text):
+            elif not text.is_intact():
                 return Flaw(envelope.seq, "a text does not match its commitment")
     if whole and texts.keys() - named:
         return Flaw(None, "a stored text belongs to no event")
@@ -174,4 +165,4 @@ def _name(envelopes: list[Envelope[Event]], texts: dict[str, Text]) -> str | Non
         text = texts.get(Debate.begin(envelopes[0]).opened.id.commitment)
     except (IndexError, Damaged):
         return None
-    return text.body if text and _intact(text) else None
+    return text.body if text and text.is_intact() else None

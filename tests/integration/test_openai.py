@@ -23,7 +23,10 @@ def test_the_request_has_a_strict_schema_a_key_and_no_temperature(desk, server):
     assert schema["schema"]["properties"]["vote"]["enum"] == ["support", "conditional", "oppose"]
     assert request.headers["authorization"] == f"Bearer {server.key}"
     assert "temperature" not in request.body
-    assert debate.transcript[0].usage.model_dump() == {"input_tokens": 11, "output_tokens": 7}
+    assert debate.transcript[0].usage.model_dump(exclude_none=True) == {
+        "input_tokens": 11,
+        "output_tokens": 7,
+    }
 
 
 @pytest.mark.parametrize(

@@ -161,3 +161,9 @@ def test_reading_a_damaged_read_model_says_to_rebuild(desk, store):
     store.execute("UPDATE states SET doc = '{}'")
     with pytest.raises(Damaged, match="rebuild"):
         desk.show()
+
+
+def test_an_altered_text_is_never_shown(desk, store):
+    store.execute("UPDATE texts SET body = 'Forged.' WHERE body = 'Third.'")
+    with pytest.raises(Damaged, match="altered"):
+        desk.show()

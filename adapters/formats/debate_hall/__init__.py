@@ -1,0 +1,1 @@
+"""The vocabulary and files of debate-hall-mcp, which moothall replaces."""

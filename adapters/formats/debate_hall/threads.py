@@ -1,0 +1,77 @@
+"""A debate in debate-hall's words: a thread, with its mode, status and turns."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from moothall.application.views import DebateView, Turn
+from moothall.domain.cognition import OWN
+from moothall.domain.lifecycle import Status
+from moothall.domain.protocols.triad import MEDIATED
+from moothall.domain.terms import Origin
+
+MODES = ("fixed", "mediated", "speed", "raci")
+OCTAVE_OFF = "octave-off"
+"""The mark on a thread whose `octave_mode` is false."""
+NO_VOTE = "no-vote"
+"""The mark on a standard run whose tier does not require consensus."""
+
+_STATUSES = {Status.DECIDED: "synthesis", Status.EXHAUSTED: "exhaustion"}
+_SESSIONS = {"consult": "consultation", "committee": "committee"}
+_TURNS_A_ROUND, _USUAL_ROUNDS = 3, 4
+
+
+@dataclass(frozen=True)
+class ThreadTurn:
+    role: str
+    content: str
+    timestamp: str
+    cognition: str | None
+    turn: Turn
+
+
+def protocol_for(mode: str) -> Any:
+    """For `OpenDebate`. Opened by hand, speed and raci enforce no order, like mediated."""
+    return mode if mode in MODES[:2] else MEDIATED.model_copy(update={"name": mode})
+
+
+def status_name(status: Status) -> str:
+    return _STATUSES.get(status, status.value)
+
+
+def mode_of(debate: DebateView) -> str:
+    return debate.protocol if debate.protocol in MODES else "mediated"
+
+
+def session_type_of(debate: DebateView) -> str:
+    return _SESSIONS.get(debate.protocol, "debate")
+
+
+def max_rounds_of(debate: DebateView) -> int:
+    """With no limit on rounds, as many as the turns allow."""
+    enough = math.ceil(debate.limits.turns / _TURNS_A_ROUND)
+    return debate.limits.rounds or max(_USUAL_ROUNDS, enough)
+
+
+def with_offset(time: str) -> str:
+    return time.replace("Z", "+00:00")
+
+
+def turns_of(debate: DebateView) -> list[ThreadTurn]:
+    """An erased turn reads as the reason for its erasure."""
+    reasons = {index: r.reason for r in reversed(debate.redactions) for index in r.turns}
+    return [
+        ThreadTurn(
+            role=turn.seat,
+            content=f"[REDACTED: {reasons[turn.index]}]" if turn.erased else turn.content,
+            timestamp=with_offset(turn.claimed_at or turn.at),
+            cognition=turn.cognition or _by_seat(debate, turn),
+            turn=turn,
+        )
+        for turn in debate.transcript
+    ]
+
+
+def _by_seat(debate: DebateView, turn: Turn) -> str | None:
+    ran = turn.origin is Origin.RUNNER and debate.protocol != "raci"
+    return OWN.get(turn.seat.casefold()) if ran else None
