@@ -119,3 +119,34 @@ def test_bad_requests_get_a_code_and_a_cause_and_change_nothing(api, home):
 def test_a_port_in_use_is_named(api, moothall):
     port = api.origin.rpartition(":")[2]
     assert f"port {port}" in moothall("serve", "--port", port, expect=2).stderr
+
+
+def test_a_persons_turn_sets_the_models_going_again(api):
+    seats = {"accountable": "human"}
+    waiting = api("Ask", topic=QUESTION, id="d", protocol="raci", seats=seats)
+    assert waiting["next"]["seats"] == ["accountable"]
+    api("Interject", id="d", content="News.")
+    api("SubmitTurn", id="d", seat="accountable", content="GO")
+    wait_until(lambda: api("GetDebate", id="d")["decision"])
+    assert "Accepted" in api("ExportDebate", id="d", format="adr")["content"]
+    definition = api("ListProtocols", name="speed")["protocols"][0]["definition"]
+    assert api("Ask", topic=QUESTION, protocol=definition)["status"] == "decided"
+    assert api("ReadMessage", topic="Hire by May?")["constraints"] == ["by May"]
+
+
+def test_no_program_can_be_seated_or_resumed_over_http(moothall, server, tmp_path):
+    program = tmp_path / "bin" / "claude"
+    program.parent.mkdir()
+    program.write_text(f"#!/bin/sh\necho ran >> {tmp_path}/runs\nexit 1\n")
+    program.chmod(0o755)
+    moothall.environment["PATH"] = str(program.parent)
+    speed = ("--protocol", "speed", "--attempts", "1")
+    moothall("ask", QUESTION, "--id", "d", *speed, "--model", "cli:claude", expect=3)
+    api = Api(moothall)
+    for method, fields in (
+        ("Ask", {"topic": QUESTION, "models": ["claude"]}),
+        ("Ask", {"topic": QUESTION, "fallback": "CLI:claude"}),
+        ("ResumeDebate", {"id": "d"}),
+    ):
+        assert api.post(method, json=fields).status_code == 403
+    assert (tmp_path / "runs").read_text() == "ran\n"

@@ -1,6 +1,7 @@
 import re
 import shlex
 import shutil
+import tomllib
 
 import pytest
 
@@ -22,7 +23,8 @@ def test_the_commands_shown_print_what_is_shown(moothall, page):
     shutil.copy(ROOT / "README.md", ".")
     for line in "".join(TRANSCRIPTS[page]).splitlines():
         if line.startswith("$ moothall "):
-            printed = moothall(*shlex.split(line)[2:]).stdout
+            waits = "=human" in line
+            printed = moothall(*shlex.split(line)[2:], expect=3 if waits else 0).stdout
         else:
             assert line.strip() in printed
 
@@ -46,3 +48,9 @@ def test_the_format_names_every_event_and_field():
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_example_protocol_runs(desk):
+    page = (ROOT / "docs/own-protocols.md").read_text("utf-8")
+    written = tomllib.loads(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+    assert desk.ask(protocol=written).decision.outcome == "go"

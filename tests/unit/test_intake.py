@@ -1,0 +1,27 @@
+import pytest
+
+from moothall.domain.intake import read_message
+
+
+@pytest.mark.parametrize(
+    ("message", "field", "value"),
+    [
+        ("Ship v2.0 now? It is late.", "title", "Ship v2.0 now?"),
+        ("成本太高。怎么办", "title", "成本太高。"),
+        ("word " * 40, "title", "word " * 17 + "word\u2026"),
+        ("Plan. Goals: speed, less toil. Constraints: $5,000", "goals", ("speed", "less toil")),
+        ("Plan. Goals: speed Constraints: $5,000, no hires", "constraints", ("$5,000", "no hires")),
+        ("Plan\r\nGOALS:\r\n- speed\r\n- calm\r\n\r\nMore.", "goals", ("speed", "calm")),
+        ("Add a cache to cut latency within a month", "goals", ("cut latency",)),
+        ("Should we move our jobs to a queue?", "goals", ()),
+        ("Move by May, without downtime.", "constraints", ("by May", "without downtime")),
+        ("Do we need a casino licence?", "constraints", ()),
+        ("Move. The budget is small.", "constraints", ("The budget is small.",)),
+        ("Should the team get lunch?", "kind", "general"),
+        ("Should we hire a designer?", "kind", "hiring"),
+        ("Infra for the product launch", "kind", "engineering"),
+        ("Is the production line a luxury?", "kind", "general"),
+    ],
+)
+def test_what_is_drawn_from_one_message(message, field, value):
+    assert getattr(read_message(message), field) == value
