@@ -1,11 +1,13 @@
 """The one place that wires the application to its adapters. Heavy imports wait until needed."""
 
+import asyncio
 import logging
 import sys
 from pathlib import Path
 
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import Settings, load_settings
+from moothall.application.commands import Caller
 from moothall.application.hall import Hall
 from moothall.application.ports import Providers
 from moothall.domain.errors import Unavailable
@@ -39,6 +41,12 @@ def serve(settings: Settings, port: int) -> None:
 
     with open_hall(settings) as hall:
         serve_on_loopback(hall, port)
+
+
+def serve_mcp(hall: Hall, caller: Caller) -> None:
+    from moothall.adapters.mcp.server import serve_on_stdio
+
+    asyncio.run(serve_on_stdio(hall, caller))
 
 
 def log_to_stderr(level: str) -> None:

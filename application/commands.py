@@ -147,10 +147,14 @@ class DebateCommand(Request):
     )
 
 
-class SubmitTurn(DebateCommand):
+class SeatCommand(DebateCommand):
+    seat: Name
+    exact_seat: bool = Field(False, description="Letter case tells seats apart.")
+
+
+class SubmitTurn(SeatCommand):
     """Speak for a seat that no model holds. In a voting phase the text is the seat's ballot."""
 
-    seat: Name
     content: Text
     model: Name | None = Field(None, description="Recorded as the caller's claim.")
     agent_role: Name | None = Field(None, description="The caller's own name for the speaker.")
@@ -160,8 +164,8 @@ class SubmitTurn(DebateCommand):
     total_tokens: Count | None = None
 
 
-class PickSpeaker(DebateCommand):
-    seat: Name
+class PickSpeaker(SeatCommand):
+    """Admit only this speaker for the next turn on an open floor."""
 
 
 class CloseDebate(DebateCommand):

@@ -100,6 +100,7 @@ def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
         draft,
         command.seat,
         command.content,
+        exact=command.exact_seat,
         model=command.model,
         usage=usage,
         cognition=command.cognition,
@@ -120,7 +121,7 @@ def _redact(draft: Draft, command: commands.Redact) -> None:
 
 _HANDLERS: dict[type[Command], Callable[[Draft, Any], None]] = {
     commands.SubmitTurn: _submit_turn,
-    commands.PickSpeaker: lambda draft, command: speaking.pick_speaker(draft, command.seat),
+    commands.PickSpeaker: lambda draft, c: speaking.pick_speaker(draft, c.seat, exact=c.exact_seat),
     commands.Interject: lambda draft, command: speaking.interject(draft, command.content),
     commands.RetryTurn: lambda draft, command: runs.request_retry(draft, command.seat),
     commands.CloseDebate: lambda draft, command: speaking.close(draft, command.synthesis),
@@ -155,6 +156,7 @@ def _receipt(
         id=debate_id,
         **standing(debate),
         turn_index=first.index if isinstance(first, TurnRecorded) else None,
+        first_hash=written[0].hash,
         voted=any(isinstance(envelope.event, BallotCast) for envelope in written),
         warnings=warnings,
         erased=erased,

@@ -106,14 +106,14 @@ def _in_words(doc: Any, bodies: Bodies, erased: Collection[str]) -> Any:
 
 def _headline(row: StateRow, state: Doc, brief: Doc) -> Doc:
     options = [erased_option(i) if o == ERASED else o for i, o in enumerate(brief["options"])]
-    outcome = state["outcome"]
+    outcomes = {name: state[name] for name in ("outcome", "standing_outcome")}
     return state | {
         "id": row.name or row.stream,
         "stream": row.stream,
         "opened_at": row.opened_at,
         "topic": brief["topic"],
         "options": options,
-        "outcome": options[outcome] if isinstance(outcome, int) else outcome,
+        **{name: options[o] if isinstance(o, int) else o for name, o in outcomes.items()},
     }
 
 

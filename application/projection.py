@@ -40,6 +40,7 @@ def standing(debate: Debate) -> Doc:
     limit: Limit | None = debate.conclusion.event.limit if debate.conclusion else None
     if isinstance(now, Speak) and debate.status is Status.ACTIVE:
         floor = {"phase": now.step.phase, "round": now.step.round, "seats": now.seats}
+        floor["by_model"] = any(map(debate.holders.get, now.seats))
     elif isinstance(now, AtLimit):
         limit = now.limit
     return {
@@ -65,6 +66,8 @@ def _state(debate: Debate) -> Doc:
         "brief": opened.brief,
         "marks": opened.marks,
         "strict_cognition": opened.strict_cognition,
+        "standing_outcome": count(debate).outcome if voters and debate.protocol.by_hand else None,
+        "phases": [phase.name for phase in debate.protocol.phases],
         "by_hand": debate.protocol.by_hand,
         "on_options": on_options(debate),
         "outcome": debate.conclusion.event.outcome if debate.conclusion else None,

@@ -24,7 +24,7 @@ from moothall.domain.terms import Actor
 @dataclass(eq=False)
 class Run:
     id: str
-    stream: str
+    stream: str = ""
     interrupted: bool = False
     """Set it to cancel the calls in flight and pause the debate."""
     task: "asyncio.Task[None] | None" = None
@@ -68,6 +68,8 @@ class Runner:
         """Carry a command out, then see that any model it leaves due to speak is asked."""
         receipt = await asyncio.to_thread(self._commands.execute, command, caller)
         retrying = isinstance(command, RetryTurn)
+        if not (retrying or (receipt.next and receipt.next.by_model)):
+            return receipt, Run(receipt.id)
         return receipt, await self._follow_up(receipt.id, caller, watcher, unpause=retrying)
 
     def interrupt(self) -> None:
@@ -92,7 +94,7 @@ class Runner:
             with suppress(Conflict, Refused, Forbidden):
                 return await self._launch(run, resume, Caller(caller.actor), watcher)
         ours = (run for run in self._runs if run.stream == debate.stream and run.claimed.done())
-        return next(ours, None) or Run(debate_id, debate.stream)
+        return next(ours, None) or Run(debate_id)
 
     async def _launch(
         self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher | None

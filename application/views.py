@@ -25,6 +25,7 @@ class Floor(Value):
     phase: str
     round: int
     seats: list[str] = Field(description="Who may speak now. Empty means anyone.")
+    by_model: bool = Field(description="A model holds one of these seats.")
 
 
 class Receipt(Value):
@@ -36,6 +37,7 @@ class Receipt(Value):
     next: Floor | None
     limit_reached: Limit | None
     turn_index: int | None = Field(description="The turn that this command recorded, if any.")
+    first_hash: str = Field(description="The hash of the first event that this command wrote.")
     voted: bool = Field(description="Whether it recorded a ballot.")
     warnings: list[str] = Field(description="What the cognition checks found.")
     erased: list[str] = Field(description="The commitments of the texts that it erased.")
@@ -204,6 +206,7 @@ class DebateView(DebateSummary):
     options: list[str]
     context: list[ContextDocument]
     seats: list[Seat]
+    phases: list[str]
     by_hand: bool
     strict_cognition: bool
     marks: list[str]
@@ -218,6 +221,7 @@ class DebateView(DebateSummary):
     ballots: list[Ballot]
     failures: list[Failure] = Field(description="Steps that a seat was asked for and never filled.")
     standing_votes: dict[str, str] = Field(description="A committee's votes so far, by member.")
+    standing_outcome: str | None = Field(description="What they would come to if it closed now.")
     awaiting: list[str] = Field(description="Its members who have yet to vote.")
     interjections: list[Interjection]
     reassignments: list[Reassignment]

@@ -22,6 +22,7 @@ def submit_turn(
     seat: str,
     text: str,
     *,
+    exact: bool = False,
     model: str | None = None,
     usage: Usage | None = None,
     cognition: str | None = None,
@@ -30,7 +31,7 @@ def submit_turn(
     """Record what a person or outside agent says. All but the seat and text are their claims."""
     debate = draft.debate
     floor = _open_floor(debate)
-    seat = _entitled(debate, floor, seat)
+    seat = _entitled(debate, floor, seat, exact)
     if len(text) > (limit := debate.opened.limits.chars or len(text)):
         raise InvalidInput(f"The turn is over this debate's limit of {limit:,} characters.")
     manner = declared(seat, cognition)
@@ -53,7 +54,7 @@ def submit_turn(
     advance(draft)
 
 
-def pick_speaker(draft: Draft, seat: str) -> None:
+def pick_speaker(draft: Draft, seat: str, *, exact: bool = False) -> None:
     debate = draft.debate
     floor = _open_floor(debate)
     step, last = floor.step, len(debate.protocol.phases) - 1
@@ -62,7 +63,9 @@ def pick_speaker(draft: Draft, seat: str) -> None:
         if debate.protocol.phases[last].seats:
             raise Refused(f"In the {debate.protocol.name} protocol the rules choose the speaker.")
         step = Step(phase=debate.protocol.phases[last].name, position=last, round=step.round)
-    draft.record(RoleHandedOff(step=step, seats=(_spelling(debate, seat),), by="pick"))
+    draft.record(
+        RoleHandedOff(step=step, seats=(seat if exact else _spelling(debate, seat),), by="pick")
+    )
 
 
 def close(draft: Draft, synthesis: str) -> None:
@@ -95,12 +98,13 @@ def _spelling(debate: Debate, name: str) -> str:
     return seat.name if seat else name
 
 
-def _entitled(debate: Debate, floor: Speak, name: str) -> str:
+def _entitled(debate: Debate, floor: Speak, name: str, exact: bool) -> str:
     """The seat's own spelling, if a caller may speak for it now."""
     due = next((seat for seat in floor.seats if seat.casefold() == name.casefold()), None)
     seat = due or _spelling(debate, name)
     if model := debate.holders.get(seat):
         raise Refused(f"The seat {seat} is held by {model.name}; nobody else may speak for it.")
-    if floor.seats and due is None:
+    seat = name if exact else seat
+    if floor.seats and seat not in floor.seats:
         raise Refused(f"It is not {seat}'s turn; the floor belongs to {', '.join(floor.seats)}.")
     return seat

@@ -1,16 +1,17 @@
 """Finding a vote in prose, as people and models write one."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from moothall.domain.terms import Choice, Vote
 
 _WORDS = {
-    Vote.SUPPORT: "support, approve, approved, go, yes, aye, lgtm",
+    Vote.SUPPORT: "support, approve, approved, approval, yield, go, yes, aye, lgtm",
     Vote.CONDITIONAL: "conditional, conditional go, conditional support, iterate, "
     "request changes, changes requested",
-    Vote.OPPOSE: "oppose, reject, rejected, no-go, no go, nogo, no, nay, stop",
+    Vote.OPPOSE: "oppose, reject, rejected, rejection, no-go, no go, nogo, no, nay, stop",
 }
 VOTE_WORDS: dict[str, Choice] = {w: v for v, words in _WORDS.items() for w in words.split(", ")}
 
@@ -92,7 +93,8 @@ def verdicts_in(text: str, words: Mapping[str, Choice]) -> list[Verdict]:
                 rest = said[end.end() :]
                 # "Support: cheaper" and "Postgres: too slow" are headings, not votes.
                 heading = (word == "support" and rest[:1] == ":") or (
-                    isinstance(choice, int) and not _FULL_STOP.match(rest)
+                    (isinstance(choice, int) or word in ("approval", "yield"))
+                    and not _FULL_STOP.match(rest)
                 )
                 counts = (labelled or (number == 0 and not heading)) and spellings.count(word) == 1
                 leading = number == 0 or (number == 1 and not label)
@@ -123,3 +125,11 @@ def spoken_vote(text: str, words: Mapping[str, Choice]) -> Choice | None:
     sentence, _, following = vote.rest.replace("! ", ". ").partition(". ")
     hedged = _PROVISO_WITHIN.search(sentence) or _PROVISO_AFTER.match(following or vote.next_line)
     return Vote.CONDITIONAL if hedged and vote.choice is Vote.SUPPORT else vote.choice
+
+
+def agreed_answer(answers: Iterable[str], seats: int) -> str | None:
+    """Where no choices were set: the first line that more than half of the seats gave alike."""
+    lines = (plain(answer.strip().partition("\n")[0]) for answer in answers)
+    bare = (line[label.end() :] if (label := _LABEL.match(line)) else line for line in lines)
+    counts = Counter(line.strip(" .!\"'") for line in bare if not line.startswith("redacted:"))
+    return next((answer for answer, n in counts.items() if answer and 2 * n > seats), None)

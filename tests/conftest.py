@@ -1,10 +1,12 @@
 import os
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from support.command_line import CommandLine
 from support.desk import Desk
+from support.mcp_client import mcp_client
 from support.model_server import ModelServer
 
 KEY = "sk-test-0123456789abcdef"
@@ -57,3 +59,15 @@ def moothall(home):
     command_line = CommandLine(home)
     yield command_line
     command_line.stop_all()
+
+
+@pytest.fixture
+def start_mcp(home):
+    with ExitStack() as servers:
+        yield lambda **environment: servers.enter_context(mcp_client(home, **environment))
+
+
+@pytest.fixture
+def mcp(start_mcp):
+    """Ask for `server` first, or the process starts without its address."""
+    return start_mcp()

@@ -75,3 +75,11 @@ def turns_of(debate: DebateView) -> list[ThreadTurn]:
 def _by_seat(debate: DebateView, turn: Turn) -> str | None:
     ran = turn.origin is Origin.RUNNER and debate.protocol != "raci"
     return OWN.get(turn.seat.casefold()) if ran else None
+
+
+def model_of(turn: Turn) -> str | None:
+    """As the tier names it, without the provider in front."""
+    if turn.origin is not Origin.RUNNER or turn.model is None:
+        return turn.model
+    name = turn.model.removeprefix("cli:")
+    return name.partition(":")[2] or name

@@ -1,0 +1,80 @@
+"""The tools that find, read and check what was decided."""
+
+from moothall.adapters.formats.debate_hall import threads
+from moothall.adapters.formats.debate_hall.decision_record import decision_record
+from moothall.adapters.formats.debate_hall.decision_search import search_decisions
+from moothall.adapters.mcp.tool import BlockingTool, Result, Session
+from moothall.application import queries
+from moothall.application.audit.auditor import Verify
+from moothall.application.inputs import parse
+from moothall.domain.lifecycle import Status
+from moothall.domain.wording import shorten
+
+_TOPIC_CHARS = 200
+
+
+class ExtractDecisionRecord(BlockingTool):
+    """Read a finished thread's decision, with each role's words and the votes."""
+
+    name = "extract_decision_record"
+    effect = "reads"
+
+    thread_id: str
+
+    def run(self, session: Session) -> Result:
+        return decision_record(session.debate(self.thread_id))
+
+
+class SearchDecisions(BlockingTool):
+    """Find earlier decisions, best first. The top score is 1."""
+
+    name = "search_decisions"
+    effect = "reads"
+
+    query: str
+    limit: int = 10
+    min_score: float = 0.0
+
+    def run(self, session: Session) -> Result:
+        return search_decisions(session.hall, self.query, self.limit, self.min_score)
+
+
+class ListDebates(BlockingTool):
+    """List threads, newest first. status: active, paused, synthesis, stalemate, exhaustion or
+    force_closed."""
+
+    name = "list_debates"
+    effect = "reads"
+
+    status: str | None = None
+    limit: int = 20
+    page_token: str | None = None
+
+    def run(self, session: Session) -> Result:
+        own = next((s for s in Status if threads.status_name(s) == self.status), self.status)
+        page = session.hall.queries.debates(
+            parse(queries.ListDebates, **vars(self) | {"status": own})
+        )
+        shown = {"protocol", "outcome", "offline", "imported", "turn_count", "updated_at"}
+        debates = [
+            {
+                "thread_id": debate.id,
+                "topic": shorten(debate.topic, _TOPIC_CHARS),
+                "status": threads.status_name(debate.status),
+                **debate.model_dump(mode="json", include=shown),
+            }
+            for debate in page.debates
+        ]
+        return {"count": len(debates), "debates": debates, "next_page_token": page.next_page_token}
+
+
+class VerifyDebate(BlockingTool):
+    """Check that a thread's record, or every thread's, has not been altered."""
+
+    name = "verify_debate"
+    effect = "reads"
+
+    thread_id: str | None = None
+
+    def run(self, session: Session) -> Result:
+        return session.hall.auditor.verify(parse(Verify, id=self.thread_id)).model_dump(mode="json")

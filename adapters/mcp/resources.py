@@ -1,0 +1,47 @@
+"""Each debate's transcript and decision as Markdown resources."""
+
+import re
+
+from mcp import types
+
+from moothall.adapters.formats.export import ExportDebate, Format, export
+from moothall.application.hall import Hall
+from moothall.application.inputs import parse
+from moothall.application.queries import ListDebates
+from moothall.domain.errors import NotFound
+from moothall.domain.lifecycle import Status
+from moothall.domain.wording import shorten
+
+_MARKDOWN = "text/markdown"
+_URI = "moothall://debates/{thread_id}/"
+_KINDS = {"transcript": Format.MARKDOWN, "decision": Format.ADR}
+
+TEMPLATES = [
+    types.ResourceTemplate(name=kind, uri_template=_URI + kind, mime_type=_MARKDOWN)
+    for kind in _KINDS
+]
+
+
+def list_resources(hall: Hall, cursor: str | None) -> types.ListResourcesResult:
+    page = hall.queries.debates(parse(ListDebates, page_token=cursor))
+    resources = [
+        types.Resource(
+            name=f"{debate.id} {kind}",
+            description=shorten(debate.topic, 120),
+            uri=_URI.format(thread_id=debate.id) + kind,
+            mime_type=_MARKDOWN,
+        )
+        for debate in page.debates
+        for kind in _KINDS
+        if kind == "transcript" or debate.status in (Status.DECIDED, Status.STALEMATE)
+    ]
+    return types.ListResourcesResult(resources=resources, next_cursor=page.next_page_token)
+
+
+def read_resource(hall: Hall, uri: str) -> types.ReadResourceResult:
+    named = re.fullmatch(_URI.format(thread_id="([^/]+)") + f"({'|'.join(_KINDS)})", uri)
+    if named is None:
+        raise NotFound(f"A resource is {_URI}transcript or {_URI}decision.")
+    text = export(hall.queries, parse(ExportDebate, id=named[1], format=_KINDS[named[2]])).content
+    content = types.TextResourceContents(uri=uri, text=text, mime_type=_MARKDOWN)
+    return types.ReadResourceResult(contents=[content])

@@ -1,0 +1,145 @@
+"""The MCP server: listing and calling the tools, the resources and the prompt."""
+
+import asyncio
+import inspect
+import json
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any, TypeVar
+
+from mcp import MCPError, types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from pydantic import ValidationError
+
+from moothall.adapters.mcp import (
+    github_tools,
+    guidance,
+    hearing_tools,
+    record_tools,
+    resources,
+    run_tools,
+    thread_tools,
+)
+from moothall.adapters.mcp.tool import Result, Session, Tool
+from moothall.application.commands import Caller
+from moothall.application.hall import Hall
+from moothall.application.inputs import explain
+from moothall.domain.errors import InvalidInput, MoothallError, NotFound
+from moothall.domain.texts import clean
+
+T = TypeVar("T")
+
+TOOLS: dict[str, type[Tool]] = {
+    tool.name: tool
+    for module in (thread_tools, hearing_tools, run_tools, record_tools, github_tools)
+    for tool in vars(module).values()
+    if isinstance(tool, type) and issubclass(tool, Tool) and not inspect.isabstract(tool)
+}
+
+_PROMPT = types.Prompt(
+    name="debate_agent",
+    description="The system prompt for one of the three roles.",
+    arguments=[types.PromptArgument(name="role", description="Wind, Wall or Door", required=True)],
+)
+
+
+def create_server(hall: Hall, caller: Caller) -> Server[Any]:
+    async def list_tools(*_: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_describe(tool) for tool in TOOLS.values()])
+
+    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        async def progress(count: float, message: str) -> None:
+            await context.session.report_progress(count, None, message)
+
+        try:
+            tool = _parse(params.name, params.arguments or {})
+            return _success(tool, await tool.call(Session(hall, caller, progress)))
+        except MoothallError as error:
+            return types.CallToolResult(content=[_text(str(error))], is_error=True)
+
+    async def list_prompts(*_: Any) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[_PROMPT])
+
+    async def get_prompt(_: Any, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        return await _or_protocol_error(_prompt, params)
+
+    async def list_templates(*_: Any) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=resources.TEMPLATES)
+
+    async def list_resources(_: Any, params: Any) -> types.ListResourcesResult:
+        return await _or_protocol_error(resources.list_resources, hall, params and params.cursor)
+
+    async def read_resource(_: Any, params: Any) -> types.ReadResourceResult:
+        return await _or_protocol_error(resources.read_resource, hall, str(params.uri))
+
+    return Server(
+        "moothall",
+        version=version("moothall"),
+        instructions=guidance.INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
+        on_list_resource_templates=list_templates,
+        on_list_resources=list_resources,
+        on_read_resource=read_resource,
+    )
+
+
+async def serve_on_stdio(hall: Hall, caller: Caller) -> None:
+    """Meanwhile the SDK points standard output at standard error, so nothing strays onto it."""
+    server = create_server(hall, caller)
+    try:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+    finally:
+        await hall.runner.aclose()
+
+
+def _describe(tool: type[Tool]) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=" ".join((tool.__doc__ or "").split()),
+        input_schema=tool.input_schema(),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.effect == "reads",
+            destructive_hint=tool.effect == "destroys",
+            open_world_hint=tool.reaches_out,
+        ),
+    )
+
+
+def _parse(name: str, arguments: dict[str, Any]) -> Tool:
+    if name not in TOOLS:
+        raise NotFound(f"There is no tool named '{name}'.")
+    try:
+        return TOOLS[name].from_arguments(arguments)
+    except ValidationError as error:
+        raise InvalidInput(explain(error.errors())) from None
+
+
+def _success(tool: Tool, result: Result | str) -> types.CallToolResult:
+    text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
+    structured = {"result": result} if tool.wrapped else result
+    return types.CallToolResult(
+        content=[_text(text)], structured_content=structured, is_error=False
+    )
+
+
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=clean(text))
+
+
+def _prompt(params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    if params.name != _PROMPT.name:
+        raise NotFound(f"The one prompt is {_PROMPT.name}.")
+    text = guidance.role_prompt((params.arguments or {}).get("role", ""))
+    return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=_text(text))])
+
+
+async def _or_protocol_error(work: Callable[..., T], *arguments: Any) -> T:
+    try:
+        return await asyncio.to_thread(work, *arguments)
+    except MoothallError as error:
+        raise MCPError(code=types.INVALID_PARAMS, message=str(error)) from None

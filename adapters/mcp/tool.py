@@ -1,0 +1,81 @@
+"""What a tool is: its arguments as a model, its docstring as the description, and one call."""
+
+import asyncio
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core import from_json
+
+from moothall.application.commands import Caller, Command
+from moothall.application.hall import Hall
+from moothall.application.inputs import parse
+from moothall.application.queries import GetDebate
+from moothall.application.views import DebateView, Receipt
+
+Result = dict[str, Any]
+
+_STRUCTURED = {"members", "context_files", "raci_config", "options", "models", "seats", "tags"}
+
+
+@dataclass(frozen=True)
+class Session:
+    hall: Hall
+    caller: Caller
+    progress: Callable[[float, str], Awaitable[None]]
+
+    def execute(self, kind: type[Command], **fields: object) -> Receipt:
+        return self.hall.commands.execute(parse(kind, **fields), self.caller)
+
+    def debate(self, thread_id: str) -> DebateView:
+        return self.hall.queries.debate(parse(GetDebate, id=thread_id))
+
+
+class _Untitled(GenerateJsonSchema):
+    """Titles repeat the names, and the client pays for them in tokens."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(extra="ignore", defer_build=True)
+
+    name: ClassVar[str]
+    effect: ClassVar[Literal["reads", "adds", "destroys"]] = "adds"
+    reaches_out: ClassVar[bool] = False
+    """It calls a model or GitHub."""
+    wrapped: ClassVar[bool] = False
+    """Its structured result is `{"result": ...}`, since it may be plain text."""
+
+    @classmethod
+    def input_schema(cls) -> dict[str, Any]:
+        schema = cls.model_json_schema(schema_generator=_Untitled)
+        return {key: value for key, value in schema.items() if key not in ("title", "description")}
+
+    @classmethod
+    def from_arguments(cls, arguments: dict[str, Any]) -> Self:
+        """Some clients send a list or an object as a string of JSON."""
+        given = dict(arguments)
+        for name in given.keys() & _STRUCTURED:
+            if isinstance(given[name], str):
+                with suppress(ValueError):
+                    given[name] = from_json(given[name])
+        return cls.model_validate(given)
+
+    @abstractmethod
+    async def call(self, session: Session) -> Result | str: ...
+
+
+class BlockingTool(Tool):
+    """Runs in a thread, so that a wait for the store or GitHub holds up no other call."""
+
+    async def call(self, session: Session) -> Result | str:
+        return await asyncio.to_thread(self.run, session)
+
+    @abstractmethod
+    def run(self, session: Session) -> Result | str: ...
