@@ -1,7 +1,7 @@
 """Everything that a caller can ask to have done. Every transport builds these same models."""
 
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
@@ -23,6 +23,12 @@ Names = Annotated[tuple[Name, ...], Field(max_length=MAX_SEATS)]
 Lines = Annotated[tuple[Line, ...], Field(max_length=MAX_OPTIONS)]
 Amount = Annotated[float, Field(ge=0, le=1e9)]
 Bound = Annotated[int, Field(ge=1, le=MAX_TURNS, strict=True)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Timeouts = Annotated[
+    dict[Name, Seconds],
+    Field(max_length=MAX_SEATS, description="Replaces the timeout for a seat named in `seats`."),
+]
+Arguments = Annotated[tuple[Annotated[str, Field(max_length=10_000)], ...], Field(max_length=128)]
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,21 @@ class CallOptions(Value):
         limits = ("timeout", "attempts", "max_output_tokens")
         higher = {name: max(getattr(self, name) or 0, getattr(settings, name)) for name in limits}
         return settings.model_copy(update=higher)
+
+
+class PromptOptions(Value):
+    """What models are given beyond the protocol. A field left out keeps its value."""
+
+    primer: Text | Literal[""] | None = Field(None, description="Opens every prompt.")
+    style: Text | Literal[""] | None = Field(None, description="How speeches are to be written.")
+    recent_turns: Count | None = Field(None, description="Show only so many turns; 0 shows all.")
+    show_usage: bool | None = Field(None, description="Show each earlier reply's token count.")
+    briefs: dict[Name, Text] | None = Field(
+        None, max_length=MAX_SEATS, description="By seat, in place of the protocol's own."
+    )
+    arguments: dict[Name, Arguments] | None = Field(
+        None, max_length=MAX_SEATS, description="By seat, for its program. Refused over HTTP."
+    )
 
 
 class ContextDocument(Value):
@@ -123,7 +144,10 @@ class OpenDebate(Request):
     models: Models = ()
     seats: Seats = Field(default_factory=dict)
     fallback: Name | None = Field(None, description="Takes over a seat whose model fails.")
+    fallback_timeout: Seconds | None = None
+    timeouts: Timeouts = Field(default_factory=dict)
     settings: CallOptions = CallOptions()
+    prompting: PromptOptions | None = None
 
     max_turns: Bound = MAX_TURNS
     max_rounds: Bound | None = None
@@ -204,7 +228,9 @@ class ResumeDebate(DebateCommand):
 
     models: Models = ()
     seats: Seats = Field(default_factory=dict)
+    timeouts: Timeouts = Field(default_factory=dict)
     settings: CallOptions = CallOptions()
+    prompting: PromptOptions | None = None
 
 
 Command = OpenDebate | DebateCommand

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from moothall.application import commands, unit_of_work
 from moothall.application.commands import Caller, CallOptions, PriceList
-from moothall.application.models import Models
+from moothall.application.models import Models, instructions_from
 from moothall.application.ports import Transaction
-from moothall.domain import opening, speaking
+from moothall.domain import opening, prompting, speaking
 from moothall.domain.draft import Draft
 from moothall.domain.errors import AlreadyExists, InvalidInput
 from moothall.domain.protocols.catalogue import Roles, built_in, refuse_roles
@@ -30,12 +30,15 @@ class Convener:
             raise AlreadyExists(f"A debate with the id '{command.id}' already exists.")
         debate_id = command.id or _unused_id(tx)
         protocol = _protocol(command)
+        instructions = instructions_from(command.prompting, caller)
         seating = self._models.seating(
             tx,
             caller,
             dealt=self._dealt(command, protocol),
             named=command.seats,
+            timeouts=command.timeouts,
             fallback=command.fallback,
+            fallback_timeout=command.fallback_timeout,
             own_timeouts=command.settings.timeout is None,
         )
         draft = unit_of_work.begin(tx, str(uuid.uuid4()), None, caller.actor)
@@ -59,6 +62,8 @@ class Convener:
             marks=command.marks,
             seed=secrets.token_hex(16),
         )
+        if instructions:
+            prompting.instruct(draft, instructions)
         if command.opening:
             speaking.submit_turn(draft, protocol.seats[0].name, command.opening)
         return draft, debate_id

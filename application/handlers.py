@@ -7,7 +7,7 @@ from moothall.application import commands, idempotency, unit_of_work
 from moothall.application.commands import Caller, CallOptions, Command, PriceList
 from moothall.application.convening import Convener
 from moothall.application.log import log
-from moothall.application.models import Models
+from moothall.application.models import Models, instructions_from
 from moothall.application.ports import Store, Transaction
 from moothall.application.projection import standing
 from moothall.application.queries import load
@@ -79,15 +79,19 @@ class Commands:
     ) -> None:
         debate, own_timeouts = draft.debate, command.settings.timeout is None
         seating = self._models.seating(
-            tx, caller, dealt=command.models, named=command.seats, own_timeouts=own_timeouts
+            tx,
+            caller,
+            dealt=command.models,
+            named=command.seats,
+            timeouts=command.timeouts,
+            own_timeouts=own_timeouts,
         )
         if not (own_timeouts or seating.dealt):
             timed = {seat: m for seat, m in debate.holders.items() if m and m.timeout}
             untimed = {seat: m.model_copy(update={"timeout": None}) for seat, m in timed.items()}
             seating = Seating(named={**untimed, **seating.named})
-        runs.start_run(
-            draft, command.settings.over(self._configured.raising(debate.settings)), seating
-        )
+        settings = command.settings.over(self._configured.raising(debate.settings))
+        runs.start_run(draft, settings, seating, instructions_from(command.prompting, caller))
         for model in {*debate.holders.values(), debate.opened.fallback}:
             if model:
                 self._models.require_callable(tx, caller, model)

@@ -3,10 +3,21 @@
 from collections.abc import Mapping, Sequence
 
 from moothall.application.agents import Agents, require_allowed
-from moothall.application.commands import Caller
+from moothall.application.commands import Caller, PromptOptions
 from moothall.application.ports import Access, Provider, Providers, Snapshot
+from moothall.domain.errors import Forbidden, InvalidInput
+from moothall.domain.prompting import Instructions
 from moothall.domain.seating import HUMAN, Seating
 from moothall.domain.terms import Model
+
+DEFAULT = "default"
+"""Said in place of a model's name, for the one that is used when none is named."""
+
+
+def instructions_from(options: PromptOptions | None, caller: Caller) -> Instructions | None:
+    if options and options.arguments and not caller.local:
+        raise Forbidden("`arguments` go to a local program, so they cannot be set over HTTP.")
+    return Instructions(**vars(options)) if options else None
 
 
 class Models:
@@ -29,22 +40,27 @@ class Models:
         *,
         dealt: Sequence[str],
         named: Mapping[str, str],
+        timeouts: Mapping[str, float],
         fallback: str | None = None,
+        fallback_timeout: float | None = None,
         own_timeouts: bool,
     ) -> Seating:
         """Without `own_timeouts`, the caller's timeout applies to registered agents too."""
+        if unnamed := sorted(timeouts.keys() - named.keys()):
+            raise InvalidInput(f"`timeouts` names '{unnamed[0]}', which `seats` does not.")
 
-        def holder(name: str) -> Model | None:
+        def holder(name: str, timeout: float | None = None) -> Model | None:
             if self.is_human(name):
                 return None
             model = self._find(snapshot, name)
             self.require_callable(snapshot, caller, model)
-            return model if own_timeouts else model.model_copy(update={"timeout": None})
+            own = model.timeout if own_timeouts else None
+            return model.model_copy(update={"timeout": timeout or own})
 
         return Seating(
             dealt=[holder(name) for name in dealt],
-            named={seat: holder(name) for seat, name in named.items()},
-            fallback=holder(fallback) if fallback else None,
+            named={seat: holder(name, timeouts.get(seat)) for seat, name in named.items()},
+            fallback=holder(fallback, fallback_timeout) if fallback else None,
         )
 
     def require_callable(self, snapshot: Snapshot, caller: Caller, model: Model) -> None:
@@ -60,7 +76,8 @@ class Models:
     def _find(self, snapshot: Snapshot, name: str) -> Model:
         if agent := self._agents.named(snapshot, name):
             return Model(name=agent.model, agent=agent.stream, timeout=agent.timeout)
-        return Model(name=self._providers.resolve(name))
+        meant = self.default if name.casefold() == DEFAULT else name
+        return Model(name=self._providers.resolve(meant))
 
     def _access(self, snapshot: Snapshot, model: Model) -> Access | None:
         return self._agents.access(snapshot, model.agent) if model.agent else None

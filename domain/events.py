@@ -20,6 +20,7 @@ from moothall.domain.terms import (
     Outcome,
     PauseCause,
     Price,
+    Prompting,
     Record,
     Step,
     Usage,
@@ -166,6 +167,8 @@ class SettingsChanged(Event):
     trigger = Trigger.AMEND
 
     settings: CallSettings
+    prompting: Prompting | None = None
+    """None leaves it as it was."""
 
 
 class DebateConcluded(Event):

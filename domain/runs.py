@@ -15,12 +15,15 @@ from moothall.domain.events import (
     SettingsChanged,
 )
 from moothall.domain.lifecycle import Status, Trigger
+from moothall.domain.prompting import Instructions, instruct
 from moothall.domain.protocols.engine import missing_for_quorum, out_of, unheard
 from moothall.domain.seating import Seating, named_holders, seat_holders
 from moothall.domain.terms import CallSettings, Holder, PauseCause, Step
 
 
-def start_run(draft: Draft, settings: CallSettings, seating: Seating) -> None:
+def start_run(
+    draft: Draft, settings: CallSettings, seating: Seating, instructions: Instructions | None = None
+) -> None:
     """Take the debate over. Models to deal go round the seats that models hold now."""
     debate = draft.debate
     lifecycle.after(debate.status, Trigger.RESUME)
@@ -37,6 +40,8 @@ def start_run(draft: Draft, settings: CallSettings, seating: Seating) -> None:
             draft.record(SeatReassigned(holder=Holder(seat=seat, model=model), by="caller"))
     if settings != debate.settings:
         draft.record(SettingsChanged(settings=settings))
+    if instructions:
+        instruct(draft, instructions)
     if debate.status is Status.PAUSED and not debate.retries:
         for step, seat in unheard(debate):
             draft.record(RetryRequested(step=step, seat=seat))

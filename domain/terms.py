@@ -71,6 +71,27 @@ class CallSettings(Value):
     """The tokens that prompt and reply must fit in."""
 
 
+class SeatPrompting(Value):
+    seat: str
+    brief: TextRef | None = None
+    """Replaces the protocol's own."""
+    model: str | None = None
+    arguments: tuple[TextRef, ...] = ()
+    """For the program of `model`, and for no other that later takes the seat."""
+
+
+class Prompting(Value):
+    """What models are given beyond the protocol. Unlike that, it can change between runs."""
+
+    primer: TextRef | None = None
+    """Opens every prompt."""
+    style: TextRef | None = None
+    """How to write a speech. Structured replies keep their format."""
+    recent_turns: int | None = None
+    show_usage: bool = False
+    seats: tuple[SeatPrompting, ...] = ()
+
+
 class Model(Value):
     name: str
     agent: str | None = None
