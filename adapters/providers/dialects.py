@@ -15,6 +15,8 @@ class Dialect:
     arguments: tuple[str, ...]
     read: Callable[[object], Piece]
     """A piece with a `finish` is the program's last word."""
+    events: tuple[str, ...]
+    """The types of event that tell its JSON lines from a reply in plain text."""
     attaches_files: bool = True
     """It replaces `@path` in a prompt with that file, even with no tools."""
     files: Mapping[str, str] = field(default_factory=dict)
@@ -85,6 +87,7 @@ DIALECTS = {
             *("--system-prompt", "You hold a seat in a debate. Follow the instructions given."),
         ),
         _read_claude,
+        ("system", "assistant", "stream_event", "result"),
     ),
     "codex": Dialect(
         (
@@ -95,6 +98,7 @@ DIALECTS = {
             *("-c", "features.apps=false", "-c", "features.plugins=false", "-"),
         ),
         _read_codex,
+        ("thread.started", "item.completed", "turn.completed", "turn.failed", "error"),
         attaches_files=False,
     ),
     "gemini": Dialect(
@@ -105,6 +109,7 @@ DIALECTS = {
             *("--admin-policy={files}/no-tools.toml", "--policy={files}/no-tools.toml"),
         ),
         _read_gemini,
+        ("init", "message", "result", "error"),
         files={"no-tools.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'},
     ),
 }

@@ -9,8 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from moothall.adapters.files import ENCODING
 from moothall.adapters.providers.child import MAX_OUTPUT_BYTES, Child, TooMuchOutput, running
 from moothall.adapters.providers.dialects import DIALECTS
+from moothall.adapters.providers.documents import dig
 from moothall.adapters.providers.pieces import Assembly, Piece
 from moothall.adapters.providers.speech import Secrets
 from moothall.domain.errors import InvalidInput
@@ -47,7 +49,7 @@ class Program:
         secrets = Secrets(v for k, v in environment.items() if k.endswith(("_API_KEY", "_TOKEN")))
         assembly = Assembly(f"`{self._program}`", secrets, on_text)
         try:
-            with self._prepared() as (command, folder):
+            with self._prepared(prompt.arguments) as (command, folder):
                 async with running(command, self._input(prompt), folder, environment) as child:
                     await self._listen(child, assembly, secrets)
         except TooMuchOutput:
@@ -59,7 +61,7 @@ class Program:
         return assembly.reply()
 
     @contextmanager
-    def _prepared(self) -> Iterator[tuple[list[str], Path]]:
+    def _prepared(self, extra: tuple[str, ...]) -> Iterator[tuple[list[str], Path]]:
         """The command, and an empty folder to run it in."""
         with TemporaryDirectory(prefix="moothall-", ignore_cleanup_errors=True) as private:
             for name, content in self._dialect.files.items():
@@ -68,7 +70,7 @@ class Program:
             folder.mkdir()
             arguments = [argument.format(files=private) for argument in self._dialect.arguments]
             model = [f"--model={self._model}"] if self._model else []
-            yield [locate(self._program), *arguments, *model], folder
+            yield [locate(self._program), *arguments, *model, *extra], folder
 
     def _input(self, prompt: Prompt) -> bytes:
         """Never an argument, which other users can read; never starting with a `/command`."""
@@ -78,10 +80,13 @@ class Program:
         ).encode()
 
     async def _listen(self, child: Child, assembly: Assembly, secrets: Secrets) -> None:
-        explained, stray = False, b""
+        explained, plain, stray, printed = False, True, b"", bytearray()
         while line := await child.line():
+            printed += line
             try:
-                piece = self._dialect.read(json.loads(line))
+                event = json.loads(line)
+                plain = plain and dig(event, "type") not in self._dialect.events
+                piece = self._dialect.read(event)
             except (ValueError, TypeError, RecursionError):
                 stray = line.strip() or stray  # a notice; or, if nothing follows, the cause
                 continue
@@ -91,6 +96,9 @@ class Program:
                 await child.exit_status()
                 return
         status = await child.exit_status()
+        if plain and status == 0 and (text := printed.decode(ENCODING, "replace").strip()):
+            assembly.add(Piece(whole_text=text, finish="stop"))
+            return
         said = secrets.hide(child.errors or stray.decode(errors="replace"))[-_QUOTED_ERROR_CHARS:]
         if not explained and (status or said):
             assembly.add(Piece(error=f"exit status {status}: {said or 'no message'}"))
