@@ -6,6 +6,7 @@ from moothall.application.agents import Agents
 from moothall.application.audit.auditor import Auditor
 from moothall.application.commands import CallOptions, PriceList
 from moothall.application.handlers import Commands
+from moothall.application.importing import Importer
 from moothall.application.models import Models
 from moothall.application.ports import Providers, RunLocks, Store, Vault
 from moothall.application.queries import Queries
@@ -30,6 +31,7 @@ class Hall:
         self.search = Searcher(store)
         models = Models(providers, self.agents)
         self.commands = Commands(store, models, configured, prices)
+        self.importer = Importer(store, configured)
         self.queries = Queries(store)
         self.runner = Runner(store, self.commands, models, locks, concurrency)
         self.auditor = Auditor(store)

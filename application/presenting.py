@@ -111,6 +111,7 @@ def _headline(row: StateRow, state: Doc, brief: Doc) -> Doc:
         "id": row.name or row.stream,
         "stream": row.stream,
         "opened_at": row.opened_at,
+        "imported_from": state.get("imported", {}).get("source"),
         "topic": brief["topic"],
         "options": options,
         "outcome": options[outcome] if isinstance(outcome, int) else outcome,

@@ -82,8 +82,17 @@ def _state(debate: Debate) -> Doc:
         "limits": opened.limits,
         "settings": debate.settings,
         "pause": debate.pause,
+        **_imported(debate),
         "force_close": closed and _intervention(closed),
     }
+
+
+def _imported(debate: Debate) -> Doc:
+    """No key at all for any other debate, whose stored state must stay as it was written."""
+    if debate.imported is None:
+        return {}
+    doc = _intervention(debate.imported)
+    return {"imported": {key: doc[key] for key in doc if key not in ("stamp", "outline")}}
 
 
 def _intervention(envelope: Envelope[Any]) -> Doc:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.model import Protocol
+from moothall.domain.provenance import Consensus, Findings
 from moothall.domain.terms import (
     Actor,
     CallSettings,
@@ -173,6 +174,16 @@ class Pause(Value):
     absent: list[str]
 
 
+class Imported(Entry):
+    actor: Actor
+    source: str
+    findings: Findings
+    consensus: Consensus | None = Field(description="The source's claim; no vote was counted.")
+    began_at: str | None
+    overridden_at: list[str]
+    notes: list[str] = Field(description="What had to be adjusted.")
+
+
 class DebateSummary(Value):
     id: str
     stream: str
@@ -183,6 +194,7 @@ class DebateSummary(Value):
     offline: bool = Field(description="Rules, not a language model, spoke for some seat.")
     turn_count: int
     version: int
+    imported_from: str | None = Field(description="The program that first recorded it.")
     opened_at: str
     updated_at: str
 
@@ -204,6 +216,7 @@ class DebateView(DebateSummary):
     options: list[str]
     context: list[ContextDocument]
     seats: list[Seat]
+    imported: Imported | None = None
     by_hand: bool
     strict_cognition: bool
     marks: list[str]

@@ -49,6 +49,7 @@ class Debate:
     turns: list[Envelope[events.TurnRecorded]] = field(default_factory=list)
     ballots: list[Envelope[events.BallotCast]] = field(default_factory=list)
     erased: frozenset[str] = frozenset()
+    imported: Envelope[events.DebateImported] | None = None
     pause: events.RunPaused | None = None
     conclusion: Envelope[events.DebateConcluded] | None = None
     force_close: Envelope[events.DebateForceClosed] | None = None
@@ -92,6 +93,9 @@ class Debate:
         self.history.append(envelope)
         event = envelope.event
         _APPLIERS[event.type](self, event, envelope)
+
+    def _imported(self, _: object, envelope: Envelope[events.DebateImported]) -> None:
+        self.imported = envelope
 
     def _handed_off(self, event: events.RoleHandedOff, _: object) -> None:
         self.suspended = (self.suspended or self.floor) if event.by == "retry" else None
@@ -171,6 +175,7 @@ class Debate:
 
 _APPLIERS: dict[str, Any] = {
     events.DebateOpened.type: Debate._opened_again,
+    events.DebateImported.type: Debate._imported,
     events.RoleHandedOff.type: Debate._handed_off,
     events.TurnRecorded.type: Debate._turn_recorded,
     events.BallotCast.type: Debate._ballot_cast,

@@ -55,9 +55,9 @@ class Draft:
         else:
             self._debate = Debate.begin(envelope)
 
-    def keep(self, body: str, source: TextRef | None = None) -> TextRef:
+    def keep(self, body: str, source: TextRef | None = None, *, whole: bool = False) -> TextRef:
         """Add a text. One cut from `source` joins its family; an exact copy is the source."""
-        body = clean(body[:MAX_TEXT_CHARS])
+        body = clean(body if whole else body[:MAX_TEXT_CHARS])
         if source and self._bodies.get(source.commitment) == body:
             return source
         salt = self._new_salt()

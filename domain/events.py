@@ -4,6 +4,7 @@ from typing import ClassVar, Literal
 
 from moothall.domain.lifecycle import Status, Trigger
 from moothall.domain.protocols.model import Protocol
+from moothall.domain.provenance import Consensus, Findings
 from moothall.domain.terms import (
     Brief,
     Call,
@@ -57,6 +58,24 @@ class DebateOpened(Event):
     marks: tuple[str, ...]
     seed: str
     rules: int
+
+
+class DebateImported(Event):
+    """The debate was recorded elsewhere; the rest of this command's events retell it."""
+
+    type = "debate.imported"
+    trigger = Trigger.AMEND
+
+    source: str
+    stamp: str | None = None
+    outline: str
+    """A digest of the source without its free text, by which a repeat is known."""
+    findings: Findings
+    consensus: Consensus | None = None
+    began_at: str | None = None
+    overridden_at: tuple[str, ...] = ()
+    """When the source says each of its redactions and force closes happened."""
+    notes: tuple[TextRef, ...] = ()
 
 
 class RoleHandedOff(Event):
@@ -206,6 +225,7 @@ EVENT_TYPES: dict[str, type[Event]] = {
     event.type: event
     for event in (
         DebateOpened,
+        DebateImported,
         RoleHandedOff,
         TurnRecorded,
         BallotCast,

@@ -1,0 +1,86 @@
+"""Bringing in a debate that another program recorded. It never changes one that is here."""
+
+import secrets
+import uuid
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from moothall.application import unit_of_work
+from moothall.application.commands import Caller, CallOptions
+from moothall.application.log import log
+from moothall.application.ports import Snapshot, Store
+from moothall.domain.admitting import admit
+from moothall.domain.errors import Damaged
+from moothall.domain.importing import came_from, import_debate
+from moothall.domain.past import Past
+from moothall.domain.terms import CallSettings
+from moothall.domain.texts import Bodies, TextRef
+from moothall.domain.values import Value
+
+Result = Literal["imported", "unchanged", "changed", "id_taken"]
+
+
+class ImportDebate(Value):
+    past: Past
+    stamp: str | None = None
+    """Differs whenever the source may have changed, and says nothing of its words."""
+
+
+class ImportReceipt(Value):
+    id: str
+    result: Result
+    notes: tuple[str, ...] = ()
+
+
+class Importer:
+    def __init__(self, store: Store, configured: CallOptions) -> None:
+        self._store = store
+        self._configured = configured
+
+    def unchanged(self, stamps: Mapping[str, str]) -> set[str]:
+        """The ids that were imported under these very stamps, whose sources need not be read."""
+        with self._store.reading() as snapshot:
+            return {name for name, stamp in stamps.items() if _stamp_of(snapshot, name) == stamp}
+
+    def execute(self, command: ImportDebate, caller: Caller) -> ImportReceipt:
+        """One transaction. A repeat does not even take the write lock."""
+        past = admit(command.past)
+        with self._store.reading() as snapshot:
+            if known := _known(snapshot, past):
+                return known
+        with self._store.writing() as tx:
+            if known := _known(tx, past):  # another process got there first
+                return known
+            draft = unit_of_work.begin(tx, str(uuid.uuid4()), None, caller.actor)
+            import_debate(
+                draft,
+                past,
+                stamp=command.stamp,
+                settings=self._configured.over(CallSettings()),
+                seed=secrets.token_hex(16),
+            )
+            unit_of_work.save(tx, draft, past.id)
+        log.info("command", command=type(command).__name__, debate=draft.stream)
+        return ImportReceipt(id=past.id, result="imported", notes=past.notes)
+
+
+def _stamp_of(snapshot: Snapshot, debate_id: str) -> str | None:
+    try:
+        debate = snapshot.load(debate_id)
+    except Damaged:  # `execute` reports it, for this source alone
+        return None
+    return debate.imported.event.stamp if debate and debate.imported else None
+
+
+def _known(snapshot: Snapshot, past: Past) -> ImportReceipt | None:
+    debate = snapshot.load(past.id)
+    if debate is None:
+        return None
+    if debate.imported is None:
+        return ImportReceipt(id=past.id, result="id_taken")
+
+    def read(refs: Iterable[TextRef]) -> Bodies:
+        return snapshot.texts(debate.stream, {ref.commitment for ref in refs})
+
+    same = came_from(debate, past, read)
+    return ImportReceipt(id=past.id, result="unchanged" if same else "changed")

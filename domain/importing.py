@@ -1,0 +1,190 @@
+"""Recording a past debate. Its turns have happened, so no rule of order or length refuses one."""
+
+import hashlib
+from collections.abc import Sequence
+
+from moothall.domain import events, moderation, speaking
+from moothall.domain.admitting import words_of
+from moothall.domain.advancing import conclude
+from moothall.domain.contributions import Provenance, record_ballot
+from moothall.domain.debate import Debate
+from moothall.domain.draft import Draft
+from moothall.domain.lifecycle import Status
+from moothall.domain.opening import Question, open_debate
+from moothall.domain.past import Past, PastEnding, PastTurn
+from moothall.domain.prompts import Reader, takes_vote
+from moothall.domain.protocols.engine import HandOff, Speak, next_step
+from moothall.domain.protocols.model import Form, Protocol
+from moothall.domain.seating import Seating
+from moothall.domain.terms import CallSettings, Cognition, Origin, PauseCause, Step
+from moothall.domain.texts import ERASED, TextRef, clean
+
+_WITHOUT_WORDS = {
+    **dict.fromkeys(("id", "topic", "protocol", "notes", "binding"), True),
+    "turns": {"__all__": {"words"}},
+    "interjections": {"__all__": {"words", "author", "comment_id"}},
+    "overrides": {"__all__": {"reason"}},
+    "ending": {"synthesis"},
+}
+
+
+def import_debate(
+    draft: Draft, past: Past, *, stamp: str | None, settings: CallSettings, seed: str
+) -> None:
+    """`past` has been through `admit`. No seat is held, so that anyone can carry it on."""
+    open_debate(
+        draft,
+        debate_id=past.id,
+        question=Question(past.topic, (), (), (), (), None, None, None, None, None),
+        protocol=past.protocol,
+        seating=Seating(),
+        limits=past.limits,
+        prices=(),
+        settings=settings,
+        strict_cognition=past.strict_cognition,
+        marks=past.marks,
+        seed=seed,
+    )
+    draft.record(
+        events.DebateImported(
+            source=past.source,
+            stamp=stamp,
+            outline=_outline(past),
+            findings=past.findings,
+            consensus=past.consensus,
+            began_at=past.began_at,
+            overridden_at=tuple(override.at for override in past.overrides),
+            notes=tuple(map(draft.keep, past.notes)),
+        )
+    )
+    _replay(draft, past)
+    if past.ending:
+        _end(draft, past.ending)
+    else:
+        _leave_standing(draft, past)
+    for override in past.overrides:
+        if override.turn is None:
+            moderation.force_close(draft, override.reason)
+        else:
+            targets = moderation.texts_of_turn(draft.debate, override.turn)
+            moderation.redact(draft, targets, override.reason)
+
+
+def came_from(debate: Debate, past: Past, read: Reader) -> bool:
+    """Whether importing `past` began this debate. An erased text matches any words."""
+    if debate.imported is None or debate.imported.event.outline != _outline(past):
+        return False
+    happened = (envelope.event for envelope in debate.history)
+    overrides = [
+        event.reason
+        for event in happened
+        if isinstance(event, events.TextsRedacted | events.DebateForceClosed)
+    ]
+    refs: list[TextRef | None] = [
+        debate.opened.brief.topic,
+        *(turn.event.speech for turn in debate.turns[: len(past.turns)]),
+        *(each.event.text for each in debate.interjections[: len(past.interjections)]),
+        *overrides[: len(past.overrides)],
+        debate.conclusion.event.synthesis if debate.conclusion else None,
+    ]
+    bodies = read([ref for ref in refs if ref])
+    return all(
+        ref is not None and bodies.get(ref.commitment) in (None, clean(words))
+        for ref, words in zip(refs, words_of(past), strict=True)
+        if words is not None
+    )
+
+
+def resumable(protocol: Protocol[str], speakers: Sequence[str]) -> Protocol[str] | None:
+    """An automatic protocol with rounds enough for these turns, if they follow its order."""
+    spoken = [phase for phase in protocol.phases if phase.form is not Form.BALLOT]
+    refinements = max(len(speakers) - len(spoken), 0) if protocol.voters else 0
+    order = [phase.seats[0] for phase in spoken + spoken[-1:] * refinements]
+    if list(map(str.casefold, order[: len(speakers)])) != list(map(str.casefold, speakers)):
+        return None
+    return protocol.model_copy(update={"rounds": max(protocol.rounds, refinements + 1)})
+
+
+def _outline(past: Past) -> str:
+    """A digest of all but the free text, which a digest would let someone guess once erased."""
+    facts = past.model_dump_json(exclude=_WITHOUT_WORDS, exclude_defaults=True)  # type: ignore[arg-type]
+    names = [past.protocol.name, *(seat.name for seat in past.protocol.seats)]
+    return hashlib.sha256("\n".join([facts, *names]).encode()).hexdigest()
+
+
+def _replay(draft: Draft, past: Past) -> None:
+    told = 0
+    for interjection in past.interjections:
+        for turn in past.turns[told : interjection.after]:
+            _record_turn(draft, turn)
+        told = max(told, interjection.after)
+        draft.record(events.ContextInterjected(text=draft.keep(interjection.words, whole=True)))
+    for turn in past.turns[told:]:
+        _record_turn(draft, turn)
+
+
+def _record_turn(draft: Draft, turn: PastTurn) -> None:
+    debate, step = draft.debate, _give_floor(draft, turn.seat)
+    speech = draft.keep(ERASED if turn.words is None else turn.words, whole=True)
+    speaker = Provenance(
+        step=step, seat=turn.seat, origin=Origin.IMPORTED, model=turn.model, usage=None
+    )
+    draft.record(
+        events.TurnRecorded(
+            **{**speaker, "usage": turn.usage},
+            index=len(debate.turns),
+            speech=speech,
+            cognition=Cognition(turn.cognition) if turn.cognition else None,
+            agent_role=turn.agent_role,
+            claimed_at=turn.at,
+        )
+    )
+    votes = takes_vote(debate, debate.phase_of(step).form) and turn.seat in debate.protocol.voters
+    if votes and turn.words:
+        record_ballot(draft, speaker, speech, clean(turn.words))
+
+
+def _hand_on(draft: Draft) -> None:
+    """Only the handoff that follows by rule: how the debate ended is for its record to say."""
+    if isinstance(now := next_step(draft.debate), HandOff):
+        draft.record(events.RoleHandedOff(step=now.step, seats=now.seats, by=now.by))
+
+
+def _give_floor(draft: Draft, seat: str) -> Step:
+    """The step of the seat's turn, with a pick if the rules would have named someone else."""
+    _hand_on(draft)
+    debate, phases = draft.debate, draft.debate.protocol.phases
+    floor = debate.floor
+    if floor and (not floor.seats or (seat in floor.seats and not floor.answered)):
+        return floor.step
+    position, round_ = (floor.step.position, floor.step.round) if floor else (0, 1)
+    if not phases[-1].seats:
+        position = len(phases) - 1
+    elif phases[position].form is Form.BALLOT:  # a refinement, after a vote that was not kept
+        position, round_ = debate.turns[-1].event.step.position, round_ + 1
+    step = Step(phase=phases[position].name, position=position, round=round_)
+    draft.record(events.RoleHandedOff(step=step, seats=(seat,), by="pick"))
+    return step
+
+
+def _leave_standing(draft: Draft, past: Past) -> None:
+    _hand_on(draft)
+    now = next_step(draft.debate)
+    if past.pick and isinstance(now, Speak) and now.seats != (past.pick,):
+        speaking.pick_speaker(draft, past.pick)
+    if past.paused:
+        draft.record(events.RunPaused(cause=PauseCause.ERROR))
+
+
+def _end(draft: Draft, ending: PastEnding) -> None:
+    debate, synthesis = draft.debate, None
+    if isinstance(ending.synthesis, int):  # one text, so the two are erased together
+        synthesis = debate.turns[ending.synthesis].event.speech
+    elif ending.synthesis is not None:
+        synthesis = draft.keep(ending.synthesis, whole=True)
+    if ending.status is Status.DECIDED and debate.protocol.voters:
+        conclude(draft, synthesis=synthesis)
+    elif ending.status is Status.EXHAUSTED:
+        conclude(draft, "turns", synthesis)
+    else:
+        draft.record(events.DebateConcluded(status=ending.status, synthesis=synthesis))

@@ -1,0 +1,76 @@
+"""A debate that took place elsewhere, as its record tells it."""
+
+from typing import Literal
+
+from moothall.domain.lifecycle import Status
+from moothall.domain.protocols.model import Protocol
+from moothall.domain.provenance import Consensus, Findings
+from moothall.domain.terms import Limits, Usage
+from moothall.domain.values import Value
+
+
+class PastTurn(Value):
+    seat: str
+    words: str | None
+    """None if the source erased them; one of the overrides then names this turn."""
+    at: str
+    model: str | None = None
+    agent_role: str | None = None
+    cognition: str | None = None
+    usage: Usage | None = None
+
+
+class PastInterjection(Value):
+    words: str
+    after: int
+    """How many turns came before it."""
+    comment_id: str | None = None
+    author: str | None = None
+
+
+class PastOverride(Value):
+    reason: str
+    at: str
+    turn: int | None = None
+    """The turn that it erased. None: it was a force close."""
+
+
+class PastEnding(Value):
+    status: Literal[Status.DECIDED, Status.STALEMATE, Status.EXHAUSTED]
+    synthesis: str | int | None = None
+    """An integer is the index of the turn that it was copied from."""
+
+
+class PastBinding(Value):
+    """Where on GitHub the source was posting the turns."""
+
+    repo: str
+    target_id: str
+    target_type: str
+    synced: int
+    comment_ids: tuple[str, ...]
+    """One for each posted turn, in order."""
+    discussion_number: int | None = None
+
+
+class Past(Value):
+    source: str
+    """The program that kept the record."""
+    id: str
+    topic: str
+    protocol: Protocol[str]
+    limits: Limits
+    strict_cognition: bool = False
+    marks: tuple[str, ...] = ()
+    began_at: str | None = None
+    turns: tuple[PastTurn, ...] = ()
+    interjections: tuple[PastInterjection, ...] = ()
+    pick: str | None = None
+    paused: bool = False
+    ending: PastEnding | None = None
+    overrides: tuple[PastOverride, ...] = ()
+    findings: Findings = Findings()
+    consensus: Consensus | None = None
+    binding: PastBinding | None = None
+    notes: tuple[str, ...] = ()
+    """A sentence for each thing that was adjusted or has no place here."""
