@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from moothall.adapters.cli import agents, by_hand, reading, running, search, upkeep
+from moothall.adapters.cli import agents, by_hand, importing, reading, running, search, upkeep
 from moothall.adapters.cli.flag_groups import spread
 from moothall.adapters.cli.terminal import Exit, complain
 from moothall.domain.errors import Damaged, MoothallError
@@ -35,6 +35,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
         "redact": by_hand.redact,
         "verify": upkeep.verify,
         "rebuild": upkeep.rebuild,
+        "import": importing.import_debates,
     },
     "Serve": {"serve": upkeep.serve},
 }

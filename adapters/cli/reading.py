@@ -43,6 +43,7 @@ def list_debates(
             f"{debate.status}: {shorten(debate.outcome, 20)}" if debate.outcome else debate.status
         )
         protocol = debate.protocol + (" (offline)" if debate.offline else "")
+        protocol += " (imported)" if debate.imported_from else ""
         opened = debate.opened_at[:16].replace("T", " ")
         table.add_row(
             *map(safe, (debate.id, opened, protocol, standing, shorten(debate.topic, 80)))

@@ -33,6 +33,7 @@ def to_artifact(debate: DebateView, log: Log, generated_at: str) -> dict[str, An
         },
         "status": status,
         "offline": debate.offline,
+        **({"importedFrom": debate.imported_from} if debate.imported else {}),
         "rounds": _rounds(debate, log),
         "record": debate.decision and _record(debate.decision),
         "runs": [

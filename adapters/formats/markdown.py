@@ -7,6 +7,7 @@ from moothall.adapters.formats.phrases import (
     OFFLINE_NOTICE,
     dissent_line,
     failure_line,
+    imported_notice,
     spoken,
     tally_line,
 )
@@ -77,6 +78,8 @@ def _adr_status(debate: DebateView, decision: Decision) -> str:
 def _notices(debate: DebateView) -> Iterator[str]:
     if debate.offline:
         yield f"**{OFFLINE_NOTICE}**"
+    if debate.imported:
+        yield f"**{inline(imported_notice(debate.imported))}**"
     if closed := debate.force_close:
         yield f"**Force-closed** by {inline(closed.actor.name)}: {inline(closed.reason)}"
 

@@ -8,10 +8,12 @@ from moothall.application.views import (
     Decision,
     Dissent,
     Failure,
+    Imported,
     Interjection,
     Reassignment,
     Turn,
 )
+from moothall.domain.provenance import Findings
 from moothall.domain.terms import Origin
 
 OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This is no advice."
@@ -35,6 +37,23 @@ def failure_line(failure: Failure) -> str:
 
 def fallback_line(change: Reassignment) -> str:
     return f"{change.seat} fell back to {change.model}"
+
+
+def imported_notice(imported: Imported) -> str:
+    claims = "its times and names are that program's claims"
+    return f"Imported from {imported.source}: {claims}. {findings_line(imported.findings)}"
+
+
+def findings_line(findings: Findings) -> str:
+    doubts = {
+        "ALTERED": findings.altered,
+        "OUT OF CHAIN": findings.unlinked,
+        "not checkable": findings.unchecked,
+    }
+    parts = [
+        f"{kind}: turn {', '.join(map(str, turns))}" for kind, turns in doubts.items() if turns
+    ]
+    return "; ".join([f"Hashes matched for {counted(findings.matched, 'turn')}", *parts]) + "."
 
 
 def dissent_line(dissent: Dissent) -> str:
