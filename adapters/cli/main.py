@@ -1,12 +1,13 @@
 """The command's entry point. Nothing imported here loads an SDK, web framework or database."""
 
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
 
-from moothall.adapters.cli import agents, by_hand, reading, running, search, upkeep
+from moothall.adapters.cli import agents, by_hand, importing, mcp, reading, running, search, upkeep
 from moothall.adapters.cli.flag_groups import spread
 from moothall.adapters.cli.terminal import Exit, complain
 from moothall.domain.errors import Damaged, MoothallError
@@ -35,8 +36,9 @@ _COMMANDS: dict[str, dict[str, Any]] = {
         "redact": by_hand.redact,
         "verify": upkeep.verify,
         "rebuild": upkeep.rebuild,
+        "import": importing.import_debates,
     },
-    "Serve": {"serve": upkeep.serve},
+    "Serve": {"serve": upkeep.serve, "mcp": mcp.mcp},
 }
 _FREE_TEXT = ("say", "interject", "close")  # their text may well begin with a hyphen
 
@@ -63,6 +65,8 @@ def _moothall(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow locale must not stop the output
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="moothall")
     except MoothallError as error:

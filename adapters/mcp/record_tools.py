@@ -55,7 +55,7 @@ class ListDebates(BlockingTool):
         page = session.hall.queries.debates(
             parse(queries.ListDebates, **vars(self) | {"status": own})
         )
-        shown = {"protocol", "outcome", "offline", "imported", "turn_count", "updated_at"}
+        shown = {"protocol", "outcome", "offline", "imported_from", "turn_count", "updated_at"}
         debates = [
             {
                 "thread_id": debate.id,

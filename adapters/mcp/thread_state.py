@@ -31,10 +31,12 @@ def thread_state(debate: DebateView) -> Result:
         state["synthesis"] = debate.decision.synthesis
     if debate.limit_reached:
         state |= {"exhausted": True, "limit_reached": f"max_{debate.limit_reached}"}
+    if debate.imported:
+        state["imported"] = debate.imported.model_dump(mode="json", include={"findings", "notes"})
     if debate.offline:
         state["offline"] = True
     if session_type != "debate":
-        joined_at = threads.with_offset(debate.opened_at)
+        joined_at = _began_at(debate)
         state["participants"] = [{"role": s.name, "joined_at": joined_at} for s in debate.seats]
     if session_type == "committee" and debate.by_hand:
         state["committee_metadata"] = _committee(debate)
@@ -51,7 +53,7 @@ def transcript(debate: DebateView, *, metadata: bool, newest: int | None) -> lis
     turns = threads.turns_of(debate)
     dropped = max(0, len(turns) - newest) if newest and newest > 0 else 0
     notes = [PRIMER, *([f"[{dropped} earlier turns are left out]"] if dropped else [])]
-    opened_at = threads.with_offset(debate.opened_at)
+    opened_at = _began_at(debate)
     entries: list[Result] = [
         {"role": "System", "content": n, "timestamp": opened_at} for n in notes
     ]
@@ -66,6 +68,11 @@ def transcript(debate: DebateView, *, metadata: bool, newest: int | None) -> lis
         claims = {"agent_role": turn.turn.agent_role, "model": threads.model_of(turn.turn)}
         entries.append(entry | claims if metadata else entry)
     return entries
+
+
+def _began_at(debate: DebateView) -> str:
+    claimed = debate.imported.began_at if debate.imported else None
+    return threads.with_offset(claimed or debate.opened_at)
 
 
 def _next_role(debate: DebateView) -> str | None:

@@ -50,7 +50,7 @@ def session_type_of(debate: DebateView) -> str:
 def max_rounds_of(debate: DebateView) -> int:
     """With no limit on rounds, as many as the turns allow."""
     enough = math.ceil(debate.limits.turns / _TURNS_A_ROUND)
-    return debate.limits.rounds or max(_USUAL_ROUNDS, enough)
+    return max(_USUAL_ROUNDS, enough) if debate.limits.rounds is None else debate.limits.rounds
 
 
 def with_offset(time: str) -> str:
