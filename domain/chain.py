@@ -11,12 +11,13 @@ from pydantic import ValidationError
 from moothall.domain.agent_events import AGENT_EVENT_TYPES
 from moothall.domain.errors import Damaged
 from moothall.domain.events import EVENT_TYPES, Event
+from moothall.domain.github_events import GITHUB_EVENT_TYPES
 from moothall.domain.terms import Actor
 from moothall.domain.values import Value
 
 FORMAT_VERSION = 1
 
-_TYPES = EVENT_TYPES | AGENT_EVENT_TYPES
+_TYPES = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES
 
 # With ASCII keys and no floats this writes the same bytes as rfc8785, in a tenth of the time.
 _SORTED = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)

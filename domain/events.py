@@ -30,6 +30,8 @@ from moothall.domain.values import Value
 RULES_VERSION = 1
 """Names the code that reads ballots, renders prompts and counts votes."""
 
+InjectionType = Literal["pathos", "ethos", "logos", "general"]
+
 
 class Event(Value):
     type: ClassVar[str]
@@ -132,6 +134,11 @@ class ContextInterjected(Event):
     trigger = Trigger.AMEND
 
     text: TextRef
+    comment_id: str | None = None
+    """This and the rest are set when the text is a comment taken from GitHub."""
+    author: TextRef | None = None
+    injection_type: InjectionType | None = None
+    replied_to_turn: int | None = None
 
 
 class RunStarted(Event):

@@ -29,6 +29,7 @@ class Trigger(StrEnum):
     EXHAUST = "exhaust"
     FORCE_CLOSE = "force_close"
     REDACT = "redact"
+    PUBLISH = "publish"
 
 
 UNFINISHED = (Status.ACTIVE, Status.PAUSED)
@@ -44,6 +45,7 @@ _RULES: tuple[tuple[Trigger, tuple[Status, ...], Status | None], ...] = (
     (Trigger.EXHAUST, (Status.ACTIVE,), Status.EXHAUSTED),
     (Trigger.FORCE_CLOSE, tuple(Status), Status.FORCE_CLOSED),
     (Trigger.REDACT, tuple(Status), None),
+    (Trigger.PUBLISH, tuple(Status), None),
 )
 
 _DEFINITION: dict[str, Any] = {

@@ -6,6 +6,7 @@ import pytest
 
 from moothall.domain.agent_events import AGENT_EVENT_TYPES
 from moothall.domain.events import EVENT_TYPES
+from moothall.domain.github_events import GITHUB_EVENT_TYPES
 from moothall.domain.lifecycle import diagram
 from support.command_line import ROOT
 
@@ -33,7 +34,7 @@ def test_the_lifecycle_diagram_is_the_machines():
 
 def test_the_format_names_every_event_and_field():
     page = (ROOT / "docs/format.md").read_text("utf-8")
-    types = EVENT_TYPES | AGENT_EVENT_TYPES
+    types = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES
     names = set(types)
     for event in types.values():
         schema = event.model_json_schema()

@@ -1,0 +1,80 @@
+"""Taking a comment from GitHub into a debate, once."""
+
+from moothall.domain import lifecycle
+from moothall.domain.cognition import OWN
+from moothall.domain.debate import Debate
+from moothall.domain.draft import Draft
+from moothall.domain.errors import AlreadyExists, InvalidInput
+from moothall.domain.events import ContextInterjected, InjectionType
+from moothall.domain.github_sync import NODE_ID, Mirror, Target, mirror_of
+from moothall.domain.lifecycle import Trigger
+from moothall.domain.prompts import Reader
+from moothall.domain.terms import Cognition
+
+_TYPES: dict[Cognition | None, InjectionType] = {
+    Cognition.PATHOS: "pathos",
+    Cognition.ETHOS: "ethos",
+    Cognition.LOGOS: "logos",
+}
+
+
+def check_wanted(debate: Debate, read: Reader, target: Target, comment_id: str) -> Mirror:
+    """Raises AlreadyExists for a comment that was taken before."""
+    lifecycle.after(debate.status, Trigger.PROCEED)
+    mirror = mirror_of(debate, read)
+    mirror.require(target)
+    _require_new(debate, comment_id)
+    return mirror
+
+
+def take_comment(
+    draft: Draft,
+    target: Target,
+    comment_id: str,
+    text: str,
+    author: str | None,
+    reply_to: str | None,
+) -> ContextInterjected:
+    """A reply to the comment of Wind, Wall or Door is typed by that seat's manner."""
+    posted = check_wanted(draft.debate, draft.read, target, comment_id).comment_ids
+    if not text.strip():
+        raise InvalidInput(f"The comment {comment_id} is blank.")
+    turn = posted.index(reply_to) if reply_to in posted else None
+    manner = None if turn is None else OWN.get(draft.debate.turns[turn].event.seat.casefold())
+    return record_comment(
+        draft,
+        comment_id=comment_id,
+        text=text,
+        author=author,
+        injection_type=_TYPES.get(manner, "general"),
+        replied_to_turn=turn,
+    )
+
+
+def record_comment(
+    draft: Draft,
+    *,
+    comment_id: str,
+    text: str,
+    author: str | None,
+    injection_type: InjectionType,
+    replied_to_turn: int | None,
+) -> ContextInterjected:
+    """Also an importer's way in, before it concludes the debate."""
+    if not NODE_ID.fullmatch(comment_id):
+        raise InvalidInput("A comment is named by its number or its node id.")
+    _require_new(draft.debate, comment_id)
+    event = ContextInterjected(
+        text=draft.keep(text),
+        comment_id=comment_id,
+        author=draft.keep(author) if author else None,
+        injection_type=injection_type,
+        replied_to_turn=replied_to_turn,
+    )
+    draft.record(event)
+    return event
+
+
+def _require_new(debate: Debate, comment_id: str) -> None:
+    if any(note.event.comment_id == comment_id for note in debate.interjections):
+        raise AlreadyExists(f"The comment {comment_id} is already in the debate.")
