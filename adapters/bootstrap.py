@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from functools import partial
 from pathlib import Path
 
 from moothall.adapters.providers.registry import ProviderRegistry
@@ -12,6 +13,8 @@ from moothall.domain.errors import Unavailable
 
 
 def open_hall(settings: Settings | None = None, providers: Providers | None = None) -> Hall:
+    from moothall.adapters.formats.github_text import GitHubWording
+    from moothall.adapters.github.session import connect
     from moothall.adapters.store.run_locks import FileRunLocks
     from moothall.adapters.store.sqlite import SqliteStore
     from moothall.adapters.store.vault import KeyFileVault
@@ -31,6 +34,8 @@ def open_hall(settings: Settings | None = None, providers: Providers | None = No
         configured=settings,
         prices=settings.prices,
         concurrency=settings.concurrency,
+        github=partial(connect, settings),
+        github_wording=GitHubWording(),
     )
 
 

@@ -69,6 +69,12 @@ class Settings(CallOptions, BaseSettings):
     compatible_api_key: SecretStr | None = None
     compatible_url: str | None = None
 
+    github_token: SecretStr | None = _unprefixed("github_token")
+    github_api_url: str = _unprefixed("github_api_url", "https://api.github.com")
+    github_tools_enabled: Annotated[str, BeforeValidator(str)] = _unprefixed(
+        "github_tools_enabled", "true"
+    )
+
     @classmethod
     def settings_customise_sources(
         cls,

@@ -5,6 +5,8 @@ from typing import Self
 from moothall.application.agents import Agents
 from moothall.application.audit.auditor import Auditor
 from moothall.application.commands import CallOptions, PriceList
+from moothall.application.github import GitHub
+from moothall.application.github_ports import Connect, Wording
 from moothall.application.handlers import Commands
 from moothall.application.models import Models
 from moothall.application.ports import Providers, RunLocks, Store, Vault
@@ -24,6 +26,8 @@ class Hall:
         configured: CallOptions,
         prices: PriceList,
         concurrency: int,
+        github: Connect,
+        github_wording: Wording,
     ) -> None:
         self._store = store
         self.agents = Agents(store, providers, vault, configured)
@@ -33,6 +37,7 @@ class Hall:
         self.queries = Queries(store)
         self.runner = Runner(store, self.commands, models, locks, concurrency)
         self.auditor = Auditor(store)
+        self.github = GitHub(store, locks, github, github_wording)
 
     def __enter__(self) -> Self:
         return self

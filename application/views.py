@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from moothall.domain.events import InjectionType
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.model import Protocol
 from moothall.domain.terms import (
@@ -101,6 +102,10 @@ class Redaction(Intervention):
 class Interjection(Entry):
     actor: Actor
     text: str
+    comment_id: str | None = Field(None, description="This and the rest: of a GitHub comment.")
+    author: str | None = None
+    injection_type: InjectionType | None = None
+    replied_to_turn: int | None = None
 
 
 class Reassignment(Entry):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from moothall.adapters.cli import agents, by_hand, reading, running, search, upkeep
+from moothall.adapters.cli import agents, by_hand, github, reading, running, search, upkeep
 from moothall.adapters.cli.flag_groups import spread
 from moothall.adapters.cli.terminal import Exit, complain
 from moothall.domain.errors import Damaged, MoothallError
@@ -45,6 +45,7 @@ for panel, commands in _COMMANDS.items():
         settings = {"ignore_unknown_options": name in _FREE_TEXT}
         app.command(name, rich_help_panel=panel, context_settings=settings)(spread(command))
 app.add_typer(agents.app, name="agents", rich_help_panel="Debate")
+app.add_typer(github.app, name="github", rich_help_panel="Take part")
 
 
 def _print_version(asked: bool) -> None:

@@ -57,18 +57,18 @@ def spoken(debate: DebateView) -> Iterator[tuple[str, str, str]]:
     ]
     for entry in sorted(entries, key=lambda entry: entry.seq):
         if isinstance(entry, Interjection):
-            yield entry.actor.name, "interjection", entry.text
+            yield entry.author or entry.actor.name, "interjection", entry.text
         elif isinstance(entry, Turn):
             speaker = f"{entry.index}. {entry.seat}{labels.get(entry.seat, '')}"
-            yield speaker, _notes(entry, "cut short" if entry.truncated else ""), entry.content
+            yield speaker, notes_on(entry, "cut short" if entry.truncated else ""), entry.content
         else:
             lines = [*entry.reasons, *(f"Needs: {condition}" for condition in entry.conditions)]
             words = "\n".join([f"Vote: {entry.vote}", *(f"- {line}" for line in lines)])
             note = "unreadable, so a rejection" if entry.unreadable else ""
-            yield entry.seat + labels.get(entry.seat, ""), _notes(entry, note), words
+            yield entry.seat + labels.get(entry.seat, ""), notes_on(entry, note), words
 
 
-def _notes(entry: Turn | Ballot, last: str) -> str:
+def notes_on(entry: Turn | Ballot, last: str) -> str:
     phase = entry.phase if entry.round == 1 else f"{entry.phase}, round {entry.round}"
     model = entry.model and entry.model + ("" if entry.origin is Origin.RUNNER else " (claimed)")
     fitted = "shown a shortened debate" if entry.left_out or entry.shortened else ""

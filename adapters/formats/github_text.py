@@ -1,0 +1,67 @@
+"""What is written on GitHub: a turn's comment, and a decision's file and pull request."""
+
+import re
+
+from moothall.adapters.formats.markdown import inline, quote, to_adr
+from moothall.adapters.formats.phrases import DOT, OFFLINE_NOTICE, notes_on
+from moothall.application.github_ports import AdrPages
+from moothall.application.views import DebateView, Turn
+from moothall.domain.cognition import OWN
+from moothall.domain.github_adr import Adr, label
+from moothall.domain.wording import shorten
+
+MAX_TITLE_CHARS = 256
+# GitHub takes 65,536 characters; the rest is room for the heading, footer and marker.
+MAX_QUOTED_CHARS = 63_000
+
+# An @ that may begin a mention, which that of an address cannot; and an HTML comment's opening.
+_LIVE = re.compile(r"(?<![A-Za-z0-9])@|<(?=!--)")
+
+
+class GitHubWording:
+    def comment(self, debate: DebateView, turn: Turn) -> str:
+        manner = turn.cognition or OWN.get(turn.seat.casefold())
+        place = f"Turn {turn.index + 1}/{debate.limits.turns}"
+        blocks = [
+            f"## {inline(turn.seat)}" + (f" ({manner})" if manner else ""),
+            inline(place + DOT + notes_on(turn, "cut short" if turn.truncated else "")),
+            *([f"**{OFFLINE_NOTICE}**"] if turn.offline else []),
+            "*[REDACTED]*" if turn.erased else _fitted(_defused(quote(turn.content))),
+            f"Moothall debate `{debate.id}`",
+        ]
+        return _marked("\n\n".join(blocks), _marker(debate, turn))
+
+    def adr(self, debate: DebateView, adr: Adr, discussed: str | None) -> AdrPages:
+        prefix, marker = f"{label(adr.number)}: ", _marker(debate, None)
+        source = f"\nDiscussed in {inline(discussed)}.\n" if discussed else ""
+        summary = f"Records the decision of Moothall debate `{debate.id}` in {inline(adr.path)}.\n"
+        return AdrPages(
+            file=_marked(to_adr(debate, prefix) + source, marker) + "\n",
+            title=shorten(_defused(prefix + debate.topic), MAX_TITLE_CHARS),
+            description=_marked(summary + source, marker),
+        )
+
+    def is_marked(self, body: str, debate: DebateView, turn: Turn | None = None) -> bool:
+        return body.rstrip().rpartition("\n")[2] == _marker(debate, turn)
+
+
+def _marker(debate: DebateView, turn: Turn | None) -> str:
+    return f"<!-- moothall {debate.stream} {f'turn {turn.index}' if turn else 'adr'} -->"
+
+
+def _marked(text: str, marker: str) -> str:
+    return f"{_defused(text).rstrip()}\n\n{marker}"
+
+
+def _defused(text: str) -> str:
+    """A zero-width space breaks each, inside code too, where a backslash would do nothing."""
+    return _LIVE.sub("\\g<0>\u200b", text).replace("\u200b\u200b", "\u200b")
+
+
+def _fitted(text: str) -> str:
+    """Counted in UTF-16 units, the strictest reading of a character."""
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * MAX_QUOTED_CHARS:
+        return text
+    kept = units[: 2 * MAX_QUOTED_CHARS].decode("utf-16-le", "ignore")
+    return f"{kept}\n\n*Cut to fit GitHub's limit; the debate's record has the whole turn.*"
