@@ -15,7 +15,7 @@ MAX_TITLE_CHARS = 256
 MAX_QUOTED_CHARS = 63_000
 
 # An @ that may begin a mention, which that of an address cannot; and an HTML comment's opening.
-_LIVE = re.compile(r"(?<![A-Za-z0-9])@|<(?=!--)")
+_LIVE = re.compile(r"(?<![A-Za-z0-9])@(?!\u200b)|<(?=!--)")
 
 
 class GitHubWording:
@@ -55,7 +55,7 @@ def _marked(text: str, marker: str) -> str:
 
 def _defused(text: str) -> str:
     """A zero-width space breaks each, inside code too, where a backslash would do nothing."""
-    return _LIVE.sub("\\g<0>\u200b", text).replace("\u200b\u200b", "\u200b")
+    return _LIVE.sub("\\g<0>\u200b", text)
 
 
 def _fitted(text: str) -> str:
