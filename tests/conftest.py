@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 from support.command_line import CommandLine
 from support.desk import Desk
+from support.github_server import TOKEN, GitHubServer
 from support.model_server import ModelServer
 
 KEY = "sk-test-0123456789abcdef"
@@ -25,7 +26,7 @@ settings.load_profile("seeded")
 def isolated(monkeypatch, tmp_path):
     """No test sees the developer's keys, settings or store."""
     for name in list(os.environ):
-        if name.startswith(("MOOTHALL_", "FORCE_COLOR", *PROVIDER_PREFIXES)):
+        if name.startswith(("MOOTHALL_", "FORCE_COLOR", "GITHUB_", *PROVIDER_PREFIXES)):
             monkeypatch.delenv(name)
     project = tmp_path / "project"
     (project / ".git").mkdir(parents=True)
@@ -39,6 +40,15 @@ def server(monkeypatch, isolated):
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         yield server
+
+
+@pytest.fixture
+def github(monkeypatch, isolated):
+    """Ask for it before `desk`, which reads the settings."""
+    with GitHubServer() as github:
+        monkeypatch.setenv("GITHUB_API_URL", github.url)
+        monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
+        yield github
 
 
 @pytest.fixture

@@ -1,0 +1,39 @@
+"""The three GitHub tools, called on a desk's debate `d`."""
+
+from moothall.adapters.mcp import github_tools
+from moothall.application.commands import Caller
+from support.desk import ACTOR
+from support.github_server import DISCUSSION, ISSUE, REPO
+
+TARGETS = (ISSUE, DISCUSSION)
+
+
+def _call(tool, desk, **fields):
+    return tool(desk.hall, Caller(ACTOR), **{"thread_id": "d", "repo": REPO, **fields})
+
+
+def sync(desk, target=ISSUE, **fields):
+    fields = {"target_type": "issue" if target.isdigit() else "discussion", **fields}
+    return _call(github_tools.github_sync_debate, desk, target_id=target, **fields)
+
+
+def ratify(desk, **fields):
+    return _call(github_tools.ratify_rfc, desk, **{"adr_number": 7, **fields})
+
+
+def interject(desk, comment, **fields):
+    comment_id = str(comment.number) if comment.target.isdigit() else comment.id
+    fields = {"target_id": comment.target, "comment_id": comment_id, **fields}
+    return _call(github_tools.human_interject, desk, **fields)
+
+
+def debate(desk, **fields):
+    desk.open("fixed", **fields)
+    for seat in ("Wind", "Wall", "Door"):
+        desk.say(seat, f"Words of {seat}.")
+
+
+def lose_reply(github, number):
+    """That request from now is carried out, but its sender never hears of it."""
+    lost = len(github.requests) + number
+    github.after = lambda seen: seen == lost
