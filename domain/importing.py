@@ -9,6 +9,7 @@ from moothall.domain.advancing import conclude
 from moothall.domain.contributions import Provenance, record_ballot
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
+from moothall.domain.github_sync import NODE_ID, adopt_binding
 from moothall.domain.lifecycle import Status
 from moothall.domain.opening import Question, open_debate
 from moothall.domain.past import Past, PastEnding, PastTurn
@@ -58,6 +59,8 @@ def import_debate(
         )
     )
     _replay(draft, past)
+    if past.binding:
+        adopt_binding(draft, **vars(past.binding))
     if past.ending:
         _end(draft, past.ending)
     else:
@@ -118,7 +121,16 @@ def _replay(draft: Draft, past: Past) -> None:
         for turn in past.turns[told : interjection.after]:
             _record_turn(draft, turn)
         told = max(told, interjection.after)
-        draft.record(events.ContextInterjected(text=draft.keep(interjection.words, whole=True)))
+        known = NODE_ID.fullmatch(interjection.comment_id or "")
+        draft.record(
+            events.ContextInterjected(
+                text=draft.keep(interjection.words, whole=True),
+                comment_id=interjection.comment_id if known else None,
+                author=draft.keep(interjection.author) if interjection.author else None,
+                injection_type=interjection.injection_type,
+                replied_to_turn=interjection.replied_to_turn,
+            )
+        )
     for turn in past.turns[told:]:
         _record_turn(draft, turn)
 

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from moothall.domain.events import InjectionType
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.model import Protocol
 from moothall.domain.provenance import Consensus, Findings
@@ -26,6 +27,8 @@ class PastInterjection(Value):
     """How many turns came before it."""
     comment_id: str | None = None
     author: str | None = None
+    injection_type: InjectionType = "general"
+    replied_to_turn: int | None = None
 
 
 class PastOverride(Value):
@@ -47,7 +50,6 @@ class PastBinding(Value):
     repo: str
     target_id: str
     target_type: str
-    synced: int
     comment_ids: tuple[str, ...]
     """One for each posted turn, in order."""
     discussion_number: int | None = None

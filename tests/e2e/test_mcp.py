@@ -14,6 +14,7 @@ import pytest
 from mcp import MCPError
 
 from support.desk import QUESTION, Desk, bytes_in, database
+from support.github_server import ISSUE, REPO
 from support.mcp_client import THREAD, mcp_client
 from support.model_server import HANG, PATIENCE, error, wait_until
 
@@ -231,3 +232,18 @@ def test_killed_mid_write_ten_times_it_loses_nothing(home, tmp_path):
         assert 10 <= len(acknowledged) < 300
         assert len(stored) == len(set(stored))
         assert desk.verify().ok
+
+
+def test_the_github_tools_work_and_an_interjection_is_seen(github, mcp):
+    """D11."""
+    on_issue = {"repo": REPO, "target_id": ISSUE}
+    mcp("init_debate", topic="Rack")
+    mcp("add_turn", role="Wind", content="East?")
+    assert mcp("github_sync_debate", **on_issue, target_type="issue")["synced_count"] == 1
+    comment = github.comment(ISSUE, "Mind the drain.")
+    assert (
+        mcp("human_interject", **on_issue, comment_id=str(comment.number))["status"] == "injected"
+    )
+    assert mcp("get_debate")["injected_context"][0]["content"] == "Mind the drain."
+    mcp("close_debate", synthesis="East.")
+    assert mcp("ratify_rfc", repo=REPO, adr_number=7)["branch_name"] == "adr/007-rack"

@@ -3,12 +3,12 @@ import json
 import pytest
 
 from moothall.adapters.formats.debate_hall import importing, threads
-from moothall.adapters.formats.debate_hall.state_files import read_state
-from moothall.adapters.formats.debate_hall.translating import to_past
 from moothall.application import commands
 from moothall.domain.errors import Refused
 from support.command_line import ROOT
 from support.desk import ACTOR, Desk, bytes_in, dump
+from support.github_server import ISSUE, REPO
+from support.publisher import sync
 from support.state_files import TRIAD, audit, hearing, save, sha, thread, time_of, tombstone
 
 SAMPLES = ROOT.parent / "shared/compat/debate-hall-state"
@@ -192,14 +192,15 @@ def test_interjections_keep_their_place(bring):
     (interjection,) = debate.interjections
     assert interjection.text == "Mice!"
     assert debate.transcript[0].seq < interjection.seq < debate.transcript[1].seq
-    assert "ann" in debate.imported.notes[0]
+    assert (interjection.author, interjection.comment_id) == ("ann", "7")
 
 
-def test_the_binding_is_on_the_command(folder):
-    bound = {"repo": "o/r", "target_id": "4", "target_type": "issue", "comment_ids": ["IC_1"]}
-    path = save(folder, thread(github_binding=bound | {"last_synced_turn": 1}))
-    binding = to_past(read_state(path)).binding
-    assert (binding.repo, binding.synced, binding.comment_ids) == ("o/r", 1, ("IC_1",))
+def test_a_sync_goes_on_from_the_comments_already_posted(github, bring, desk):
+    bound = {"repo": REPO, "target_id": ISSUE, "target_type": "issue", "comment_ids": ["IC_1"]}
+    debate = bring(thread(github_binding=bound | {"last_synced_turn": 1}))
+    synced = sync(desk, thread_id=debate.id)
+    assert synced["comment_ids"][0] == "IC_1"
+    assert synced["synced_count"] == len(github.comments) == debate.turn_count - 1
 
 
 @pytest.mark.parametrize("thread_id", ["2026-01-05-a\n", "\u0662\u0660-x", "x" * 200, ""])

@@ -71,7 +71,6 @@ class Binding(_Part):
     repo: str
     target_id: str
     target_type: str
-    last_synced_turn: Count = 0
     comment_ids: tuple[str, ...] = ()
     discussion_number: Count | None = None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import get_args
 
 from moothall.adapters.formats.debate_hall.state_files import (
     FileTurn,
@@ -11,6 +12,7 @@ from moothall.adapters.formats.debate_hall.state_files import (
 )
 from moothall.adapters.formats.debate_hall.threads import OCTAVE_OFF, protocol_for
 from moothall.domain.errors import InvalidInput
+from moothall.domain.events import InjectionType
 from moothall.domain.importing import resumable
 from moothall.domain.lifecycle import Status
 from moothall.domain.past import (
@@ -135,14 +137,15 @@ class _Translator:
             if content_hash(entry.content) in self._erased:
                 self._notes.append(f"{comment} repeats an erased turn, and was left out.")
                 continue
-            reply = "" if entry.replied_to_turn is None else f", on turn {entry.replied_to_turn}"
-            taken = f"{entry.injection_type}{reply}, {_time(entry.processed_at)}"
-            self._notes.append(f"{comment} ({taken}) became an interjection.")
+            typed = entry.injection_type in get_args(InjectionType)
+            replies = entry.replied_to_turn in range(len(spoken))
             yield PastInterjection(
                 words=entry.content,
                 after=sum(time <= _aware(entry.processed_at) for time in spoken),
                 comment_id=entry.comment_id,
                 author=entry.author,
+                injection_type=entry.injection_type if typed else "general",
+                replied_to_turn=entry.replied_to_turn if replies else None,
             )
 
     def _ending(self) -> PastEnding | None:
@@ -188,8 +191,7 @@ class _Translator:
     def _binding(self) -> PastBinding | None:
         if (bound := self._state.github_binding) is None:
             return None
-        fields = dict(bound)
-        return PastBinding(synced=fields.pop("last_synced_turn"), **fields)
+        return PastBinding(**dict(bound))
 
 
 def _turn(turn: FileTurn, erased: bool) -> PastTurn:
