@@ -77,6 +77,15 @@ class SearchFilter(NamedTuple):
     """A stream to leave out."""
 
 
+class Listing(NamedTuple):
+    """A decision's key, and what a search filters by."""
+
+    key: int
+    status: str
+    protocol: str | None
+    decided_at: str | None
+
+
 class Found(NamedTuple):
     state: StateRow
     decided_at: str
@@ -124,8 +133,8 @@ class StoredStream:
     sealed_token: bytes | None
 
 
-class SearchIndex(Protocol):
-    """The concluded debates, each under a key that is higher for a later conclusion."""
+class Ranks(Protocol):
+    """What ranking needs to know of some decisions, each under a key."""
 
     def size(self) -> int: ...
 
@@ -137,10 +146,22 @@ class SearchIndex(Protocol):
     ) -> Iterable[tuple[int, float]]:
         """Each match's key, and BM25's factor for frequency and length, between 0 and 1."""
 
-    def found(self, key: int) -> Found: ...
 
+class WordIndex(Ranks, Protocol):
     def locate(self, key: int, field: str, term: str) -> tuple[str, str]:
-        """The commitment of the first text that matches, and the stored word that does."""
+        """The source of the first text that matches, and the stored word that does."""
+
+
+class SearchIndex(WordIndex, Protocol):
+    """The concluded debates, each under a key that is higher for a later conclusion."""
+
+    def version(self) -> int:
+        """Changes whenever the log does."""
+
+    def listings(self, ids: Collection[str]) -> Mapping[str, Listing | None]:
+        """For each id or UUID that is a debate's: its listing, or None if it never concluded."""
+
+    def found(self, key: int) -> Found: ...
 
     def is_sound(self) -> bool:
         """Whether the index holds just what the stored rows say."""
@@ -229,6 +250,9 @@ class Store(Protocol):
 
     def scrub(self) -> bool:
         """Clear erased text out of the database's files. False if a reader is in the way."""
+
+    def index_of(self, rows: Iterable[tuple[Listing, Mapping[str, SearchField]]]) -> WordIndex:
+        """An index of just these, which matches words as the store's does and is never stored."""
 
     def close(self) -> None: ...
 

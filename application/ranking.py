@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from moothall.application.ports import SearchFilter, SearchIndex
+from moothall.application.ports import Ranks, SearchFilter
 from moothall.domain.relevance import WEIGHTS, worth
 
 
@@ -16,7 +16,7 @@ class Ranked(NamedTuple):
 
 
 def rank(
-    index: SearchIndex,
+    index: Ranks,
     terms: Sequence[str],
     only: SearchFilter,
     limit: int,

@@ -1,47 +1,39 @@
 """Finding concluded debates again: by a query, or by likeness to a new topic."""
 
-from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from collections.abc import Sequence
+from datetime import time
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from moothall.application.inputs import Name, Request, Topic
+from moothall.application.moments import moment
+from moothall.application.outside import OutsideDecision, Shelf, Together
 from moothall.application.ports import SearchFilter, Snapshot, Store
 from moothall.application.presenting import summary_view
 from moothall.application.ranking import Ranked, rank
-from moothall.application.unit_of_work import timestamp
 from moothall.domain.lifecycle import Status
 from moothall.domain.relevance import WEIGHTS, are_close
 from moothall.domain.texts import ERASED
 from moothall.domain.values import Value
 from moothall.domain.words import excerpt, query_terms, subject_terms
 
+MAX_HITS = 1000
 MAX_SIMILAR = 3
 _CANDIDATES = 12
 
 
-def _moment(of_day: time, value: object) -> str:
-    """As the log writes times, so that they compare as text. A bare date is taken at `of_day`."""
-    with suppress(ValueError):
-        return timestamp(datetime.combine(date.fromisoformat(str(value)), of_day, UTC))
-    try:
-        moment = datetime.fromisoformat(str(value))
-        return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
-    except (ValueError, OverflowError):
-        raise ValueError("must be a date such as 2026-01-31, or an ISO 8601 time") from None
-
-
 class Search(Request):
     query: Topic
-    limit: int = Field(10, ge=1, le=1000)
+    limit: int = Field(10, ge=1, le=MAX_HITS)
+    min_score: float = Field(0, description="The least score to keep; the best hit scores 1.")
     status: Status | None = None
     protocol: Name | None = None
-    since: Annotated[str, BeforeValidator(partial(_moment, time.min))] | None = Field(
+    since: Annotated[str, BeforeValidator(partial(moment, of_day=time.min))] | None = Field(
         None, description="Concluded on or after this date or time; UTC unless it says otherwise."
     )
-    until: Annotated[str, BeforeValidator(partial(_moment, time.max))] | None = Field(
+    until: Annotated[str, BeforeValidator(partial(moment, of_day=time.max))] | None = Field(
         None, description="Concluded on or before this date or time."
     )
 
@@ -50,7 +42,7 @@ class Hit(Value):
     id: str
     topic: str
     status: Status
-    protocol: str
+    protocol: str | None = Field(description="Null for a decision that is not in the log.")
     outcome: str | None
     offline: bool
     decided_at: str
@@ -58,6 +50,7 @@ class Hit(Value):
     snippet: str
     matched: list[str] = Field(description="The fields that hold a term, heaviest first.")
     score: float = Field(description="Relative to the best hit, which scores 1.")
+    file: str | None = Field(description="Its decision file, where files were searched.")
 
 
 class Hits(Value):
@@ -67,12 +60,17 @@ class Hits(Value):
 class Searcher:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._shelf: Shelf | None = None
 
-    def find(self, query: Search) -> Hits:
+    def find(self, query: Search, outside: Sequence[OutsideDecision] = ()) -> Hits:
+        """The log's decisions and those given, on one scale."""
         only = SearchFilter(query.status, query.protocol, query.since, query.until)
         with self._store.reading() as snapshot:
-            best = rank(snapshot.search, query_terms(query.query), only, query.limit)
-            return Hits(hits=[_hit(snapshot, ranked, best[0]) for ranked in best])
+            shelf = self._shelve(outside, snapshot) if outside else None
+            index = Together(snapshot.search, shelf) if shelf else snapshot.search
+            best = rank(index, query_terms(query.query), only, query.limit)
+            kept = [ranked for ranked in best if _score(ranked, best[0]) >= query.min_score]
+            return Hits(hits=[_hit(snapshot, ranked, best[0], shelf) for ranked in kept])
 
     def similar(self, topic: str, exclude: str | None = None) -> list[Hit]:
         """Decisions on much the same topic, leaving out the debate with the id `exclude`."""
@@ -86,20 +84,54 @@ class Searcher:
                     close.append(ranked)
             return [_hit(snapshot, ranked, close[0]) for ranked in close[:MAX_SIMILAR]]
 
+    def _shelve(self, outside: Sequence[OutsideDecision], snapshot: Snapshot) -> Shelf:
+        shelf = self._shelf
+        if shelf is None or not shelf.is_current(outside, snapshot.search):
+            self._shelf = shelf = Shelf(outside, snapshot.search, self._store, shelf)
+        return shelf
 
-def _hit(snapshot: Snapshot, ranked: Ranked, best: Ranked) -> Hit:
-    found = snapshot.search.found(ranked.key)
-    debate = summary_view(snapshot, found.state)
+
+def _score(ranked: Ranked, best: Ranked) -> float:
+    return float(f"{ranked.score / best.score:.4g}")
+
+
+def _hit(snapshot: Snapshot, ranked: Ranked, best: Ranked, shelf: Shelf | None = None) -> Hit:
     # The topic is shown anyway, so a match anywhere else says more.
-    name, term = min(ranked.matches, key=lambda match: match[0] == "topic")
-    source, word = snapshot.search.locate(ranked.key, name, term)
-    bodies = snapshot.texts(debate.stream, {source, *found.synthesis})
+    match = min(ranked.matches, key=lambda match: match[0] == "topic")
+    passage = shelf.locate(ranked.key, *match) if shelf else None
+    if shelf and passage and ranked.key in shelf.alone:
+        facts = _from_outside(shelf.alone[ranked.key], passage)
+    else:
+        facts = _from_log(snapshot, ranked.key, match, passage)
     matched = {name for name, _ in ranked.matches}
     return Hit(
-        **debate.model_dump(include={"id", "topic", "status", "protocol", "outcome", "offline"}),
-        decided_at=found.decided_at,
-        synthesis=" ".join(bodies.get(commitment, ERASED) for commitment in found.synthesis),
-        snippet=excerpt(bodies.get(source, ERASED), word),
+        **facts,
         matched=[name for name in WEIGHTS if name in matched],
-        score=float(f"{ranked.score / best.score:.4g}"),
+        score=_score(ranked, best),
+        file=shelf.files.get(ranked.key) if shelf else None,
     )
+
+
+def _from_log(
+    snapshot: Snapshot, key: int, match: tuple[str, str], annotation: tuple[str, str] | None
+) -> dict[str, Any]:
+    found = snapshot.search.found(key)
+    debate = summary_view(snapshot, found.state)
+    source, word = ("", "") if annotation else snapshot.search.locate(key, *match)
+    bodies = snapshot.texts(debate.stream, {source, *found.synthesis})
+    return {
+        **debate.model_dump(include={"id", "topic", "status", "protocol", "outcome", "offline"}),
+        "decided_at": found.decided_at,
+        "synthesis": " ".join(bodies.get(commitment, ERASED) for commitment in found.synthesis),
+        "snippet": excerpt(*(annotation or (bodies.get(source, ERASED), word))),
+    }
+
+
+def _from_outside(decision: OutsideDecision, passage: tuple[str, str]) -> dict[str, Any]:
+    return {
+        **{name: getattr(decision, name) for name in ("id", "status", "offline", "decided_at")},
+        **{name: " ".join(decision.texts.get(name, ())) for name in ("topic", "synthesis")},
+        "protocol": None,
+        "outcome": None,
+        "snippet": excerpt(*passage),
+    }

@@ -8,6 +8,8 @@ from moothall.domain.texts import TextRef, refs_in
 
 WEIGHTS = {"anchors": 15, "topic": 10, "tags": 8, "synthesis": 5, "rationale": 2}
 """Heaviest first."""
+ANNOTATIONS = ("anchors", "tags")
+"""The only fields that a file may add to a debate in the log. Its words come from the log alone."""
 
 
 def synthesis_of(debate: Debate) -> tuple[TextRef, ...]:

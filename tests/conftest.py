@@ -25,7 +25,7 @@ settings.load_profile("seeded")
 def isolated(monkeypatch, tmp_path):
     """No test sees the developer's keys, settings or store."""
     for name in list(os.environ):
-        if name.startswith(("MOOTHALL_", "FORCE_COLOR", *PROVIDER_PREFIXES)):
+        if name.startswith(("MOOTHALL_", "DEBATE_HALL_", "FORCE_COLOR", *PROVIDER_PREFIXES)):
             monkeypatch.delenv(name)
     project = tmp_path / "project"
     (project / ".git").mkdir(parents=True)

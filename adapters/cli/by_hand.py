@@ -8,9 +8,11 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli import flags, foreground, terminal
 from moothall.adapters.cli.progress import Progress
 from moothall.adapters.cli.standing import whose_turn
+from moothall.adapters.formats.octave.decision_files import refresh_exported
 from moothall.adapters.formats.phrases import counted
 from moothall.application import commands
 from moothall.application.inputs import parse
+from moothall.application.queries import GetDebate
 from moothall.application.runner import Run
 from moothall.application.views import Receipt
 from moothall.domain.lifecycle import Status
@@ -125,7 +127,10 @@ def _change(
 
 def _execute(command: commands.Command, idempotency_key: str | None) -> Receipt:
     with args.open_hall() as hall:
-        return hall.commands.execute(command, args.caller(idempotency_key))
+        receipt = hall.commands.execute(command, args.caller(idempotency_key))
+        if isinstance(command, commands.Redact | commands.ForceClose):
+            refresh_exported(hall.queries.debate(GetDebate(id=receipt.id)))
+        return receipt
 
 
 def _execute_and_run(command: commands.Command, change: args.Change) -> Receipt | None:

@@ -1,5 +1,6 @@
 """`list`, `show`, `log`, `export` and `protocols`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -84,13 +85,16 @@ def export_debate(
     debate_id: args.Id,
     format_: Annotated[Format, Option("--format", case_sensitive=False)] = Format.JSON,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE")] = None,
+    seal: Annotated[bool, Option("--seal", help="Add a hash to an OCTAVE transcript.")] = False,
 ) -> None:
-    """Write a debate as JSON, Markdown, an ADR or the run's artifact."""
-    request = parse(ExportDebate, id=debate_id, format=format_)
+    """Write a debate as JSON, Markdown, an ADR, the run's artifact or an OCTAVE transcript."""
+    request = parse(ExportDebate, id=debate_id, format=format_, seal=seal)
     with args.open_hall() as hall:
         content = export(hall.queries, request).content
     if output:
         write_text(output, content)
+    elif format_ is Format.OCTAVE and sys.stdout.isatty():
+        say(content)  # OCTAVE has no escapes for control characters
     else:
         print_document(content)
 

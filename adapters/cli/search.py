@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.terminal import console, print_json, safe, say
+from moothall.adapters.formats.octave.decision_folder import decisions_on_file
 from moothall.application.inputs import parse
 from moothall.application.search import Hit, Search
 from moothall.domain.lifecycle import Status
@@ -23,11 +24,11 @@ def search(
     limit: Annotated[int, Option(help="How many to print.")] = 10,
     as_json: args.Json = False,
 ) -> None:
-    """Find concluded debates, best match first."""
+    """Find concluded debates and decision files, best match first."""
     filters = {"status": status, "protocol": protocol, "since": since, "until": until}
     query = parse(Search, query=" ".join(words), limit=limit, **filters)
     with args.open_hall() as hall:
-        found = hall.search.find(query)
+        found = hall.search.find(query, decisions_on_file())
     if as_json:
         print_json(found)
         return
@@ -39,16 +40,21 @@ def search(
 
 def _print_hit(hit: Hit) -> None:
     topic = shorten(hit.topic, SNIPPET_CHARS)
+    source = hit.protocol or "file only, unverified"
     facts = (
         f"{hit.status}: {shorten(hit.outcome, 40)}" if hit.outcome else hit.status,
-        f"{hit.protocol} (offline)" if hit.offline else hit.protocol,
+        f"{source} (offline)" if hit.offline else source,
         hit.decided_at[:10],
         f"score {hit.score:.2f} from {', '.join(hit.matched)}",
     )
     passage = shorten(hit.synthesis, SNIPPET_CHARS) if hit.snippet == topic else hit.snippet
     out = console()
     out.print(safe(hit.id, "bold cyan"), safe(topic, "bold"), sep="  ")
-    for line in (safe(" \u00b7 ".join(facts), "dim"), safe(passage)):
+    for line in (
+        safe(" \u00b7 ".join(filter(None, facts)), "dim"),
+        safe(passage),
+        safe(hit.file or "", "dim"),
+    ):
         if line:
             out.print(Padding.indent(line, 2))
     out.print()

@@ -7,8 +7,10 @@ from enum import StrEnum
 
 from moothall.adapters.formats.artifact import artifact_name, to_artifact
 from moothall.adapters.formats.markdown import to_adr, to_markdown
+from moothall.adapters.formats.octave.transcript import to_transcript
 from moothall.application.inputs import DebateId, Request
 from moothall.application.queries import GetDebate, GetLog, Queries
+from moothall.domain.errors import InvalidInput
 from moothall.domain.values import Value
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
@@ -20,11 +22,13 @@ class Format(StrEnum):
     MARKDOWN = "markdown"
     ADR = "adr"
     ARTIFACT = "artifact"
+    OCTAVE = "octave"
 
 
 class ExportDebate(Request):
     id: DebateId
     format: Format = Format.JSON
+    seal: bool = False
 
 
 class Export(Value):
@@ -39,6 +43,8 @@ def to_json(document: object) -> str:
 
 
 def export(queries: Queries, request: ExportDebate) -> Export:
+    if request.seal and request.format is not Format.OCTAVE:
+        raise InvalidInput("Only the `octave` format can be sealed.")
     debate = queries.debate(GetDebate(id=request.id))
     match request.format:
         case Format.JSON:
@@ -48,6 +54,9 @@ def export(queries: Queries, request: ExportDebate) -> Export:
             return Export(file_name=f"{debate.id}.md", content=to_markdown(debate))
         case Format.ADR:
             return Export(file_name=f"{debate.id}-adr.md", content=to_adr(debate))
+        case Format.OCTAVE:
+            content = to_transcript(debate, seal=request.seal)
+            return Export(file_name=f"{debate.id}.oct.md", content=content)
         case Format.ARTIFACT:
             now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
             artifact = to_artifact(debate, queries.log(GetLog(id=request.id)), now)

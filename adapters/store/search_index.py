@@ -2,18 +2,26 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import Connection
 
-from moothall.application.ports import Found, SearchField, SearchFilter, SearchRow, StateRow
+from moothall.application.ports import (
+    Found,
+    Listing,
+    SearchField,
+    SearchFilter,
+    SearchRow,
+    StateRow,
+)
 from moothall.domain.errors import Damaged
 from moothall.domain.relevance import WEIGHTS
 from moothall.domain.words import is_prefix
 
 # The words come already cut and folded, so the tokenizer must split at spaces alone.
-_DEFINITION = (
+DEFINITION = (
     'fts5(words, sources UNINDEXED, tokenize="porter unicode61 remove_diacritics 2 '
     "categories 'L* M* N* Co' tokenchars '+#'\")"
 )
@@ -28,11 +36,8 @@ _CONDITIONS = {
 _MARK = "\x01"
 
 
-class FtsIndex:
-    """A decision's key is the position in the log of its conclusion."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+class FieldTables(ABC):
+    """Looking words up in `searchable` and the fields' tables, whichever database holds them."""
 
     def size(self) -> int:
         return int(self._run("SELECT count(*) FROM searchable")[0][0])
@@ -43,7 +48,7 @@ class FtsIndex:
 
     def strengths(
         self, field: str, term: str, only: SearchFilter, among: Collection[int] | None
-    ) -> Iterable[tuple[int, float]]:
+    ) -> list[tuple[int, float]]:
         table = f"search_{field}"
         # FTS5's idf is all but zero for a common term. With an endless weight bm25() gives its
         # ceiling, so this ratio cancels the idf and leaves frequency and length.
@@ -60,15 +65,6 @@ class FtsIndex:
             **only._asdict(),
         )
 
-    def found(self, key: int) -> Found:
-        query = (
-            f"SELECT decided_at, synthesis, states.{', states.'.join(StateRow._fields)} "
-            "FROM searchable JOIN states USING (stream) WHERE position = :key"
-        )
-        for decided_at, synthesis, *state in self._run(query, key=key):
-            return Found(StateRow(*state), decided_at, synthesis.split())
-        raise _damaged()
-
     def locate(self, key: int, field: str, term: str) -> tuple[str, str]:
         query = (
             f"SELECT highlight(search_{field}, 0, :mark, ''), sources FROM search_{field} "
@@ -80,6 +76,41 @@ class FtsIndex:
             return sources.split()[before.count("\n")], after.split(maxsplit=1)[0]
         except IndexError:
             raise _damaged() from None
+
+    def _insert(self, name: str, key: int, field: SearchField) -> None:
+        insert = f"INSERT INTO search_{name} (rowid, words, sources)"
+        self._run(f"{insert} VALUES (:key, :words, :sources)", key=key, **field._asdict())
+
+    @abstractmethod
+    def _run(self, sql: str, **values: object) -> list[Any]: ...
+
+
+class FtsIndex(FieldTables):
+    """A decision's key is the position in the log of its conclusion."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def version(self) -> int:
+        return int(self._run("SELECT coalesce(max(id), 0) FROM events")[0][0])
+
+    def listings(self, ids: Collection[str]) -> dict[str, Listing | None]:
+        query = (
+            "SELECT value, position, searchable.status, protocol, decided_at FROM json_each(:ids) "
+            "CROSS JOIN states ON name = value OR states.stream = value "
+            "LEFT JOIN searchable ON searchable.stream = states.stream"
+        )
+        rows = self._run(query, ids=json.dumps(list(ids)))
+        return {name: Listing(*listed) if listed[0] else None for name, *listed in rows}
+
+    def found(self, key: int) -> Found:
+        query = (
+            f"SELECT decided_at, synthesis, states.{', states.'.join(StateRow._fields)} "
+            "FROM searchable JOIN states USING (stream) WHERE position = :key"
+        )
+        for decided_at, synthesis, *state in self._run(query, key=key):
+            return Found(StateRow(*state), decided_at, synthesis.split())
+        raise _damaged()
 
     def stored(self, stream: str) -> SearchRow | None:
         query = (
@@ -114,19 +145,18 @@ class FtsIndex:
             if old:
                 self._run(f"DELETE FROM {table} WHERE rowid = :key", key=key)
             if new:  # empty rows would drag down the mean length, and so sink every real one
-                insert = f"INSERT INTO {table} (rowid, words, sources)"
-                self._run(f"{insert} VALUES (:key, :words, :sources)", key=key, **new._asdict())
+                self._insert(name, key, new)
             if old:  # a deleted word stays in the index until its segments are merged
                 self._run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
     def clear_words(self) -> None:
         for name in WEIGHTS:
             # FTS5 will not even drop a table whose settings or segment list are damaged.
-            self._run("CREATE VIRTUAL TABLE temp.blank USING " + _DEFINITION)
+            self._run("CREATE VIRTUAL TABLE temp.blank USING " + DEFINITION)
             self._copy("temp.blank", f"main.search_{name}")
             self._run("DROP TABLE temp.blank")
             self._run(f"DROP TABLE search_{name}")
-            self._run(f"CREATE VIRTUAL TABLE search_{name} USING {_DEFINITION}")
+            self._run(f"CREATE VIRTUAL TABLE search_{name} USING {DEFINITION}")
 
     def _is_sound(self, table: str) -> bool:
         # What FTS5's own check passes over: a row of no decision, a length for `sources`, which
@@ -141,7 +171,7 @@ class FtsIndex:
         # The check counts as a write. On a copy, it keeps no writer waiting.
         self._run("SAVEPOINT checking")
         try:
-            self._run(f"CREATE VIRTUAL TABLE temp.copy USING {_DEFINITION}")
+            self._run(f"CREATE VIRTUAL TABLE temp.copy USING {DEFINITION}")
             settings = self._run("SELECT * FROM temp.copy_config")
             self._copy(f"main.{table}", "temp.copy")
             self._run("INSERT INTO temp.copy (copy) VALUES ('integrity-check')")

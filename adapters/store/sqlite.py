@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 
 from moothall.adapters.store import schema
 from moothall.adapters.store.event_log import EventLog
+from moothall.adapters.store.memory_index import MemoryIndex
 from moothall.adapters.store.session import SqlSnapshot, SqlTransaction
 from moothall.domain.errors import Damaged, MoothallError, Unavailable
 
@@ -79,6 +80,8 @@ class SqliteStore:
             connection.detach()  # its shorter busy timeout must not go back into the pool
             connection.exec_driver_sql(f"PRAGMA busy_timeout={_SCRUB_WAIT_MS}").all()
             return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
+
+    index_of = staticmethod(MemoryIndex)
 
     def close(self) -> None:
         with self._write_lock:

@@ -4,18 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moothall.application.commands import CloseDebate
 from moothall.application.inputs import parse
 from moothall.application.search import Search
 from moothall.domain.errors import InvalidInput
+from support.decisions import decide
 from support.desk import QUESTION, bytes_in, database
 from support.model_server import sensible
-
-
-def decide(desk, name, topic="Plain matter", speech="Said.", synthesis="Done.", **fields):
-    desk.open(id=name, topic=topic, **fields)
-    desk.say("A", speech, id=name)
-    desk.do(CloseDebate, id=name, synthesis=synthesis)
 
 
 def find(desk, query, **filters):

@@ -1,0 +1,1 @@
+"""OCTAVE documents: transcripts, their seals, and decision files."""

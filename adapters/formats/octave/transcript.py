@@ -1,0 +1,46 @@
+"""A debate as an OCTAVE transcript, laid out as debate-hall's readers expect it."""
+
+from moothall.adapters.formats.debate_hall.threads import ThreadTurn, mode_of, status_name, turns_of
+from moothall.adapters.formats.octave.seals import sealed
+from moothall.adapters.formats.octave.syntax import (
+    block,
+    document,
+    inline,
+    is_bare,
+    listing,
+    literal,
+    quoted,
+)
+from moothall.application.views import DebateView
+
+
+def to_transcript(debate: DebateView, *, seal: bool = False) -> str:
+    turns, decision = turns_of(debate), debate.decision
+    meta = {
+        "THREAD_ID": quoted(debate.id),
+        "TOPIC": quoted(debate.topic),
+        "MODE": mode_of(debate),
+        "STATUS": status_name(debate.status),
+    }
+    if decision and decision.outcome:
+        meta["OUTCOME"] = quoted(decision.outcome)
+    if debate.offline:
+        meta["OFFLINE"] = literal(True)
+    roles = sorted({turn.role for turn in turns})
+    text = document(
+        "DEBATE_TRANSCRIPT",
+        [
+            block("META", meta),
+            "PARTICIPANTS::" + inline(role if is_bare(role) else quoted(role) for role in roles),
+            "TURNS::" + listing(_line(number, turn) for number, turn in enumerate(turns, 1)),
+            "SYNTHESIS::" + literal(decision.synthesis if decision else None),
+        ],
+    )
+    return sealed(text) if seal else text
+
+
+def _line(number: int, turn: ThreadTurn) -> str:
+    role, cognition = turn.role, turn.cognition or "UNKNOWN"
+    # The parser reads `Wind[PATHOS]` as `Wind<PATHOS>`, so both spellings give the same shape.
+    speaker = f"{role}[{cognition}]" if is_bare(role) else quoted(f"{role}<{cognition}>")
+    return f"T{number}::{speaker}::{quoted(turn.content)}"

@@ -1,0 +1,17 @@
+"""Dates and times as people write them."""
+
+from contextlib import suppress
+from datetime import UTC, date, datetime, time
+
+from moothall.application.unit_of_work import timestamp
+
+
+def moment(value: object, of_day: time = time.min) -> str:
+    """As the log writes times, so that they compare as text. A bare date is taken at `of_day`."""
+    with suppress(ValueError):
+        return timestamp(datetime.combine(date.fromisoformat(str(value)), of_day, UTC))
+    try:
+        read = datetime.fromisoformat(str(value))
+        return timestamp(read if read.tzinfo else read.replace(tzinfo=UTC))
+    except (ValueError, OverflowError):
+        raise ValueError("must be a date such as 2026-01-31, or an ISO 8601 time") from None
