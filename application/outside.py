@@ -7,6 +7,7 @@ from typing import NamedTuple
 from moothall.application.moments import moment
 from moothall.application.ports import (
     Listing,
+    Ranks,
     SearchField,
     SearchFilter,
     SearchIndex,
@@ -71,6 +72,9 @@ class Shelf:
     def is_current(self, decisions: Sequence[OutsideDecision], log: SearchIndex) -> bool:
         return self._made_from == (list(decisions), log.version())
 
+    def beside(self, log: SearchIndex) -> Ranks:
+        return _Together(log, self) if self._entries else log
+
     def locate(self, key: int, field: str, term: str) -> tuple[str, str] | None:
         """The first text on this shelf that matches, and the stored word that does."""
         if key not in self._entries or not self.words.strengths(field, term, SearchFilter(), [key]):
@@ -93,7 +97,7 @@ class Shelf:
             self._entries[listing.key] = _Entry(listing, texts)
 
 
-class Together:
+class _Together:
     """The log and a shelf as one collection, so that a word is as rare in one as in the other."""
 
     def __init__(self, log: SearchIndex, shelf: Shelf) -> None:

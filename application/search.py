@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from moothall.application.inputs import Name, Request, Topic
 from moothall.application.moments import moment
-from moothall.application.outside import OutsideDecision, Shelf, Together
+from moothall.application.outside import OutsideDecision, Shelf
 from moothall.application.ports import SearchFilter, Snapshot, Store
 from moothall.application.presenting import summary_view
 from moothall.application.ranking import Ranked, rank
@@ -27,6 +27,7 @@ _CANDIDATES = 12
 class Search(Request):
     query: Topic
     limit: int = Field(10, ge=1, le=MAX_HITS)
+    snippets: bool = Field(True, description="Without them, a search takes less time.")
     min_score: float = Field(0, description="The least score to keep; the best hit scores 1.")
     status: Status | None = None
     protocol: Name | None = None
@@ -67,10 +68,10 @@ class Searcher:
         only = SearchFilter(query.status, query.protocol, query.since, query.until)
         with self._store.reading() as snapshot:
             shelf = self._shelve(outside, snapshot) if outside else None
-            index = Together(snapshot.search, shelf) if shelf else snapshot.search
+            index = shelf.beside(snapshot.search) if shelf else snapshot.search
             best = rank(index, query_terms(query.query), only, query.limit)
             kept = [ranked for ranked in best if _score(ranked, best[0]) >= query.min_score]
-            return Hits(hits=[_hit(snapshot, ranked, best[0], shelf) for ranked in kept])
+            return Hits(hits=[_hit(snapshot, r, best[0], shelf, query.snippets) for r in kept])
 
     def similar(self, topic: str, exclude: str | None = None) -> list[Hit]:
         """Decisions on much the same topic, leaving out the debate with the id `exclude`."""
@@ -95,43 +96,50 @@ def _score(ranked: Ranked, best: Ranked) -> float:
     return float(f"{ranked.score / best.score:.4g}")
 
 
-def _hit(snapshot: Snapshot, ranked: Ranked, best: Ranked, shelf: Shelf | None = None) -> Hit:
-    # The topic is shown anyway, so a match anywhere else says more.
-    match = min(ranked.matches, key=lambda match: match[0] == "topic")
-    passage = shelf.locate(ranked.key, *match) if shelf else None
-    if shelf and passage and ranked.key in shelf.alone:
-        facts = _from_outside(shelf.alone[ranked.key], passage)
-    else:
-        facts = _from_log(snapshot, ranked.key, match, passage)
+def _hit(
+    snapshot: Snapshot,
+    ranked: Ranked,
+    best: Ranked,
+    shelf: Shelf | None = None,
+    with_snippet: bool = True,
+) -> Hit:
+    alone = shelf.alone.get(ranked.key) if shelf else None
     matched = {name for name, _ in ranked.matches}
     return Hit(
-        **facts,
+        **(_from_outside(alone) if alone else _from_log(snapshot, ranked.key)),
+        snippet=excerpt(*_passage(snapshot, ranked, shelf)) if with_snippet else "",
         matched=[name for name in WEIGHTS if name in matched],
         score=_score(ranked, best),
         file=shelf.files.get(ranked.key) if shelf else None,
     )
 
 
-def _from_log(
-    snapshot: Snapshot, key: int, match: tuple[str, str], annotation: tuple[str, str] | None
-) -> dict[str, Any]:
+def _from_log(snapshot: Snapshot, key: int) -> dict[str, Any]:
     found = snapshot.search.found(key)
     debate = summary_view(snapshot, found.state)
-    source, word = ("", "") if annotation else snapshot.search.locate(key, *match)
-    bodies = snapshot.texts(debate.stream, {source, *found.synthesis})
+    bodies = snapshot.texts(debate.stream, found.synthesis)
     return {
         **debate.model_dump(include={"id", "topic", "status", "protocol", "outcome", "offline"}),
         "decided_at": found.decided_at,
         "synthesis": " ".join(bodies.get(commitment, ERASED) for commitment in found.synthesis),
-        "snippet": excerpt(*(annotation or (bodies.get(source, ERASED), word))),
     }
 
 
-def _from_outside(decision: OutsideDecision, passage: tuple[str, str]) -> dict[str, Any]:
+def _from_outside(decision: OutsideDecision) -> dict[str, Any]:
     return {
         **{name: getattr(decision, name) for name in ("id", "status", "offline", "decided_at")},
         **{name: " ".join(decision.texts.get(name, ())) for name in ("topic", "synthesis")},
         "protocol": None,
         "outcome": None,
-        "snippet": excerpt(*passage),
     }
+
+
+def _passage(snapshot: Snapshot, ranked: Ranked, shelf: Shelf | None) -> tuple[str, str]:
+    """A text that matched, and the stored word by which it did."""
+    # The topic is shown anyway, so a match anywhere else says more.
+    match = min(ranked.matches, key=lambda match: match[0] == "topic")
+    if shelf and (passage := shelf.locate(ranked.key, *match)):
+        return passage
+    source, word = snapshot.search.locate(ranked.key, *match)
+    stream = snapshot.search.found(ranked.key).state.stream
+    return snapshot.texts(stream, [source]).get(source, ERASED), word

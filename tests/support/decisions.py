@@ -41,5 +41,5 @@ def fields_of(text):
 
 def _plain(value):
     if hasattr(value, "pairs"):
-        return value.pairs
+        return {key: _plain(item) for key, item in value.pairs.items()}
     return list(map(_plain, value.items)) if hasattr(value, "items") else value

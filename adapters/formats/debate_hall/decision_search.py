@@ -15,7 +15,9 @@ def search_decisions(
     results = []
     if query.strip() and limit:
         files = decisions_on_file()
-        request = parse(Search, query=query, limit=min(limit, MAX_HITS), min_score=min_score)
+        request = parse(
+            Search, query=query, limit=min(limit, MAX_HITS), min_score=min_score, snippets=False
+        )
         dates = {file.file: file.decided_at for file in files}
         hits = hall.search.find(request, files).hits
         results = [_result(hit, dates.get(hit.file or "")) for hit in hits]

@@ -18,6 +18,16 @@ def quoted(text: str) -> str:
     return f'"{_TO_ESCAPE.sub(_escape, text)}"'
 
 
+def in_pieces(text: str) -> str:
+    """Quoted or, if a backslash comes before `n` or `t`, a list of pieces cut between the two.
+
+    octave-mcp 1.15 reads that pair as a line feed or a tab however it is escaped, and 1.16 does
+    not, so a seal over it would hold under only one of them.
+    """
+    pieces = [quoted(piece) for piece in re.split(r"(?<=\\)(?=[nt])", text)]
+    return pieces[0] if len(pieces) == 1 else inline(pieces)
+
+
 def _escape(found: re.Match[str]) -> str:
     # The parser composes accents before it reads escapes, and would make `\ñ` of `\n` and a tilde.
     if found[0] in "\n\t" and unicodedata.combining(
