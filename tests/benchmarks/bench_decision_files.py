@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.bench_search import QUERIES, milliseconds, text
+from benchmarks.bench_search import BOUND_MS, QUERIES, milliseconds, text
 
 from moothall.adapters.formats.debate_hall.decision_search import search_decisions
 from moothall.adapters.formats.octave.decision_files import export_decision
 from support.decisions import decide
 from support.desk import Desk
 
-FILES, BOUND_MS = 300, 5
+FILES = 300
 
 
 def measure(name, desk):
