@@ -28,7 +28,9 @@ settings.load_profile("seeded")
 def isolated(monkeypatch, tmp_path):
     """No test sees the developer's keys, settings or store."""
     for name in list(os.environ):
-        if name.startswith(("MOOTHALL_", "FORCE_COLOR", "GITHUB_", *PROVIDER_PREFIXES)):
+        if name.startswith(
+            ("MOOTHALL_", "FORCE_COLOR", "GITHUB_", "DEBATE_HALL_", "HESTAI_", *PROVIDER_PREFIXES)
+        ):
             monkeypatch.delenv(name)
     project = tmp_path / "project"
     (project / ".git").mkdir(parents=True)
