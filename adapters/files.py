@@ -1,7 +1,9 @@
 """Reading the files that users bring, and writing those they ask for."""
 
 import io
+import re
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -52,3 +54,16 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{path} is not valid TOML: {error}.") from None
+
+
+def place_in_toml(path: Path, keys: Sequence[int | str]) -> str:
+    """The file and the line that sets this value, since the TOML parser keeps no positions."""
+    lines, line = read_text(path).split("\n"), None
+    for key, index in zip(keys, [*keys[1:], 0], strict=False):
+        if isinstance(key, str):
+            name = re.escape(key).replace("_", "[_-]")
+            sets = re.compile(rf"""\s*\[*["']?{name}["']?\s*[=\].]""", re.IGNORECASE)
+            found = [n for n in range(line or 0, len(lines)) if sets.match(lines[n])]
+            nth = index if isinstance(index, int) and index < len(found) else 0
+            line = found[nth] if found else line
+    return str(path) if line is None else f"{path}, line {line + 1}"

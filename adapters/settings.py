@@ -14,7 +14,7 @@ from pydantic_settings import (
     SettingsError,
 )
 
-from moothall.adapters.files import ENCODING, read_toml, unreadable
+from moothall.adapters.files import ENCODING, place_in_toml, read_toml, unreadable
 from moothall.application.commands import CallOptions, PriceList
 from moothall.application.inputs import explain
 from moothall.domain.errors import InvalidInput
@@ -96,7 +96,11 @@ def load_settings(**flags: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
-        raise InvalidInput(f"The setting {explain(error.errors())}") from None
+        first, path = error.errors()[0], _config_file("moothall.toml")
+        written = _read_toml(path).get(str(first["loc"][0]))
+        in_file = written is not None and (written == first["input"] or len(first["loc"]) > 1)
+        place = f"{place_in_toml(path, first['loc'])}: the" if in_file else "The"
+        raise InvalidInput(f"{place} setting {explain([first])}") from None
     except SettingsError:
         raise InvalidInput("The setting `prices` is not valid JSON.") from None
 
@@ -106,5 +110,5 @@ def _read_toml(path: Path) -> dict[str, Any]:
         return {}
     values = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
     if unknown := sorted(values.keys() - Settings.model_fields.keys()):
-        raise InvalidInput(f"{path} has an unknown setting, '{unknown[0]}'.")
+        raise InvalidInput(f"{place_in_toml(path, unknown[:1])}: '{unknown[0]}' is not a setting.")
     return values

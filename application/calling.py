@@ -5,7 +5,7 @@ import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from moothall.application.handlers import Commands
@@ -70,19 +70,21 @@ class SeatCall:
             failure = error
         else:
             attempt = self._named(prompt, started, reply)
+            attempt = replace(attempt, output_limit=settings.max_output_tokens)
             await self._record(partial(attempts.record_reply, attempt=attempt, reply=reply))
             return None
 
         if failure.fault is Fault.TOO_LONG:
             self._narrow(failure, prompt, room)
         wait = self._backoff(failure, number, deadline)
+        asked = f" It asked for a wait of {failure.wait:g} s." if failure.wait else ""
         log.info("attempt_failed", debate=self.stream, seat=self.seat, fault=failure.fault)
         await self._record(
             partial(
                 attempts.record_failure,
                 attempt=self._named(prompt, started),
                 fault=failure.fault,
-                message=str(failure),
+                message=f"{failure}{asked}",
                 final=wait is None,
             )
         )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from moothall.application import commands, idempotency, unit_of_work
+from moothall.application.agents import require_allowed
 from moothall.application.commands import Caller, CallOptions, Command, PriceList
 from moothall.application.convening import Convener
 from moothall.application.log import log
@@ -92,9 +93,10 @@ class Commands:
             seating = Seating(named={**untimed, **seating.named})
         settings = command.settings.over(self._configured.raising(debate.settings))
         runs.start_run(draft, settings, seating, instructions_from(command.prompting, caller))
-        for model in {*debate.holders.values(), debate.opened.fallback}:
-            if model:
-                self._models.require_callable(tx, caller, model)
+        for model in filter(None, set(debate.holders.values())):
+            self._models.require_callable(tx, caller, model)
+        if fallback := debate.opened.fallback:  # it may never be needed, so it need not work yet
+            require_allowed(fallback.name, caller)
 
 
 def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:

@@ -1,14 +1,15 @@
 """From the name that a caller gives to a model that can be called, if that caller may call it."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn
 
 from moothall.application.agents import Agents, require_allowed
 from moothall.application.commands import Caller, PromptOptions
-from moothall.application.ports import Access, Provider, Providers, Snapshot
-from moothall.domain.errors import Forbidden, InvalidInput
+from moothall.application.ports import Access, Provider, ProviderFailure, Providers, Snapshot
+from moothall.domain.errors import Forbidden, InvalidInput, NotFound, Refused
 from moothall.domain.prompting import Instructions
 from moothall.domain.seating import HUMAN, Seating
-from moothall.domain.terms import Model
+from moothall.domain.terms import Fault, Model
 
 DEFAULT = "default"
 """Said in place of a model's name, for the one that is used when none is named."""
@@ -18,6 +19,20 @@ def instructions_from(options: PromptOptions | None, caller: Caller) -> Instruct
     if options and options.arguments and not caller.local:
         raise Forbidden("`arguments` go to a local program, so they cannot be set over HTTP.")
     return Instructions(**vars(options)) if options else None
+
+
+class _Unusable:
+    endpoint = ""
+    window = None
+
+    def __init__(self, cause: str) -> None:
+        self._cause = cause
+
+    async def complete(self, *_: Any, **__: Any) -> NoReturn:
+        raise ProviderFailure(Fault.UNREACHABLE, self._cause)
+
+    async def aclose(self) -> None:
+        pass
 
 
 class Models:
@@ -49,6 +64,9 @@ class Models:
         if unnamed := sorted(timeouts.keys() - named.keys()):
             raise InvalidInput(f"`timeouts` names '{unnamed[0]}', which `seats` does not.")
 
+        if fallback and self.is_human(fallback):
+            raise InvalidInput("The fallback must be a model or an agent.")
+
         def holder(name: str, timeout: float | None = None) -> Model | None:
             if self.is_human(name):
                 return None
@@ -68,7 +86,11 @@ class Models:
         self._providers.resolve(model.name, self._access(snapshot, model))
 
     def provider(self, snapshot: Snapshot, model: Model) -> Provider:
-        return self._providers.provider(model.name, self._access(snapshot, model))
+        """A model that can no longer be called fails its seat's turn, not the whole run."""
+        try:
+            return self._providers.provider(model.name, self._access(snapshot, model))
+        except (InvalidInput, NotFound, Refused) as error:
+            return _Unusable(str(error))
 
     async def aclose(self) -> None:
         await self._providers.aclose()

@@ -8,21 +8,20 @@ from moothall.domain.protocols.model import Form
 from moothall.domain.replies import split_thinking
 from moothall.domain.terms import CallSettings, Fault, Shown
 
-OUTPUT_TOKENS = 16
-
 
 async def try_a_turn(provider: Provider, settings: CallSettings) -> ProviderFailure | None:
-    """Why the model could not take a turn. Being cut off by so small a limit is no reason."""
-    tiny = settings.model_copy(update={"max_output_tokens": OUTPUT_TOKENS})
+    """Why the model could not take a turn. It is called with a turn's own settings."""
     try:
         async with asyncio.timeout(settings.timeout):
-            reply = await provider.complete(_prompt(), tiny)
+            reply = await provider.complete(_prompt(), settings)
     except TimeoutError:
         return ProviderFailure(Fault.TIMEOUT, f"No reply came within {settings.timeout:g} s.")
     except ProviderFailure as failure:
-        return None if failure.fault is Fault.CUT_OFF else failure
-    if reply.truncated or split_thinking(reply.text)[1].strip():
+        return failure
+    if split_thinking(reply.text)[1].strip():
         return None
+    if reply.truncated:
+        return ProviderFailure(Fault.CUT_OFF, "The model ran out of room; raise max_output_tokens.")
     return ProviderFailure(Fault.EMPTY, "The model answered with no text.")
 
 

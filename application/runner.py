@@ -15,7 +15,7 @@ from moothall.application.ports import RunLocks, Store
 from moothall.application.queries import load
 from moothall.application.views import Receipt
 from moothall.domain.debate import Debate
-from moothall.domain.errors import Conflict, Forbidden, Refused
+from moothall.domain.errors import Conflict, MoothallError, Refused
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.engine import due_models
 from moothall.domain.terms import Actor
@@ -25,6 +25,8 @@ from moothall.domain.terms import Actor
 class Run:
     id: str
     stream: str = ""
+    hindrance: str | None = None
+    """Why a run that was due did not start."""
     interrupted: bool = False
     """Set it to cancel the calls in flight and pause the debate."""
     task: "asyncio.Task[None] | None" = None
@@ -70,7 +72,9 @@ class Runner:
         retrying = isinstance(command, RetryTurn)
         if not (retrying or (receipt.next and receipt.next.by_model)):
             return receipt, Run(receipt.id)
-        return receipt, await self._follow_up(receipt.id, caller, watcher, unpause=retrying)
+        run = await self._follow_up(receipt.id, caller, watcher, unpause=retrying)
+        warnings = [*receipt.warnings, *filter(None, [run.hindrance])]
+        return receipt.model_copy(update={"warnings": warnings}), run
 
     def interrupt(self) -> None:
         """Have every run, even one just starting, cancel its calls and pause. Safe in a signal."""
@@ -90,9 +94,12 @@ class Runner:
         debate = await asyncio.to_thread(self._load, debate_id)
         if _needs_a_runner(debate) or (unpause and debate.status is Status.PAUSED):
             run, resume = Run(debate_id, debate.stream), ResumeDebate(id=debate_id)
-            # It has a runner already, has just ended, or seats a program and must wait for the CLI.
-            with suppress(Conflict, Refused, Forbidden):
+            try:
                 return await self._launch(run, resume, Caller(caller.actor), watcher)
+            except Conflict:
+                pass  # it has a runner already
+            except MoothallError as error:  # the command itself is done, and must be acknowledged
+                return Run(debate_id, hindrance=f"The run could not start: {error}")
         ours = (run for run in self._runs if run.stream == debate.stream and run.claimed.done())
         return next(ours, None) or Run(debate_id)
 

@@ -41,7 +41,7 @@ class Receipt(Value):
     turn_index: int | None = Field(description="The turn that this command recorded, if any.")
     first_hash: str = Field(description="The hash of the first event that this command wrote.")
     voted: bool = Field(description="Whether it recorded a ballot.")
-    warnings: list[str] = Field(description="What the cognition checks found.")
+    warnings: list[str] = Field(description="Cognition findings, or why a run did not start.")
     erased: list[str] = Field(description="The commitments of the texts that it erased.")
     scrub: Literal["done", "pending"] | None = Field(
         None, description="Whether erased text has also left the database's files."

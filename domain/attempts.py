@@ -44,6 +44,8 @@ class Attempt:
     model: str
     call: Call
     texts_shown: frozenset[str]
+    output_limit: int | None = None
+    """What was sent, if fitting to a window made it lower than the debate's own."""
 
 
 def record_failure(draft: Draft, attempt: Attempt, fault: Fault, message: str, final: bool) -> None:
@@ -60,22 +62,27 @@ def record_reply(draft: Draft, attempt: Attempt, reply: Reply) -> None:
         provenance["reasoning"] = draft.keep(reasoning, raw)
     provenance["usage"] = reply.usage
     truncated = reply.truncated or len(reply.text) > MAX_TEXT_CHARS
-    _judge(draft, provenance, raw, said, truncated=truncated)
+    _judge(draft, provenance, raw, said, _cut_off(draft.debate, attempt) if truncated else None)
     advance(draft)
 
 
+def _cut_off(debate: Debate, attempt: Attempt) -> str:
+    own = debate.settings.max_output_tokens
+    limit = attempt.output_limit or own
+    setting = "max_output_tokens" if limit == own else "context_window"
+    return f"The reply was cut off at {limit} tokens; raise {setting}."
+
+
 def _judge(
-    draft: Draft, provenance: Provenance, raw: TextRef, said: str, *, truncated: bool
+    draft: Draft, provenance: Provenance, raw: TextRef, said: str, cut_off: str | None
 ) -> None:
     debate = draft.debate
     form = debate.phase_of(provenance["step"]).form
     blank = not (said if form is Form.BALLOT else speech_in(form, said)).strip()
     last_chance = debate.floor is not None and provenance["seat"] in debate.floor.warned
     # Half a speech is still worth reading. Half a ballot, motion or record is not.
-    if truncated and (blank or form in (Form.BALLOT, Form.MOTION, Form.RECORD)):
-        limit = debate.settings.max_output_tokens
-        message = f"The reply was cut off at {limit} tokens; raise max_output_tokens."
-        _fail(draft, provenance, raw, Fault.CUT_OFF, message, final=True)
+    if cut_off and (blank or form in (Form.BALLOT, Form.MOTION, Form.RECORD)):
+        _fail(draft, provenance, raw, Fault.CUT_OFF, cut_off, final=True)
     elif blank:
         _fail(draft, provenance, raw, Fault.EMPTY, "The reply was empty.", final=last_chance)
     elif form is Form.RECORD and (flaw := flaw_in_record(draft, said)):
@@ -86,7 +93,7 @@ def _judge(
             draft, provenance, raw, Fault.UNREADABLE, "The reply is no motion.", final=last_chance
         )
     elif form is not Form.BALLOT:
-        record_turn(draft, provenance, raw, said, truncated=truncated)
+        record_turn(draft, provenance, raw, said, truncated=bool(cut_off))
     elif record_ballot(draft, provenance, raw, said):
         pass
     elif last_chance and debate.protocol.verdict == "unanimous":

@@ -17,8 +17,9 @@ _WRAPPER_KEYS = ("ballot", "result", "response", "answer")
 
 # Around an object that approves, any of these is doubt enough: asking once more is cheap.
 _RESERVATION = re.compile(
-    r"n['\u2019]t\b|\b(not|cannot|never|unable|sorry|refus\w+|declin\w+|against|object|disagree"
-    r"|abstain|would|format|hypothetical\w*|e\.g)\b"
+    r"\b(cannot|can['\u2019]t|won['\u2019]t|unable|sorry|refus\w+|declin\w+|against|disagree"
+    r"|abstain|i object|would (look|be)|hypothetical\w*|e\.g)\b"
+    r"|(\bnot|\bnever|n['\u2019]t) (\w+ )?(approve|support|accept|endorse|agree|back|do|my|mine)\b"
 )
 
 

@@ -84,8 +84,10 @@ class Debate:
         return self.protocol.phases[step.position]
 
     def last_turn(self, *forms: Form) -> events.TurnRecorded | None:
+        """The latest in the protocol's order, which a retried turn does not arrive in."""
         turns = (turn.event for turn in reversed(self.turns))
-        return next((turn for turn in turns if self.phase_of(turn.step).form in forms), None)
+        wanted = (turn for turn in turns if self.phase_of(turn.step).form in forms)
+        return max(wanted, key=lambda turn: (turn.step.round, turn.step.position), default=None)
 
     def copy(self) -> "Debate":
         return replace(self, history=self.history[:], turns=self.turns[:], ballots=self.ballots[:])

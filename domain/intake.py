@@ -21,14 +21,21 @@ _WANTS_MORE = re.compile(
     r"\b(or(?! not\b)|vs|versus)\b|^\W*(can|could|would|will) you\b", re.IGNORECASE
 )
 _LABEL = re.compile(r"\b(goal|constraint)s?[ \t]*:", re.IGNORECASE)
-_LIMITING = r"(?<![\w-])(?i:within|by|no(?! longer)|without|must|cannot|can['\u2019]t)(?= )"
+_DEADLINE = (
+    r"(?:the |next )?(?:\$?\d|end\b|q[1-4]\b|tomorrow|week|month|quarter|year|spring|summer|autumn"
+    r"|winter|\w+day\b|jan|feb|march|apr|may\b|june|july|aug|sep|oct|nov|dec)"
+)
+_LIMIT_WORDS = r"within|no(?! longer)|without|must|cannot|can['\u2019]t"
+_LIMITING = rf"(?<![\w-])(?i:{_LIMIT_WORDS}|by(?= {_DEADLINE}))(?= )"
 _CLAUSE_END = rf"(?=[,;.!?](?:\s|$)|\n|(?: and| but)? {_LIMITING}|$)"
 _CONSTRAINT = re.compile(rf"{_LIMITING} .+?{_CLAUSE_END}")
-# "to" opens a purpose before a verb, but not before "a queue", "Postgres" or "30".
-_PURPOSE = re.compile(
-    r"\b(?:(?i:so that|in order to) |to (?!(?:an?|the|our|my|your|their|its|this|that)\b)(?=[a-z]))"
-    rf"(.+?){_CLAUSE_END}"
+# "to" also comes before "a queue" and "postgres", so only these verbs mark a purpose.
+_AIMS = (
+    "avoid|boost|cut|enable|ensure|free|gain|get|grow|handle|help|improve|increase|keep|lower|make"
+    "|meet|prevent|protect|raise|reach|reduce|save|scale|serve|shorten|simplify|speed|stop|support"
 )
+_PURPOSE = re.compile(rf"\b(?i:so that |in order to |to (?=(?:{_AIMS}) ))(.+?){_CLAUSE_END}")
+_LIST_NUMBER = re.compile(r"(?<!\S)\d{1,2}[.)](?= \S)")
 _KINDS: dict[Kind, str] = {
     "engineering": "engineers?|engineering|infra|infrastructure|architecture|technical",
     "hiring": "hires?|hiring|recruit(?:s|ing|ment)?|candidates?",
@@ -49,7 +56,7 @@ def read_message(message: str) -> Intake:
     prose, *labelled = _LABEL.split(message)
     listed: dict[str, list[str]] = {"goal": [], "constraint": []}
     for label, rest in zip(labelled[::2], labelled[1::2], strict=True):
-        listed[label.casefold()] += split_list(_sentences(rest)[0])
+        listed[label.casefold()] += split_list(_sentences(_unnumbered(rest))[0])
     constraints = _CONSTRAINT.findall(prose) or [
         s for s in _sentences(prose) if re.search(r"\b(deadline|budget)s?\b", s, re.IGNORECASE)
     ]
@@ -74,6 +81,10 @@ def question_kind(topic: str) -> Literal["yes_no", "open"]:
     questions = [sentence for sentence in sentences if sentence.endswith("?")]
     asked = questions[0] if len(questions) == 1 else sentences[0]
     return "yes_no" if _YES_NO.match(asked) and not _WANTS_MORE.search(asked) else "open"
+
+
+def _unnumbered(listing: str) -> str:
+    return _LIST_NUMBER.sub(",", listing) if _LIST_NUMBER.match(listing.lstrip()) else listing
 
 
 def _sentences(text: str) -> list[str]:

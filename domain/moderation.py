@@ -1,15 +1,18 @@
 """The two overrides, which work in every status: redaction and force close."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.errors import InvalidInput
-from moothall.domain.events import DebateForceClosed, TextsRedacted
+from moothall.domain.events import AttemptFailed, DebateForceClosed, TextsRedacted
+from moothall.domain.terms import Fault
 from moothall.domain.texts import TextRef, refs_in
 
 Section = Literal["topic", "options", "context", "tags", "synthesis"]
+
+_QUOTING = (Fault.BAD_REQUEST, Fault.TOO_LONG, Fault.SERVER_ERROR, Fault.MALFORMED, Fault.REFUSED)
 
 
 def force_close(draft: Draft, reason: str) -> None:
@@ -20,9 +23,19 @@ def redact(draft: Draft, targets: Iterable[TextRef], reason: str) -> None:
     """Erase these texts, what they were cut from, and everything else cut from that."""
     debate = draft.debate
     families = {ref.family for ref in targets}
+    families.update(message.family for message in _echoes(debate, families))
     everything = refs_in([envelope.event for envelope in debate.history])
     doomed = {ref.commitment for ref in everything if ref.family in families} - debate.erased
     draft.record(TextsRedacted(erased=tuple(sorted(doomed)), reason=draft.keep(reason)))
+
+
+def _echoes(debate: Debate, families: set[str]) -> Iterator[TextRef]:
+    """A provider's error may quote the prompt, so it goes with any text that the prompt held."""
+    holding = {e.seq for e in debate.history if any(r.family in families for r in refs_in(e.event))}
+    for failure in (e.event for e in debate.history if isinstance(e.event, AttemptFailed)):
+        shown = (1, *failure.call.shown.events) if failure.call else ()
+        if failure.fault in _QUOTING and holding.intersection(shown):
+            yield failure.message
 
 
 def texts_of_turn(debate: Debate, index: int) -> list[TextRef]:

@@ -8,6 +8,7 @@ from typing import Any
 from moothall.domain.terms import Usage
 
 _THINKING = re.compile(r"\s*<(think|thinking)>(.*?)(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_LONE_CLOSING = re.compile(r"\n</think>|</think>(?=[ \r]*\n)")
 _OBJECT_START = re.compile(r'\{\s*"')
 _MAX_CANDIDATES = 50  # bounds the work on a reply made of unclosed braces
 
@@ -25,13 +26,15 @@ class Reply:
 
 
 def split_thinking(text: str) -> tuple[str, str]:
-    """A leading think block, and what the speaker went on to say."""
-    block = _THINKING.match(text)
-    if block:
-        return block[2].strip(), text[block.end() :].strip()
+    """The leading think blocks, and what the speaker went on to say."""
+    thoughts, start = [], 0
     # Some chat templates put the opening tag in the prompt, so only the closing one comes back.
-    thinking, closed, said = text.partition("\n</think>")
-    return (thinking.strip(), said.strip()) if closed and "<think>" not in thinking else ("", text)
+    if (end := _LONE_CLOSING.search(text)) and "<think>" not in text[: end.start()]:
+        thoughts, start = [text[: end.start()]], end.end()
+    while block := _THINKING.match(text, start):
+        thoughts.append(block[2])
+        start = block.end()
+    return ("\n\n".join(map(str.strip, thoughts)), text[start:].strip()) if start else ("", text)
 
 
 def without_thinking(text: str) -> str:

@@ -16,8 +16,8 @@ _WORDS = {
 VOTE_WORDS: dict[str, Choice] = {w: v for v, words in _WORDS.items() for w in words.split(", ")}
 
 ATTRIBUTION = re.compile(
-    r"^[ \t]*>|\b(said|says|wrote|voted|votes|quot\w+|example|template|their|his|her)\b"
-    r"|\w['\u2019]s (vote|ballot)",
+    r"^[ \t]*>|\b(said|says|wrote|voted|quot\w+|example|template)\b"
+    r"|(\w['\u2019]s|\btheir|\bhis|\bher) (vote|ballot)",
     re.MULTILINE,
 )
 

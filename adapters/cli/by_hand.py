@@ -158,4 +158,4 @@ def _report(receipt: Receipt, as_json: bool, done: str) -> None:
         return
     terminal.say(f"{done} {whose_turn(receipt)}")
     for warning in receipt.warnings:
-        terminal.say(f"warning: {warning}.", "yellow", stderr=True)
+        terminal.say(f"warning: {warning}", "yellow", stderr=True)

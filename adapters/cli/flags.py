@@ -8,7 +8,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from moothall.adapters.cli.arguments import STANDARD_INPUT
-from moothall.adapters.files import read_text, read_toml
+from moothall.adapters.files import read_text
+from moothall.adapters.formats.protocol_file import read_protocol
 from moothall.domain.errors import InvalidInput
 
 Many = list[str] | None
@@ -108,7 +109,7 @@ class Shape:
             roles[listed] = [name for role, name in given if role == listed] or None
         is_file = self.protocol and any(mark in self.protocol for mark in "./\\")
         return {
-            "protocol": read_toml(Path(self.protocol or "")) if is_file else self.protocol,
+            "protocol": read_protocol(Path(self.protocol or "")) if is_file else self.protocol,
             "rounds": self.rounds,
             "roles": {"members": self.member, "decision_type": self.decision_type} | roles,
             "max_turns": self.max_turns,

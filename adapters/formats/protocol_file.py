@@ -1,8 +1,24 @@
 """A protocol as a TOML file."""
 
-import tomli_w
+from pathlib import Path
 
+import tomli_w
+from pydantic import TypeAdapter, ValidationError
+
+from moothall.adapters.files import place_in_toml, read_toml
+from moothall.application.inputs import explain
+from moothall.application.protocol_input import WrittenProtocol
 from moothall.application.views import ProtocolInfo
+from moothall.domain.errors import InvalidInput
+from moothall.domain.protocols.model import Protocol
+
+
+def read_protocol(path: Path) -> Protocol[str]:
+    try:
+        return TypeAdapter(WrittenProtocol).validate_python(read_toml(path))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidInput(f"{place_in_toml(path, first['loc'])}: {explain([first])}") from None
 
 
 def to_toml(protocol: ProtocolInfo) -> str:

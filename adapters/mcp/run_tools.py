@@ -38,7 +38,7 @@ class RunDebate(Tool):
     raci_config: dict[str, Any] | None = None
 
     async def call(self, session: Session) -> Result:
-        arguments = vars(self) | {"thread_id": new_thread_id(self.thread_id, self.topic)}
+        arguments: Result = vars(self) | {"thread_id": new_thread_id(self.thread_id, self.topic)}
         plan = await asyncio.to_thread(plan_run, **arguments)
         result = _run_result(await run_debate(session, plan.command))
         notes = {"skipped_context_files": plan.skipped, "warnings": plan.warnings}

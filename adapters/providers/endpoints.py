@@ -29,7 +29,7 @@ def split_url(url: str) -> SplitResult:
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
-    if not usable or not url.strip().isprintable():
+    if not usable or not url.strip().isprintable() or " " in parts.netloc:
         raise InvalidInput("The provider's URL must be http://HOST or https://HOST, then any path.")
     if parts.username or parts.password or parts.query:
         raise InvalidInput("The provider's URL may hold no password or query; give a key instead.")

@@ -32,7 +32,7 @@ def _names(protocol: Protocol[str]) -> Iterator[str]:
     seats = [seat.name for seat in protocol.seats]
     for name in (protocol.name, *seats, *(phase.name for phase in protocol.phases)):
         if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_CHARS):
-            yield f"each name must be one line of 1 to {MAX_NAME_CHARS} printable characters"
+            yield f"the name {name[:40]!r} is not 1 to {MAX_NAME_CHARS} printable characters"
     for name, times in Counter(map(str.casefold, seats)).items():
         if times > 1:
             yield f"two seats are named '{name}'"
@@ -65,6 +65,8 @@ def _ending(protocol: Protocol[str]) -> Iterator[str]:
     for phase in phases:
         if not phase.seats:
             yield f"the phase '{phase.name}' names no seat, so it could run for ever"
+    if all(phase.quorum == "none" for phase in phases):
+        yield "every phase has the quorum 'none', so it could conclude with nobody heard"
     if protocol.rounds < 1:
         yield "`rounds` must be at least 1: with no bound it could run for ever"
     replies = sum(len(p.seats) * (protocol.rounds if p.stage == "round" else 1) for p in phases)

@@ -240,7 +240,7 @@ def test_the_github_tools_work_and_an_interjection_is_seen(github, mcp):
     mcp("init_debate", topic="Rack")
     mcp("add_turn", role="Wind", content="East?")
     assert mcp("github_sync_debate", **on_issue, target_type="issue")["synced_count"] == 1
-    comment = github.comment(ISSUE, "Mind the drain.")
+    comment = github.add(ISSUE, "Mind the drain.")
     assert (
         mcp("human_interject", **on_issue, comment_id=str(comment.number))["status"] == "injected"
     )

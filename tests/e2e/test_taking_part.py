@@ -86,3 +86,23 @@ def test_artifacts_and_exports_are_written(moothall):
     moothall("export", "d", "--format", "ADR", "-o", "adr.md")
     assert Path("adr.md").read_text("utf-8").startswith(f"# {QUESTION}")
     assert "Cannot write" in moothall("export", "d", "-o", "absent/x", expect=2).stderr
+
+
+def test_a_turn_is_acknowledged_even_if_the_models_cannot_follow_it(moothall, server):
+    moothall("agents", "add", "spare", "--model", "offline")
+    seated = ("--protocol", "speed", "--seat", "wind=human", "--fallback", "spare")
+    moothall("ask", QUESTION, "--id", "d", *seated, expect=3)
+    moothall("agents", "remove", "spare")
+    said = moothall("say", "d", "Wind", "Hello.", OPENAI_API_KEY="", OPENAI_BASE_URL="")
+    assert ("Recorded turn 0" in said.stdout, "could not start" in said.stderr) == (True, True)
+    assert moothall.json("resume", "d")["status"] == "decided"
+
+
+def test_a_bad_value_in_a_file_is_given_its_line(moothall):
+    Path("mine.toml").write_text(
+        'name = "x"\nseats = [{name = "A"}]\n[[phases]]\nname = "a"\nform = "speech"\n'
+        '[[phases]]\nname = "b"\nForm = "song"\n'
+    )
+    assert "mine.toml, line 8" in moothall("ask", "Q", "--protocol", "mine.toml", expect=2).stderr
+    Path("moothall.toml").write_text("attempts = 2\n\nmax-output-tokens = -1\n")
+    assert "moothall.toml, line 3" in moothall("list", expect=2).stderr

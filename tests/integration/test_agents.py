@@ -238,7 +238,8 @@ def test_programs_are_out_of_reach_over_http(office):
 @pytest.mark.parametrize(
     ("answer", "fault"),
     [
-        (completion("", finish="length"), None),
+        (completion("Ready", finish="length"), None),
+        (completion("", finish="length"), "cut_off"),
         (completion(" "), "empty"),
         (completion("<think>Hm.</think>"), "empty"),
         (error(400), "bad_request"),

@@ -77,3 +77,9 @@ def test_a_fallback_that_fails_too_is_tried_once(desk, server):
     server.script = lambda request: error(404)
     assert desk.ask(protocol="speed", fallback="openai:spare").status == "paused"
     assert [request.body["model"] for request in server.asked()] == ["m", "spare"]
+
+
+def test_a_reply_cut_off_by_the_window_names_the_window(desk, server):
+    server.script = lambda request: completion("", finish="length")
+    debate = desk.ask(protocol="speed", settings={"context_window": 1024})
+    assert "512 tokens; raise context_window" in debate.failures[0].cause

@@ -211,9 +211,26 @@ def test_a_users_protocol_runs_whatever_its_letter_case(desk, server):
             "quorum",
         ),
         ({"phases": [{"name": "talk", "form": "song"}]}, "phases item 1 form"),
+        ({"phases": [{"name": "talk", "seats": ["Pro"], "quorum": "none"}]}, "nobody heard"),
         ({"goto": 1}, "goto"),
     ],
 )
 def test_an_unsound_protocol_is_refused_with_its_cause(desk, changes, cause):
     with pytest.raises(InvalidInput, match=cause):
         desk.ask(protocol=own(**changes))
+
+
+def test_a_retried_summary_does_not_displace_a_later_one(desk, server):
+    def script(request):
+        return error(400) if len(server.asked()) == 1 else f"Summary {len(server.asked())}"
+
+    server.script = script
+    summing = {"name": "sum", "seats": ["Pro"], "form": "synthesis", "quorum": "none"}
+    protocol = own(verdict="none", rounds=2, phases=[summing, {"name": "talk", "seats": ["Con"]}])
+    desk.ask(protocol=protocol, seats={"Con": "human"})
+    desk.say("Con")
+    desk.resume()
+    desk.do(RetryTurn, seat="Pro")
+    desk.say("Con")
+    debate = desk.resume()
+    assert (debate.transcript[-1].content, debate.decision.synthesis) == ("Summary 3", "Summary 2")

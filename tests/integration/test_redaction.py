@@ -138,3 +138,10 @@ def test_a_redaction_leaves_other_requests_keys_exact(desk):
     desk.redact(turn=1)
     with pytest.raises(InvalidInput, match="different request"):
         desk.say("A", "Two.", key="k")
+
+
+def test_an_error_that_quoted_the_prompt_goes_with_it(desk, server):
+    server.script = lambda request: error(400, request.user)
+    assert SECRET in desk.ask(SECRET, protocol="speed").failures[0].cause
+    desk.redact(section="topic")
+    assert_gone(desk)

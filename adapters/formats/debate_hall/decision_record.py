@@ -59,7 +59,7 @@ def decided_at(debate: DebateView) -> str:
 def consensus_metadata(debate: DebateView) -> dict[str, Any] | None:
     """How Wind and Wall last voted on Door's synthesis, or None if they never did."""
     if debate.protocol != DIALECTIC.name or not debate.ballots:
-        imported = getattr(getattr(debate, "imported", None), "consensus", None)
+        imported = debate.imported.consensus if debate.imported else None
         return dict(imported) if imported else None
     last_round = debate.ballots[-1].round
     approves = {b.seat: b.vote == Vote.SUPPORT for b in debate.ballots if b.round == last_round}
