@@ -2,18 +2,18 @@
 
 from typing import Self
 
-from moothall.application.agents import Agents
+from moothall.application.agents.registry import Agents
 from moothall.application.audit.auditor import Auditor
 from moothall.application.commands import CallOptions, PriceList
-from moothall.application.github import GitHub
-from moothall.application.github_ports import Connect, Wording
+from moothall.application.github.ports import Connect, Wording
+from moothall.application.github.publisher import GitHub
 from moothall.application.handlers import Commands
 from moothall.application.importing import Importer
 from moothall.application.models import Models
 from moothall.application.ports import Providers, RunLocks, Store, Vault
 from moothall.application.queries import Queries
 from moothall.application.runner import Runner
-from moothall.application.search import Searcher
+from moothall.application.search.searcher import Searcher
 
 
 class Hall:

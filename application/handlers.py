@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from moothall.application import commands, idempotency, unit_of_work
-from moothall.application.agents import require_allowed
+from moothall.application.agents.registry import require_allowed
 from moothall.application.commands import Caller, CallOptions, Command, PriceList
 from moothall.application.convening import Convener
 from moothall.application.log import log

@@ -9,10 +9,10 @@ from moothall.application import unit_of_work
 from moothall.application.commands import Caller, CallOptions
 from moothall.application.log import log
 from moothall.application.ports import Snapshot, Store
-from moothall.domain.admitting import admit
 from moothall.domain.errors import Damaged
-from moothall.domain.importing import came_from, import_debate
-from moothall.domain.past import Past
+from moothall.domain.importing.admitting import admit
+from moothall.domain.importing.past import Past
+from moothall.domain.importing.recording import came_from, import_debate
 from moothall.domain.terms import CallSettings
 from moothall.domain.texts import Bodies, TextRef
 from moothall.domain.values import Value

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
-from moothall.application.agents import Agents, require_allowed
+from moothall.application.agents.registry import Agents, require_allowed
 from moothall.application.commands import Caller, PromptOptions
 from moothall.application.ports import Access, Provider, ProviderFailure, Providers, Snapshot
 from moothall.domain.errors import Forbidden, InvalidInput, NotFound, Refused

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from moothall.domain.agents import Agent
+from moothall.domain.agents.agent import Agent
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
 from moothall.domain.events import Event

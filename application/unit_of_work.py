@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from functools import partial
 
 from moothall.application import idempotency
-from moothall.application.indexing import search_row
 from moothall.application.ports import Transaction
 from moothall.application.projection import project
+from moothall.application.search.indexing import search_row
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.events import TextsRedacted

@@ -5,9 +5,9 @@ from typing import Any, Literal
 from pydantic import Field
 
 from moothall.domain.events import InjectionType
+from moothall.domain.importing.provenance import Consensus, Findings
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.model import Protocol
-from moothall.domain.provenance import Consensus, Findings
 from moothall.domain.terms import (
     Actor,
     CallSettings,

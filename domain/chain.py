@@ -8,10 +8,10 @@ from typing import Any, Generic, TypeVar
 import rfc8785
 from pydantic import ValidationError
 
-from moothall.domain.agent_events import AGENT_EVENT_TYPES
+from moothall.domain.agents.events import AGENT_EVENT_TYPES
 from moothall.domain.errors import Damaged
 from moothall.domain.events import EVENT_TYPES, Event
-from moothall.domain.github_events import GITHUB_EVENT_TYPES
+from moothall.domain.github.events import GITHUB_EVENT_TYPES
 from moothall.domain.terms import Actor
 from moothall.domain.values import Value
 

@@ -8,7 +8,7 @@ from moothall.domain import events
 from moothall.domain.budgets import cost_of
 from moothall.domain.chain import Envelope
 from moothall.domain.errors import Damaged
-from moothall.domain.github_events import GITHUB_EVENT_TYPES
+from moothall.domain.github.events import GITHUB_EVENT_TYPES
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.model import Form, Phase, Protocol
 from moothall.domain.terms import CallSettings, Fault, Model, Step

@@ -2,9 +2,9 @@
 
 from typing import ClassVar, Literal
 
+from moothall.domain.importing.provenance import Consensus, Findings
 from moothall.domain.lifecycle import Status, Trigger
 from moothall.domain.protocols.model import Protocol
-from moothall.domain.provenance import Consensus, Findings
 from moothall.domain.terms import (
     Brief,
     Call,

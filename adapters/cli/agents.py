@@ -12,8 +12,8 @@ from typer import Argument, Option
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.terminal import Exit, complain, print_json, say
 from moothall.adapters.files import read_text
-from moothall.application import agent_messages as messages
-from moothall.application.agents import Command
+from moothall.application.agents import messages
+from moothall.application.agents.registry import Command
 from moothall.application.hall import Hall
 from moothall.application.inputs import parse
 from moothall.domain.errors import InvalidInput

@@ -9,9 +9,9 @@ from typer import Argument, Option
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.terminal import print_json, say
 from moothall.adapters.formats.phrases import counted
-from moothall.application.github_messages import InterjectComment, RatifyDebate, SyncDebate
+from moothall.application.github.messages import InterjectComment, RatifyDebate, SyncDebate
 from moothall.application.inputs import parse
-from moothall.domain.github_adr import label
+from moothall.domain.github.adr import label
 
 app = typer.Typer(no_args_is_help=True, help="Publish a debate on GitHub, or take in a comment.")
 

@@ -9,10 +9,10 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.terminal import console, print_json, safe, say
 from moothall.adapters.formats.octave.decision_folder import decisions_on_file
 from moothall.application.inputs import parse
-from moothall.application.search import Hit, Search
+from moothall.application.search.searcher import Hit, Search
 from moothall.domain.lifecycle import Status
+from moothall.domain.search.words import SNIPPET_CHARS
 from moothall.domain.wording import shorten
-from moothall.domain.words import SNIPPET_CHARS
 
 
 def search(

@@ -4,10 +4,10 @@ import re
 
 from moothall.adapters.formats.markdown import inline, quote, to_adr
 from moothall.adapters.formats.phrases import DOT, OFFLINE_NOTICE, notes_on
-from moothall.application.github_ports import AdrPages
+from moothall.application.github.ports import AdrPages
 from moothall.application.views import DebateView, Turn
 from moothall.domain.cognition import OWN
-from moothall.domain.github_adr import Adr, label
+from moothall.domain.github.adr import Adr, label
 from moothall.domain.wording import shorten
 
 MAX_TITLE_CHARS = 256

@@ -13,7 +13,7 @@ from moothall.application.views import (
     Reassignment,
     Turn,
 )
-from moothall.domain.provenance import Findings
+from moothall.domain.importing.provenance import Findings
 from moothall.domain.terms import Origin
 
 OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This is no advice."

@@ -6,9 +6,9 @@ from itertools import count
 
 from moothall.adapters.github.api import Api
 from moothall.adapters.github.replies import Account, NodeId, Reply
-from moothall.application.github_ports import Comment
+from moothall.application.github.ports import Comment
 from moothall.domain.errors import Forbidden, Refused
-from moothall.domain.github_sync import Target
+from moothall.domain.github.sync import Target
 
 PAGE_SIZE = 100
 

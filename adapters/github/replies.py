@@ -8,7 +8,7 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from moothall.domain.errors import Unavailable
-from moothall.domain.github_sync import NODE_ID
+from moothall.domain.github.sync import NODE_ID
 
 T = TypeVar("T")
 

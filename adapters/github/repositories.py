@@ -9,9 +9,9 @@ from pydantic import AliasPath, Field
 
 from moothall.adapters.github.api import Api
 from moothall.adapters.github.replies import Reply
-from moothall.application.github_ports import File
+from moothall.application.github.ports import File
 from moothall.domain.errors import NotFound
-from moothall.domain.github_adr import PullRequest
+from moothall.domain.github.adr import PullRequest
 
 R = TypeVar("R", bound=Reply)
 

@@ -8,8 +8,8 @@ from moothall.adapters.github.discussions import DiscussionComments
 from moothall.adapters.github.issues import IssueComments
 from moothall.adapters.github.repositories import RestRepository
 from moothall.adapters.settings import Settings
-from moothall.application.github_ports import Comments, Repository, Session
-from moothall.domain.github_sync import Target
+from moothall.application.github.ports import Comments, Repository, Session
+from moothall.domain.github.sync import Target
 
 
 class _Session:

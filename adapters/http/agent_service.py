@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from moothall.adapters.http import debate_service
 from moothall.adapters.http.debate_service import TheCaller, TheHall
-from moothall.application import agent_messages as messages
+from moothall.application.agents import messages
 
 router = APIRouter(
     prefix="/moothall.v1.AgentService",

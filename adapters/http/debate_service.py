@@ -11,7 +11,7 @@ from moothall.application import commands, queries, views
 from moothall.application.audit import auditor
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
-from moothall.application.search import Hits, Search
+from moothall.application.search.searcher import Hits, Search
 from moothall.domain.intake import Intake
 from moothall.domain.terms import Actor
 

@@ -2,7 +2,7 @@
 
 from moothall.adapters.mcp.tool import BlockingTool, Result, Session
 from moothall.adapters.settings import load_settings
-from moothall.application.github_messages import InterjectComment, RatifyDebate, SyncDebate
+from moothall.application.github.messages import InterjectComment, RatifyDebate, SyncDebate
 from moothall.application.inputs import M, parse
 from moothall.domain.errors import Refused
 

@@ -4,6 +4,7 @@ The SDKs add keys and headers from the environment, and each reports a failure i
 without the headers. One layer down they are all alike.
 """
 
+import ssl
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
@@ -86,7 +87,10 @@ def client_options(
             await response.aread()
         _current.get().response = response
 
+    # Loading the trusted certificates takes 45 ms, and plain HTTP needs none: so trust nothing.
+    plain = endpoint.url.startswith("http://")
     return {
+        **({"verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)} if plain else {}),
         "event_hooks": {"request": [sending], "response": [received]},
         "follow_redirects": False,  # a key in any header but Authorization would go along
         "timeout": None,  # the caller's deadline covers the whole turn

@@ -8,7 +8,7 @@ from typing import Any
 
 from moothall.adapters.store.search_index import DEFINITION, FieldTables
 from moothall.application.ports import Listing, SearchField
-from moothall.domain.relevance import WEIGHTS
+from moothall.domain.search.relevance import WEIGHTS
 
 
 class MemoryIndex(FieldTables):

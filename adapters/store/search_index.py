@@ -17,8 +17,8 @@ from moothall.application.ports import (
     StateRow,
 )
 from moothall.domain.errors import Damaged
-from moothall.domain.relevance import WEIGHTS
-from moothall.domain.words import is_prefix
+from moothall.domain.search.relevance import WEIGHTS
+from moothall.domain.search.words import is_prefix
 
 # The words come already cut and folded, so the tokenizer must split at spaces alone.
 DEFINITION = (

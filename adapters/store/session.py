@@ -24,7 +24,7 @@ from moothall.application.ports import (
     StateRow,
     StoredStream,
 )
-from moothall.domain.agents import Agent, fold_agent
+from moothall.domain.agents.agent import Agent, fold_agent
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
 from moothall.domain.errors import Damaged
@@ -32,7 +32,7 @@ from moothall.domain.events import Event
 from moothall.domain.texts import Bodies, Text
 
 _BATCH = 500  # well under any database's limit on bound values
-_FEW = 8  # so many prepared look-ups take less time than building one query
+_FEW = 64  # so many prepared look-ups take less time than building one query
 
 
 def _batches(items: Collection[str]) -> Iterator[list[str]]:

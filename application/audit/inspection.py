@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from moothall.application.agent_projection import agent_row
+from moothall.application.agents.projection import agent_row
 from moothall.application.idempotency import with_checksum
-from moothall.application.indexing import search_row
 from moothall.application.ports import AgentRow, EventRow, ReadModels, SearchRow, StoredStream
 from moothall.application.projection import project
-from moothall.domain.agent_events import AGENT_EVENT_TYPES, AgentDescribed
-from moothall.domain.agents import fold_agent
+from moothall.application.search.indexing import search_row
+from moothall.domain.agents.agent import fold_agent
+from moothall.domain.agents.events import AGENT_EVENT_TYPES, AgentDescribed
 from moothall.domain.chain import Envelope, digest, unseal
 from moothall.domain.debate import Debate, fold
 from moothall.domain.errors import Damaged

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from moothall.application.commands import CloseDebate
-from moothall.application.search import Search
+from moothall.application.search.searcher import Search
 from support.desk import Desk
 
 DECISIONS, QUERIES, BOUND_MS = 10_000, 100, 15

@@ -5,9 +5,9 @@ import tomllib
 
 import pytest
 
-from moothall.domain.agent_events import AGENT_EVENT_TYPES
+from moothall.domain.agents.events import AGENT_EVENT_TYPES
 from moothall.domain.events import EVENT_TYPES
-from moothall.domain.github_events import GITHUB_EVENT_TYPES
+from moothall.domain.github.events import GITHUB_EVENT_TYPES
 from moothall.domain.lifecycle import diagram
 from support.command_line import ROOT
 

@@ -11,7 +11,7 @@ from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import load_settings
 from moothall.adapters.store.sqlite import SqliteStore
 from moothall.adapters.store.vault import KeyFileVault
-from moothall.application.agent_messages import (
+from moothall.application.agents.messages import (
     AddAgent,
     EditAgent,
     ListAgents,

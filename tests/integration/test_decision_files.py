@@ -5,7 +5,7 @@ from moothall.adapters.formats.debate_hall.folders import decisions_folder
 from moothall.adapters.formats.octave.decision_files import export_decision, refresh_exported
 from moothall.adapters.formats.octave.decision_folder import decisions_on_file
 from moothall.application.inputs import parse
-from moothall.application.search import Search
+from moothall.application.search.searcher import Search
 from moothall.domain.errors import InvalidInput
 from support.decisions import decide, fields_of, put_file, sample
 from support.desk import bytes_in

@@ -6,9 +6,9 @@ import pytest
 
 from moothall.application import commands
 from moothall.application.commands import Caller
-from moothall.application.github_messages import SyncDebate
+from moothall.application.github.messages import SyncDebate
 from moothall.domain.errors import Forbidden, InvalidInput, NotFound, Refused, Unavailable
-from moothall.domain.github_sync import adopt_binding
+from moothall.domain.github.sync import adopt_binding
 from moothall.domain.terms import Actor
 from support.desk import ACTOR, Desk, bytes_in
 from support.github_server import DISCUSSION, ISSUE, REPO, TOKEN

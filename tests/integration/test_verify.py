@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 import rfc8785
 
-from moothall.application.agent_messages import AddAgent
+from moothall.application.agents.messages import AddAgent
 from moothall.application.commands import Caller, CloseDebate, PickSpeaker
 from moothall.domain.errors import Damaged
 from support.desk import ACTOR, Desk, database, dump

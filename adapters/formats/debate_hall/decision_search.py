@@ -6,7 +6,7 @@ from moothall.adapters.formats.debate_hall.threads import with_offset
 from moothall.adapters.formats.octave.decision_folder import decisions_on_file
 from moothall.application.hall import Hall
 from moothall.application.inputs import parse
-from moothall.application.search import MAX_HITS, Hit, Search
+from moothall.application.search.searcher import MAX_HITS, Hit, Search
 
 
 def search_decisions(

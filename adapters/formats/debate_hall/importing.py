@@ -10,7 +10,7 @@ from moothall.application.commands import Caller
 from moothall.application.hall import Hall
 from moothall.application.importing import ImportDebate, Result
 from moothall.domain.errors import Damaged, InvalidInput, Refused
-from moothall.domain.provenance import Findings
+from moothall.domain.importing.provenance import Findings
 from moothall.domain.texts import clean
 from moothall.domain.values import Value
 

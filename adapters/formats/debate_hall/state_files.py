@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from moothall.adapters.files import ENCODING, unreadable
 from moothall.application.inputs import Count, explain
 from moothall.domain.errors import InvalidInput
-from moothall.domain.provenance import Findings
+from moothall.domain.importing.provenance import Findings
 
 MAX_MEGABYTES = 32
 

@@ -13,9 +13,7 @@ from moothall.adapters.formats.debate_hall.state_files import (
 from moothall.adapters.formats.debate_hall.threads import OCTAVE_OFF, protocol_for
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import InjectionType
-from moothall.domain.importing import resumable
-from moothall.domain.lifecycle import Status
-from moothall.domain.past import (
+from moothall.domain.importing.past import (
     Past,
     PastBinding,
     PastEnding,
@@ -23,13 +21,15 @@ from moothall.domain.past import (
     PastOverride,
     PastTurn,
 )
+from moothall.domain.importing.provenance import Consensus
+from moothall.domain.importing.recording import resumable
+from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.catalogue import built_in
 from moothall.domain.protocols.checking import check_protocol
 from moothall.domain.protocols.hearings import committee, consult
 from moothall.domain.protocols.model import Protocol
 from moothall.domain.protocols.raci import raci
 from moothall.domain.protocols.triad import DIALECTIC, SPEED
-from moothall.domain.provenance import Consensus
 from moothall.domain.terms import Limits, Usage
 
 SOURCE = "debate-hall-mcp"

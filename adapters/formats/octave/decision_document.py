@@ -6,7 +6,7 @@ from moothall.adapters.formats.debate_hall.decision_record import VOICES, decisi
 from moothall.adapters.formats.debate_hall.threads import status_name
 from moothall.adapters.formats.octave.scanning import scan
 from moothall.adapters.formats.octave.syntax import Item, block, document, inline, listing, literal
-from moothall.application.outside import OutsideDecision
+from moothall.application.search.outside import OutsideDecision
 from moothall.application.views import DebateView
 from moothall.domain.lifecycle import Status
 

@@ -12,7 +12,7 @@ from moothall.adapters.formats.debate_hall.decision_record import UNDER_WAY, dec
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
 from moothall.adapters.formats.octave.decision_document import SUFFIX, to_decision
 from moothall.adapters.formats.octave.decision_folder import decisions_on_file
-from moothall.application.outside import OutsideDecision
+from moothall.application.search.outside import OutsideDecision
 from moothall.application.views import DebateView
 from moothall.domain.errors import InvalidInput
 from moothall.domain.texts import ERASED

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from moothall.adapters.files import ENCODING
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
 from moothall.adapters.formats.octave.decision_document import SUFFIX, read_decision
-from moothall.application.outside import OutsideDecision
+from moothall.application.search.outside import OutsideDecision
 from moothall.domain.texts import clean
 
 

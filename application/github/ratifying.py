@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from moothall.application.github_ledger import Ledger
-from moothall.application.github_messages import Ratified, RatifyDebate
-from moothall.application.github_ports import AdrPages, File, Repository, Wording
-from moothall.domain import github_adr
+from moothall.application.github.ledger import Ledger
+from moothall.application.github.messages import Ratified, RatifyDebate
+from moothall.application.github.ports import AdrPages, File, Repository, Wording
 from moothall.domain.errors import AlreadyExists, Refused
-from moothall.domain.github_adr import Adr, PullRequest, Ratification
-from moothall.domain.github_sync import mirror_of
+from moothall.domain.github import adr as rules
+from moothall.domain.github.adr import Adr, PullRequest, Ratification
+from moothall.domain.github.sync import mirror_of
 from moothall.domain.texts import ERASED
 
 
@@ -23,15 +23,15 @@ class Ratifier:
 
     def run(self, command: RatifyDebate) -> Ratified:
         repo, number = command.repo, command.adr_number
-        adr = github_adr.name_adr(repo, number, command.adr_path, self._debate.topic)
+        adr = rules.name_adr(repo, number, command.adr_path, self._debate.topic)
         self._pages(adr)  # refuses an undecided debate before any request
-        earlier = self._ledger.read(partial(github_adr.ratification_of, repo=repo, number=number))
+        earlier = self._ledger.read(partial(rules.ratification_of, repo=repo, number=number))
         if earlier is None:
             pull = self._begin(adr)
         else:
             adr = earlier.adr
             if adr.path != ERASED and adr.path.rpartition("/")[0] != command.adr_path:
-                raise Refused(f"{github_adr.label(number)} is at {adr.path}; name that folder.")
+                raise Refused(f"{rules.label(number)} is at {adr.path}; name that folder.")
             pull = earlier.pull or self._resume(earlier)
         return Ratified(
             id=self._debate.id,
@@ -48,7 +48,7 @@ class Ratifier:
             raise _taken(f"the branch {adr.branch}", adr)
         if self._repository.file(base, adr.path):
             raise _taken(adr.path, adr)
-        started = self._ledger.change(partial(github_adr.start_ratification, adr=adr))
+        started = self._ledger.change(partial(rules.start_ratification, adr=adr))
         self._branch(adr, base)
         return self._propose(started, base, None)
 
@@ -76,13 +76,13 @@ class Ratifier:
         self._debate = self._ledger.view()  # the ADR names the log's head, which has moved
         pages = self._pages(adr)
         if file is None or file.text != pages.file:
-            message = f"Add {github_adr.label(adr.number)}"
+            message = f"Add {rules.label(adr.number)}"
             self._repository.write(adr.branch, adr.path, pages.file, message, file)
         pull = self._repository.open_pull(adr.branch, base, pages.title, pages.description)
         return self._finish(started, pull)
 
     def _finish(self, started: Ratification, pull: PullRequest) -> PullRequest:
-        self._ledger.change(lambda draft: github_adr.finish_ratification(draft, started.seq, pull))
+        self._ledger.change(lambda draft: rules.finish_ratification(draft, started.seq, pull))
         return pull
 
     def _pages(self, adr: Adr) -> AdrPages:

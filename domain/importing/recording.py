@@ -4,15 +4,15 @@ import hashlib
 from collections.abc import Sequence
 
 from moothall.domain import events, moderation, speaking
-from moothall.domain.admitting import words_of
 from moothall.domain.advancing import conclude
 from moothall.domain.contributions import Provenance, record_ballot
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
-from moothall.domain.github_sync import NODE_ID, adopt_binding
+from moothall.domain.github.sync import NODE_ID, adopt_binding
+from moothall.domain.importing.admitting import words_of
+from moothall.domain.importing.past import Past, PastEnding, PastTurn
 from moothall.domain.lifecycle import Status
 from moothall.domain.opening import Question, open_debate
-from moothall.domain.past import Past, PastEnding, PastTurn
 from moothall.domain.prompts import Reader, takes_vote
 from moothall.domain.protocols.engine import HandOff, Speak, next_step
 from moothall.domain.protocols.model import Form, Protocol

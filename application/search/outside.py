@@ -15,8 +15,8 @@ from moothall.application.ports import (
     WordIndex,
 )
 from moothall.domain.lifecycle import Status
-from moothall.domain.relevance import ANNOTATIONS
-from moothall.domain.words import index_words
+from moothall.domain.search.relevance import ANNOTATIONS
+from moothall.domain.search.words import index_words
 
 
 class OutsideDecision(NamedTuple):

@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
 from moothall.application.views import DebateView, Turn
-from moothall.domain.github_adr import Adr, PullRequest
-from moothall.domain.github_sync import Target
+from moothall.domain.github.adr import Adr, PullRequest
+from moothall.domain.github.sync import Target
 
 
 class Comment(NamedTuple):

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, Field
 
 from moothall.application.inputs import Count, DebateId, Name, Request
 from moothall.domain.events import InjectionType
-from moothall.domain.github_events import TargetType
-from moothall.domain.github_sync import NODE_ID, NUMBER, Target
+from moothall.domain.github.events import TargetType
+from moothall.domain.github.sync import NODE_ID, NUMBER, Target
 from moothall.domain.values import Value
 
 _REPO = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*/(?!\.\.?$)[A-Za-z0-9._-]+")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.errors import InvalidInput, Refused
-from moothall.domain.github_events import CommentPosted, CommentRedacted, SyncStarted, TargetType
+from moothall.domain.github.events import CommentPosted, CommentRedacted, SyncStarted, TargetType
 from moothall.domain.prompts import Reader
 from moothall.domain.texts import ERASED
 

@@ -3,8 +3,8 @@
 from moothall.application.ports import SearchField, SearchRow
 from moothall.domain.debate import Debate
 from moothall.domain.prompts import Reader
-from moothall.domain.relevance import searched_texts, synthesis_of
-from moothall.domain.words import index_words
+from moothall.domain.search.relevance import searched_texts, synthesis_of
+from moothall.domain.search.words import index_words
 
 
 def search_row(debate: Debate, read: Reader) -> SearchRow | None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from moothall.application.ports import Ranks, SearchFilter
-from moothall.domain.relevance import WEIGHTS, worth
+from moothall.domain.search.relevance import WEIGHTS, worth
 
 
 class Ranked(NamedTuple):

@@ -7,7 +7,7 @@ import uuid
 from dataclasses import dataclass
 
 from moothall.application import idempotency
-from moothall.application.agent_messages import (
+from moothall.application.agents.messages import (
     AddAgent,
     AgentList,
     AgentReceipt,
@@ -18,14 +18,14 @@ from moothall.application.agent_messages import (
     PingAgent,
     RemoveAgent,
 )
-from moothall.application.agent_projection import agent_fields, agent_row
+from moothall.application.agents.pinging import try_a_turn
+from moothall.application.agents.projection import agent_fields, agent_row
 from moothall.application.commands import Caller, CallOptions
 from moothall.application.log import log
-from moothall.application.pinging import try_a_turn
 from moothall.application.ports import Access, Providers, Snapshot, Store, Transaction, Vault
 from moothall.application.unit_of_work import timestamp
-from moothall.domain.agent_events import AgentChanged, AgentRegistered, AgentRemoved, Profile
-from moothall.domain.agents import Agent, fold_agent, name_key, origin_of, require_usable
+from moothall.domain.agents.agent import Agent, fold_agent, name_key, origin_of, require_usable
+from moothall.domain.agents.events import AgentChanged, AgentRegistered, AgentRemoved, Profile
 from moothall.domain.chain import Envelope, digest, seal
 from moothall.domain.errors import (
     AlreadyExists,

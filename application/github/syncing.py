@@ -1,12 +1,12 @@
 """One sync. It may be cut off anywhere: the next one looks before it posts."""
 
-from moothall.application.github_ledger import Ledger
-from moothall.application.github_messages import Synced
-from moothall.application.github_ports import Session, Wording
+from moothall.application.github.ledger import Ledger
+from moothall.application.github.messages import Synced
+from moothall.application.github.ports import Session, Wording
 from moothall.application.views import Turn
 from moothall.domain.errors import Forbidden, NotFound
-from moothall.domain.github_events import CommentPosted, CommentRedacted
-from moothall.domain.github_sync import Mirror, Target, is_erased, mirror_of, start_sync
+from moothall.domain.github.events import CommentPosted, CommentRedacted
+from moothall.domain.github.sync import Mirror, Target, is_erased, mirror_of, start_sync
 from moothall.domain.texts import ERASED
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from moothall.domain.agent_events import (
+from moothall.domain.agents.events import (
     AgentChanged,
     AgentDescribed,
     AgentRegistered,

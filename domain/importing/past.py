@@ -3,9 +3,9 @@
 from typing import Literal
 
 from moothall.domain.events import InjectionType
+from moothall.domain.importing.provenance import Consensus, Findings
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.model import Protocol
-from moothall.domain.provenance import Consensus, Findings
 from moothall.domain.terms import Limits, Usage
 from moothall.domain.values import Value
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from moothall.application import github_messages as messages
 from moothall.application.commands import Caller
-from moothall.application.github_ledger import Ledger
-from moothall.application.github_ports import Connect, Session, Wording
-from moothall.application.github_ratifying import Ratifier
-from moothall.application.github_syncing import Sync
+from moothall.application.github import messages
+from moothall.application.github.ledger import Ledger
+from moothall.application.github.ports import Connect, Session, Wording
+from moothall.application.github.ratifying import Ratifier
+from moothall.application.github.syncing import Sync
 from moothall.application.ports import RunLocks, Store
 from moothall.domain.errors import AlreadyExists, Conflict
-from moothall.domain.github_comments import check_wanted, take_comment
+from moothall.domain.github.comments import check_wanted, take_comment
 
 LOCK_PATIENCE_SECONDS = 60.0
 _LOCK_POLL_SECONDS = 0.05

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from moothall.application.ports import AgentRow, Snapshot
-from moothall.domain.agents import Agent, name_key
+from moothall.domain.agents.agent import Agent, name_key
 from moothall.domain.errors import Damaged
 
 

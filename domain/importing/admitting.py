@@ -4,7 +4,7 @@ import hashlib
 import re
 
 from moothall.domain.errors import InvalidInput
-from moothall.domain.past import Past, PastTurn
+from moothall.domain.importing.past import Past, PastTurn
 from moothall.domain.terms import Cognition, Limits, Usage
 from moothall.domain.texts import clean
 from moothall.domain.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, MAX_TURNS

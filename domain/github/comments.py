@@ -6,7 +6,7 @@ from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.errors import AlreadyExists, InvalidInput
 from moothall.domain.events import ContextInterjected, InjectionType
-from moothall.domain.github_sync import NODE_ID, Mirror, Target, mirror_of
+from moothall.domain.github.sync import NODE_ID, Mirror, Target, mirror_of
 from moothall.domain.lifecycle import Trigger
 from moothall.domain.prompts import Reader
 from moothall.domain.terms import Cognition

@@ -9,15 +9,15 @@ from pydantic import BeforeValidator, Field
 
 from moothall.application.inputs import Name, Request, Topic
 from moothall.application.moments import moment
-from moothall.application.outside import OutsideDecision, Shelf
 from moothall.application.ports import SearchFilter, Snapshot, Store
 from moothall.application.presenting import summary_view
-from moothall.application.ranking import Ranked, rank
+from moothall.application.search.outside import OutsideDecision, Shelf
+from moothall.application.search.ranking import Ranked, rank
 from moothall.domain.lifecycle import Status
-from moothall.domain.relevance import WEIGHTS, are_close
+from moothall.domain.search.relevance import WEIGHTS, are_close
+from moothall.domain.search.words import excerpt, query_terms, subject_terms
 from moothall.domain.texts import ERASED
 from moothall.domain.values import Value
-from moothall.domain.words import excerpt, query_terms, subject_terms
 
 MAX_HITS = 1000
 MAX_SIMILAR = 3

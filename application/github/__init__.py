@@ -1,0 +1,1 @@
+"""Syncing, ratifying and interjecting through GitHub, each safe to repeat."""

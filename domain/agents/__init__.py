@@ -1,0 +1,1 @@
+"""Registered agents: named models with their own endpoints."""

@@ -1,0 +1,1 @@
+"""What may be published on GitHub, and what is taken from it."""

@@ -1,0 +1,1 @@
+"""Bringing in debates that another program held."""
