@@ -206,6 +206,9 @@ class Snapshot(Protocol):
 
     def stored(self, stream: str) -> StoredStream: ...
 
+    def length(self) -> int:
+        """The position of the log's last event."""
+
     def first_gap(self) -> int | None:
         """The first position missing from the log's numbering, which runs from 1 with no gaps."""
 

@@ -62,6 +62,8 @@ class Runner:
         if await asyncio.to_thread(self._commands.repeated, command, caller):
             return await self._follow_up(command.id, caller, watcher)
         debate = await asyncio.to_thread(self._load, command.id)
+        stopping = [run for run in self._runs if run.stream == debate.stream and run.interrupted]
+        await asyncio.gather(*(run.finished() for run in stopping), return_exceptions=True)
         return await self._launch(Run(command.id, debate.stream), command, caller, watcher)
 
     async def execute(

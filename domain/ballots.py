@@ -35,8 +35,11 @@ def choice_names(options: Sequence[str]) -> list[str]:
     return [*options, NO_OPTION] if options else [vote.value for vote in Vote]
 
 
-def read_ballot(text: str, options: Sequence[str] = ()) -> Ballot | None:
-    """The speaker's own vote, on the motion or among `options`; None unless it is clear."""
+def read_ballot(text: str, options: Sequence[str] = (), *, firmly: bool = False) -> Ballot | None:
+    """The speaker's own vote, on the motion or among `options`; None unless it is clear.
+
+    `firmly` is for the middle of a conversation, where a bare "yes" is not a vote.
+    """
     words: Mapping[str, Choice] = VOTE_WORDS
     if options:
         words = {NO_OPTION: Vote.OPPOSE} | {exact(name): i for i, name in enumerate(options)}
@@ -46,7 +49,7 @@ def read_ballot(text: str, options: Sequence[str] = ()) -> Ballot | None:
         objects, prose = find_objects(text)
     if found := [ballot for value in objects if (ballot := _ballot_object(value))]:
         return _read_objects(found, prose, words)
-    choice = spoken_vote(text, words)
+    choice = spoken_vote(text, words, firmly=firmly)
     return None if choice is None else Ballot(choice, (text.strip(),))
 
 

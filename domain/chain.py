@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import rfc8785
@@ -21,6 +23,10 @@ _TYPES = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES
 
 # With ASCII keys and no floats this writes the same bytes as rfc8785, in a tenth of the time.
 _SORTED = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+
+# Canonical JSON puts `type` and `v` last, and escapes every quote inside a string.
+_ENDING = re.compile(rb'"type":"([a-z_.]+)","v":%d}\Z' % FORMAT_VERSION)
+_COMMITMENT = re.compile(rb'\{"commitment":"([^"]*)"')
 
 E_co = TypeVar("E_co", bound=Event, covariant=True)
 
@@ -46,7 +52,7 @@ class Envelope(Generic[E_co]):
         return self.seq
 
 
-class _Stored(Value):
+class _Stored(Value, Generic[E_co]):
     v: int
     stream: str
     seq: int
@@ -54,7 +60,7 @@ class _Stored(Value):
     at: str
     actor: Actor
     prev: str | None
-    data: dict[str, Any]
+    data: E_co
 
 
 def digest(stored: bytes) -> str:
@@ -78,15 +84,33 @@ def seal(
     return Envelope(stream, seq, at, actor, prev, event, stored, digest(stored))
 
 
+def commitments_of(envelope: Envelope[Event]) -> list[str]:
+    """Those of `refs_in(envelope.event)`, found in a tenth of the time."""
+    return [found.decode() for found in _COMMITMENT.findall(envelope.stored)]
+
+
+@cache
+def _shape_of(kind: type[Event]) -> type[_Stored[Event]]:
+    return _Stored[kind]  # type: ignore[valid-type]
+
+
 def unseal(stored: bytes) -> Envelope[Event]:
     """Read stored bytes. An older shape would be upcast here; the bytes are never rewritten."""
+    ending = _ENDING.search(stored, max(0, len(stored) - 80))
+    kind = _TYPES.get(ending[1].decode()) if ending else None
+    if kind is None:
+        raise Damaged("An event has a format or type that this version does not know.")
     try:
-        outer = _Stored.model_validate_json(stored)
-        if outer.v != FORMAT_VERSION or outer.type not in _TYPES:
-            raise Damaged("An event has a format or type that this version does not know.")
-        event = _TYPES[outer.type].model_validate(outer.data)
+        outer = _shape_of(kind).model_validate_json(stored)
     except ValidationError:
         raise Damaged("A stored event is not well formed; run `moothall verify`.") from None
     return Envelope(
-        outer.stream, outer.seq, outer.at, outer.actor, outer.prev, event, stored, digest(stored)
+        outer.stream,
+        outer.seq,
+        outer.at,
+        outer.actor,
+        outer.prev,
+        outer.data,
+        stored,
+        digest(stored),
     )

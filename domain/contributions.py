@@ -3,10 +3,11 @@
 from typing import NotRequired, TypedDict
 
 from moothall.domain.ballots import Ballot, read_ballot
+from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.events import BallotCast, TurnRecorded
 from moothall.domain.forms import as_speech, read_fields
-from moothall.domain.prompts import ballot_options, takes_vote
+from moothall.domain.prompts import Reader, ballot_options, takes_vote
 from moothall.domain.protocols.model import Form
 from moothall.domain.terms import Call, Cognition, Origin, Step, Usage
 from moothall.domain.texts import TextRef
@@ -68,11 +69,19 @@ def record_turn(
         record_ballot(draft, voter, raw, said, opening=form is Form.PROPOSAL)
 
 
+def ballot_in(debate: Debate, step: Step, seat: str, said: str, read: Reader) -> Ballot | None:
+    """On an open floor, where the turn is already on record, only a first answer may be casual."""
+    firmly = False
+    if debate.phase_of(step).form is Form.POSITION:
+        firmly = sum(turn.event.seat == seat for turn in debate.turns) > 1
+    return read_ballot(said, ballot_options(debate, read), firmly=firmly)
+
+
 def record_ballot(
     draft: Draft, provenance: Provenance, raw: TextRef, said: str, *, opening: bool = False
 ) -> bool:
     """False, with nothing recorded, if the words hold no clear vote."""
-    ballot = read_ballot(said, ballot_options(draft.debate, draft.read))
+    ballot = ballot_in(draft.debate, provenance["step"], provenance["seat"], said, draft.read)
     if ballot is None:
         return False
     if opening:  # the proposal itself gives the reasons

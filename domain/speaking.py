@@ -76,7 +76,13 @@ def close(draft: Draft, synthesis: str) -> None:
             f"A {debate.protocol.name} debate concludes by its own rules; use force-close."
         )
     check_synthesis(synthesis, strict=debate.opened.strict_cognition)
-    conclude(draft, synthesis=draft.keep(synthesis))
+    speeches = [turn.event.speech for turn in reversed(debate.turns)]
+    bodies = draft.read(speeches)
+    # A synthesis that repeats a turn is erased with it.
+    copied = (
+        ref for ref in speeches if bodies.get(ref.commitment, "").strip() == synthesis.strip()
+    )
+    conclude(draft, synthesis=draft.keep(synthesis, next(copied, None)))
 
 
 def interject(draft: Draft, text: str) -> None:

@@ -23,7 +23,9 @@ ATTRIBUTION = re.compile(
 
 _EMPHASIS = re.compile(r"[*_`\[\]\u2705\u274c]")
 _LABEL = re.compile(
-    r"(?:- )?(?:(?:my )?(?:final )?(?:vote|verdict|decision|ballot|choice)(?: is ?:?| ?[:=]+| -) ?"
+    r"(?:- )?(?:(?:my )?(?:final )?(?:vote|verdict|decision|ballot|choice)"
+    r"(?: is ?:?| ?[:=]+| -|$|(?<=verdict)) ?"
+    r"|(?:i(?:['\u2019]m| am)? )?chang(?:e|ing) my vote to |(?:actually|on reflection), (?=no.go)"
     r"|i (?:vote(?: for| to)?|choose|pick) |i (?=(?:support|approve|oppose|reject)\b))[\"']?"
 )
 _THE_MOTION = r"(?:this|it|(?:this|the) (?:motion|proposal|plan|synthesis|change|release))"
@@ -31,20 +33,27 @@ _THE_MOTION = r"(?:this|it|(?:this|the) (?:motion|proposal|plan|synthesis|change
 _BREAK = re.compile(
     rf"[\"']?(?: {_THE_MOTION})?(?=$|[.!,:;](?: |$)| ?[\u2013\u2014(]| -+ | because\b)"
 )
-# A verdict in capitals, or "no-go" in any case, is deliberate enough to run on into its reason.
-_EMPHATIC = re.compile(r"\W*(GO|APPROVED?|REJECT(ED)?|(?i:no[- ]?go))\b")
-_RUNS_ON = re.compile(
-    r"(?= (for|from|as|since|until|unless|once|if|provided|pending|assuming|with conditions)\b)"
+# A verdict in capitals or bold, or "no-go" in any case, may run on into its reason...
+_EMPHATIC = re.compile(
+    r"\W*(\w+\W+)?(GO|APPROVED?|REJECT(ED)?|YIELD"
+    r"|(?i:no[- ]?go|\*\*(go|approved?|reject)\*\*))(?!\w)"
 )
+# ...unless it is being talked about, or "go" is giving an order.
+_RUNS_ON = re.compile(
+    r"(?= )(?! (is|was|would|seems|means|or|vs)\b)(?!(?<=\bgo) (to|and|back|away|home|over|through"
+    r"|live|slow|read|check|look|see|get|find|ask|fix|do|tell|talk|review|test|run)\b)"
+)
+# As often an answer to some other question as a vote.
+_CASUAL = ("yes", "no", "aye", "nay", "stop", "iterate")
 _FULL_STOP = re.compile(r"$|[.!]|,? because\b")
 _PROVISOS = (
     "(if|provided|providing|assuming|unless|once|pending|subject to|as long as"
     "|on condition|with conditions)"
 )
-_PROVISO_WITHIN = re.compile(rf"\b(but|{_PROVISOS})\b")
+_PROVISO_WITHIN = re.compile(rf"(?<!even )\b(but|{_PROVISOS})\b")
 _PROVISO_AFTER = re.compile(rf"(but )?only {_PROVISOS}\b|provided|assuming|subject to|on condition")
 _DENIAL = re.compile(
-    r"(\w+ )?(not|never)\b|(no|none|false|denied|withheld|refused)( way)?($|[,.;!])"
+    r"(\w+ly |but )?(not|never)\b|(no|none|false|denied|withheld|refused)( way)?($|[,.;!])"
 )
 _RETRACTION = re.compile(
     r"(cannot|n['\u2019]t|\bnot|\bnever|\bunable to) (\w+ )?(approve|support|accept|endorse)"
@@ -60,6 +69,7 @@ class Verdict:
     choice: Choice
     counts: bool
     """It can stand as the vote. One that cannot may still contradict another."""
+    casual: bool
     leading: bool
     rest: str
     next_line: str
@@ -77,7 +87,8 @@ def verdicts_in(text: str, words: Mapping[str, Choice]) -> list[Verdict]:
     longest_first = sorted(((plain(w), c) for w, c in words.items()), key=lambda p: -len(p[0]))
     # Options such as "C" and "C*" look alike once emphasis is gone, so neither can be read.
     spellings = [word for word, _ in longest_first]
-    lines = [line for line in map(plain, text.splitlines()) if line]
+    written = [line for line in text.splitlines() if plain(line)]
+    lines = [plain(line) for line in written]
     verdicts, announced = [], False
     for number, (line, next_line) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):
         label = _LABEL.match(line)
@@ -87,28 +98,39 @@ def verdicts_in(text: str, words: Mapping[str, Choice]) -> list[Verdict]:
             if not said.startswith(word):
                 continue
             end = _BREAK.match(said, len(word))
-            if not end and number == 0 and _EMPHATIC.match(text):
+            emphatic = (number == 0 or labelled) and _EMPHATIC.match(written[number])
+            if not end and emphatic and not isinstance(choice, int):
                 end = _RUNS_ON.match(said, len(word))
             if end and (labelled or word not in ("yes", "no") or not said[end.end() :].strip(".!")):
                 rest = said[end.end() :]
                 # "Support: cheaper" and "Postgres: too slow" are headings, not votes.
                 heading = (word == "support" and rest[:1] == ":") or (
-                    (isinstance(choice, int) or word in ("approval", "yield"))
+                    (
+                        isinstance(choice, int)
+                        or word == "approval"
+                        or (word == "yield" and not emphatic)
+                    )
                     and not _FULL_STOP.match(rest)
                 )
                 counts = (labelled or (number == 0 and not heading)) and spellings.count(word) == 1
                 leading = number == 0 or (number == 1 and not label)
-                verdicts.append(Verdict(choice, counts, leading, rest, next_line))
+                verdicts.append(
+                    Verdict(
+                        choice, counts, word in _CASUAL and not labelled, leading, rest, next_line
+                    )
+                )
                 break
     return verdicts
 
 
-def spoken_vote(text: str, words: Mapping[str, Choice]) -> Choice | None:
+def spoken_vote(text: str, words: Mapping[str, Choice], *, firmly: bool = False) -> Choice | None:
     """The vote in the first line or a labelled one, if nothing else in the text says otherwise."""
-    if exact(text) in words:
+    if exact(text) in words and not firmly:
         return words[exact(text)]
     verdicts, lowered = verdicts_in(text, words), text.casefold()
     vote = next((verdict for verdict in verdicts if verdict.counts), None)
+    if firmly and vote and vote.casual:
+        return None
     if vote is None or (not vote.leading and ATTRIBUTION.search(lowered)):
         return None
     # Going through the options one by one is how a choice among them gets argued.

@@ -1,10 +1,13 @@
 """Writing to the terminal. Users' and models' words print as text, never as escapes or markup."""
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
 from pydantic import BaseModel
 from rich.console import Console
+from rich.progress import Progress
 from rich.text import Text
 
 from moothall.adapters.formats.export import UNPRINTABLE, to_json
@@ -35,6 +38,18 @@ def safe(words: str, style: str = "") -> Text:
 def say(words: str, style: str = "", *, stderr: bool = False) -> None:
     """One unwrapped line, so that a command in it can be copied."""
     console(stderr=stderr).print(safe(words, style), soft_wrap=True)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Shown only on a terminal, and gone when the work is done."""
+    errors = console(stderr=True)
+    if not errors.is_terminal:
+        yield lambda done, total: None
+        return
+    with Progress(console=errors, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def complain(message: str) -> None:

@@ -6,7 +6,7 @@ import typer
 
 from moothall.adapters import bootstrap
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli.terminal import Exit, print_json, say
+from moothall.adapters.cli.terminal import Exit, print_json, progress_bar, say
 from moothall.adapters.formats.phrases import counted
 from moothall.adapters.settings import load_settings
 from moothall.application.audit.auditor import Rebuild, Verification, Verify
@@ -21,8 +21,8 @@ def verify(
 ) -> None:
     """Check every hash, link, head, text and read model. Exits 1 if anything was changed."""
     query = parse(Verify, id=debate_id)
-    with args.open_hall() as hall:
-        result = hall.auditor.verify(query)
+    with args.open_hall() as hall, progress_bar("Verifying") as progress:
+        result = hall.auditor.verify(query, progress)
     if as_json:
         print_json(result)
     else:

@@ -46,7 +46,7 @@ def optional_name(name: str | None, field: str) -> str | None:
 def turn_text(text: str, field: str, context: str | None = None) -> str:
     if not text.strip():
         raise InvalidInput(f"`{field}` is blank.")
-    whole = f"[CONTEXT]\n{context}\n[/CONTEXT]\n\n{text}" if context else text
+    whole = f"[CONTEXT]\n{context}\n[/CONTEXT]\n\n{text}" if (context or "").strip() else text
     if len(whole) > MAX_TURN_CHARS:
         raise InvalidInput(
             f"`{field}` makes a turn over the limit of {MAX_TURN_CHARS:,} characters."

@@ -133,7 +133,7 @@ def _run_result(debate: DebateView) -> Result:
         "thread_id": debate.id,
         "topic": debate.topic,
         "status": threads.status_name(debate.status),
-        "turn_count": debate.turn_count,
+        "turn_count": threads.turn_count_of(debate),
         "synthesis": debate.decision.synthesis if debate.decision else next(reversed(drafts), None),
     }
     if debate.limit_reached:

@@ -19,7 +19,7 @@ def thread_state(debate: DebateView) -> Result:
         "topic": debate.topic,
         "mode": threads.mode_of(debate),
         "status": threads.status_name(debate.status),
-        "turn_count": debate.turn_count,
+        "turn_count": threads.turn_count_of(debate),
         "max_turns": debate.limits.turns,
         "max_rounds": threads.max_rounds_of(debate),
         "next_role": _next_role(debate),
@@ -67,6 +67,15 @@ def transcript(debate: DebateView, *, metadata: bool, newest: int | None) -> lis
         }
         claims = {"agent_role": turn.turn.agent_role, "model": threads.model_of(turn.turn)}
         entries.append(entry | claims if metadata else entry)
+    for missed in threads.missed_observations(debate):
+        entry = {
+            "role": missed.seat,
+            "cognition": None,
+            "token_output": None,
+            "content": f"[OBSERVATION FAILED] {missed.cause}",
+            "timestamp": threads.with_offset(missed.at),
+        }
+        entries.append(entry | {"agent_role": None, "model": "system"} if metadata else entry)
     return entries
 
 

@@ -67,7 +67,7 @@ class AddTurn(Tool):
         command = parse(
             commands.SubmitTurn,
             id=self.thread_id,
-            seat=role_name(self.role),
+            seat=self.role,
             exact_seat=True,
             content=turn_text(self.content, "content"),
             agent_role=optional_name(self.agent_role, "agent_role"),

@@ -59,8 +59,9 @@ class Tool(BaseModel):
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> Self:
-        """Some clients send a list or an object as a string of JSON."""
-        given = dict(arguments)
+        """Some clients send a list, an object or null, as a string of JSON."""
+        optional = {name for name, field in cls.model_fields.items() if field.default is None}
+        given = {k: v for k, v in arguments.items() if not (v == "null" and k in optional)}
         for name in given.keys() & _STRUCTURED:
             if isinstance(given[name], str):
                 with suppress(ValueError):

@@ -78,7 +78,7 @@ class SqlSnapshot:
     def read_models(self, stream: str) -> ReadModels:
         return ReadModels(
             state=next(map(StateRow._make, self._rows(tables.states, stream)), None),
-            entries=list(map(EntryRow._make, self._rows(tables.entries, stream, by="seq"))),
+            entries=list(map(EntryRow._make, self._rows(tables.entries, stream))),
             decision=next(map(DecisionRow._make, self._rows(tables.decisions, stream)), None),
         )
 
@@ -100,8 +100,8 @@ class SqlSnapshot:
         return self._connection.scalar(select(agents.stream).where(agents.name == name_key))
 
     def load_agent(self, stream: str) -> Agent | None:
-        for head in self._rows(tables.heads, stream):
-            return fold_agent(self._log.history(self._connection, stream, head.length, head.head))
+        for _, length, head, _ in self._rows(tables.heads, stream):
+            return fold_agent(self._log.history(self._connection, stream, length, head))
         return None
 
     def agents(self) -> list[AgentRow]:
@@ -110,7 +110,7 @@ class SqlSnapshot:
         return list(map(AgentRow._make, self._connection.execute(query)))
 
     def sealed_token(self, stream: str) -> bytes | None:
-        return next((row.sealed for row in self._rows(tables.tokens, stream)), None)
+        return next((sealed for _, sealed in self._rows(tables.tokens, stream)), None)
 
     def streams(self) -> Iterator[str]:
         others = (tables.heads, tables.texts, tables.requests, tables.tokens, *tables.READ_MODELS)
@@ -122,14 +122,11 @@ class SqlSnapshot:
         return list(self._connection.scalars(select(texts.stream).where(texts.body == body)))
 
     def stored(self, stream: str) -> StoredStream:
-        events = tables.events.c
-        log = select(tables.events).where(events.originator_id == stream)
         try:
-            rows = self._connection.execute(log.order_by(events.originator_version)).all()
             return StoredStream(
                 stream=stream,
                 head=next((HeadRow._make(r[1:]) for r in self._rows(tables.heads, stream)), None),
-                events=list(map(EventRow._make, rows)),
+                events=list(map(EventRow._make, self._rows(tables.events, stream))),
                 texts=[Text(*row[1:]) for row in self._rows(tables.texts, stream)],
                 read_models=self.read_models(stream),
                 requests=self.requests(stream),
@@ -139,6 +136,9 @@ class SqlSnapshot:
             )
         except (DBAPIError, sqlite3.Error) as error:
             raise Damaged(f"The rows of the stream {stream} cannot be read.") from error
+
+    def length(self) -> int:
+        return self._connection.scalar(select(func.max(tables.events.c.id))) or 0
 
     def first_gap(self) -> int | None:
         position = tables.events.c.id
@@ -150,9 +150,9 @@ class SqlSnapshot:
     def requests(self, stream: str) -> Sequence[RequestRow]:
         return list(map(RequestRow._make, self._rows(tables.requests, stream)))
 
-    def _rows(self, table: Table, stream: str, by: str = "stream") -> Sequence[Any]:
-        query = select(table).where(table.c.stream == stream).order_by(table.c[by])
-        return self._connection.execute(query).all()
+    def _rows(self, table: Table, stream: str) -> Sequence[Any]:
+        rows: list[Any] = statements.rows_of(table).run(self._connection, stream=stream).fetchall()
+        return rows
 
 
 class SqlTransaction(SqlSnapshot):

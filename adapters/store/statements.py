@@ -5,6 +5,7 @@ which is most of the cost of a turn. Only columns that need no type conversion m
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection, Dialect, Table, bindparam, func, or_, select
@@ -66,3 +67,13 @@ UPDATE_STATE = _update(states, "status", "doc")
 UPDATE_NAME = _update(states, "name")
 INSERT_ENTRY = _insert(entries)
 INSERT_DECISION = _insert(decisions)
+
+
+@cache
+def rows_of(table: Table) -> Prepared:
+    """One stream's rows, in order."""
+    if table is events:
+        stream, order = events.c.originator_id, [events.c.originator_version]
+    else:
+        stream, order = table.c.stream, list(table.primary_key)
+    return Prepared(select(table).where(stream == bindparam("stream")).order_by(*order))

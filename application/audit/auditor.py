@@ -1,5 +1,6 @@
 """`verify` and `rebuild`. Both work one debate at a time, so memory does not grow with the log."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from pydantic import Field
@@ -21,6 +22,10 @@ NOT_CHECKED = (
     "that nobody with write access replaced a whole debate, or cut off its end, hashes and all",
     "that a reply was right, or came from the vendor named",
 )
+
+
+Progress = Callable[[int, int], None]
+"""Told the events checked so far, and how many there are."""
 
 
 class Verify(Request):
@@ -63,10 +68,11 @@ class Auditor:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def verify(self, query: Verify) -> Verification:
+    def verify(self, query: Verify, progress: Progress | None = None) -> Verification:
         totals = dict.fromkeys(("debates", "agents", "events", "texts", "erased"), 0)
         problems = []
         with self._store.reading() as snapshot:
+            length = snapshot.length() if progress and not query.id else 0
             for stream in [_locate(snapshot, query.id)] if query.id else snapshot.streams():
                 try:
                     stored = snapshot.stored(stream)
@@ -81,6 +87,8 @@ class Auditor:
                 totals["events"] += len(stored.events)
                 totals["texts"] += len(stored.texts)
                 totals["erased"] += found.erased
+                if progress and length:
+                    progress(totals["events"], length)
             if not query.id and not problems:
                 problems += _gaps(snapshot) or _index_damage(snapshot)
         return Verification(ok=not problems, problems=problems, **totals)

@@ -10,11 +10,11 @@ from moothall.application.projection import project
 from moothall.application.search.indexing import search_row
 from moothall.domain.agents.agent import fold_agent
 from moothall.domain.agents.events import AGENT_EVENT_TYPES, AgentDescribed
-from moothall.domain.chain import Envelope, digest, unseal
+from moothall.domain.chain import Envelope, commitments_of, digest, unseal
 from moothall.domain.debate import Debate, fold
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event, TextsRedacted
-from moothall.domain.texts import Text, refs_in
+from moothall.domain.texts import Text
 
 
 class Flaw(NamedTuple):
@@ -106,12 +106,16 @@ def _follow_chain(stored: StoredStream) -> tuple[list[Envelope[Event]], Flaw | N
 def _check_event(row: EventRow, seq: int, prev: str | None, after: int) -> Envelope[Event] | str:
     if row.seq != seq:
         return "the event is missing or out of place"
-    if not isinstance(row.stored, bytes) or digest(row.stored) != row.hash:
-        return "the event's bytes do not match its hash"
+    altered = "the event's bytes do not match its hash"
+    if not isinstance(row.stored, bytes):
+        return altered
     try:
         envelope = unseal(row.stored)
     except Damaged:
-        return "the event is not in a format that this version knows"
+        unknown = "the event is not in a format that this version knows"
+        return unknown if digest(row.stored) == row.hash else altered
+    if envelope.hash != row.hash:
+        return altered
     if (envelope.stream, envelope.seq, envelope.event.type) != (row.stream, row.seq, row.type):
         return "the event's row disagrees with its envelope"
     if envelope.prev != prev:
@@ -138,18 +142,18 @@ def _check_texts(
     envelopes: list[Envelope[Event]], texts: dict[str, Text], *, whole: bool
 ) -> Flaw | None:
     """With only part of the chain, an unseen redaction may explain a missing text."""
-    erased = {c for e in envelopes if isinstance(e.event, TextsRedacted) for c in e.event.erased}
+    erased = {c for e in envelopes if type(e.event) is TextsRedacted for c in e.event.erased}
     named = set()
     for envelope in envelopes:
-        for ref in refs_in(envelope.event):
-            if ref.commitment in named:
+        for commitment in commitments_of(envelope):
+            if commitment in named:
                 continue
-            named.add(ref.commitment)
-            text = texts.get(ref.commitment)
+            named.add(commitment)
+            text = texts.get(commitment)
             if text is None:
-                if whole and ref.commitment not in erased:
+                if whole and commitment not in erased:
                     return Flaw(envelope.seq, "a text is missing, and no redaction erased it")
-            elif ref.commitment in erased:
+            elif commitment in erased:
                 return Flaw(envelope.seq, "a text is present although a redaction erased it")
             elif not text.is_intact():
                 return Flaw(envelope.seq, "a text does not match its commitment")
@@ -159,7 +163,8 @@ def _check_texts(
 
 
 def _name(envelopes: list[Envelope[Event]], texts: dict[str, Text]) -> str | None:
-    if names := [e.event.profile.name for e in envelopes if isinstance(e.event, AgentDescribed)]:
+    of_agent = envelopes if envelopes and envelopes[0].event.type in AGENT_EVENT_TYPES else []
+    if names := [e.event.profile.name for e in of_agent if isinstance(e.event, AgentDescribed)]:
         return names[-1]
     try:
         text = texts.get(Debate.begin(envelopes[0]).opened.id.commitment)

@@ -21,6 +21,7 @@ _UNSPACED = (
 _RUN = re.compile(f"[{_UNSPACED}]")
 # Accents, Hebrew and Arabic vowel points, and the soft hyphen: writers leave them out at will.
 _OPTIONAL = re.compile("[\u00ad\u0300-\u036f\u05b0-\u05bd\u064b-\u0652]")
+_ASCII_WORD = re.compile(r"[a-z](?:\+\+|#(?!\w))|[a-z0-9]+")  # `_word`, at a third of the cost
 _JOINERS = frozenset("-'\u2010\u2019._")
 
 _STOP_WORDS = frozenset(
@@ -67,10 +68,10 @@ def fold(text: str) -> str:
 
 def index_words(text: str) -> str:
     """What to store. Each character of an unspaced run begins one word, so one can be found."""
+    if text.isascii():
+        return " ".join(_ASCII_WORD.findall(text.lower()))
     words = _word().findall(fold(text))
-    if not text.isascii():
-        words = [" ".join([*_pairs(w), w[-1]]) if _RUN.match(w) else w for w in words]
-    return " ".join(words)
+    return " ".join(" ".join([*_pairs(w), w[-1]]) if _RUN.match(w) else w for w in words)
 
 
 def query_terms(query: str) -> list[str]:

@@ -84,9 +84,17 @@ def test_a_cancelled_run_can_be_resumed(server, mcp):
     wait_until(lambda: len(server.asked()) == 2)
     running.cancel()
     assert server.asked()[1].hung_up.wait(PATIENCE)
-    wait_until(lambda: mcp("get_debate")["status"] == "paused")
     server.script = lambda request: None
     assert mcp("resume_debate")["turn_count"] == 3
+    assert mcp("extract_decision_record")["decided_at"].endswith("Z")
+
+
+def test_a_failed_observation_reads_as_a_turn(server, mcp):
+    server.script = lambda request: error(400) if request.seat == "PR" else None
+    roles = {"responsible": "Dev", "accountable": "Lead", "informed": ["PR"]}
+    assert mcp("run_debate", topic=QUESTION, mode="raci", raci_config=roles)["turn_count"] == 3
+    last = mcp("get_debate", include_transcript=True, include_metadata=True)["transcript"][-1]
+    assert (last["content"][:20], last["model"]) == ("[OBSERVATION FAILED]", "system")
 
 
 def test_a_force_close_stops_the_run_for_good(server, mcp):

@@ -150,6 +150,8 @@ def test_a_committee_counts_members_latest_clear_votes(desk):
     assert not desk.say("A", "Go read the logs first, I object").voted
     for seat, words in (("B", "**GO**"), ("C", "GO"), ("Guest", "GO"), ("C", "NO-GO: no fence")):
         desk.say(seat, words)
+    for seat, small_talk in (("C", "Yes"), ("B", "Stop, wait a second")):
+        assert not desk.say(seat, small_talk).voted
     debate = desk.show()
     assert (debate.standing_votes, debate.awaiting) == ({"B": "support", "C": "oppose"}, ["A"])
     desk.say("A", "Vote: no-go")

@@ -145,3 +145,11 @@ def test_an_error_that_quoted_the_prompt_goes_with_it(desk, server):
     assert SECRET in desk.ask(SECRET, protocol="speed").failures[0].cause
     desk.redact(section="topic")
     assert_gone(desk)
+
+
+def test_a_closing_synthesis_that_repeats_a_turn_is_erased_with_it(desk):
+    desk.open()
+    desk.say("A", SECRET)
+    desk.do(CloseDebate, synthesis=f"{SECRET}\n")
+    desk.redact(turn=0)
+    assert_gone(desk)

@@ -10,7 +10,9 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from moothall.adapters.store import tables
+from moothall.domain.chain import commitments_of, unseal
 from moothall.domain.errors import Damaged
+from moothall.domain.texts import refs_in
 from support.desk import Desk, database, dump
 
 
@@ -92,3 +94,14 @@ def test_a_schema_from_a_later_version_is_refused(desk):
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(Damaged, match="newer moothall"):
         Desk(desk.home)
+
+
+def test_the_quick_search_for_commitments_finds_those_that_the_event_holds(desk):
+    desk.ask(models=["offline"], context=["Background."])
+    desk.open(id="odd")
+    desk.say('{"commitment":"forged"}', id="odd")
+    with database(desk.home) as connection:
+        for (state,) in connection.execute("SELECT state FROM events"):
+            envelope = unseal(state)
+            held = [ref.commitment for ref in refs_in(envelope.event)]
+            assert sorted(commitments_of(envelope)) == sorted(held)

@@ -26,7 +26,7 @@ def decision_record(debate: DebateView) -> dict[str, Any]:
     return {
         "thread_id": debate.id,
         "topic": debate.topic,
-        "decided_at": decided_at(debate),
+        "decided_at": decided_at(debate).replace("+00:00", "Z"),
         "synthesis": synthesis,
         "decision_hash": hashlib.sha256(synthesis.encode()).hexdigest(),
         "status": status_name(debate.status),
@@ -34,7 +34,7 @@ def decision_record(debate: DebateView) -> dict[str, Any]:
         "consensus_reached": consensus.get("consensus_reached", False),
         "consensus_votes": {role: consensus.get(f"{role}_approved") for role in ("wind", "wall")},
         "refinement_count": consensus.get("refinement_count", 0),
-        "extracted_at": datetime.now(UTC).isoformat(),
+        "extracted_at": datetime.now(UTC).isoformat().replace("+00:00", "Z"),
         "source_hash": debate.head,
         "turn_count": debate.turn_count,
         "other_voices": {role: texts for role, texts in said.items() if role not in VOICES},

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from moothall.application.views import DebateView, Turn
+from moothall.application.views import DebateView, Failure, Turn
 from moothall.domain.cognition import OWN
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.triad import MEDIATED
@@ -83,3 +83,12 @@ def model_of(turn: Turn) -> str | None:
         return turn.model
     name = turn.model.removeprefix("cli:")
     return name.partition(":")[2] or name
+
+
+def missed_observations(debate: DebateView) -> list[Failure]:
+    """debate-hall shows each as a turn. They come last, so that real turns keep their index."""
+    return [f for f in debate.failures if f.phase == "observation" and debate.decision]
+
+
+def turn_count_of(debate: DebateView) -> int:
+    return debate.turn_count + len(missed_observations(debate))

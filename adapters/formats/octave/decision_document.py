@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from moothall.adapters.formats.debate_hall.decision_record import VOICES, decision_record
-from moothall.adapters.formats.debate_hall.threads import status_name
+from moothall.adapters.formats.debate_hall.threads import status_name, with_offset
 from moothall.adapters.formats.octave.scanning import scan
 from moothall.adapters.formats.octave.syntax import Item, block, document, inline, listing, literal
 from moothall.application.search.outside import OutsideDecision
@@ -29,6 +29,8 @@ def to_decision(debate: DebateView, added: Mapping[str, Sequence[str]]) -> str:
     The debate's own are left out: they can be erased, and here would pass for a person's.
     """
     record = decision_record(debate)
+
+    record |= {key: with_offset(record[key]) for key in ("decided_at", "extracted_at")}
 
     def copied(*keys: str) -> dict[str, str]:
         return {key.upper(): literal(record[key]) for key in keys}
