@@ -57,16 +57,13 @@ def test_a_real_model_reaches_a_decision_that_verifies(moothall, model_url):
 
 def test_one_debate_mixes_the_openai_and_anthropic_routes(moothall, model_url):
     models = (f"openai:{MODEL}", f"anthropic:{MODEL}")
-    ask = ("ask", QUESTION, "--id", "d", "--protocol", "dialectic")
-    seats = ("--model", models[0], "--model", models[1])
-    brief = ("--concurrency", "1", "--timeout", "600", "--max-output-tokens", "300")
+    ask = ("ask", QUESTION, "--id", "d", "--protocol", "speed", "--stream")
+    seats = ("--model", models[0], "--model", models[1], "--max-output-tokens", "120")
     urls = {"OPENAI_BASE_URL": model_url, "ANTHROPIC_BASE_URL": model_url}
-    process = moothall.start(*ask, *seats, *brief, **urls)
-    print(*process.communicate(timeout=3600))
+    asked = moothall(*ask, *seats, patience=1000, **urls)
+    print(asked.stderr, asked.stdout)
     debate = moothall.json("show", "d")
-    # Where no schema is enforced, a small model can ramble past the limit, which pauses the run.
-    assert process.returncode == (3 if debate["status"] == "paused" else 0)
-    assert {failure["kind"] for failure in debate["failures"]} <= {"cut_off", "unreadable", "empty"}
+    assert (debate["status"], debate["failures"]) == ("decided", [])
     assert {turn["model"] for turn in debate["transcript"]} == set(models)
     assert all(turn["usage"]["output_tokens"] for turn in debate["transcript"])
     moothall("verify")
