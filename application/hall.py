@@ -12,6 +12,7 @@ from moothall.application.importing import Importer
 from moothall.application.models import Models
 from moothall.application.ports import Providers, RunLocks, Store, Vault
 from moothall.application.queries import Queries
+from moothall.application.reports.reporter import Reporter
 from moothall.application.runner import Runner
 from moothall.application.search.searcher import Searcher
 
@@ -37,6 +38,7 @@ class Hall:
         self.commands = Commands(store, models, configured, prices)
         self.importer = Importer(store, configured)
         self.queries = Queries(store)
+        self.reports = Reporter(store)
         self.runner = Runner(store, self.commands, models, locks, concurrency)
         self.auditor = Auditor(store)
         self.github = GitHub(store, locks, github, github_wording)

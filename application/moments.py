@@ -2,6 +2,10 @@
 
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
+from functools import partial
+from typing import Annotated
+
+from pydantic import BeforeValidator
 
 from moothall.application.unit_of_work import timestamp
 
@@ -15,3 +19,7 @@ def moment(value: object, of_day: time = time.min) -> str:
         return timestamp(read if read.tzinfo else read.replace(tzinfo=UTC))
     except (ValueError, OverflowError):
         raise ValueError("must be a date such as 2026-01-31, or an ISO 8601 time") from None
+
+
+Since = Annotated[str, BeforeValidator(partial(moment, of_day=time.min))]
+Until = Annotated[str, BeforeValidator(partial(moment, of_day=time.max))]

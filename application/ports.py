@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from moothall.domain.agents.agent import Agent
 from moothall.domain.chain import Envelope
@@ -13,6 +13,9 @@ from moothall.domain.prompts import Prompt
 from moothall.domain.replies import Reply
 from moothall.domain.terms import CallSettings, Fault
 from moothall.domain.texts import Bodies, Text
+
+if TYPE_CHECKING:
+    from moothall.application.reports.ports import ReportRows
 
 
 class StateRow(NamedTuple):
@@ -172,6 +175,9 @@ class Snapshot(Protocol):
 
     @property
     def search(self) -> SearchIndex: ...
+
+    @property
+    def reports(self) -> "ReportRows": ...
 
     def find(self, debate_id: str) -> str | None:
         """The stream with this readable id, or this UUID."""

@@ -26,7 +26,7 @@ def summary_view(snapshot: Snapshot, row: StateRow) -> views.DebateSummary:
     state = from_json(row.doc)
     brief = {"topic": state["brief"]["topic"], "options": state["brief"]["options"]}
     wanted = set(commitments_in(brief))
-    brief = _in_words(brief, snapshot.texts(row.stream, wanted), erased=wanted)
+    brief = in_words(brief, snapshot.texts(row.stream, wanted), erased=wanted)
     fields = _headline(row, state, brief)
     return views.DebateSummary(**{name: fields[name] for name in views.DebateSummary.model_fields})
 
@@ -39,7 +39,7 @@ def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:
     entries = [from_json(row.doc) for row in rows.entries]
     erased = _mark_erasures(kinds, entries)
     bodies = snapshot.texts(stream, set(commitments_in([docs, entries])))
-    (state, decision), entries = _in_words([docs, entries], bodies, erased)
+    (state, decision), entries = in_words([docs, entries], bodies, erased)
 
     def of(kind: type[events.Event]) -> list[Doc]:
         return [entry for k, entry in zip(kinds, entries, strict=True) if k == kind.type]
@@ -94,14 +94,14 @@ def commitments_in(doc: Any) -> Iterator[str]:
             yield from commitments_in(item)
 
 
-def _in_words(doc: Any, bodies: Bodies, erased: Collection[str]) -> Any:
+def in_words(doc: Any, bodies: Bodies, erased: Collection[str]) -> Any:
     if isinstance(doc, list):
-        return [_in_words(item, bodies, erased) for item in doc]
+        return [in_words(item, bodies, erased) for item in doc]
     if not isinstance(doc, dict):
         return doc
     if "commitment" in doc:
         return bodies.get(doc["commitment"], ERASED if doc["commitment"] in erased else MISSING)
-    return {key: _in_words(item, bodies, erased) for key, item in doc.items()}
+    return {key: in_words(item, bodies, erased) for key, item in doc.items()}
 
 
 def _headline(row: StateRow, state: Doc, brief: Doc) -> Doc:

@@ -65,7 +65,7 @@ def load(snapshot: Snapshot, debate_id: str) -> Debate:
 
 
 @contextmanager
-def _from_read_models() -> Iterator[None]:
+def from_read_models() -> Iterator[None]:
     try:
         yield
     except (LookupError, TypeError, ValueError, AttributeError) as error:
@@ -79,7 +79,7 @@ class Queries:
     def debate(self, query: GetDebate) -> views.DebateView:
         with self._store.reading() as snapshot:
             if stream := snapshot.find(query.id):
-                with _from_read_models():
+                with from_read_models():
                     return debate_view(snapshot, stream)
         raise unknown_debate(query.id)
 
@@ -92,7 +92,7 @@ class Queries:
             before = (opened_at, stream)
         with self._store.reading() as snapshot:
             rows = snapshot.states(status=query.status, before=before, limit=query.limit + 1)
-            with _from_read_models():
+            with from_read_models():
                 page = [summary_view(snapshot, row) for row in rows[: query.limit]]
         token = f"{page[-1].opened_at}/{page[-1].stream}" if len(rows) > query.limit else None
         return views.DebateList(debates=page, next_page_token=token)

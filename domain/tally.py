@@ -33,7 +33,7 @@ class Tally:
         """The share of seats whose ballot matches the outcome: agreement, not probability."""
         if self.outcome is None:
             return None
-        return round(self.counts[_matching(self.outcome)] / len(self.voters), 2)
+        return round(self.counts[matching(self.outcome)] / len(self.voters), 2)
 
 
 def on_options(debate: Debate) -> bool:
@@ -64,7 +64,7 @@ def count(debate: Debate) -> Tally:
     outcome = _unanimous(counts, len(voters)) if unanimous else _majority(counts, len(voters))
     if 2 * len(ballots) <= len(voters):  # a committee can be closed before it has a quorum
         outcome = None
-    agreeing = Vote.SUPPORT if unanimous else None if outcome is None else _matching(outcome)
+    agreeing = Vote.SUPPORT if unanimous else None if outcome is None else matching(outcome)
     return Tally(
         voters=voters,
         ballots=ballots,
@@ -79,7 +79,7 @@ def count(debate: Debate) -> Tally:
     )
 
 
-def _matching(outcome: Outcome | int) -> Choice:
+def matching(outcome: Outcome | int) -> Choice:
     return MATCHING_VOTE[outcome] if isinstance(outcome, Outcome) else outcome
 
 

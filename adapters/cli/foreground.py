@@ -46,7 +46,7 @@ def report(hall: Hall, run: Run, as_json: bool, watching: Watching) -> DebateVie
     elif debate.decision:
         print_debate(debate, transcript=False)
     if watching.artifacts and debate.status not in UNFINISHED:
-        artifact = export(hall.queries, ExportDebate(id=run.id, format=Format.ARTIFACT))
+        artifact = export(hall, ExportDebate(id=run.id, format=Format.ARTIFACT))
         write_text(watching.artifacts / artifact.file_name, artifact.content)
         say(f"Saved {watching.artifacts / artifact.file_name}", "dim", stderr=True)
     explain_unfinished(debate, stderr=True)

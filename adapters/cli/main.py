@@ -14,6 +14,7 @@ from moothall.adapters.cli import (
     importing,
     mcp,
     reading,
+    reports,
     running,
     search,
     upkeep,
@@ -39,6 +40,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
         "show": reading.show,
         "log": reading.log,
         "search": search.search,
+        "report": reports.report,
         "export": reading.export_debate,
     },
     "Oversee": {

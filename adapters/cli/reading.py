@@ -13,6 +13,7 @@ from moothall.adapters.cli.standing import explain_unfinished
 from moothall.adapters.cli.terminal import console, print_document, print_json, safe, say
 from moothall.adapters.files import write_text
 from moothall.adapters.formats.export import ExportDebate, Format, export
+from moothall.adapters.formats.phrases import clock
 from moothall.adapters.formats.protocol_file import to_toml
 from moothall.application.inputs import parse
 from moothall.application.queries import GetDebate, GetLog, ListDebates, ListProtocols, protocols
@@ -76,7 +77,7 @@ def log(debate_id: args.Id, as_json: args.Json = False) -> None:
         return
     table = _table("seq", "time (UTC)", "event", "actor", "hash", "detail")
     for event in found.events:
-        actor, time = f"{event.actor.kind} {event.actor.name}", event.at[:19].replace("T", " ")
+        actor, time = f"{event.actor.kind} {event.actor.name}", clock(event.at)
         row = (str(event.seq), time, event.type, actor, event.hash[:8], _detail(event.data))
         table.add_row(*map(safe, row))
     console().print(table)
@@ -88,10 +89,10 @@ def export_debate(
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE")] = None,
     seal: Annotated[bool, Option("--seal", help="Add a hash to an OCTAVE transcript.")] = False,
 ) -> None:
-    """Write a debate as JSON, Markdown, an ADR, the run's artifact or an OCTAVE transcript."""
+    """Write a debate as JSON, Markdown, an ADR, the run's artifact, OCTAVE or an HTML dossier."""
     request = parse(ExportDebate, id=debate_id, format=format_, seal=seal)
     with args.open_hall() as hall:
-        content = export(hall.queries, request).content
+        content = export(hall, request).content
     if output:
         write_text(output, content)
     elif format_ is Format.OCTAVE and sys.stdout.isatty():

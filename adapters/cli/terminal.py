@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from rich.console import Console
 from rich.text import Text
 
-from moothall.adapters.formats.export import UNPRINTABLE, to_json
+from moothall.adapters.formats.export import to_json, visible
 
 MAX_WIDTH = 100
 
@@ -26,10 +26,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def safe(words: str, style: str = "") -> Text:
-    visible = UNPRINTABLE.sub(
-        lambda m: m[0].encode("unicode_escape").decode(), words.replace("\r\n", "\n")
-    )
-    return Text(visible, style=style)
+    return Text(visible(words), style=style)
 
 
 def say(words: str, style: str = "", *, stderr: bool = False) -> None:

@@ -8,8 +8,10 @@ from enum import StrEnum
 from moothall.adapters.formats.artifact import artifact_name, to_artifact
 from moothall.adapters.formats.markdown import to_adr, to_markdown
 from moothall.adapters.formats.octave.transcript import to_transcript
+from moothall.application.hall import Hall
 from moothall.application.inputs import DebateId, Request
-from moothall.application.queries import GetDebate, GetLog, Queries
+from moothall.application.queries import GetDebate, GetLog
+from moothall.application.reports.dossier import compile_dossier
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import Value
 
@@ -23,6 +25,7 @@ class Format(StrEnum):
     ADR = "adr"
     ARTIFACT = "artifact"
     OCTAVE = "octave"
+    HTML = "html"
 
 
 class ExportDebate(Request):
@@ -36,16 +39,28 @@ class Export(Value):
     content: str
 
 
+def visible(words: str) -> str:
+    """With whatever a terminal would obey written out as its escape."""
+    return UNPRINTABLE.sub(
+        lambda m: m[0].encode("unicode_escape").decode(), words.replace("\r\n", "\n")
+    )
+
+
 def to_json(document: object) -> str:
     """Readable in any script, and safe to print to a terminal."""
     text = json.dumps(document, indent=2, ensure_ascii=False)
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
 
 
-def export(queries: Queries, request: ExportDebate) -> Export:
+def export(hall: Hall, request: ExportDebate) -> Export:
     if request.seal and request.format is not Format.OCTAVE:
         raise InvalidInput("Only the `octave` format can be sealed.")
-    debate = queries.debate(GetDebate(id=request.id))
+    if request.format is Format.HTML:  # it reports the damage that stops every other format
+        from moothall.adapters.formats.dossier import to_html
+
+        content = to_html(compile_dossier(hall, request.id))
+        return Export(file_name=f"{request.id}.html", content=content)
+    debate = hall.queries.debate(GetDebate(id=request.id))
     match request.format:
         case Format.JSON:
             content = to_json(debate.model_dump(mode="json"))
@@ -59,5 +74,5 @@ def export(queries: Queries, request: ExportDebate) -> Export:
             return Export(file_name=f"{debate.id}.oct.md", content=content)
         case Format.ARTIFACT:
             now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-            artifact = to_artifact(debate, queries.log(GetLog(id=request.id)), now)
+            artifact = to_artifact(debate, hall.queries.log(GetLog(id=request.id)), now)
             return Export(file_name=artifact_name(debate, now), content=to_json(artifact))

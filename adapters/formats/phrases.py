@@ -24,6 +24,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def clock(at: str) -> str:
+    return at[:19].replace("T", " ")
+
+
 def tally_line(decision: Decision) -> str:
     counts = [f"{votes} {choice}" for choice, votes in decision.tally.items()]
     counts += [f"{len(decision.absent)} absent"] if decision.absent else []
@@ -87,8 +91,11 @@ def spoken(debate: DebateView) -> Iterator[tuple[str, str, str]]:
             yield entry.seat + labels.get(entry.seat, ""), notes_on(entry, note), words
 
 
+def model_of(entry: Turn | Ballot) -> str | None:
+    return entry.model and entry.model + ("" if entry.origin is Origin.RUNNER else " (claimed)")
+
+
 def notes_on(entry: Turn | Ballot, last: str) -> str:
     phase = entry.phase if entry.round == 1 else f"{entry.phase}, round {entry.round}"
-    model = entry.model and entry.model + ("" if entry.origin is Origin.RUNNER else " (claimed)")
     fitted = "shown a shortened debate" if entry.left_out or entry.shortened else ""
-    return DOT.join(filter(None, (phase, model, fitted, last)))
+    return DOT.join(filter(None, (phase, model_of(entry), fitted, last)))

@@ -124,7 +124,7 @@ def get_log(query: queries.GetLog, hall: TheHall) -> views.Log:
 
 @router.post("/ExportDebate")
 def export_debate(request: ExportDebate, hall: TheHall) -> Export:
-    return export(hall.queries, request)
+    return export(hall, request)
 
 
 @router.post("/ListProtocols")

@@ -42,6 +42,6 @@ def read_resource(hall: Hall, uri: str) -> types.ReadResourceResult:
     named = re.fullmatch(_URI.format(thread_id="([^/]+)") + f"({'|'.join(_KINDS)})", uri)
     if named is None:
         raise NotFound(f"A resource is {_URI}transcript or {_URI}decision.")
-    text = export(hall.queries, parse(ExportDebate, id=named[1], format=_KINDS[named[2]])).content
+    text = export(hall, parse(ExportDebate, id=named[1], format=_KINDS[named[2]])).content
     content = types.TextResourceContents(uri=uri, text=text, mime_type=_MARKDOWN)
     return types.ReadResourceResult(contents=[content])

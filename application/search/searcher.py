@@ -1,14 +1,12 @@
 """Finding concluded debates again: by a query, or by likeness to a new topic."""
 
 from collections.abc import Sequence
-from datetime import time
-from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from moothall.application.inputs import Name, Request, Topic
-from moothall.application.moments import moment
+from moothall.application.moments import Since, Until
 from moothall.application.ports import SearchFilter, Snapshot, Store
 from moothall.application.presenting import summary_view
 from moothall.application.search.outside import OutsideDecision, Shelf
@@ -31,12 +29,10 @@ class Search(Request):
     min_score: float = Field(0, description="The least score to keep; the best hit scores 1.")
     status: Status | None = None
     protocol: Name | None = None
-    since: Annotated[str, BeforeValidator(partial(moment, of_day=time.min))] | None = Field(
+    since: Since | None = Field(
         None, description="Concluded on or after this date or time; UTC unless it says otherwise."
     )
-    until: Annotated[str, BeforeValidator(partial(moment, of_day=time.max))] | None = Field(
-        None, description="Concluded on or before this date or time."
-    )
+    until: Until | None = Field(None, description="Concluded on or before this date or time.")
 
 
 class Hit(Value):

@@ -1,0 +1,108 @@
+"""Each report as a table that fits a terminal. CSV and JSON carry every column, uncut."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from pydantic import BaseModel
+
+from moothall.adapters.formats.phrases import clock
+from moothall.application.reports import messages
+from moothall.application.reports.reporter import Lines, Reporter
+from moothall.domain.terms import Origin
+from moothall.domain.wording import shorten
+
+
+class Report(StrEnum):
+    DECISIONS = "decisions"
+    INTERVENTIONS = "interventions"
+    USAGE = "usage"
+    AGREEMENT = "agreement"
+
+
+@dataclass(frozen=True)
+class Layout:
+    read: Callable[[Reporter, messages.Period], Lines[Any]]
+    line: type[BaseModel]
+    cells: Callable[[Any], Sequence[str]]
+    words: Sequence[str]
+    """The headings of the columns of text, which come before those of `figures`."""
+    figures: Sequence[str] = ()
+    legend: str = ""
+
+
+def _marked(name: str, marks: Sequence[str]) -> str:
+    return f"{name} ({', '.join(marks)})" if marks else name
+
+
+def _model(row: messages.UsageLine | messages.AgreementLine) -> str:
+    claim = [row.origin, "claimed"] if row.model else [row.origin]
+    return _marked(row.model or "none named", [] if row.origin is Origin.RUNNER else claim)
+
+
+def _figure(value: float | None, form: str = ",", *, partial: int = 0) -> str:
+    return "?" if value is None else f"{value:{form}}{'+' if partial else ''}"
+
+
+def _decision(row: messages.DecisionLine) -> Sequence[str]:
+    outcome = shorten(row.outcome, 30) if row.outcome else "no outcome"
+    agree = "" if row.confidence is None else f"{row.confidence:.0%}"
+    debate, topic = _marked(row.id, row.marks), shorten(row.topic, 80)
+    return row.decided_at[:10], debate, topic, outcome if row.ballots else "no vote", agree
+
+
+def _intervention(row: messages.InterventionLine) -> Sequence[str]:
+    reason = _marked(shorten(row.reason, 160), [row.detail] if row.detail else [])
+    return clock(row.at), _marked(row.id, row.marks), row.kind, row.actor, reason
+
+
+def _usage(row: messages.UsageLine) -> Sequence[str]:
+    tokens = (row.input_tokens, row.output_tokens)
+    total = f", {row.claimed_total_tokens:,} tokens in all" if row.claimed_total_tokens else ""
+    return (
+        _model(row) + total,
+        *map(_figure, (row.calls, row.failures)),
+        *(_figure(count, partial=row.calls_without_usage) for count in tokens),
+        _figure(row.cost, ",.4f", partial=row.calls_without_cost),
+        *map(_figure, (row.mean_latency_ms, row.max_latency_ms)),
+    )
+
+
+def _agreement(row: messages.AgreementLine) -> Sequence[str]:
+    counts = map(_figure, (row.ballots, row.withdrawn))
+    dissent = f"{row.dissented:,} of {row.agreed + row.dissented:,}"
+    return row.seat, _model(row), *counts, dissent, f"{row.changed:,} of {row.revoted:,}"
+
+
+LAYOUTS = {
+    Report.DECISIONS: Layout(
+        Reporter.decisions,
+        messages.DecisionLine,
+        _decision,
+        ("date (UTC)", "debate", "topic", "outcome"),
+        ("agree",),
+    ),
+    Report.INTERVENTIONS: Layout(
+        Reporter.interventions,
+        messages.InterventionLine,
+        _intervention,
+        ("time (UTC)", "debate", "kind", "actor", "reason"),
+    ),
+    Report.USAGE: Layout(
+        Reporter.usage,
+        messages.UsageLine,
+        _usage,
+        ("model",),
+        ("calls", "failed", "tokens in", "tokens out", "cost", "mean ms", "max ms"),
+        "? is unknown; + is a sum that leaves out calls whose figure is unknown.",
+    ),
+    Report.AGREEMENT: Layout(
+        Reporter.agreement,
+        messages.AgreementLine,
+        _agreement,
+        ("seat", "model"),
+        ("ballots", "withdrawn", "dissented", "changed"),
+        "Dissent is of ballots that met an outcome; change, of those that followed an earlier one.",
+    ),
+}

@@ -1,0 +1,61 @@
+"""A debate as one printable HTML page that runs no script and asks for nothing."""
+
+from datetime import UTC, datetime
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined, Template
+
+from moothall.adapters.formats import phrases
+from moothall.adapters.formats.export import visible
+from moothall.application.reports.dossier import Dossier
+from moothall.application.views import DebateView
+
+
+def to_html(dossier: Dossier) -> str:
+    return _template().render(
+        **vars(dossier),
+        votes=_votes(dossier.debate) if dossier.debate else [],
+        flawed={problem.seq for problem in dossier.verification.problems},
+        now=datetime.now(UTC).isoformat(),
+        phrases=phrases,
+    )
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: visible(str(value)),  # a plain string, so it is always escaped
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(clock=phrases.clock, counted=phrases.counted)
+    source = files("moothall.adapters.formats").joinpath("dossier.html.jinja")
+    return environment.from_string(source.read_text("utf-8"))
+
+
+def _votes(debate: DebateView) -> list[dict[str, object]]:
+    """Each voter's way from its first ballot to the one that was counted."""
+    decision = debate.decision
+    if decision is None:
+        return []
+    rows: list[dict[str, object]] = []
+    holders = {seat.name: seat.model for seat in debate.seats}
+    for seat in (*decision.votes, *decision.absent):
+        cast = [ballot for ballot in debate.ballots if ballot.seat == seat]
+        final = decision.votes.get(seat)
+        earlier = [ballot.vote for ballot in (cast[:-1] if final else cast)]
+        models = dict.fromkeys(filter(None, map(phrases.model_of, cast)))
+        rows.append(
+            {
+                "seat": seat,
+                "model": ", then ".join(models) or holders.get(seat) or "",
+                "earlier": earlier,
+                "final": final,
+                "changed": bool(final and earlier and earlier[0] != final),
+            }
+        )
+    return rows

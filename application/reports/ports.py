@@ -1,0 +1,25 @@
+"""What reports need from the store. Rows arrive one by one, and both ends of a span are in it."""
+
+from collections.abc import Collection, Iterator
+from typing import Protocol
+
+from moothall.application.ports import EntryRow, StateRow
+
+Span = tuple[str | None, str | None]
+"""The first and last time, as the log writes them. None leaves that end open."""
+
+
+class ReportRows(Protocol):
+    def decisions(self, span: Span) -> Iterator[tuple[StateRow, str]]:
+        """Each debate concluded in the span and its decision's document, oldest first."""
+
+    def timeline(self, kinds: Collection[str], span: Span) -> Iterator[tuple[StateRow, EntryRow]]:
+        """These entries of every debate, oldest first."""
+
+    def entries(
+        self, kinds: Collection[str], span: Span = (None, None), stream: str | None = None
+    ) -> Iterator[EntryRow]:
+        """Debate by debate, each in its own order."""
+
+    def event(self, stream: str, seq: int) -> bytes:
+        """Its stored bytes. Raises LookupError if there is no such event."""
