@@ -1,0 +1,1 @@
+"""What an outsider can check: the Merkle tree, signed checkpoints and evidence bundles."""

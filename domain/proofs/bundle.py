@@ -1,0 +1,89 @@
+"""The shape of an evidence bundle, and reading one that nobody has vouched for."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, Final, Literal
+
+from pydantic import Field, ValidationError
+
+from moothall.domain.chain import Envelope, digest
+from moothall.domain.errors import Damaged
+from moothall.domain.events import Event
+from moothall.domain.texts import clean
+from moothall.domain.values import Value
+from moothall.domain.wording import shorten
+
+FORMAT: Final = "moothall-bundle/1"
+MAX_BUNDLE_BYTES = 64_000_000
+MAX_MARKS = 4_000_000
+"""Of `[`, `{` and `,`: a bound on what parsing would build that is known before it starts."""
+_MAX_KEYS = 16
+
+_Hex = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+_Note = Annotated[str, Field(max_length=10_000)]
+
+
+class ProvenEvent(Value):
+    leaf: int
+    stored: str
+    proof: list[_Hex] = Field(fail_fast=True)
+
+
+class SaltedText(Value):
+    commitment: _Hex
+    salt: _Hex
+    body: str
+
+
+class Bundle(Value):
+    format: Literal["moothall-bundle/1"]
+    key: _Note
+    checkpoint: _Note
+    statement: _Note
+    events: list[ProvenEvent] = Field(min_length=1, fail_fast=True)
+    texts: list[SaltedText] = Field(fail_fast=True)
+    withheld: list[_Hex] = Field(fail_fast=True)
+
+
+def statement(last: Envelope[Event], checkpoint: str, withheld: Sequence[str]) -> str:
+    """Its second line is no number, so its signature can never pass for a checkpoint's."""
+    left_out = "".join(f"{commitment}\n" for commitment in withheld)
+    return (
+        f"moothall bundle statement v1\nstream {last.stream}\nlength {last.seq}\n"
+        f"head {last.hash}\ncheckpoint {digest(checkpoint.encode())}\n"
+        f"withheld {digest(left_out.encode())}\n"
+    )
+
+
+def excess(data: bytes) -> str | None:
+    """The limit that a bundle of these bytes is over."""
+    if len(data) > MAX_BUNDLE_BYTES:
+        return f"The bundle is over the limit of {MAX_BUNDLE_BYTES:,} bytes."
+    if sum(map(data.count, b"[{,")) > MAX_MARKS:
+        return f"The bundle is over the limit of {MAX_MARKS:,} commas and opening brackets."
+    return None
+
+
+def read_bundle(data: bytes) -> Bundle:
+    if problem := excess(data):
+        raise Damaged(problem)
+    try:
+        document = json.loads(data.decode("utf-8-sig"), object_pairs_hook=_object)
+        return Bundle.model_validate(document, strict=True)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        place = shorten(clean(".".join(map(str, first["loc"]))), 80) or "the top level"
+        fault = {"missing": "is missing", "extra_forbidden": "is not a known key"}
+        problem = fault.get(first["type"], "has the wrong form")
+        raise Damaged(f"The file is not a {FORMAT} bundle: {place} {problem}.") from None
+    except RecursionError:
+        raise Damaged("The file is nested too deeply: a bundle has four levels.") from None
+    except ValueError:
+        raise Damaged("The bundle is not complete, valid JSON in UTF-8.") from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Parsers disagree on which of two equal keys counts, so readers could see different words."""
+    if len(pairs) > _MAX_KEYS or len(found := dict(pairs)) < len(pairs):
+        raise Damaged("An object in the bundle repeats a key, or has too many.")
+    return found
