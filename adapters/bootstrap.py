@@ -17,6 +17,7 @@ from moothall.domain.errors import Unavailable
 def open_hall(settings: Settings | None = None, providers: Providers | None = None) -> Hall:
     from moothall.adapters.formats.github_text import GitHubWording
     from moothall.adapters.github.session import connect
+    from moothall.adapters.store.keyring import FileKeyring
     from moothall.adapters.store.run_locks import FileRunLocks
     from moothall.adapters.store.sqlite import SqliteStore
     from moothall.adapters.store.vault import KeyFileVault
@@ -33,6 +34,7 @@ def open_hall(settings: Settings | None = None, providers: Providers | None = No
         providers or ProviderRegistry(settings),
         FileRunLocks(home / "runs"),
         KeyFileVault(home / "agents.key"),
+        FileKeyring(home / "notary"),
         configured=settings,
         prices=settings.prices,
         concurrency=settings.concurrency,

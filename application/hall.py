@@ -4,6 +4,8 @@ from typing import Self
 
 from moothall.application.agents.registry import Agents
 from moothall.application.audit.auditor import Auditor
+from moothall.application.audit.notary import Notary
+from moothall.application.audit.notary_ports import Keyring
 from moothall.application.commands import CallOptions, PriceList
 from moothall.application.github.ports import Connect, Wording
 from moothall.application.github.publisher import GitHub
@@ -23,6 +25,7 @@ class Hall:
         providers: Providers,
         locks: RunLocks,
         vault: Vault,
+        keyring: Keyring,
         *,
         configured: CallOptions,
         prices: PriceList,
@@ -39,6 +42,7 @@ class Hall:
         self.queries = Queries(store)
         self.runner = Runner(store, self.commands, models, locks, concurrency)
         self.auditor = Auditor(store)
+        self.notary = Notary(store, keyring, self.auditor)
         self.github = GitHub(store, locks, github, github_wording)
 
     def __enter__(self) -> Self:

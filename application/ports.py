@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from moothall.application.audit.notary_ports import Tree
 from moothall.domain.agents.agent import Agent
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
@@ -172,6 +173,9 @@ class Snapshot(Protocol):
 
     @property
     def search(self) -> SearchIndex: ...
+
+    @property
+    def tree(self) -> Tree: ...
 
     def find(self, debate_id: str) -> str | None:
         """The stream with this readable id, or this UUID."""

@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 from moothall.adapters.store import statements, tables
 from moothall.adapters.store.event_log import EventLog
 from moothall.adapters.store.search_index import FtsIndex
+from moothall.adapters.store.tree_rows import TreeRows
 from moothall.application.ports import (
     AgentRow,
     DecisionRow,
@@ -51,6 +52,10 @@ class SqlSnapshot:
     @property
     def search(self) -> FtsIndex:
         return FtsIndex(self._connection)
+
+    @property
+    def tree(self) -> TreeRows:
+        return TreeRows(self._connection)
 
     def find(self, debate_id: str) -> str | None:
         found = statements.FIND.run(self._connection, id=debate_id).fetchall()
@@ -213,6 +218,7 @@ class SqlTransaction(SqlSnapshot):
 
     def clear_read_models(self) -> None:
         self.search.clear_words()
+        self.tree.clear()
         for table in tables.READ_MODELS:
             self._connection.execute(table.delete())
 

@@ -12,7 +12,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
@@ -116,6 +116,31 @@ tokens = Table(
     metadata,
     Column("stream", Text, primary_key=True),
     Column("sealed", LargeBinary, nullable=False),
+)
+
+tree_leaves = Table(
+    "tree_leaves",
+    metadata,
+    Column(
+        "number",
+        BigInteger().with_variant(Integer, "sqlite"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    Column("position", BigInteger, nullable=False),
+    UniqueConstraint("position", name="tree_leaves_by_position"),
+)
+
+tree_nodes = Table(
+    "tree_nodes",
+    metadata,
+    Column(
+        "number",
+        BigInteger().with_variant(Integer, "sqlite"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    Column("hash", LargeBinary, nullable=False),
 )
 
 READ_MODELS = (states, entries, decisions, searchable, agents)

@@ -1,13 +1,12 @@
 """Encrypting agents' tokens with AES-256-GCM, under a key that is kept beside the database."""
 
-import os
 import secrets
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from moothall.adapters.store.private_files import write_private
 from moothall.domain.errors import Refused, Unavailable
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ class KeyFileVault:
         try:
             with FileLock(self._path.with_suffix(".lock")):
                 if not self._path.exists():
-                    self._make_key()
+                    write_private(self._path, secrets.token_bytes(_KEY_BYTES))
         except OSError as error:
             raise Unavailable(f"Cannot make the key file {self._path}: {error.strerror}.") from None
         nonce = secrets.token_bytes(_NONCE_BYTES)
@@ -43,21 +42,6 @@ class KeyFileVault:
                 f"The key file {self._path} is not the one that this token was saved with; "
                 f"{_ADVICE}."
             ) from None
-
-    def _make_key(self) -> None:
-        """The key appears whole, and is on disk before any token that needs it is."""
-        descriptor, draft = tempfile.mkstemp(dir=self._path.parent)  # mode 0600
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(secrets.token_bytes(_KEY_BYTES))
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(self._path)
-        if os.name == "posix":
-            folder = os.open(self._path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
 
     def _cipher(self) -> "AESGCM":
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from moothall.application.audit.inspection import Flaw, compare_derived, inspect_record, is_agent
+from moothall.application.audit.tree import tree_problem
 from moothall.application.inputs import DebateId, Request
 from moothall.application.ports import Snapshot, Store, StoredStream
 from moothall.application.queries import unknown_debate
@@ -83,6 +84,8 @@ class Auditor:
                 totals["erased"] += found.erased
             if not query.id and not problems:
                 problems += _gaps(snapshot) or _index_damage(snapshot)
+                if problem := tree_problem(snapshot):
+                    problems.append(Problem(id=None, seq=None, problem=problem))
         return Verification(ok=not problems, problems=problems, **totals)
 
     def rebuild(self, _: Rebuild) -> Rebuilt:

@@ -6,6 +6,7 @@ import pytest
 import rfc8785
 
 from moothall.application.agents.messages import AddAgent
+from moothall.application.audit.notary_messages import MakeCheckpoint
 from moothall.application.commands import Caller, CloseDebate, PickSpeaker
 from moothall.domain.errors import Damaged
 from support.desk import ACTOR, Desk, database, dump
@@ -41,6 +42,7 @@ def first_bad(desk):
 
 
 def test_changing_any_one_stored_field_is_caught(desk, store):
+    desk.hall.notary.checkpoint(MakeCheckpoint())
     # A virtual table has no pages: FTS5 keeps its fields in ordinary tables, which are all tried.
     stored = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
     tables = [name for (name,) in store.execute(stored)]
