@@ -12,10 +12,13 @@ from moothall.adapters.cli.debate_page import print_debate
 from moothall.adapters.cli.standing import explain_unfinished
 from moothall.adapters.cli.terminal import console, print_document, print_json, safe, say
 from moothall.adapters.files import write_text
+from moothall.adapters.formats.bundle import export_bundle
 from moothall.adapters.formats.export import ExportDebate, Format, export
 from moothall.adapters.formats.protocol_file import to_toml
+from moothall.application.audit.notary_messages import ExportBundle
 from moothall.application.inputs import parse
 from moothall.application.queries import GetDebate, GetLog, ListDebates, ListProtocols, protocols
+from moothall.domain.errors import InvalidInput
 from moothall.domain.lifecycle import Status
 from moothall.domain.wording import shorten
 
@@ -87,11 +90,20 @@ def export_debate(
     format_: Annotated[Format, Option("--format", case_sensitive=False)] = Format.JSON,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE")] = None,
     seal: Annotated[bool, Option("--seal", help="Add a hash to an OCTAVE transcript.")] = False,
+    withhold: Annotated[
+        list[int] | None, Option(metavar="INDEX", help="Leave this turn's words out of a bundle.")
+    ] = None,
 ) -> None:
-    """Write a debate as JSON, Markdown, an ADR, the run's artifact or an OCTAVE transcript."""
+    """Write a debate as JSON, Markdown, an ADR, the run's artifact, OCTAVE or a signed bundle."""
     request = parse(ExportDebate, id=debate_id, format=format_, seal=seal)
+    if withhold and format_ is not Format.BUNDLE:
+        raise InvalidInput("Only the `bundle` format can withhold a turn.")
     with args.open_hall() as hall:
-        content = export(hall.queries, request).content
+        if format_ is Format.BUNDLE and not seal:
+            wanted = parse(ExportBundle, id=debate_id, withhold=withhold)
+            content = export_bundle(hall.notary, wanted).content
+        else:
+            content = export(hall.queries, request).content
     if output:
         write_text(output, content)
     elif format_ is Format.OCTAVE and sys.stdout.isatty():

@@ -16,6 +16,7 @@ class Exit(IntEnum):
     FAILED_CHECK = 1
     REFUSED = 2
     UNFINISHED = 3
+    UNAUTHENTICATED = 4
 
 
 def console(*, stderr: bool = False) -> Console:

@@ -1,26 +1,50 @@
 """`verify`, `rebuild` and `serve`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from moothall.adapters import bootstrap
 from moothall.adapters.cli import arguments as args
+from moothall.adapters.cli import proofs
 from moothall.adapters.cli.terminal import Exit, print_json, say
 from moothall.adapters.formats.phrases import counted
 from moothall.adapters.settings import load_settings
 from moothall.application.audit.auditor import Rebuild, Verification, Verify
 from moothall.application.inputs import parse
+from moothall.domain.errors import InvalidInput
 
 
 def verify(
     debate_id: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="One debate; by default all.")
     ] = None,
+    checkpoint: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Prove that the log extends this one.")
+    ] = None,
+    bundle: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check this bundle; needs no store.")
+    ] = None,
+    key: Annotated[
+        str | None, typer.Option(metavar="VKEY", help="The signer's key; without it, exits 4.")
+    ] = None,
     as_json: args.Json = False,
 ) -> None:
     """Check every hash, link, head, text and read model. Exits 1 if anything was changed."""
-    query = parse(Verify, id=debate_id)
+    if sum(given is not None for given in (debate_id, checkpoint, bundle)) > 1:
+        raise InvalidInput("Give only one of ID, --checkpoint and --bundle.")
+    if checkpoint:
+        proofs.verify_checkpoint(checkpoint, key, as_json)
+    elif bundle:
+        proofs.verify_bundle(bundle, key, as_json)
+    elif key is not None:
+        raise InvalidInput("--key goes with --checkpoint or --bundle.")
+    else:
+        _verify_store(parse(Verify, id=debate_id), as_json)
+
+
+def _verify_store(query: Verify, as_json: bool) -> None:
     with args.open_hall() as hall:
         result = hall.auditor.verify(query)
     if as_json:
@@ -42,8 +66,7 @@ def _print_verification(result: Verification) -> None:
         say(f"DAMAGED: {counted(len(result.problems), 'problem')} in {scope}.", "bold red")
     for problem in result.problems:
         say(f"  {problem}", "red")
-    for heading, items in (("Checked:", result.checked), ("Not checked:", result.not_checked)):
-        say("\n  - ".join([heading, *items]), "dim")
+    proofs.print_scope(result.checked, result.not_checked)
 
 
 def rebuild(as_json: args.Json = False) -> None:

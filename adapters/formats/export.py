@@ -23,6 +23,7 @@ class Format(StrEnum):
     ADR = "adr"
     ARTIFACT = "artifact"
     OCTAVE = "octave"
+    BUNDLE = "bundle"
 
 
 class ExportDebate(Request):
@@ -57,6 +58,8 @@ def export(queries: Queries, request: ExportDebate) -> Export:
         case Format.OCTAVE:
             content = to_transcript(debate, seal=request.seal)
             return Export(file_name=f"{debate.id}.oct.md", content=content)
+        case Format.BUNDLE:
+            raise InvalidInput("A bundle is signed, so ask AuditService/ExportBundle for it.")
         case Format.ARTIFACT:
             now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
             artifact = to_artifact(debate, queries.log(GetLog(id=request.id)), now)

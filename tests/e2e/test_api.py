@@ -49,7 +49,7 @@ def test_every_command_and_query_is_served(api):
     assert api("Verify")["ok"]
 
     schema = httpx2.get(f"{api.origin}/openapi.json", trust_env=False).json()
-    assert len(schema["paths"]) == 24
+    assert len(schema["paths"]) == 29
     api.process.send_signal(signal.SIGINT)
     logged = finish(api.process).stderr
     assert {json.loads(line)["event"] for line in logged.splitlines()} == {"command"}

@@ -1,0 +1,48 @@
+"""Evidence bundles as files. Reading one needs no store."""
+
+from pathlib import Path
+
+from moothall.adapters.files import unreadable
+from moothall.adapters.formats.export import Export, to_json
+from moothall.adapters.store.ed25519 import check_signature
+from moothall.application.audit.bundles import verify_bundle
+from moothall.application.audit.notary import Notary
+from moothall.application.audit.notary_messages import BundleFinding, ExportBundle
+from moothall.domain.errors import Damaged, Refused
+from moothall.domain.proofs.bundle import MAX_BUNDLE_BYTES, excess
+from moothall.domain.proofs.checking import OpenedBundle, check_bundle
+from moothall.domain.proofs.checkpoints import MAX_CHECKPOINT_BYTES
+
+__all__ = ["OpenedBundle", "export_bundle", "open_bundle", "read_checkpoint", "verify_bundle_file"]
+
+
+def export_bundle(notary: Notary, request: ExportBundle) -> Export:
+    content = to_json(notary.bundle(request).model_dump())
+    if problem := excess(content.encode()):  # no verifier would take it
+        raise Refused(problem)
+    return Export(file_name=f"{request.id}.bundle.json", content=content)
+
+
+def open_bundle(path: Path, key: str | None) -> OpenedBundle:
+    """Raises Damaged unless it is intact and, if a key is given, signed by that key."""
+    return check_bundle(_read(path, MAX_BUNDLE_BYTES), key, check_signature)
+
+
+def verify_bundle_file(path: Path, key: str | None) -> BundleFinding:
+    return verify_bundle(_read(path, MAX_BUNDLE_BYTES), key, check_signature)
+
+
+def read_checkpoint(path: Path) -> str:
+    data = _read(path, MAX_CHECKPOINT_BYTES)
+    if len(data) > MAX_CHECKPOINT_BYTES:
+        raise Damaged(f"The checkpoint is over the limit of {MAX_CHECKPOINT_BYTES:,} bytes.")
+    return data.decode(errors="replace")
+
+
+def _read(path: Path, limit: int) -> bytes:
+    """Stops one byte past the limit. Evidence that cannot be read has failed its check."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise Damaged(str(unreadable(path, error))) from None

@@ -1,0 +1,43 @@
+"""`moothall.v1.AuditService`: checkpoints and bundles. A failed check is an answer: see `ok`."""
+
+from fastapi import APIRouter
+
+from moothall.adapters.formats.bundle import export_bundle
+from moothall.adapters.formats.export import Export
+from moothall.adapters.http import debate_service
+from moothall.adapters.http.debate_service import TheHall
+from moothall.application.audit import notary_messages as messages
+
+router = APIRouter(
+    prefix="/moothall.v1.AuditService",
+    responses=debate_service.router.responses,
+    generate_unique_id_function=debate_service.router.generate_unique_id_function,
+)
+
+
+@router.post("/Checkpoint")
+def checkpoint(
+    hall: TheHall, command: messages.MakeCheckpoint | None = None
+) -> messages.SignedCheckpoint:
+    """Sign the log's size and root hash. Keep `note` where the operator cannot change it."""
+    return hall.notary.checkpoint(command or messages.MakeCheckpoint())
+
+
+@router.post("/GetVerifierKey")
+def verifier_key(hall: TheHall, query: messages.GetVerifierKey | None = None) -> messages.PublicKey:
+    return hall.notary.verifier_key(query or messages.GetVerifierKey())
+
+
+@router.post("/VerifyCheckpoint")
+def verify_checkpoint(query: messages.VerifyCheckpoint, hall: TheHall) -> messages.Finding:
+    return hall.notary.verify_checkpoint(query)
+
+
+@router.post("/ExportBundle")
+def bundle(request: messages.ExportBundle, hall: TheHall) -> Export:
+    return export_bundle(hall.notary, request)
+
+
+@router.post("/VerifyBundle")
+def verify_bundle(query: messages.VerifyBundle, hall: TheHall) -> messages.BundleFinding:
+    return hall.notary.verify_bundle(query)
