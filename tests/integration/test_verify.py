@@ -34,7 +34,9 @@ def store(desk):
 def altered(value):
     if isinstance(value, int):
         return value + 1000
-    return value[:-1] + (b"~" if isinstance(value, bytes) else "~")
+    if isinstance(value, bytes):  # random bytes may already end in a tilde
+        return value[:-1] + (b"!" if value.endswith(b"~") else b"~")
+    return value[:-1] + "~"
 
 
 def first_bad(desk):
