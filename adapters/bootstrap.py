@@ -3,42 +3,73 @@
 import asyncio
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import Settings, load_settings
+from moothall.application.audit import restoring
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
 from moothall.application.ports import Providers
 from moothall.domain.errors import Unavailable
 
+_DATABASE = "moothall.db"
+
 
 def open_hall(settings: Settings | None = None, providers: Providers | None = None) -> Hall:
     from moothall.adapters.formats.github_text import GitHubWording
     from moothall.adapters.github.session import connect
+    from moothall.adapters.store.keyring import FileKeyring
     from moothall.adapters.store.run_locks import FileRunLocks
     from moothall.adapters.store.sqlite import SqliteStore
     from moothall.adapters.store.vault import KeyFileVault
 
     settings = settings or load_settings()
     home = settings.home.expanduser()
-    try:
-        _prepare_home(home)
-        store = SqliteStore(home / "moothall.db")
-    except OSError as error:
-        raise Unavailable(f"Cannot keep the store in {home}: {error.strerror}.") from None
+    with _keeping_in(home):
+        store = SqliteStore(home / _DATABASE)
     return Hall(
         store,
         providers or ProviderRegistry(settings),
         FileRunLocks(home / "runs"),
         KeyFileVault(home / "agents.key"),
+        FileKeyring(home / "notary"),
         configured=settings,
         prices=settings.prices,
         concurrency=settings.concurrency,
         github=partial(connect, settings),
         github_wording=GitHubWording(),
     )
+
+
+def back_up(settings: Settings, target: Path) -> None:
+    from moothall.adapters.store import backups
+
+    with open_hall(settings):
+        backups.back_up(settings.home.expanduser() / _DATABASE, target)
+
+
+def restore(settings: Settings, backup: Path, command: restoring.Restore) -> restoring.Restored:
+    """Opens no hall, since the store that is being replaced may be past opening."""
+    from moothall.adapters.store import backups
+    from moothall.adapters.store.keyring import FileKeyring
+    from moothall.adapters.store.sqlite import SqliteStore
+
+    home = settings.home.expanduser()
+    with _keeping_in(home), TemporaryDirectory(dir=home) as folder:
+        scratch, database = Path(folder, _DATABASE), home / _DATABASE
+        backups.take_copy(backup, scratch)
+        with closing(SqliteStore(scratch)) as store:
+            install, keyring = (
+                partial(backups.install, scratch, database),
+                FileKeyring(home / "notary"),
+            )
+            occupied = backups.is_occupied(database)
+            return restoring.restore(command, store, keyring, install, occupied=occupied)
 
 
 def serve(settings: Settings, port: int) -> None:
@@ -61,10 +92,19 @@ def log_to_stderr(level: str) -> None:
     logger.propagate = False
 
 
+@contextmanager
+def _keeping_in(home: Path) -> Iterator[None]:
+    try:
+        _prepare_home(home)
+        yield
+    except OSError as error:
+        raise Unavailable(f"Cannot keep the store in {home}: {error.strerror}.") from None
+
+
 def _prepare_home(home: Path) -> None:
     """Make the folder private and invisible to git, unless it is already in use for more."""
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not any(home.iterdir()):
         home.chmod(0o700)
         (home / ".gitignore").write_text("*\n")
-    (home / "moothall.db").touch(mode=0o600)
+    (home / _DATABASE).touch(mode=0o600)

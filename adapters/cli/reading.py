@@ -88,9 +88,12 @@ def export_debate(
     format_: Annotated[Format, Option("--format", case_sensitive=False)] = Format.JSON,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE")] = None,
     seal: Annotated[bool, Option("--seal", help="Add a hash to an OCTAVE transcript.")] = False,
+    withhold: Annotated[
+        list[int] | None, Option(metavar="INDEX", help="Leave this turn's words out of a bundle.")
+    ] = None,
 ) -> None:
-    """Write a debate as JSON, Markdown, an ADR, the run's artifact, OCTAVE or an HTML dossier."""
-    request = parse(ExportDebate, id=debate_id, format=format_, seal=seal)
+    """Write a debate as JSON, Markdown, an ADR, an artifact, OCTAVE, HTML or a signed bundle."""
+    request = parse(ExportDebate, id=debate_id, format=format_, seal=seal, withhold=withhold)
     with args.open_hall() as hall:
         content = export(hall, request).content
     if output:

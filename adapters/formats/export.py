@@ -8,11 +8,14 @@ from enum import StrEnum
 from moothall.adapters.formats.artifact import artifact_name, to_artifact
 from moothall.adapters.formats.markdown import to_adr, to_markdown
 from moothall.adapters.formats.octave.transcript import to_transcript
+from moothall.application.audit.notary import Notary
+from moothall.application.audit.notary_messages import ExportBundle
 from moothall.application.hall import Hall
-from moothall.application.inputs import DebateId, Request
+from moothall.application.inputs import Count, DebateId, Request
 from moothall.application.queries import GetDebate, GetLog
 from moothall.application.reports.dossier import compile_dossier
-from moothall.domain.errors import InvalidInput
+from moothall.domain.errors import InvalidInput, Refused
+from moothall.domain.proofs.bundle import excess
 from moothall.domain.values import Value
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
@@ -26,12 +29,14 @@ class Format(StrEnum):
     ARTIFACT = "artifact"
     OCTAVE = "octave"
     HTML = "html"
+    BUNDLE = "bundle"
 
 
 class ExportDebate(Request):
     id: DebateId
     format: Format = Format.JSON
     seal: bool = False
+    withhold: tuple[Count, ...] = ()
 
 
 class Export(Value):
@@ -52,9 +57,18 @@ def to_json(document: object) -> str:
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
 
 
+def export_bundle(notary: Notary, request: ExportBundle) -> Export:
+    content = to_json(notary.bundle(request).model_dump())
+    if problem := excess(content.encode()):  # no verifier would take it
+        raise Refused(problem)
+    return Export(file_name=f"{request.id}.bundle.json", content=content)
+
+
 def export(hall: Hall, request: ExportDebate) -> Export:
     if request.seal and request.format is not Format.OCTAVE:
         raise InvalidInput("Only the `octave` format can be sealed.")
+    if request.withhold and request.format is not Format.BUNDLE:
+        raise InvalidInput("Only the `bundle` format can withhold a turn.")
     if request.format is Format.HTML:  # it reports the damage that stops every other format
         from moothall.adapters.formats.dossier import to_html
 
@@ -72,6 +86,8 @@ def export(hall: Hall, request: ExportDebate) -> Export:
         case Format.OCTAVE:
             content = to_transcript(debate, seal=request.seal)
             return Export(file_name=f"{debate.id}.oct.md", content=content)
+        case Format.BUNDLE:
+            return export_bundle(hall.notary, ExportBundle(id=debate.id, withhold=request.withhold))
         case Format.ARTIFACT:
             now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
             artifact = to_artifact(debate, hall.queries.log(GetLog(id=request.id)), now)

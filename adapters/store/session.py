@@ -13,6 +13,7 @@ from moothall.adapters.store import statements, tables
 from moothall.adapters.store.event_log import EventLog
 from moothall.adapters.store.report_rows import SqlReportRows
 from moothall.adapters.store.search_index import FtsIndex
+from moothall.adapters.store.tree_rows import TreeRows
 from moothall.application.ports import (
     AgentRow,
     DecisionRow,
@@ -56,6 +57,10 @@ class SqlSnapshot:
     @property
     def reports(self) -> SqlReportRows:
         return SqlReportRows(self._connection)
+
+    @property
+    def tree(self) -> TreeRows:
+        return TreeRows(self._connection)
 
     def find(self, debate_id: str) -> str | None:
         found = statements.FIND.run(self._connection, id=debate_id).fetchall()
@@ -218,6 +223,7 @@ class SqlTransaction(SqlSnapshot):
 
     def clear_read_models(self) -> None:
         self.search.clear_words()
+        self.tree.clear()
         for table in tables.READ_MODELS:
             self._connection.execute(table.delete())
 
