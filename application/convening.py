@@ -26,9 +26,7 @@ class Convener:
         self, tx: Transaction, command: commands.OpenDebate, caller: Caller
     ) -> tuple[Draft, str]:
         """The new debate's first events, and its id."""
-        if command.id and tx.find(command.id):
-            raise AlreadyExists(f"A debate with the id '{command.id}' already exists.")
-        debate_id = command.id or _unused_id(tx)
+        debate_id = new_id(tx, command.id)
         protocol = _protocol(command)
         instructions = instructions_from(command.prompting, caller)
         seating = self._models.seating(
@@ -116,6 +114,12 @@ def _question(command: commands.OpenDebate) -> opening.Question:
 
 def _price_list(prices: Mapping[str, commands.Rates]) -> list[Price]:
     return [Price(model=model, **vars(rates)) for model, rates in prices.items()]
+
+
+def new_id(tx: Transaction, asked: str | None) -> str:
+    if asked and tx.find(asked):
+        raise AlreadyExists(f"A debate with the id '{asked}' already exists.")
+    return asked or _unused_id(tx)
 
 
 def _unused_id(tx: Transaction) -> str:

@@ -4,7 +4,10 @@ from typing import Self
 
 from moothall.application.agents.registry import Agents
 from moothall.application.audit.auditor import Auditor
+from moothall.application.audit.history import History
+from moothall.application.audit.replaying import Replayer
 from moothall.application.commands import CallOptions, PriceList
+from moothall.application.forking import Forker
 from moothall.application.github.ports import Connect, Wording
 from moothall.application.github.publisher import GitHub
 from moothall.application.handlers import Commands
@@ -35,9 +38,12 @@ class Hall:
         self.search = Searcher(store)
         models = Models(providers, self.agents)
         self.commands = Commands(store, models, configured, prices)
+        self.history = History(store)
+        self.replayer = Replayer(store)
         self.importer = Importer(store, configured)
         self.queries = Queries(store)
         self.runner = Runner(store, self.commands, models, locks, concurrency)
+        self.forker = Forker(store, models, self.runner)
         self.auditor = Auditor(store)
         self.github = GitHub(store, locks, github, github_wording)
 

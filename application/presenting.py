@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from moothall.application import views
-from moothall.application.ports import Snapshot, StateRow
+from moothall.application.ports import ReadModels, Snapshot, StateRow
 from moothall.application.projection import Doc
 from moothall.domain import events
 from moothall.domain.ballots import NO_OPTION
@@ -32,13 +32,19 @@ def summary_view(snapshot: Snapshot, row: StateRow) -> views.DebateSummary:
 
 
 def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:
-    rows = snapshot.read_models(stream)
+    return view_of(snapshot, snapshot.read_models(stream))
+
+
+def view_of(
+    snapshot: Snapshot, rows: ReadModels, erased_since: Collection[str] = ()
+) -> views.DebateView:
+    """Rows of an earlier state know nothing of later redactions, hence `erased_since`."""
     assert rows.state is not None, "the stream was found through its state row"
     docs = [from_json(row.doc) if row else None for row in (rows.state, rows.decision)]
     kinds = [row.kind for row in rows.entries]
     entries = [from_json(row.doc) for row in rows.entries]
-    erased = _mark_erasures(kinds, entries)
-    bodies = snapshot.texts(stream, set(commitments_in([docs, entries])))
+    erased = _mark_erasures(kinds, entries, erased_since)
+    bodies = snapshot.texts(rows.state.stream, set(commitments_in([docs, entries])))
     (state, decision), entries = _in_words([docs, entries], bodies, erased)
 
     def of(kind: type[events.Event]) -> list[Doc]:
@@ -58,6 +64,7 @@ def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:
     return views.DebateView(
         **fields,
         **{name: brief[name] for name in _FROM_BRIEF},
+        forked=next(iter(of(events.DebateForked)), None),
         standing_votes=votes,
         awaiting=[seat for seat in members if seat not in votes],
         interjections=of(events.ContextInterjected),
@@ -73,17 +80,18 @@ def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:
     )
 
 
-def _mark_erasures(kinds: list[str], entries: list[Doc]) -> Collection[str]:
+def _mark_erasures(kinds: list[str], entries: list[Doc], since: Collection[str]) -> set[str]:
     """Tell each turn whether it is erased, and each redaction which turns it took."""
     redactions = [e for k, e in zip(kinds, entries, strict=True) if k == events.TextsRedacted.type]
     erased_by = {commitment: r for r in redactions for commitment in r["erased"]}
     for redaction in redactions:
         redaction["turns"] = []
     for turn in (e for k, e in zip(kinds, entries, strict=True) if k == events.TurnRecorded.type):
-        turn["erased"] = turn["content"]["commitment"] in erased_by
-        if turn["erased"]:
-            erased_by[turn["content"]["commitment"]]["turns"].append(turn["index"])
-    return erased_by
+        speech = turn["content"]["commitment"]
+        turn["erased"] = speech in erased_by or speech in since
+        if speech in erased_by:
+            erased_by[speech]["turns"].append(turn["index"])
+    return {*erased_by, *since}
 
 
 def commitments_in(doc: Any) -> Iterator[str]:

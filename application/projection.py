@@ -108,6 +108,8 @@ def _entry(debate: Debate, envelope: Envelope[events.Event]) -> Doc | None:
         event, events.TextsRedacted | events.ContextInterjected | events.DebateForceClosed
     ):
         return _intervention(envelope)
+    if isinstance(event, events.DebateForked):
+        return _intervention(envelope)
     if isinstance(event, events.SeatReassigned):
         seat, model = event.holder.seat, event.holder.model
         return {
@@ -128,7 +130,7 @@ def _entry(debate: Debate, envelope: Envelope[events.Event]) -> Doc | None:
         "round": event.step.round,
         "model": event.model,
         "origin": event.origin,
-        "offline": event.model == OFFLINE and event.origin is Origin.RUNNER,
+        "offline": event.model == OFFLINE and (event.origin is Origin.RUNNER or bool(event.call)),
         "usage": event.usage,
         "cost": cost_of(event.usage, event.model, debate.opened.prices) if event.call else None,
         "latency_ms": event.call.latency_ms if event.call else None,

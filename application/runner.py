@@ -60,7 +60,7 @@ class Runner:
         if isinstance(command, OpenDebate):
             return (await self.execute(command, caller, watcher))[1]
         if await asyncio.to_thread(self._commands.repeated, command, caller):
-            return await self._follow_up(command.id, caller, watcher)
+            return await self.follow_up(command.id, caller, watcher)
         debate = await asyncio.to_thread(self._load, command.id)
         return await self._launch(Run(command.id, debate.stream), command, caller, watcher)
 
@@ -72,7 +72,7 @@ class Runner:
         retrying = isinstance(command, RetryTurn)
         if not (retrying or (receipt.next and receipt.next.by_model)):
             return receipt, Run(receipt.id)
-        run = await self._follow_up(receipt.id, caller, watcher, unpause=retrying)
+        run = await self.follow_up(receipt.id, caller, watcher, unpause=retrying)
         warnings = [*receipt.warnings, *filter(None, [run.hindrance])]
         return receipt.model_copy(update={"warnings": warnings}), run
 
@@ -88,9 +88,10 @@ class Runner:
         self._slots.clear()
         self._interrupted = False
 
-    async def _follow_up(
+    async def follow_up(
         self, debate_id: str, caller: Caller, watcher: Watcher | None, *, unpause: bool = False
     ) -> Run:
+        """See that any model due to speak is asked."""
         debate = await asyncio.to_thread(self._load, debate_id)
         if _needs_a_runner(debate) or (unpause and debate.status is Status.PAUSED):
             run, resume = Run(debate_id, debate.stream), ResumeDebate(id=debate_id)

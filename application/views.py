@@ -191,6 +191,14 @@ class Imported(Entry):
     notes: list[str] = Field(description="What had to be adjusted.")
 
 
+class Forked(Entry):
+    actor: Actor
+    origin: str = Field(description="The stream of the debate that the earlier events copy.")
+    origin_seq: int
+    origin_hash: str
+    imported_until: int | None
+
+
 class DebateSummary(Value):
     id: str
     stream: str
@@ -225,6 +233,7 @@ class DebateView(DebateSummary):
     seats: list[Seat]
     phases: list[str]
     imported: Imported | None = None
+    forked: Forked | None = None
     by_hand: bool
     strict_cognition: bool
     marks: list[str]

@@ -179,6 +179,7 @@ class Debate:
 _APPLIERS: dict[str, Any] = {
     events.DebateOpened.type: Debate._opened_again,
     events.DebateImported.type: Debate._imported,
+    events.DebateForked.type: lambda *_: None,
     events.RoleHandedOff.type: Debate._handed_off,
     events.TurnRecorded.type: Debate._turn_recorded,
     events.BallotCast.type: Debate._ballot_cast,

@@ -81,6 +81,19 @@ class DebateImported(Event):
     notes: tuple[TextRef, ...] = ()
 
 
+class DebateForked(Event):
+    """Every event before this one is a copy from another debate."""
+
+    type = "debate.forked"
+    trigger = Trigger.AMEND
+
+    origin: str
+    origin_seq: int
+    origin_hash: str
+    imported_until: int | None = None
+    """The last of the copies that an import first wrote."""
+
+
 class RoleHandedOff(Event):
     """From now on only these seats may speak; with none named, anyone may."""
 
@@ -236,6 +249,7 @@ EVENT_TYPES: dict[str, type[Event]] = {
     for event in (
         DebateOpened,
         DebateImported,
+        DebateForked,
         RoleHandedOff,
         TurnRecorded,
         BallotCast,

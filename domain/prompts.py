@@ -91,6 +91,12 @@ def render(debate: Debate, step: Step, seat: str, read: Reader, room: int | None
     )
 
 
+def render_again(then: Debate, step: Step, seat: str, read: Reader, shown: Shown) -> Prompt:
+    """A past prompt. `then` is the debate as of `shown`; what `read` lacks is marked as erased."""
+    keep = shown.cuts[0].keep if shown.cuts else MAX_TEXT_CHARS
+    return _Renderer(then, step, seat, read).prompt(len(shown.left_out), keep)
+
+
 def _fenced(heading: str, body: str) -> str:
     """Quote a text in a fence that nothing inside it can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
@@ -109,7 +115,7 @@ class _Renderer:
         self.keep = MAX_TEXT_CHARS
         self.heard = self._visible()
         self.motion = motion_of(debate)
-        spoken = [_words_of(event) for _, event in self.heard]
+        spoken = [words_of(event) for _, event in self.heard]
         self.notes = [note for note in debate.interjections if not self._erased(note.event.text)]
         spoken += [(note.event.text,) for note in self.notes]
         self.prompting = prompting_of(debate)
@@ -313,5 +319,5 @@ class _Renderer:
         return sections
 
 
-def _words_of(event: TurnRecorded | BallotCast) -> tuple[TextRef, ...]:
+def words_of(event: TurnRecorded | BallotCast) -> tuple[TextRef, ...]:
     return (event.speech,) if isinstance(event, TurnRecorded) else event.reasons + event.conditions

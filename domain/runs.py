@@ -24,20 +24,13 @@ from moothall.domain.terms import CallSettings, Holder, PauseCause, Step
 def start_run(
     draft: Draft, settings: CallSettings, seating: Seating, instructions: Instructions | None = None
 ) -> None:
-    """Take the debate over. Models to deal go round the seats that models hold now."""
+    """Take the debate over."""
     debate = draft.debate
     lifecycle.after(debate.status, Trigger.RESUME)
-    holders = named_holders(list(debate.holders), seating.named)
-    if seating.dealt:
-        seats = [seat for seat, model in debate.holders.items() if model and seat not in holders]
-        holders |= {h.seat: h.model for h in seat_holders(seats, Seating(seating.dealt))}
-    seats_a_model = any((debate.holders | holders).values()) and not debate.protocol.by_hand
+    reseat(draft, seating)
+    seats_a_model = any(debate.holders.values()) and not debate.protocol.by_hand
     if not seats_a_model and debate.status is Status.ACTIVE:
         raise Refused("No model holds a seat in this debate, so there is nothing to run.")
-    require_prices(debate.opened.limits, seating.every_model(), debate.opened.prices)
-    for seat, model in holders.items():
-        if model != debate.holders[seat]:
-            draft.record(SeatReassigned(holder=Holder(seat=seat, model=model), by="caller"))
     if settings != debate.settings:
         draft.record(SettingsChanged(settings=settings))
     if instructions:
@@ -47,6 +40,19 @@ def start_run(
             draft.record(RetryRequested(step=step, seat=seat))
     draft.record(RunStarted(run=debate.run + 1, recalled=missing_for_quorum(debate)))
     advance(draft)
+
+
+def reseat(draft: Draft, seating: Seating) -> None:
+    """Models to deal go round the seats that models hold now."""
+    debate = draft.debate
+    holders = named_holders(list(debate.holders), seating.named)
+    if seating.dealt:
+        seats = [seat for seat, model in debate.holders.items() if model and seat not in holders]
+        holders |= {h.seat: h.model for h in seat_holders(seats, Seating(seating.dealt))}
+    require_prices(debate.opened.limits, seating.every_model(), debate.opened.prices)
+    for seat, model in holders.items():
+        if model != debate.holders[seat]:
+            draft.record(SeatReassigned(holder=Holder(seat=seat, model=model), by="caller"))
 
 
 def request_retry(draft: Draft, seat: str) -> None:

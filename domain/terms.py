@@ -157,6 +157,7 @@ class Origin(StrEnum):
     RUNNER = "runner"
     SUBMITTED = "submitted"
     IMPORTED = "imported"
+    FORKED = "forked"
 
 
 class Vote(StrEnum):

@@ -49,6 +49,8 @@ def _headline(debate: DebateView) -> Panel:
         lines += [Text(), Text(OFFLINE_NOTICE, "italic yellow")]
     if debate.imported:
         lines += [Text(), safe(phrases.imported_notice(debate.imported), "italic yellow")]
+    if forked := debate.forked:
+        lines += [Text(), safe(phrases.forked_notice(forked.origin, forked.origin_seq), "italic")]
     title = safe(DOT.join([debate.protocol, debate.id, debate.status]))
     return Panel(
         Group(*lines), title=title, title_align="left", border_style=colour, padding=(1, 2)

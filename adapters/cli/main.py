@@ -11,6 +11,7 @@ from moothall.adapters.cli import (
     agents,
     by_hand,
     github,
+    history,
     importing,
     mcp,
     reading,
@@ -48,6 +49,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
         "rebuild": upkeep.rebuild,
         "import": importing.import_debates,
     },
+    "Look back": {"replay": history.replay, "fork": history.fork, "diff": history.diff},
     "Serve": {"serve": upkeep.serve, "mcp": mcp.mcp},
 }
 _FREE_TEXT = ("say", "interject", "close")  # their text may well begin with a hyphen

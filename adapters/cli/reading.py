@@ -14,8 +14,10 @@ from moothall.adapters.cli.terminal import console, print_document, print_json, 
 from moothall.adapters.files import write_text
 from moothall.adapters.formats.export import ExportDebate, Format, export
 from moothall.adapters.formats.protocol_file import to_toml
+from moothall.application.audit.history import GetDebateAt, GetPrompt
 from moothall.application.inputs import parse
 from moothall.application.queries import GetDebate, GetLog, ListDebates, ListProtocols, protocols
+from moothall.domain.errors import InvalidInput
 from moothall.domain.lifecycle import Status
 from moothall.domain.wording import shorten
 
@@ -54,16 +56,52 @@ def list_debates(
         say(f"There are more: add --page-token {page.next_page_token}", "dim")
 
 
-def show(debate_id: args.Id, as_json: args.Json = False) -> None:
+def show(
+    debate_id: args.Id,
+    at: Annotated[
+        str | None, Option(metavar="SEQ|TIME", help="As it stood after this event, or then.")
+    ] = None,
+    prompt: Annotated[
+        int | None, Option(metavar="INDEX", help="What the speaker of this turn was shown.")
+    ] = None,
+    as_json: args.Json = False,
+) -> None:
     """Print a debate's decision and transcript."""
-    query = parse(GetDebate, id=debate_id)
+    if prompt is not None:
+        if at is not None:
+            raise InvalidInput("Give --at or --prompt, not both.")
+        _show_prompt(parse(GetPrompt, id=debate_id, index=prompt), as_json)
+        return
+    query = (
+        parse(GetDebate, id=debate_id) if at is None else parse(GetDebateAt, id=debate_id, at=at)
+    )
     with args.open_hall() as hall:
-        debate = hall.queries.debate(query)
+        if isinstance(query, GetDebateAt):
+            debate = hall.history.debate_at(query)
+        else:
+            debate = hall.queries.debate(query)
     if as_json:
         print_json(debate)
-    else:
-        print_debate(debate, transcript=True)
+        return
+    print_debate(debate, transcript=True)
+    if at is None:
         explain_unfinished(debate)
+    else:
+        say(f"As it stood after event {debate.version}, at {debate.updated_at}.", "yellow")
+
+
+def _show_prompt(query: GetPrompt, as_json: bool) -> None:
+    with args.open_hall() as hall:
+        prompt = hall.history.prompt(query)
+    if as_json:
+        print_json(prompt)
+        return
+    say(f"Turn {prompt.index}: what {prompt.seat} ({prompt.model}) was shown", "bold")
+    if not prompt.exact:
+        say("Some of its texts have been erased since.", "yellow")
+    for heading, words in (("System", prompt.system), ("User", prompt.user)):
+        say(f"\n--- {heading} ---", "dim")
+        say(words)
 
 
 def log(debate_id: args.Id, as_json: args.Json = False) -> None:

@@ -44,6 +44,10 @@ def imported_notice(imported: Imported) -> str:
     return f"Imported from {imported.source}: {claims}. {findings_line(imported.findings)}"
 
 
+def forked_notice(origin: str, seq: int) -> str:
+    return f"Forked from {origin} at its event {seq}."
+
+
 def findings_line(findings: Findings) -> str:
     doubts = {
         "ALTERED": findings.altered,
@@ -89,6 +93,8 @@ def spoken(debate: DebateView) -> Iterator[tuple[str, str, str]]:
 
 def notes_on(entry: Turn | Ballot, last: str) -> str:
     phase = entry.phase if entry.round == 1 else f"{entry.phase}, round {entry.round}"
-    model = entry.model and entry.model + ("" if entry.origin is Origin.RUNNER else " (claimed)")
+    called = entry.origin is Origin.RUNNER or entry.latency_ms is not None
+    model = entry.model and entry.model + ("" if called else " (claimed)")
+    copied = "forked" if entry.origin is Origin.FORKED else ""
     fitted = "shown a shortened debate" if entry.left_out or entry.shortened else ""
-    return DOT.join(filter(None, (phase, model, fitted, last)))
+    return DOT.join(filter(None, (phase, model, copied, fitted, last)))

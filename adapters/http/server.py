@@ -11,7 +11,7 @@ from importlib.metadata import version
 import uvicorn
 from fastapi import FastAPI
 
-from moothall.adapters.http import agent_service, debate_service
+from moothall.adapters.http import agent_service, debate_service, history_service
 from moothall.adapters.http.errors import translate_errors
 from moothall.adapters.http.guard import Guard
 from moothall.application.hall import Hall
@@ -36,6 +36,7 @@ def create_app(hall: Hall) -> FastAPI:
     )
     app.state.hall = hall
     app.include_router(debate_service.router)
+    app.include_router(history_service.router)
     app.include_router(agent_service.router)
     app.add_middleware(Guard)
     translate_errors(app)

@@ -1,0 +1,125 @@
+"""`replay`, `fork` and `diff`."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated
+
+from rich.table import Table
+from typer import Argument, Exit, Option
+
+from moothall.adapters.cli import arguments as args
+from moothall.adapters.cli import flags, foreground, terminal
+from moothall.adapters.cli.terminal import console, print_json, safe, say
+from moothall.adapters.formats.phrases import DOT, OFFLINE_NOTICE, counted, forked_notice
+from moothall.application.audit.comparing import Comparison, DiffDebates, Side, compare
+from moothall.application.audit.replaying import Replay
+from moothall.application.forking import ForkDebate
+from moothall.application.inputs import parse
+from moothall.domain.lifecycle import Status
+from moothall.domain.replay import Report
+from moothall.domain.seating import HUMAN
+
+
+def replay(debate_id: args.Id, as_json: args.Json = False) -> None:
+    """Check, with no model call, that a debate kept its rules. Exits 1 if it did not."""
+    query = parse(Replay, id=debate_id)
+    with args.open_hall() as hall:
+        report = hall.replayer.replay(query)
+    finish_replay(report, as_json)
+
+
+def finish_replay(report: Report, as_json: bool) -> None:
+    """Print the report, and exit with 1 if it found a problem."""
+    if as_json:
+        print_json(report)
+    else:
+        print_report(report)
+    if not report.ok:
+        raise Exit(terminal.Exit.FAILED_CHECK)
+
+
+def print_report(report: Report) -> None:
+    if report.problem:
+        say(f"FAILED at event {report.problem.seq}: {report.problem.problem}.", "bold red")
+        return
+    scope = f"{counted(report.events, 'event')}, {counted(report.ballots, 'ballot')} read again"
+    say(f"The rules were kept: {scope}.", "bold green")
+    for unread in report.unread:
+        say(f"Not read again: {unread.seat}'s vote, event {unread.seq} ({unread.why}).", "yellow")
+    if imported := report.imported:
+        retold = f"events 1 to {imported.until}, imported from {imported.source}"
+        say(f"Not vouched for: {retold}.", "yellow")
+    if forked := report.forked:
+        say(forked_notice(forked.origin, forked.origin_seq))
+    for heading, items in (("Checked:", report.checked), ("Not checked:", report.not_checked)):
+        say("\n  - ".join([heading, *items]), "dim")
+
+
+def fork(
+    debate_id: args.Id,
+    at: Annotated[int, Option(metavar="SEQ", help="The last event to copy; see `log`.")],
+    model: Annotated[flags.Many, Option(help="Dealt round the seats that models hold.")] = None,
+    seat: Annotated[flags.Many, Option(metavar="SEAT=MODEL", help="Or SEAT=human.")] = None,
+    new_id: Annotated[str | None, Option("--id", help="The fork's id; by default random.")] = None,
+    idempotency_key: args.IdempotencyKey = None,
+    as_json: args.Json = False,
+) -> None:
+    """Start a new debate from a point in another, and run it on if models are due."""
+    seats = flags.table("--seat", flags.pairs("--seat", seat))
+    command = parse(ForkDebate, id=debate_id, at=at, new_id=new_id, models=model, seats=seats)
+    with args.open_hall() as hall:
+        start = partial(hall.forker.start, command, args.caller(idempotency_key))
+        run = foreground.run_to_the_end(hall, start)
+        if not as_json:
+            say(f"Forked {debate_id} as {run.id}.")
+        if run.hindrance:
+            say(f"warning: {run.hindrance}", "yellow", stderr=True)
+        debate = foreground.report(hall, run, as_json, flags.Watching())
+    foreground.exit_unless(debate, *([] if run.hindrance else [Status.ACTIVE]))
+
+
+def diff(
+    a: Annotated[str, Argument(metavar="A", help="A debate's id.")],
+    b: Annotated[str, Argument(metavar="B", help="Another, such as its fork.")],
+    as_json: args.Json = False,
+) -> None:
+    """Compare how two debates came out, and say where they part."""
+    query = parse(DiffDebates, a=a, b=b)
+    with args.open_hall() as hall:
+        found = compare(hall.queries, query)
+    if as_json:
+        print_json(found)
+        return
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in ("", "", found.a.id, found.b.id):
+        table.add_column(safe(heading), overflow="fold")
+    seats = list(found.a.models | found.b.models)
+    for (name, one), (_, other) in zip(_rows(found.a, seats), _rows(found.b, seats), strict=True):
+        if one or other:
+            mark, style = ("", "") if one == other else ("*", "yellow")
+            table.add_row(mark, safe(name, "dim"), safe(one, style), safe(other, style))
+    console().print(table)
+    say(_parting(found))
+    if found.a.offline or found.b.offline:
+        say(OFFLINE_NOTICE, "italic yellow")
+
+
+def _rows(side: Side, seats: list[str]) -> Iterator[tuple[str, str]]:
+    yield from (("topic", side.topic), ("protocol", side.protocol), ("status", side.status))
+    yield "outcome", side.outcome or ""
+    yield "tally", DOT.join(f"{votes} {choice}" for choice, votes in side.tally.items())
+    for seat in seats:
+        holder = side.models.get(seat, "") or (HUMAN if seat in side.models else "")
+        yield seat, DOT.join(filter(None, (side.votes.get(seat), holder)))
+    yield "summary", side.summary or ""
+
+
+def _parting(found: Comparison) -> str:
+    if (at := found.parting) is None:
+        return "Every turn and ballot is the same in both."
+    sides = ((found.a.id, at.a_seq), (found.b.id, at.b_seq))
+    where = ", ".join(f"event {seq} of {name}" if seq else f"not in {name}" for name, seq in sides)
+    return (
+        f"They part at {at.seat}'s {at.phase} in round {at.round} ({where}); "
+        f"turns and ballots alike: {found.shared}."
+    )

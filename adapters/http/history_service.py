@@ -1,0 +1,48 @@
+"""The methods of `moothall.v1.DebateService` that replay, look back, fork and compare."""
+
+import asyncio
+
+from fastapi import APIRouter
+
+from moothall.adapters.http import debate_service
+from moothall.adapters.http.debate_service import TheCaller, TheHall
+from moothall.application.audit import comparing, history, replaying
+from moothall.application.forking import ForkDebate
+from moothall.application.queries import GetDebate
+from moothall.application.views import DebateView
+from moothall.domain.replay import Report
+
+router = APIRouter(
+    prefix=debate_service.router.prefix,
+    responses=debate_service.router.responses,
+    generate_unique_id_function=debate_service.router.generate_unique_id_function,
+)
+
+
+@router.post("/Replay")
+def replay(query: replaying.Replay, hall: TheHall) -> Report:
+    """A broken rule is an answer, not an error: see `ok` and `problem`."""
+    return hall.replayer.replay(query)
+
+
+@router.post("/GetDebateAt")
+def get_debate_at(query: history.GetDebateAt, hall: TheHall) -> DebateView:
+    return hall.history.debate_at(query)
+
+
+@router.post("/GetPrompt")
+def get_prompt(query: history.GetPrompt, hall: TheHall) -> history.PromptView:
+    return hall.history.prompt(query)
+
+
+@router.post("/ForkDebate")
+async def fork_debate(command: ForkDebate, hall: TheHall, caller: TheCaller) -> DebateView:
+    """Answers with the fork, once any run of it has ended or paused."""
+    run = await hall.forker.start(command, caller)
+    await run.finished()
+    return await asyncio.to_thread(hall.queries.debate, GetDebate(id=run.id))
+
+
+@router.post("/DiffDebates")
+def diff_debates(query: comparing.DiffDebates, hall: TheHall) -> comparing.Comparison:
+    return comparing.compare(hall.queries, query)

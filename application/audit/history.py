@@ -1,0 +1,105 @@
+"""Looking back: a debate as it stood at some point, and what a speaker was shown."""
+
+from collections.abc import Iterable
+from datetime import time
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from moothall.application.inputs import Count, DebateId, Request
+from moothall.application.moments import moment
+from moothall.application.ports import Store
+from moothall.application.presenting import view_of
+from moothall.application.projection import project
+from moothall.application.queries import load
+from moothall.application.views import DebateView
+from moothall.domain.debate import Debate, fold
+from moothall.domain.errors import InvalidInput, Refused
+from moothall.domain.forking import require_event
+from moothall.domain.moderation import texts_of_turn
+from moothall.domain.prompts import render_again
+from moothall.domain.terms import Shown
+from moothall.domain.texts import Bodies, TextRef
+from moothall.domain.values import Value
+
+
+def _point(value: object) -> int | str:
+    if str(value).isdecimal():
+        return int(str(value))
+    try:
+        return moment(value, time.max)
+    except ValueError:
+        raise ValueError("must be an event's number, a date or an ISO 8601 time") from None
+
+
+class GetDebateAt(Request):
+    id: DebateId
+    at: Annotated[int | str, BeforeValidator(_point)] = Field(
+        description="An event's `seq`, or a time; a bare date means its end, in UTC."
+    )
+
+
+class GetPrompt(Request):
+    id: DebateId
+    index: Count = Field(description="The turn's.")
+
+
+class PromptView(Value):
+    index: int
+    seat: str
+    model: str | None
+    system: str
+    user: str
+    reply_schema: dict[str, Any] | None
+    shown: Shown
+    exact: bool = Field(description="False if some text in it has been erased since.")
+
+
+class History:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def debate_at(self, query: GetDebateAt) -> DebateView:
+        with self._store.reading() as snapshot:
+            now = load(snapshot, query.id)
+            then = _as_of(now, query.at if isinstance(query.at, int) else _seq_at(now, query.at))
+            name = now.opened.id.commitment
+            rows = project(then, then.history, snapshot.texts(now.stream, [name]).get(name))
+            return view_of(snapshot, rows, now.erased)
+
+    def prompt(self, query: GetPrompt) -> PromptView:
+        with self._store.reading() as snapshot:
+            now = load(snapshot, query.id)
+            texts_of_turn(now, query.index)  # refuses a turn that is not there
+            turn = now.turns[query.index].event
+            if turn.call is None:
+                raise Refused(f"No model was called for turn {query.index}, so it has no prompt.")
+
+            def read(refs: Iterable[TextRef]) -> Bodies:
+                return snapshot.texts(now.stream, {ref.commitment for ref in refs})
+
+            shown = turn.call.shown
+            prompt = render_again(_as_of(now, shown.as_of), turn.step, turn.seat, read, shown)
+        return PromptView(
+            index=turn.index,
+            seat=turn.seat,
+            model=turn.model,
+            system=prompt.system,
+            user=prompt.user,
+            reply_schema=prompt.schema,
+            shown=shown,
+            exact=not prompt.texts & now.erased,
+        )
+
+
+def _as_of(debate: Debate, seq: int) -> Debate:
+    require_event(debate, seq)
+    then = fold(None, debate.history[:seq])
+    assert then is not None
+    return then
+
+
+def _seq_at(debate: Debate, when: str) -> int:
+    if when < (opened := debate.history[0].at):
+        raise InvalidInput(f"The debate was not opened until {opened}.")
+    return next((e.seq - 1 for e in debate.history if e.at > when), debate.version)

@@ -1,0 +1,32 @@
+"""`replay`: a stored debate, walked again under its rules."""
+
+from moothall.application.inputs import DebateId, Request
+from moothall.application.ports import Snapshot, Store
+from moothall.application.queries import load
+from moothall.domain.debate import Debate
+from moothall.domain.errors import Damaged
+from moothall.domain.replay import Report, replay
+from moothall.domain.texts import Bodies
+
+
+class Replay(Request):
+    id: DebateId
+
+
+def intact_texts(snapshot: Snapshot, debate: Debate) -> Bodies:
+    """Every text, checked first: an altered one must not be vouched for or salted afresh."""
+    texts = snapshot.stored(debate.stream).texts
+    if not all(text.is_intact() for text in texts):
+        raise Damaged("A text of the debate was altered; run `moothall verify`.")
+    return {text.commitment: text.body for text in texts}
+
+
+class Replayer:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def replay(self, query: Replay) -> Report:
+        with self._store.reading() as snapshot:
+            debate = load(snapshot, query.id)
+            bodies = intact_texts(snapshot, debate)
+        return replay(debate.history, bodies)

@@ -1,0 +1,78 @@
+"""Forking a debate in one transaction, and running the fork on."""
+
+import asyncio
+import secrets
+import uuid
+from functools import partial
+
+from pydantic import Field
+
+from moothall.application import commands, idempotency, unit_of_work
+from moothall.application.agents.registry import require_allowed
+from moothall.application.audit.replaying import intact_texts
+from moothall.application.commands import Caller
+from moothall.application.convening import new_id
+from moothall.application.driving import Watcher
+from moothall.application.inputs import Count, DebateId, Request
+from moothall.application.log import log
+from moothall.application.models import Models
+from moothall.application.ports import Store
+from moothall.application.queries import load
+from moothall.application.runner import Run, Runner
+from moothall.domain.forking import fork
+from moothall.domain.texts import SALT_BYTES
+
+
+class ForkDebate(Request):
+    """Start a new debate from another's history, up to and including one event."""
+
+    id: DebateId
+    at: Count = Field(description="The `seq` of the last event to copy.")
+    new_id: DebateId | None = None
+    models: commands.Models = ()
+    seats: commands.Seats = Field(default_factory=dict)
+
+
+class Forker:
+    def __init__(self, store: Store, models: Models, runner: Runner) -> None:
+        self._store = store
+        self._models = models
+        self._runner = runner
+
+    async def start(
+        self, command: ForkDebate, caller: Caller, watcher: Watcher | None = None
+    ) -> Run:
+        """Fork, and return once any model that is due is being asked."""
+        debate_id, fresh = await asyncio.to_thread(self._fork, command, caller)
+        return await self._runner.follow_up(debate_id, caller, watcher, unpause=fresh)
+
+    def _fork(self, command: ForkDebate, caller: Caller) -> tuple[str, bool]:
+        """The fork's id, and whether it is new rather than made by an earlier, same request."""
+        with self._store.writing() as tx:
+            if earlier := idempotency.earlier(tx, command, caller):
+                name = load(tx, earlier.stream).opened.id.commitment
+                return tx.texts(earlier.stream, [name]).get(name, earlier.stream), False
+            origin, debate_id = load(tx, command.id), new_id(tx, command.new_id)
+            draft = unit_of_work.begin(tx, str(uuid.uuid4()), None, caller.actor)
+            fork(
+                draft,
+                origin,
+                intact_texts(tx, origin),
+                at=command.at,
+                debate_id=debate_id,
+                seating=self._models.seating(
+                    tx,
+                    caller,
+                    dealt=command.models,
+                    named=command.seats,
+                    timeouts={},
+                    own_timeouts=True,
+                ),
+                new_salt=partial(secrets.token_bytes, SALT_BYTES),
+            )
+            for model in filter(None, [*draft.debate.holders.values(), origin.opened.fallback]):
+                require_allowed(model.name, caller)
+            unit_of_work.save(tx, draft, debate_id)
+            idempotency.remember(tx, command, caller, draft.events)
+        log.info("command", command=type(command).__name__, debate=draft.stream)
+        return debate_id, True
