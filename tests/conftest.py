@@ -64,6 +64,7 @@ def home(tmp_path):
 def desk(home, server):
     with Desk(home) as desk:
         yield desk
+        desk.replay_all()
 
 
 @pytest.fixture

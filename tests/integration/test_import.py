@@ -22,6 +22,7 @@ def desk(home):
     with Desk(home) as desk:
         yield desk
         assert desk.verify().ok
+        desk.replay_all()
 
 
 @pytest.fixture

@@ -52,6 +52,7 @@ class Debating(RuleBasedStateMachine):
         if hasattr(self, "desk"):
             live = dump(self.desk.home)
             assert self.desk.verify().ok
+            assert self.desk.replay().problem is None
             self.desk.rebuild()
             assert dump(self.desk.home) == live
             self.desk.__exit__()

@@ -3,15 +3,17 @@
 import asyncio
 import re
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from moothall.adapters.bootstrap import open_hall
 from moothall.adapters.settings import load_settings
 from moothall.application import commands
 from moothall.application.audit.auditor import Rebuild, Verify
+from moothall.application.audit.replaying import Replay
 from moothall.application.commands import Caller
 from moothall.application.inputs import parse
-from moothall.application.queries import GetDebate, GetLog
+from moothall.application.queries import GetDebate, GetLog, ListDebates
+from moothall.domain.errors import Damaged, Unavailable
 from moothall.domain.terms import Actor
 
 QUESTION = "Should we move our nightly batch jobs to a queue?"
@@ -75,6 +77,16 @@ class Desk:
 
     def verify(self, debate_id=None):
         return self.hall.auditor.verify(Verify(id=debate_id))
+
+    def replay(self, debate_id="d"):
+        return self.hall.replayer.replay(Replay(id=debate_id))
+
+    def replay_all(self):
+        """Whatever a test did through the front door must replay; one that tampers is let off."""
+        with suppress(Damaged, Unavailable):
+            for debate in self.hall.queries.debates(ListDebates()).debates:
+                problem = self.replay(debate.stream).problem
+                assert problem is None or not self.verify().ok, problem
 
     def rebuild(self):
         return self.hall.auditor.rebuild(Rebuild())
