@@ -4,9 +4,12 @@ from typing import Self
 
 from moothall.application.agents.registry import Agents
 from moothall.application.audit.auditor import Auditor
+from moothall.application.audit.history import History
 from moothall.application.audit.notary import Notary
 from moothall.application.audit.notary_ports import Keyring
+from moothall.application.audit.replaying import Replayer
 from moothall.application.commands import CallOptions, PriceList
+from moothall.application.forking import Forker
 from moothall.application.github.ports import Connect, Wording
 from moothall.application.github.publisher import GitHub
 from moothall.application.handlers import Commands
@@ -39,10 +42,13 @@ class Hall:
         self.search = Searcher(store)
         models = Models(providers, self.agents)
         self.commands = Commands(store, models, configured, prices)
+        self.history = History(store)
+        self.replayer = Replayer(store)
         self.importer = Importer(store, configured)
         self.queries = Queries(store)
         self.reports = Reporter(store)
         self.runner = Runner(store, self.commands, models, locks, concurrency)
+        self.forker = Forker(store, models, self.runner)
         self.auditor = Auditor(store)
         self.notary = Notary(store, keyring, self.auditor)
         self.github = GitHub(store, locks, github, github_wording)

@@ -12,6 +12,7 @@ from moothall.adapters.cli import (
     backups,
     by_hand,
     github,
+    history,
     importing,
     mcp,
     proofs,
@@ -56,6 +57,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
         "restore": backups.restore,
         "import": importing.import_debates,
     },
+    "Look back": {"replay": history.replay, "fork": history.fork, "diff": history.diff},
     "Serve": {"serve": upkeep.serve, "mcp": mcp.mcp},
 }
 _FREE_TEXT = ("say", "interject", "close")  # their text may well begin with a hyphen

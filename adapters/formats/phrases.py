@@ -48,6 +48,10 @@ def imported_notice(imported: Imported) -> str:
     return f"Imported from {imported.source}: {claims}. {findings_line(imported.findings)}"
 
 
+def forked_notice(origin: str, seq: int) -> str:
+    return f"Forked from {origin} at its event {seq}."
+
+
 def findings_line(findings: Findings) -> str:
     doubts = {
         "ALTERED": findings.altered,
@@ -92,10 +96,12 @@ def spoken(debate: DebateView) -> Iterator[tuple[str, str, str]]:
 
 
 def model_of(entry: Turn | Ballot) -> str | None:
-    return entry.model and entry.model + ("" if entry.origin is Origin.RUNNER else " (claimed)")
+    called = entry.origin is Origin.RUNNER or entry.latency_ms is not None
+    return entry.model and entry.model + ("" if called else " (claimed)")
 
 
 def notes_on(entry: Turn | Ballot, last: str) -> str:
     phase = entry.phase if entry.round == 1 else f"{entry.phase}, round {entry.round}"
+    copied = "forked" if entry.origin is Origin.FORKED else ""
     fitted = "shown a shortened debate" if entry.left_out or entry.shortened else ""
-    return DOT.join(filter(None, (phase, model_of(entry), fitted, last)))
+    return DOT.join(filter(None, (phase, model_of(entry), copied, fitted, last)))
