@@ -16,6 +16,7 @@ from moothall.domain.errors import Unavailable
 
 def open_hall(settings: Settings | None = None, providers: Providers | None = None) -> Hall:
     from moothall.adapters.formats.github_text import GitHubWording
+    from moothall.adapters.formats.tracked_files import TrackedFiles
     from moothall.adapters.github.session import connect
     from moothall.adapters.store.run_locks import FileRunLocks
     from moothall.adapters.store.sqlite import SqliteStore
@@ -38,6 +39,7 @@ def open_hall(settings: Settings | None = None, providers: Providers | None = No
         concurrency=settings.concurrency,
         github=partial(connect, settings),
         github_wording=GitHubWording(),
+        files=partial(TrackedFiles, lock=home / "files.lock"),
     )
 
 

@@ -1,9 +1,11 @@
 """Reading the files that users bring, and writing those they ask for."""
 
 import io
+import os
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +42,19 @@ def write_text(path: Path, text: str) -> None:
         path.write_text(text, "utf-8", newline="\n")
     except OSError as error:
         raise InvalidInput(f"Cannot write {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def drafted(draft: Path, text: str, mode: int = 0o666) -> Iterator[Path]:
+    """The whole text, on disk, under a name that no reader looks for."""
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def make_folder(path: Path) -> None:

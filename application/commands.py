@@ -201,17 +201,24 @@ class ForceClose(DebateCommand):
 
 
 class Redact(DebateCommand):
-    """Erase a turn's texts, an event's, or a section of the debate, with all copied from them."""
+    """Erase one part of a debate, or all of it, with everything copied from that."""
 
     reason: Text
     turn: Count | None = None
     event: Count | None = None
     section: Section | None = None
+    document: Count | None = Field(None, description="One context document, from 0.")
+    commitment: Name | None = Field(None, description="Any one text, as the log names it.")
+    all: bool = Field(False, strict=True, description="Every text, the readable id included.")
 
     @model_validator(mode="after")
     def _one_target(self) -> Self:
-        if [self.turn, self.event, self.section].count(None) != 2:
-            raise ValueError("must name exactly one thing to erase: a turn, an event or a section")
+        parts = (self.turn, self.event, self.section, self.document, self.commitment)
+        if sum(part is not None for part in parts) + self.all != 1:
+            raise ValueError(
+                "must name exactly one thing to erase: a turn, an event, a section, a document, "
+                "a commitment or all"
+            )
         return self
 
 

@@ -1,10 +1,14 @@
 """One hall: a store, and every use case over it."""
 
+from collections.abc import Callable
 from typing import Self
 
 from moothall.application.agents.registry import Agents
 from moothall.application.audit.auditor import Auditor
 from moothall.application.commands import CallOptions, PriceList
+from moothall.application.erasure.matching import Matcher
+from moothall.application.erasure.ports import Files
+from moothall.application.erasure.sweeper import Sweeper
 from moothall.application.github.ports import Connect, Wording
 from moothall.application.github.publisher import GitHub
 from moothall.application.handlers import Commands
@@ -29,17 +33,21 @@ class Hall:
         concurrency: int,
         github: Connect,
         github_wording: Wording,
+        files: Callable[[Queries], Files],
     ) -> None:
         self._store = store
         self.agents = Agents(store, providers, vault, configured)
         self.search = Searcher(store)
         models = Models(providers, self.agents)
-        self.commands = Commands(store, models, configured, prices)
-        self.importer = Importer(store, configured)
         self.queries = Queries(store)
+        self.sweeper = Sweeper(store, self.queries, files(self.queries))
+        self.matcher = Matcher(store, self.sweeper)
+        self.commands = Commands(store, models, configured, prices, self.sweeper)
+        self.importer = Importer(store, configured)
         self.runner = Runner(store, self.commands, models, locks, concurrency)
         self.auditor = Auditor(store)
         self.github = GitHub(store, locks, github, github_wording)
+        self.sweeper.catch_up()
 
     def __enter__(self) -> Self:
         return self

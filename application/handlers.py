@@ -7,6 +7,8 @@ from moothall.application import commands, idempotency, unit_of_work
 from moothall.application.agents.registry import require_allowed
 from moothall.application.commands import Caller, CallOptions, Command, PriceList
 from moothall.application.convening import Convener
+from moothall.application.erasure import ledger
+from moothall.application.erasure.sweeper import Sweeper
 from moothall.application.log import log
 from moothall.application.models import Models, instructions_from
 from moothall.application.ports import Store, Transaction
@@ -17,18 +19,27 @@ from moothall.domain import cognition, moderation, runs, speaking
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate, fold
 from moothall.domain.draft import Draft
+from moothall.domain.erasure import out_of_reach
 from moothall.domain.errors import Conflict
 from moothall.domain.events import BallotCast, Event, TextsRedacted, TurnRecorded
 from moothall.domain.seating import Seating
 from moothall.domain.terms import Actor, Usage
 
+_OVERRIDES = (commands.Redact, commands.ForceClose)
+
 
 class Commands:
     def __init__(
-        self, store: Store, models: Models, configured: CallOptions, prices: PriceList
+        self,
+        store: Store,
+        models: Models,
+        configured: CallOptions,
+        prices: PriceList,
+        sweeper: Sweeper,
     ) -> None:
         self._store = store
         self._models = models
+        self._sweeper = sweeper
         self._configured = configured
         self._convener = Convener(models, configured, prices)
 
@@ -37,9 +48,10 @@ class Commands:
         with self._store.writing() as tx:
             receipt = _repeated(tx, command, caller) or self._carry_out(tx, command, caller)
         if isinstance(command, commands.Redact):
-            return receipt.model_copy(
-                update={"scrub": "done" if self._store.scrub() else "pending"}
-            )
+            return receipt.model_copy(update=dict(self._sweeper.sweep()))
+        if isinstance(command, commands.ForceClose):
+            return receipt.model_copy(update={"files": self._sweeper.sweep().files})
+        self._sweeper.catch_up()
         return receipt
 
     def repeated(self, command: Command, caller: Caller) -> Receipt | None:
@@ -70,8 +82,11 @@ class Commands:
                 self._start_run(tx, draft, command, caller)
             else:
                 _HANDLERS[type(command)](draft, command)
-        unit_of_work.save(tx, draft, debate_id)
+        if isinstance(command, _OVERRIDES):
+            ledger.owe(tx, draft)
+        # Before saving, so that a redaction of the id also takes this request's digest of it.
         idempotency.remember(tx, command, caller, draft.events)
+        unit_of_work.save(tx, draft, debate_id)
         log.info("command", command=type(command).__name__, debate=draft.stream)
         return _receipt(command, debate_id, draft.debate, draft.events)
 
@@ -115,10 +130,17 @@ def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
 
 
 def _redact(draft: Draft, command: commands.Redact) -> None:
+    if command.all:
+        moderation.redact_all(draft, command.reason)
+        return
     if command.turn is not None:
         targets = moderation.texts_of_turn(draft.debate, command.turn)
     elif command.event is not None:
         targets = moderation.texts_of_event(draft.debate, command.event)
+    elif command.document is not None:
+        targets = moderation.texts_of_document(draft.debate, command.document)
+    elif command.commitment is not None:
+        targets = moderation.texts_committed_as(draft.debate, [command.commitment])
     else:
         assert command.section is not None
         targets = moderation.texts_of_section(draft.debate, command.section)
@@ -152,18 +174,19 @@ def _receipt(
     command: Command, debate_id: str, debate: Debate, written: Sequence[Envelope[Event]]
 ) -> Receipt:
     first, warnings = written[0].event, []
-    erased = first.erased if isinstance(first, TextsRedacted) else ()
+    redaction = last if isinstance(last := written[-1].event, TextsRedacted) else None
     if isinstance(command, commands.SubmitTurn) and isinstance(first, TurnRecorded):
         warnings = cognition.check_turn(first.seat, first.cognition, command.content, strict=False)
     elif isinstance(command, commands.CloseDebate) and debate.protocol.seat_named("Door"):
         strict = debate.opened.strict_cognition
         warnings = cognition.check_synthesis(command.synthesis, strict=strict)
     return Receipt(
-        id=debate_id,
+        id=debate.stream if debate.opened.id.commitment in debate.erased else debate_id,
         **standing(debate),
         turn_index=first.index if isinstance(first, TurnRecorded) else None,
         first_hash=written[0].hash,
         voted=any(isinstance(envelope.event, BallotCast) for envelope in written),
         warnings=warnings,
-        erased=erased,
+        erased=redaction.erased if redaction else (),
+        out_of_reach=out_of_reach(debate) if redaction else (),
     )

@@ -38,27 +38,28 @@ def remember(
 
 def forget_contents(tx: Transaction, debate: Debate) -> None:
     """A digest of a request would let its erased text be guessed: keep only the command's name."""
+    nameless = debate.opened.id.commitment in debate.erased  # every request held the id
     for row in tx.requests(debate.stream):
         name, _, digest = row.fingerprint.partition(":")
         if not digest or row != with_checksum(row):
             continue
         written = [envelope.event for envelope in debate.history[row.first_seq - 1 : row.last_seq]]
-        if any(ref.commitment in debate.erased for ref in refs_in(written)):
+        if nameless or any(ref.commitment in debate.erased for ref in refs_in(written)):
             tx.remember(with_checksum(row._replace(fingerprint=f"{name}:")))
 
 
 def with_checksum(row: RequestRow) -> RequestRow:
     """These rows do not follow from the log, so each carries its own check against damage."""
-    return row._replace(checksum=_digest(*map(str, row[:-1])))
+    return row._replace(checksum=digest_of(*map(str, row[:-1])))
 
 
 def _key(caller: Caller) -> str:
-    return _digest(caller.actor.name, caller.idempotency_key or "")
+    return digest_of(caller.actor.name, caller.idempotency_key or "")
 
 
 def _fingerprint(command: Request) -> str:
-    return f"{type(command).__name__}:{_digest(command.model_dump_json(exclude_defaults=True))}"
+    return f"{type(command).__name__}:{digest_of(command.model_dump_json(exclude_defaults=True))}"
 
 
-def _digest(*parts: str) -> str:
+def digest_of(*parts: str) -> str:
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()

@@ -12,7 +12,7 @@ from moothall.application.ports import Snapshot, Store
 from moothall.domain.errors import Damaged
 from moothall.domain.importing.admitting import admit
 from moothall.domain.importing.past import Past
-from moothall.domain.importing.recording import came_from, import_debate
+from moothall.domain.importing.recording import came_from, import_debate, is_same_thread
 from moothall.domain.terms import CallSettings
 from moothall.domain.texts import Bodies, TextRef
 from moothall.domain.values import Value
@@ -46,10 +46,10 @@ class Importer:
         """One transaction. A repeat does not even take the write lock."""
         past = admit(command.past)
         with self._store.reading() as snapshot:
-            if known := _known(snapshot, past):
+            if known := _known(snapshot, past, command.stamp):
                 return known
         with self._store.writing() as tx:
-            if known := _known(tx, past):  # another process got there first
+            if known := _known(tx, past, command.stamp):  # another process got there first
                 return known
             draft = unit_of_work.begin(tx, str(uuid.uuid4()), None, caller.actor)
             import_debate(
@@ -72,7 +72,10 @@ def _stamp_of(snapshot: Snapshot, debate_id: str) -> str | None:
     return debate.imported.event.stamp if debate and debate.imported else None
 
 
-def _known(snapshot: Snapshot, past: Past) -> ImportReceipt | None:
+def _known(snapshot: Snapshot, past: Past, stamp: str | None) -> ImportReceipt | None:
+    for stream in snapshot.ledger.nameless():  # an erased debate must not come back
+        if (erased := snapshot.load(stream)) and is_same_thread(erased, past, stamp):
+            return ImportReceipt(id=stream, result="unchanged")
     debate = snapshot.load(past.id)
     if debate is None:
         return None

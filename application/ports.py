@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from moothall.application.erasure.ports import Ledger
 from moothall.domain.agents.agent import Agent
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
@@ -173,6 +174,9 @@ class Snapshot(Protocol):
     @property
     def search(self) -> SearchIndex: ...
 
+    @property
+    def ledger(self) -> Ledger: ...
+
     def find(self, debate_id: str) -> str | None:
         """The stream with this readable id, or this UUID."""
 
@@ -248,7 +252,7 @@ class Store(Protocol):
 
     def writing(self) -> AbstractContextManager[Transaction]: ...
 
-    def scrub(self) -> bool:
+    def scrub(self, *, wait: bool = True) -> bool:
         """Clear erased text out of the database's files. False if a reader is in the way."""
 
     def index_of(self, rows: Iterable[tuple[Listing, Mapping[str, SearchField]]]) -> WordIndex:

@@ -30,6 +30,14 @@ class Floor(Value):
     by_model: bool = Field(description="A model holds one of these seats.")
 
 
+class FileOutcome(Value):
+    """What became of a file that moothall wrote. One that has `changed` since is left alone."""
+
+    path: str
+    result: Literal["rewritten", "removed", "changed", "pending"]
+    problem: str | None = None
+
+
 class Receipt(Value):
     id: str
     status: Status
@@ -44,7 +52,12 @@ class Receipt(Value):
     warnings: list[str] = Field(description="Cognition findings, or why a run did not start.")
     erased: list[str] = Field(description="The commitments of the texts that it erased.")
     scrub: Literal["done", "pending"] | None = Field(
-        None, description="Whether erased text has also left the database's files."
+        None,
+        description="Whether erased text has also left the database's files and exported ones.",
+    )
+    files: list[FileOutcome] = Field(default_factory=list)
+    out_of_reach: list[str] = Field(
+        default_factory=list, description="The copies that a redaction cannot erase."
     )
 
 

@@ -1,16 +1,19 @@
 """The two overrides, which work in every status: redaction and force close."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal
 
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.errors import InvalidInput
-from moothall.domain.events import AttemptFailed, DebateForceClosed, TextsRedacted
+from moothall.domain.events import AttemptFailed, DebateForceClosed, SettingsChanged, TextsRedacted
+from moothall.domain.lifecycle import UNFINISHED
 from moothall.domain.terms import Fault
 from moothall.domain.texts import TextRef, refs_in
 
-Section = Literal["topic", "options", "context", "tags", "synthesis"]
+Section = Literal[
+    "topic", "options", "context", "tags", "synthesis", "id", "title", "language", "templates"
+]
 
 _QUOTING = (Fault.BAD_REQUEST, Fault.TOO_LONG, Fault.SERVER_ERROR, Fault.MALFORMED, Fault.REFUSED)
 
@@ -24,9 +27,21 @@ def redact(draft: Draft, targets: Iterable[TextRef], reason: str) -> None:
     debate = draft.debate
     families = {ref.family for ref in targets}
     families.update(message.family for message in _echoes(debate, families))
-    everything = refs_in([envelope.event for envelope in debate.history])
-    doomed = {ref.commitment for ref in everything if ref.family in families} - debate.erased
+    doomed = {
+        ref.commitment for ref in _every_text(debate) if ref.family in families
+    } - debate.erased
     draft.record(TextsRedacted(erased=tuple(sorted(doomed)), reason=draft.keep(reason)))
+
+
+def redact_all(draft: Draft, reason: str) -> None:
+    """Leave only this redaction's reason. A debate with no topic or templates cannot go on."""
+    if draft.debate.status in UNFINISHED:
+        force_close(draft, reason)
+    redact(draft, _every_text(draft.debate), reason)
+
+
+def _every_text(debate: Debate) -> Iterator[TextRef]:
+    return refs_in([envelope.event for envelope in debate.history])
 
 
 def _echoes(debate: Debate, families: set[str]) -> Iterator[TextRef]:
@@ -53,8 +68,24 @@ def texts_of_event(debate: Debate, seq: int) -> list[TextRef]:
     return _some(debate.history[seq - 1].event, f"Event {seq} holds no text.")
 
 
+def texts_of_document(debate: Debate, index: int) -> list[TextRef]:
+    documents = debate.opened.brief.context
+    missing = f"The debate has no context document {index}; it has {len(documents)}, from 0."
+    return _some(documents[index : index + 1], missing)
+
+
+def texts_committed_as(debate: Debate, commitments: Collection[str]) -> list[TextRef]:
+    named = [ref for ref in _every_text(debate) if ref.commitment in commitments]
+    return _some(named, "The debate has no text with that commitment; see `moothall log --json`.")
+
+
 def texts_of_section(debate: Debate, section: Section) -> list[TextRef]:
     brief = debate.opened.brief
+    if section == "id":
+        return [debate.opened.id]
+    if section == "templates":
+        settings = [e.event for e in debate.history if isinstance(e.event, SettingsChanged)]
+        return _some([debate.protocol, settings], "The debate has no templates.")
     if section == "topic":
         return list(refs_in([brief.topic, brief.title, brief.goals, brief.constraints]))
     if section == "tags":

@@ -7,12 +7,10 @@ from typer import Argument, Option
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli import flags, foreground, terminal
 from moothall.adapters.cli.progress import Progress
+from moothall.adapters.cli.redacting import report_files
 from moothall.adapters.cli.standing import whose_turn
-from moothall.adapters.formats.octave.decision_files import refresh_exported
-from moothall.adapters.formats.phrases import counted
 from moothall.application import commands
 from moothall.application.inputs import parse
-from moothall.application.queries import GetDebate
 from moothall.application.runner import Run
 from moothall.application.views import Receipt
 from moothall.domain.lifecycle import Status
@@ -95,42 +93,18 @@ def force_close(change: args.Change, reason: args.Reason) -> None:
     _change(commands.ForceClose, change, "Stopped.", reason=reason)
 
 
-def redact(
-    change: args.Change,
-    reason: args.Reason,
-    turn: Annotated[int | None, Argument(metavar="[TURN]", help="A turn's index, from 0.")] = None,
-    event: Annotated[int | None, Option(help="Or an event's number, from `moothall log`.")] = None,
-    section: Annotated[
-        str | None, Option(help="Or topic, options, context, tags, synthesis.")
-    ] = None,
-) -> None:
-    """Erase a text and everything copied from it. The record still verifies."""
-    command = parse(
-        commands.Redact, **change.fields(), turn=turn, event=event, section=section, reason=reason
-    )
-    receipt = _execute(command, change.idempotency_key)
-    done = f"Erased {counted(len(receipt.erased), 'text')}. Later speakers' quotations are not."
-    _report(receipt, change.as_json, done)
-    if receipt.scrub == "pending":
-        waiting = (
-            "A reader kept the erased bytes in the database's files; redact again to clear them."
-        )
-        terminal.say(waiting, "yellow", stderr=True)
-
-
 def _change(
     kind: type[commands.DebateCommand], change: args.Change, done: str, **fields: object
 ) -> None:
     command = parse(kind, **change.fields(), **fields)
-    _report(_execute(command, change.idempotency_key), change.as_json, done)
+    receipt = _execute(command, change.idempotency_key)
+    _report(receipt, change.as_json, done)
+    report_files(receipt.files)
 
 
 def _execute(command: commands.Command, idempotency_key: str | None) -> Receipt:
     with args.open_hall() as hall:
-        receipt = hall.commands.execute(command, args.caller(idempotency_key))
-        if isinstance(command, commands.Redact | commands.ForceClose):
-            refresh_exported(hall.queries.debate(GetDebate(id=receipt.id)))
-        return receipt
+        return hall.commands.execute(command, args.caller(idempotency_key))
 
 
 def _execute_and_run(command: commands.Command, change: args.Change) -> Receipt | None:

@@ -11,8 +11,8 @@ from moothall.adapters.cli.flags import Watching
 from moothall.adapters.cli.progress import Progress
 from moothall.adapters.cli.standing import explain_unfinished
 from moothall.adapters.cli.terminal import Exit, print_json, say
-from moothall.adapters.files import write_text
-from moothall.adapters.formats.export import ExportDebate, Format, export
+from moothall.adapters.formats.export import ExportDebate, Format
+from moothall.adapters.formats.tracked_files import save_export
 from moothall.application.hall import Hall
 from moothall.application.queries import GetDebate
 from moothall.application.runner import Run
@@ -46,9 +46,9 @@ def report(hall: Hall, run: Run, as_json: bool, watching: Watching) -> DebateVie
     elif debate.decision:
         print_debate(debate, transcript=False)
     if watching.artifacts and debate.status not in UNFINISHED:
-        artifact = export(hall.queries, ExportDebate(id=run.id, format=Format.ARTIFACT))
-        write_text(watching.artifacts / artifact.file_name, artifact.content)
-        say(f"Saved {watching.artifacts / artifact.file_name}", "dim", stderr=True)
+        request = ExportDebate(id=debate.stream, format=Format.ARTIFACT)
+        saved = save_export(hall, request, watching.artifacts, inside=True)
+        say(f"Saved {saved}", "dim", stderr=True)
     explain_unfinished(debate, stderr=True)
     return debate
 

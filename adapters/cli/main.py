@@ -14,6 +14,7 @@ from moothall.adapters.cli import (
     importing,
     mcp,
     reading,
+    redacting,
     running,
     search,
     upkeep,
@@ -43,7 +44,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
     },
     "Oversee": {
         "force-close": by_hand.force_close,
-        "redact": by_hand.redact,
+        "redact": redacting.redact,
         "verify": upkeep.verify,
         "rebuild": upkeep.rebuild,
         "import": importing.import_debates,

@@ -11,9 +11,9 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.debate_page import print_debate
 from moothall.adapters.cli.standing import explain_unfinished
 from moothall.adapters.cli.terminal import console, print_document, print_json, safe, say
-from moothall.adapters.files import write_text
 from moothall.adapters.formats.export import ExportDebate, Format, export
 from moothall.adapters.formats.protocol_file import to_toml
+from moothall.adapters.formats.tracked_files import save_export
 from moothall.application.inputs import parse
 from moothall.application.queries import GetDebate, GetLog, ListDebates, ListProtocols, protocols
 from moothall.domain.lifecycle import Status
@@ -91,10 +91,11 @@ def export_debate(
     """Write a debate as JSON, Markdown, an ADR, the run's artifact or an OCTAVE transcript."""
     request = parse(ExportDebate, id=debate_id, format=format_, seal=seal)
     with args.open_hall() as hall:
+        if output:
+            save_export(hall, request, output)
+            return
         content = export(hall.queries, request).content
-    if output:
-        write_text(output, content)
-    elif format_ is Format.OCTAVE and sys.stdout.isatty():
+    if format_ is Format.OCTAVE and sys.stdout.isatty():
         say(content)  # OCTAVE has no escapes for control characters
     else:
         print_document(content)

@@ -10,6 +10,7 @@ from moothall.adapters.http.errors import Error
 from moothall.application import commands, queries, views
 from moothall.application.audit import auditor
 from moothall.application.commands import Caller
+from moothall.application.erasure.matching import Matches, RedactMatching
 from moothall.application.hall import Hall
 from moothall.application.search.searcher import Hits, Search
 from moothall.domain.intake import Intake
@@ -105,6 +106,12 @@ def force_close(command: commands.ForceClose, hall: TheHall, caller: TheCaller) 
 @router.post("/Redact")
 def redact(command: commands.Redact, hall: TheHall, caller: TheCaller) -> views.Receipt:
     return hall.commands.execute(command, caller)
+
+
+@router.post("/RedactMatching")
+def redact_matching(command: RedactMatching, hall: TheHall, caller: TheCaller) -> Matches:
+    """List every text that holds some words and, with `erase`, erase them."""
+    return hall.matcher.execute(command, caller)
 
 
 @router.post("/ListDebates")

@@ -3,14 +3,14 @@
 import hashlib
 
 from moothall.adapters.formats.debate_hall import threads
-from moothall.adapters.formats.octave.decision_files import export_decision, refresh_exported
 from moothall.adapters.formats.octave.transcript import to_transcript
+from moothall.adapters.formats.tracked_files import save_decision
 from moothall.adapters.mcp.names import new_thread_id, optional_name, role_name, turn_text
 from moothall.adapters.mcp.thread_state import thread_state, transcript
 from moothall.adapters.mcp.tool import BlockingTool, Result, Session, Tool
 from moothall.application import commands
 from moothall.application.inputs import parse
-from moothall.application.views import DebateView
+from moothall.application.views import DebateView, Receipt
 from moothall.domain.errors import InvalidInput, MoothallError, Refused
 
 _FORMATS = ("json", "octave", "both")
@@ -136,7 +136,7 @@ class CloseDebate(BlockingTool):
             result["validation_warnings"] = receipt.warnings
         if self.export_decision:
             try:
-                result["export_path"] = str(export_decision(debate))
+                result["export_path"] = str(save_decision(session.hall, debate.stream))
             except MoothallError as error:  # the thread is closed, so the call must not fail
                 result["export_error"] = str(error)
         format_ = self.output_format or ("json" if threads.OCTAVE_OFF in debate.marks else "octave")
@@ -174,7 +174,7 @@ class ForceCloseDebate(BlockingTool):
 
     def run(self, session: Session) -> Result:
         receipt = session.execute(commands.ForceClose, id=self.thread_id, reason=self.reason)
-        audit = _audited(session.debate(self.thread_id), receipt.version)
+        audit = _audited(session.debate(self.thread_id), receipt)
         return vars(self) | {"status": "force_closed"} | audit
 
 
@@ -198,15 +198,15 @@ class TombstoneTurn(BlockingTool):
             turn.content for turn in turns if turn.index == self.turn_index and not turn.erased
         ]
         digest = hashlib.sha256(words[0].encode()).hexdigest() if words else None
-        audit = _audited(session.debate(self.thread_id), receipt.version)
-        return vars(self) | audit | {"original_content_hash": digest, "scrub": receipt.scrub}
+        audit = _audited(session.debate(self.thread_id), receipt)
+        erasure = {"scrub": receipt.scrub, "out_of_reach": receipt.out_of_reach}
+        return vars(self) | audit | {"original_content_hash": digest} | erasure
 
 
-def _audited(debate: DebateView, seq: int) -> Result:
-    """Bring exported files into line, and give this event's place in the thread's audit log."""
-    earlier = sum(entry.seq < seq for entry in (*debate.redactions, *debate.force_closes))
-    try:
-        refresh_exported(debate)
-    except MoothallError as error:
-        return {"audit_event_index": earlier, "export_error": str(error)}
-    return {"audit_event_index": earlier}
+def _audited(debate: DebateView, receipt: Receipt) -> Result:
+    """This event's place in the thread's audit log, and any exported file that is out of line."""
+    overrides = (*debate.redactions, *debate.force_closes)
+    result: Result = {"audit_event_index": sum(entry.seq < receipt.version for entry in overrides)}
+    if failed := [f"{f.path} ({f.problem})" for f in receipt.files if f.result == "pending"]:
+        result["export_error"] = f"The record changed, but not its copy in {', '.join(failed)}."
+    return result

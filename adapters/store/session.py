@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError
 
 from moothall.adapters.store import statements, tables
 from moothall.adapters.store.event_log import EventLog
+from moothall.adapters.store.ledger import SqlLedger
 from moothall.adapters.store.search_index import FtsIndex
 from moothall.application.ports import (
     AgentRow,
@@ -51,6 +52,10 @@ class SqlSnapshot:
     @property
     def search(self) -> FtsIndex:
         return FtsIndex(self._connection)
+
+    @property
+    def ledger(self) -> SqlLedger:
+        return SqlLedger(self._connection)
 
     def find(self, debate_id: str) -> str | None:
         found = statements.FIND.run(self._connection, id=debate_id).fetchall()

@@ -19,6 +19,7 @@ from moothall.domain.errors import Damaged, MoothallError, Unavailable
 
 _BUSY_SECONDS = 30
 _SCRUB_WAIT_MS = 2000
+_TRUNCATE_WAL = "PRAGMA wal_checkpoint(TRUNCATE)"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 
 
@@ -75,11 +76,19 @@ class SqliteStore:
             if tx.latest:
                 self._log.keep(tx.latest)
 
-    def scrub(self) -> bool:
-        with self._engine.connect() as connection:
-            connection.detach()  # its shorter busy timeout must not go back into the pool
-            connection.exec_driver_sql(f"PRAGMA busy_timeout={_SCRUB_WAIT_MS}").all()
-            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
+    def scrub(self, *, wait: bool = True) -> bool:
+        try:
+            with self._engine.connect() as connection:
+                connection.detach()  # its shorter busy timeout must not go back into the pool
+                run = connection.exec_driver_sql
+                run(f"PRAGMA busy_timeout={_SCRUB_WAIT_MS if wait else 0}").all()
+                if run(_TRUNCATE_WAL).one().busy:  # a VACUUM now would only swell the WAL
+                    return False
+                # `secure_delete` misses the stale copy that a row leaves when it moves page.
+                run("VACUUM")
+                return not run(_TRUNCATE_WAL).one().busy
+        except (sqlite3.Error, DBAPIError):
+            return False
 
     index_of = staticmethod(MemoryIndex)
 

@@ -12,7 +12,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0002"
+REVISION = "0004"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
@@ -116,6 +116,18 @@ tokens = Table(
     metadata,
     Column("stream", Text, primary_key=True),
     Column("sealed", LargeBinary, nullable=False),
+)
+
+ledger = Table(
+    "ledger",
+    metadata,
+    Column("stream", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("place", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("checksum", Text, nullable=False),
+    Index("ledger_by_stream", "stream"),
+    Index("ledger_by_kind", "kind"),
 )
 
 READ_MODELS = (states, entries, decisions, searchable, agents)

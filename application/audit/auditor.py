@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from moothall.application.audit.inspection import Flaw, compare_derived, inspect_record, is_agent
+from moothall.application.erasure import ledger
 from moothall.application.inputs import DebateId, Request
 from moothall.application.ports import Snapshot, Store, StoredStream
 from moothall.application.queries import unknown_debate
@@ -82,7 +83,7 @@ class Auditor:
                 totals["texts"] += len(stored.texts)
                 totals["erased"] += found.erased
             if not query.id and not problems:
-                problems += _gaps(snapshot) or _index_damage(snapshot)
+                problems += _gaps(snapshot) or _index_damage(snapshot) or _ledger_damage(snapshot)
         return Verification(ok=not problems, problems=problems, **totals)
 
     def rebuild(self, _: Rebuild) -> Rebuilt:
@@ -136,6 +137,11 @@ def _gaps(snapshot: Snapshot) -> list[Problem]:
 def _index_damage(snapshot: Snapshot) -> list[Problem]:
     damage = "its search index is damaged; run `moothall rebuild`"
     return [] if snapshot.search.is_sound() else [Problem(id=None, seq=None, problem=damage)]
+
+
+def _ledger_damage(snapshot: Snapshot) -> list[Problem]:
+    damage = "its ledger of exported files and pending erasures was altered"
+    return [] if ledger.is_sound(snapshot) else [Problem(id=None, seq=None, problem=damage)]
 
 
 def _refusal(problem: Problem) -> Damaged:

@@ -24,6 +24,8 @@ class Sync:
     def run(self) -> Synced:
         before = self._mirror()
         before.require(self._target)
+        if before.binding and before.binding.repo == ERASED:
+            self._recognise(before)
         if before.in_doubt:
             self._recover(before)
         # Erasures go first, so that a failure to post cannot keep their words up.
@@ -41,6 +43,11 @@ class Sync:
             redacted=redacted,
             comment_ids=after.comment_ids,
         )
+
+    def _recognise(self, mirror: Mirror) -> None:
+        """With the repository's name erased, only its comments show that this is the one."""
+        if {comment.id for comment in self._comments.all()}.isdisjoint(mirror.comment_ids):
+            raise NotFound(f"None of the debate's comments is on {self._target}.")
 
     def _recover(self, mirror: Mirror) -> None:
         """Record the comment whose reply never came, if GitHub has it."""

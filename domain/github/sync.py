@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
@@ -57,6 +57,9 @@ class Mirror:
         return self.started is not None and self.started.turns > len(self.comment_ids)
 
     def require(self, target: Target) -> None:
+        """An erased repository matches any, or the erased turns' comments could not be reached."""
+        if self.binding and self.binding.repo == ERASED:
+            target = replace(target, repo=ERASED)
         if self.binding and not self.binding.is_same(target):
             raise Refused(f"The debate is bound to {self.binding}, and cannot use another.")
 

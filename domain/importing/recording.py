@@ -98,6 +98,19 @@ def came_from(debate: Debate, past: Past, read: Reader) -> bool:
     )
 
 
+def is_same_thread(debate: Debate, past: Past, stamp: str | None) -> bool:
+    """Whether `past` is the debate's source, even one that has grown, judged without any text."""
+    imported = debate.imported.event if debate.imported else None
+    if imported is None or imported.source != past.source:
+        return False
+    first = debate.turns[0].event if debate.turns else None
+    if first and first.claimed_at and past.turns:
+        return (first.claimed_at, first.seat) == (past.turns[0].at, past.turns[0].seat)
+    if imported.began_at:
+        return imported.began_at == past.began_at
+    return stamp is not None and (imported.stamp, imported.outline) == (stamp, _outline(past))
+
+
 def resumable(protocol: Protocol[str], speakers: Sequence[str]) -> Protocol[str] | None:
     """An automatic protocol with rounds enough for these turns, if they follow its order."""
     spoken = [phase for phase in protocol.phases if phase.form is not Form.BALLOT]

@@ -2,12 +2,13 @@ import json
 import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx2
 import pytest
 
 from support.command_line import finish
-from support.desk import QUESTION, dump
+from support.desk import QUESTION, bytes_in, database, dump
 from support.model_server import HANG, PATIENCE, error, wait_until
 
 
@@ -49,7 +50,7 @@ def test_every_command_and_query_is_served(api):
     assert api("Verify")["ok"]
 
     schema = httpx2.get(f"{api.origin}/openapi.json", trust_env=False).json()
-    assert len(schema["paths"]) == 24
+    assert len(schema["paths"]) == 25
     api.process.send_signal(signal.SIGINT)
     logged = finish(api.process).stderr
     assert {json.loads(line)["event"] for line in logged.splitlines()} == {"command"}
@@ -150,3 +151,33 @@ def test_no_program_can_be_seated_or_resumed_over_http(moothall, server, tmp_pat
     ):
         assert api.post(method, json=fields).status_code == 403
     assert (tmp_path / "runs").read_text() == "ran\n"
+
+
+def test_erasing_over_http_leaves_no_byte_while_the_server_runs(api, moothall):
+    ask = ("ask", "Sell zebra4711?", "--id", "zebra4711", "--model", "offline")
+    moothall(*ask, "--artifacts", "artifacts")
+    assert b"zebra" in bytes_in(Path("artifacts"))
+    erased = api("RedactMatching", text="ZEBRA", erase=True, reason="private")
+    assert erased["swept"]["scrub"] == "done"
+    assert b"zebra" not in (bytes_in(moothall.home) + bytes_in(Path.cwd())).lower()
+    assert list(Path("artifacts").iterdir()) == []
+    assert api("Verify")["ok"]
+    api("Rebuild")
+    assert b"zebra" not in bytes_in(moothall.home).lower()
+    api.process.send_signal(signal.SIGINT)
+    assert "zebra" not in finish(api.process).stderr.lower()
+
+
+def test_an_erasure_that_was_killed_is_finished_by_the_next_start(api, moothall):
+    api("OpenDebate", topic="zebra4711", id="d")
+    with database(moothall.home) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM texts").fetchall()
+        redacting = moothall.start("redact", "d", "--all", "--reason", "private")
+        wait_until(lambda: api.post("GetDebate", json={"id": "d"}).status_code == 404)
+        redacting.kill()
+        redacting.communicate()
+    assert b"zebra" in bytes_in(moothall.home)
+    moothall("list")
+    assert b"zebra" not in bytes_in(moothall.home)
+    assert api("Verify")["ok"]

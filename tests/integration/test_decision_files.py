@@ -58,9 +58,9 @@ def test_redaction_reaches_every_exported_copy_and_keeps_what_a_person_added(des
 
 def test_an_erased_topic_leaves_the_files_name(desk):
     export_decision(decide(desk, "d", "Dismiss Mallory"))
-    desk.redact(section="topic")
-    (path,) = refresh_exported(desk.show())
-    assert list(decisions_folder().iterdir()) == [path]
+    receipt = desk.redact(section="topic")
+    (path,) = decisions_folder().iterdir()
+    assert [file.path for file in receipt.files] == [str(path)]
     assert "mallory" not in (path.name + path.read_text("utf-8")).lower()
 
 

@@ -5,6 +5,7 @@ import sqlite3
 import pytest
 import rfc8785
 
+from moothall.adapters.formats.tracked_files import save_decision
 from moothall.application.agents.messages import AddAgent
 from moothall.application.commands import Caller, CloseDebate, PickSpeaker
 from moothall.domain.errors import Damaged
@@ -22,6 +23,7 @@ def store(desk):
     desk.say("Door", "Third.")
     desk.redact(turn=1)
     desk.do(CloseDebate, synthesis="Done.")
+    save_decision(desk.hall, "d")
     desk.open(id="other")
     desk.do(PickSpeaker, id="other", seat="A")
     desk.hall.agents.execute(AddAgent(name="ada", model="openai:m", token="t"), Caller(ACTOR))

@@ -22,11 +22,11 @@ _last: dict[str, _Reading] = {}
 """By path. Replaced whole, so threads can share it and a deleted file's words are let go."""
 
 
-def decisions_on_file() -> list[OutsideDecision]:
+def decisions_on_file(folder: Path | None = None) -> list[OutsideDecision]:
     """In order of name. A file that cannot be read is passed over."""
     global _last
     readings = {}
-    with suppress(OSError), os.scandir(decisions_folder()) as entries:
+    with suppress(OSError), os.scandir(folder or decisions_folder()) as entries:
         for entry in entries:
             try:
                 if entry.name.endswith(SUFFIX) and entry.is_file():

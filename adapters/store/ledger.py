@@ -1,0 +1,39 @@
+"""The ledger of exported files and unfinished erasures, and the scans that erasure needs."""
+
+from collections.abc import Collection, Iterator
+
+from sqlalchemy import Connection, select
+
+from moothall.adapters.store.tables import ledger, states, texts
+from moothall.application.erasure.ports import OWED, Note
+
+
+class SqlLedger:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def notes(self, stream: str | None = None) -> list[Note]:
+        query = select(ledger).where(ledger.c.stream == stream) if stream else select(ledger)
+        return list(map(Note._make, self._connection.execute(query)))
+
+    def owed(self) -> list[Note]:
+        query = select(ledger).where(ledger.c.kind.in_(OWED))
+        return list(map(Note._make, self._connection.execute(query)))
+
+    def add(self, note: Note) -> None:
+        self.remove([note])
+        self._connection.execute(ledger.insert(), note._asdict())
+
+    def remove(self, notes: Collection[Note]) -> None:
+        for note in notes:
+            same = (column == getattr(note, column.name) for column in ledger.c[:-1])
+            self._connection.execute(ledger.delete().where(*same))
+
+    def nameless(self) -> list[str]:
+        query = select(states.c.stream).where(states.c.name.is_(None))
+        return list(self._connection.scalars(query))
+
+    def every_text(self, stream: str | None) -> Iterator[tuple[str, str, str]]:
+        debates = [stream] if stream else select(states.c.stream)
+        query = select(texts.c.stream, texts.c.commitment, texts.c.body)
+        yield from self._connection.execute(query.where(texts.c.stream.in_(debates))).tuples()

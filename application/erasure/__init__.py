@@ -1,0 +1,1 @@
+"""What follows a redaction outside the log, and erasing by search."""

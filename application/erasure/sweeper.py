@@ -1,0 +1,117 @@
+"""Finishing what a redaction owes: exported files first, and then the database's own bytes."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Literal
+
+from moothall.application.erasure import ledger
+from moothall.application.erasure.ports import DECISIONS, FORMER_ID, OWED, SCRUB, Files, Note, Track
+from moothall.application.ports import Store
+from moothall.application.queries import GetDebate, Queries, load
+from moothall.application.views import FileOutcome
+from moothall.domain.errors import MoothallError
+from moothall.domain.values import Value
+
+_RETRY_SECONDS = 5
+
+
+class Swept(Value):
+    scrub: Literal["done", "pending"]
+    files: list[FileOutcome]
+
+
+class Sweeper:
+    def __init__(self, store: Store, queries: Queries, files: Files) -> None:
+        self._store = store
+        self._queries = queries
+        self._files = files
+        self._retry_at: float | None = 0
+        """None while nothing is known to be owed, which spares every turn a look at the ledger."""
+
+    @contextmanager
+    def exporting(self, debate_id: str) -> Iterator[Track]:
+        """Read the debate and write its file in this block, and no redaction can miss the file."""
+        with self._files.exclusively(wait=True):
+            with self._store.reading() as snapshot:
+                stream = load(snapshot, debate_id).stream
+            yield partial(self._track, stream)
+
+    def catch_up(self) -> None:
+        """Try again, without waiting for anyone, if anything may be owed."""
+        due = self._retry_at is not None and time.monotonic() >= self._retry_at
+        if due and self.sweep(wait=False).scrub == "pending":
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
+
+    def sweep(self, *, wait: bool = True) -> Swept:
+        """Never raises: the redaction is committed, and whatever fails here stays owed."""
+        files: list[FileOutcome] = []
+        self._retry_at, done = None, False
+        with suppress(MoothallError):
+            done = not self._owed() or self._settle(files, wait=wait)
+        if not done:
+            self._retry_at = 0
+        return Swept(scrub="done" if done else "pending", files=files)
+
+    def _owed(self) -> list[Note]:
+        with self._store.reading() as snapshot:
+            return snapshot.ledger.owed()
+
+    def _settle(self, files: list[FileOutcome], *, wait: bool) -> bool:
+        with self._files.exclusively(wait=wait):
+            owed = self._owed()  # a redaction that commits after this is left to its own sweep
+            stale = {note.stream for note in owed if note.kind != SCRUB}
+            for stream in sorted(stale):
+                with suppress(MoothallError):  # a damaged debate must not hold up the others
+                    outcomes = self._refresh(stream, [n for n in owed if n.stream == stream])
+                    files += outcomes
+                    if all(outcome.result != "pending" for outcome in outcomes):
+                        stale.remove(stream)
+            # Last, because the notes just removed held paths and ids.
+            scrubs = [note for note in owed if note.kind == SCRUB]
+            if scrubs and not self._store.scrub(wait=wait):
+                return False
+            self._remove([note for note in scrubs if note.stream not in stale])
+            return not stale
+
+    def _refresh(self, stream: str, owed: Sequence[Note]) -> list[FileOutcome]:
+        debate = self._queries.debate(GetDebate(id=stream))
+        written = self._written(stream)
+        outcomes = self._files.refresh_decisions(
+            debate,
+            folders=[note.place for note in written if note.kind == DECISIONS],
+            former_ids=[note.place for note in owed if note.kind == FORMER_ID],
+        )
+        if any(note.kind == SCRUB for note in owed):  # a force close leaves exports as they were
+            for place in sorted({note.place for note in written if note.kind != DECISIONS}):
+                versions = [note for note in written if note.place == place]
+                fresh: list[Note] = []
+                track = partial(self._track, stream, into=fresh)
+                if outcome := self._files.refresh_export(debate, versions, track):
+                    outcomes.append(outcome)
+                if not outcome or outcome.result != "pending":
+                    self._remove(
+                        [old for old in versions if old._replace(checksum="") not in fresh]
+                    )
+        if all(outcome.result != "pending" for outcome in outcomes):
+            self._remove([note for note in owed if note.kind != SCRUB])
+        return outcomes
+
+    def _written(self, stream: str) -> list[Note]:
+        with self._store.reading() as snapshot:
+            return [note for note in snapshot.ledger.notes(stream) if note.kind not in OWED]
+
+    def _track(
+        self, stream: str, kind: str, place: str, digest: str, into: list[Note] | None = None
+    ) -> None:
+        note = Note(stream, kind, place, digest)
+        with self._store.writing() as tx:
+            ledger.add(tx, note)
+        if into is not None:
+            into.append(note)
+
+    def _remove(self, notes: Sequence[Note]) -> None:
+        if notes:
+            with self._store.writing() as tx:
+                tx.ledger.remove(notes)
