@@ -1,5 +1,6 @@
 """One hall: a store, and every use case over it."""
 
+from collections.abc import Callable
 from typing import Self
 
 from moothall.application.agents.registry import Agents
@@ -9,6 +10,9 @@ from moothall.application.audit.notary import Notary
 from moothall.application.audit.notary_ports import Keyring
 from moothall.application.audit.replaying import Replayer
 from moothall.application.commands import CallOptions, PriceList
+from moothall.application.erasure.matching import Matcher
+from moothall.application.erasure.ports import Files
+from moothall.application.erasure.sweeper import Sweeper
 from moothall.application.forking import Forker
 from moothall.application.github.ports import Connect, Wording
 from moothall.application.github.publisher import GitHub
@@ -36,22 +40,26 @@ class Hall:
         concurrency: int,
         github: Connect,
         github_wording: Wording,
+        files: Callable[["Hall"], Files],
     ) -> None:
         self._store = store
         self.agents = Agents(store, providers, vault, configured)
         self.search = Searcher(store)
         models = Models(providers, self.agents)
-        self.commands = Commands(store, models, configured, prices)
+        self.queries = Queries(store)
+        self.sweeper = Sweeper(store, self.queries, files(self))
+        self.matcher = Matcher(store, self.sweeper)
+        self.commands = Commands(store, models, configured, prices, self.sweeper)
+        self.importer = Importer(store, configured)
         self.history = History(store)
         self.replayer = Replayer(store)
-        self.importer = Importer(store, configured)
-        self.queries = Queries(store)
         self.reports = Reporter(store)
         self.runner = Runner(store, self.commands, models, locks, concurrency)
         self.forker = Forker(store, models, self.runner)
         self.auditor = Auditor(store)
         self.notary = Notary(store, keyring, self.auditor)
         self.github = GitHub(store, locks, github, github_wording)
+        self.sweeper.catch_up()
 
     def __enter__(self) -> Self:
         return self

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from moothall.application.audit.notary_ports import Tree
+from moothall.application.erasure.ports import Ledger
 from moothall.domain.agents.agent import Agent
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
@@ -183,6 +184,9 @@ class Snapshot(Protocol):
     @property
     def tree(self) -> Tree: ...
 
+    @property
+    def ledger(self) -> Ledger: ...
+
     def find(self, debate_id: str) -> str | None:
         """The stream with this readable id, or this UUID."""
 
@@ -261,7 +265,7 @@ class Store(Protocol):
 
     def writing(self) -> AbstractContextManager[Transaction]: ...
 
-    def scrub(self) -> bool:
+    def scrub(self, *, wait: bool = True) -> bool:
         """Clear erased text out of the database's files. False if a reader is in the way."""
 
     def index_of(self, rows: Iterable[tuple[Listing, Mapping[str, SearchField]]]) -> WordIndex:

@@ -69,11 +69,13 @@ def record_turn(
         record_ballot(draft, voter, raw, said, opening=form is Form.PROPOSAL)
 
 
-def ballot_in(debate: Debate, step: Step, seat: str, said: str, read: Reader) -> Ballot | None:
-    """On an open floor, where the turn is already on record, only a first answer may be casual."""
+def ballot_in(
+    debate: Debate, step: Step, seat: str, said: str, read: Reader, *, on_record: bool = True
+) -> Ballot | None:
+    """On an open floor only a first answer may be casual. `on_record`: its turn is in `debate`."""
     firmly = False
     if debate.phase_of(step).form is Form.POSITION:
-        firmly = sum(turn.event.seat == seat for turn in debate.turns) > 1
+        firmly = sum(turn.event.seat == seat for turn in debate.turns) > on_record
     return read_ballot(said, ballot_options(debate, read), firmly=firmly)
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from moothall.domain.ballots import Ballot, read_ballot
-from moothall.domain.contributions import speech_in
+from moothall.domain.ballots import Ballot
+from moothall.domain.contributions import ballot_in, speech_in
 from moothall.domain.debate import Debate
-from moothall.domain.events import AttemptFailed, BallotCast, TurnRecorded
-from moothall.domain.prompts import ballot_options, takes_vote
+from moothall.domain.events import AttemptFailed, BallotCast, Contribution, TurnRecorded
+from moothall.domain.prompts import takes_vote
 from moothall.domain.replies import split_thinking
 from moothall.domain.tally import on_options
 from moothall.domain.terms import Fault, Vote
@@ -46,7 +46,7 @@ class Rereader:
         cut_off = turn.truncated and turn.call
         if cut_off or not may_vote_in(debate, turn) or self.missing_options():
             return False
-        return self._read(said) is not None
+        return self._read(turn, said) is not None
 
     def ballot(self, cast: BallotCast, *, by_model: bool) -> bool:
         """False if its words are gone, so that only its form could be checked."""
@@ -58,7 +58,7 @@ class Rereader:
         said = self._said(cast.raw, by_model)
         if said is None or self.missing_options():
             return False
-        read = self._read(said)
+        read = self._read(cast, said)
         if cast.unreadable:
             require(read is None, f"{cast.seat}'s clear vote was counted as unreadable")
             read = Ballot(Vote.OPPOSE, (said,))
@@ -81,7 +81,7 @@ class Rereader:
         if said is None or self.missing_options():
             return False
         require(
-            failure.fault is Fault.CUT_OFF or self._read(said) is None,
+            failure.fault is Fault.CUT_OFF or self._read(failure, said) is None,
             f"{failure.seat}'s clear vote was set aside as {failure.fault}",
         )
         return True
@@ -97,8 +97,11 @@ class Rereader:
         text = self._bodies.get(raw.commitment) if raw else None
         return split_thinking(text)[1] if text and by_model else text
 
-    def _read(self, said: str) -> Ballot | None:
-        return read_ballot(said, ballot_options(self._debate, lambda _: self._bodies))
+    def _read(self, event: Contribution, said: str) -> Ballot | None:
+        debate, on_record = self._debate, not isinstance(event, TurnRecorded)
+        return ballot_in(
+            debate, event.step, event.seat, said, lambda _: self._bodies, on_record=on_record
+        )
 
     def _match(self, refs: Iterable[TextRef], words: Iterable[str]) -> bool:
         stored = [self._bodies.get(ref.commitment) for ref in refs]

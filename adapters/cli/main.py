@@ -17,6 +17,7 @@ from moothall.adapters.cli import (
     mcp,
     proofs,
     reading,
+    redacting,
     reports,
     running,
     search,
@@ -48,7 +49,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
     },
     "Oversee": {
         "force-close": by_hand.force_close,
-        "redact": by_hand.redact,
+        "redact": redacting.redact,
         "verify": upkeep.verify,
         "checkpoint": proofs.checkpoint,
         "verifier-key": proofs.verifier_key,

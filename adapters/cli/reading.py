@@ -11,10 +11,10 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.debate_page import print_debate
 from moothall.adapters.cli.standing import explain_unfinished
 from moothall.adapters.cli.terminal import console, print_document, print_json, safe, say
-from moothall.adapters.files import write_text
 from moothall.adapters.formats.export import ExportDebate, Format, export
 from moothall.adapters.formats.phrases import clock
 from moothall.adapters.formats.protocol_file import to_toml
+from moothall.adapters.formats.tracked_files import save_export
 from moothall.application.audit.history import GetDebateAt, GetPrompt
 from moothall.application.inputs import parse
 from moothall.application.queries import GetDebate, GetLog, ListDebates, ListProtocols, protocols
@@ -133,10 +133,11 @@ def export_debate(
     """Write a debate as JSON, Markdown, an ADR, an artifact, OCTAVE, HTML or a signed bundle."""
     request = parse(ExportDebate, id=debate_id, format=format_, seal=seal, withhold=withhold)
     with args.open_hall() as hall:
+        if output:
+            save_export(hall, request, output)
+            return
         content = export(hall, request).content
-    if output:
-        write_text(output, content)
-    elif format_ is Format.OCTAVE and sys.stdout.isatty():
+    if format_ is Format.OCTAVE and sys.stdout.isatty():
         say(content)  # OCTAVE has no escapes for control characters
     else:
         print_document(content)

@@ -50,7 +50,7 @@ def _open(path: Path) -> closing[sqlite3.Connection]:
 def _has(path: Path, query: str) -> bool:
     try:
         with _open(path) as connection:
-            return connection.execute(query).fetchone() == (1,)
+            return connection.execute(query).fetchmany(1) == [(1,)]
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
             return False
