@@ -4,7 +4,7 @@ import asyncio
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +15,7 @@ from moothall.application.audit import restoring
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
 from moothall.application.ports import Providers
-from moothall.domain.errors import Unavailable
+from moothall.domain.errors import Damaged, Unavailable
 
 _DATABASE = "moothall.db"
 
@@ -65,13 +65,16 @@ def restore(settings: Settings, backup: Path, command: restoring.Restore) -> res
     with _keeping_in(home), TemporaryDirectory(dir=home) as folder:
         scratch, database = Path(folder, _DATABASE), home / _DATABASE
         backups.take_copy(backup, scratch)
-        with closing(SqliteStore(scratch)) as store:
-            install, keyring = (
-                partial(backups.install, scratch, database),
-                FileKeyring(home / "notary"),
+        occupied, current = backups.is_occupied(database), None
+        with ExitStack() as stores:
+            store = stores.enter_context(closing(SqliteStore(scratch)))
+            with suppress(Damaged):
+                current = stores.enter_context(closing(SqliteStore(database)))
+            install = partial(backups.install, scratch, database)
+            keyring = FileKeyring(home / "notary")
+            return restoring.restore(
+                command, store, keyring, install, occupied=occupied, current=current
             )
-            occupied = backups.is_occupied(database)
-            return restoring.restore(command, store, keyring, install, occupied=occupied)
 
 
 def serve(settings: Settings, port: int) -> None:

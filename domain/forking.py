@@ -55,6 +55,9 @@ def fork(
 ) -> None:
     """`draft` is of a new stream, and `bodies` are all the origin's texts."""
     last = _last_copied(origin, at)
+    needed = refs_in([origin.opened.brief.topic, origin.protocol])
+    if any(ref.commitment in origin.erased for ref in needed):
+        raise Refused("The debate's topic or templates are erased, so a fork could not go on.")
     # What was published, and where the origin itself came from, are the origin's own affair.
     kept = [
         e for e in origin.history[: last.seq] if not isinstance(e.event, GitHubEvent | DebateForked)

@@ -37,6 +37,7 @@ NOT_CHECKED = (
     "that a raw reply is what the model sent, or that a call failed or was cut off as recorded",
     "the clock, and so the limit on seconds",
 )
+_WORDING = "the record's wording, since a text that it may draw on is erased or withheld"
 
 
 class Finding(Value):
@@ -90,6 +91,7 @@ def replay(
         unread=walk.unread,
         imported=walk.imported,
         forked=walk.fork.event if walk.fork else None,
+        not_checked=(*NOT_CHECKED, *([_WORDING] if walk.wording_unchecked else [])),
     )
 
 
@@ -105,6 +107,7 @@ class _Walk:
         redactions = (e.event for e in envelopes if isinstance(e.event, events.TextsRedacted))
         self._gone = {*withheld, *(c for redaction in redactions for c in redaction.erased)}
         self._run_began = 0
+        self.wording_unchecked = False
 
     def to_the_end(self) -> None:
         require(self._envelopes, "the debate has no events")
@@ -311,7 +314,12 @@ class _Walk:
             "the dissenters do not follow from the ballots",
         )
         require(event.synthesis == due.synthesis, "the synthesis is not the last one spoken")
-        if not self._gone:  # the wording draws on any text, so it needs them all
+        debate = self._debate
+        spoken = [envelope.event for envelope in (*debate.turns, *debate.ballots)]
+        drawn_on = refs_in([debate.opened.brief.topic, spoken, event.record, event.dissent])
+        if any(ref.commitment in self._gone for ref in drawn_on):
+            self.wording_unchecked = bool(event.record or event.dissent)
+        else:
             got, wanted = (list(refs_in([e.record, e.dissent])) for e in (event, due))
             words = draft.read([*got, *wanted])
             require(

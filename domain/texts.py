@@ -47,6 +47,8 @@ class Text:
 
 def clean(text: str) -> str:
     """Replace NUL and lone surrogates, which databases and UTF-8 cannot carry."""
+    if text.isascii() and "\0" not in text:  # both tests are far quicker than the search
+        return text
     return _UNSTORABLE.sub("\ufffd", text)
 
 

@@ -24,13 +24,11 @@ _LOCK_SECONDS = 30
 
 def save_export(hall: Hall, request: ExportDebate, path: Path, *, inside: bool = False) -> Path:
     """With `inside`, `path` is a folder and the file takes the export's own name."""
-    if request.format is Format.BUNDLE:  # signed evidence, which nothing may rewrite
-        write_text(path, export(hall, request).content)
-        return path
     with hall.sweeper.exporting(request.id) as track:
         exported = export(hall, request)
         path = path / exported.file_name if inside else path
-        if os.path.isfile(path) or not os.path.exists(path):  # noqa: PTH110, PTH113 (never raise)
+        regular = os.path.isfile(path) or not os.path.exists(path)  # noqa: PTH110, PTH113 (never raise)
+        if regular and request.format is not Format.BUNDLE:  # signed evidence is never rewritten
             kind = request.format + (_SEALED if request.seal else "")
             track(kind, _place(path), _digest(exported.content.encode()))
             write_text(path, exported.content)

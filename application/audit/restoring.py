@@ -5,12 +5,15 @@ from collections.abc import Callable
 from moothall.application.audit.auditor import Auditor, Verify
 from moothall.application.audit.notary import Notary
 from moothall.application.audit.notary_ports import Keyring
+from moothall.application.erasure import ledger
+from moothall.application.erasure.ports import OWED
 from moothall.application.inputs import Request
 from moothall.application.ports import Store
 from moothall.domain.errors import Damaged, Refused
 from moothall.domain.values import Value
 
 UNDONE = "Any text erased since the backup was made is back; redact it again."
+_UNTRACKED = "Redaction will not reach files exported since then."
 
 
 class Restore(Request):
@@ -24,7 +27,7 @@ class Restored(Value):
     debates: int
     events: int
     new_verifier_key: str | None
-    warning: str = UNDONE
+    warning: str
 
 
 def restore(
@@ -34,8 +37,12 @@ def restore(
     install: Callable[[], None],
     *,
     occupied: bool,
+    current: Store | None,
 ) -> Restored:
-    """`backup` is a scratch copy, and `install` puts it in the store's place."""
+    """`backup` is a scratch copy, and `install` puts it in the store's place.
+
+    `current` is the store as it stands, if it can be opened.
+    """
     auditor = Auditor(backup)
     found = auditor.verify(Verify())
     if not found.ok:
@@ -49,6 +56,24 @@ def restore(
         )
     if occupied and not (command.replace or command.new_origin):
         raise Refused("Restoring loses whatever the store gained since the backup; add --yes.")
+    tracked = current is not None and _keep_track_of_files(current, backup)
     key = notary.start_new_origin() if behind else None
     install()
-    return Restored(debates=found.debates, events=found.events, new_verifier_key=key)
+    warning = UNDONE if tracked else f"{UNDONE} {_UNTRACKED}"
+    return Restored(
+        debates=found.debates, events=found.events, new_verifier_key=key, warning=warning
+    )
+
+
+def _keep_track_of_files(current: Store, backup: Store) -> bool:
+    """Files exported since the backup must still be found by a later redaction."""
+    try:
+        with current.reading() as snapshot:
+            notes = [note for note in snapshot.ledger.notes() if note.kind not in OWED]
+    except Damaged:
+        return False
+    with backup.writing() as tx:
+        for note in notes:
+            if tx.find(note.stream):
+                ledger.add(tx, note)
+    return True

@@ -15,6 +15,7 @@ from moothall.domain.errors import MoothallError
 from moothall.domain.values import Value
 
 _RETRY_SECONDS = 5
+_UNFINISHED = ("pending", "changed")
 
 
 class Swept(Value):
@@ -29,6 +30,8 @@ class Sweeper:
         self._files = files
         self._retry_at: float | None = 0
         """None while nothing is known to be owed, which spares every turn a look at the ledger."""
+        self._unreported: list[FileOutcome] = []
+        """Files that a sweep with nobody to tell had to leave alone."""
 
     @contextmanager
     def exporting(self, debate_id: str) -> Iterator[Track]:
@@ -41,8 +44,11 @@ class Sweeper:
     def catch_up(self) -> None:
         """Try again, without waiting for anyone, if anything may be owed."""
         due = self._retry_at is not None and time.monotonic() >= self._retry_at
-        if due and self.sweep(wait=False).scrub == "pending":
-            self._retry_at = time.monotonic() + _RETRY_SECONDS
+        if due:
+            swept = self.sweep(wait=False)
+            self._unreported = [file for file in swept.files if file.result == "changed"]
+            if swept.scrub == "pending":
+                self._retry_at = time.monotonic() + _RETRY_SECONDS
 
     def sweep(self, *, wait: bool = True) -> Swept:
         """Never raises: the redaction is committed, and whatever fails here stays owed."""
@@ -52,7 +58,8 @@ class Sweeper:
             done = not self._owed() or self._settle(files, wait=wait)
         if not done:
             self._retry_at = 0
-        return Swept(scrub="done" if done else "pending", files=files)
+        untold, self._unreported = [file for file in self._unreported if file not in files], []
+        return Swept(scrub="done" if done else "pending", files=[*untold, *files])
 
     def _owed(self) -> list[Note]:
         with self._store.reading() as snapshot:
@@ -64,7 +71,7 @@ class Sweeper:
             stale = {note.stream for note in owed if note.kind != SCRUB}
             for stream in sorted(stale):
                 with suppress(MoothallError):  # a damaged debate must not hold up the others
-                    outcomes = self._refresh(stream, [n for n in owed if n.stream == stream])
+                    outcomes = self._refresh(stream, [n for n in owed if n.stream == stream], wait)
                     files += outcomes
                     if all(outcome.result != "pending" for outcome in outcomes):
                         stale.remove(stream)
@@ -75,7 +82,7 @@ class Sweeper:
             self._remove([note for note in scrubs if note.stream not in stale])
             return not stale
 
-    def _refresh(self, stream: str, owed: Sequence[Note]) -> list[FileOutcome]:
+    def _refresh(self, stream: str, owed: Sequence[Note], reported: bool) -> list[FileOutcome]:
         debate = self._queries.debate(GetDebate(id=stream))
         written = self._written(stream)
         outcomes = self._files.refresh_decisions(
@@ -90,7 +97,8 @@ class Sweeper:
                 track = partial(self._track, stream, into=fresh)
                 if outcome := self._files.refresh_export(debate, versions, track):
                     outcomes.append(outcome)
-                if not outcome or outcome.result != "pending":
+                # A changed file stays on the ledger until somebody has been told of it.
+                if not outcome or outcome.result not in (("pending",) if reported else _UNFINISHED):
                     self._remove(
                         [old for old in versions if old._replace(checksum="") not in fresh]
                     )

@@ -48,3 +48,11 @@ def test_a_ruined_store_is_restored_and_a_damaged_backup_is_refused(moothall, ba
     Path("junk.db").write_text("junk " * 1000)
     for file in ("forged.db", "junk.db"):
         assert "damaged" in moothall("restore", file, "--yes", expect=1).stderr
+
+
+def test_a_file_exported_since_the_backup_is_still_reached_by_a_redaction(moothall, backed_up):
+    moothall("export", "d", "--format", "html", "-o", "later.html")
+    assert "nightly batch" in Path("later.html").read_text("utf-8")
+    moothall("restore", "saved.db", "--yes")
+    moothall("redact", "d", "--section", "topic", "--reason", "private")
+    assert "nightly batch" not in Path("later.html").read_text("utf-8")

@@ -19,6 +19,7 @@ from support.publisher import debate, sync
 from support.state_files import TRIAD, save, thread
 
 SECRET = "zebra4711"
+REWRITTEN = [format_ for format_ in Format if format_ is not Format.BUNDLE]
 
 
 def assert_gone(desk):
@@ -36,7 +37,7 @@ def publish(desk, name="d", topic="Plain matter"):
     desk.open(id=name, topic=topic)
     desk.say("Wind", f"It is {SECRET}.", id=name, key=name)
     desk.do(CloseDebate, id=name, synthesis="Done.")
-    requests = [ExportDebate(id=name, format=format_) for format_ in Format]
+    requests = [ExportDebate(id=name, format=format_) for format_ in REWRITTEN]
     exports = [save_export(desk.hall, request, Path.cwd(), inside=True) for request in requests]
     return [*exports, save_decision(desk.hall, name)]
 
@@ -132,7 +133,7 @@ def test_a_file_that_cannot_be_cleaned_stays_pending(desk):
     obstacle.mkdir()
     receipt = desk.redact(turn=0)
     assert receipt.scrub == "pending"
-    assert sum(file.result == "pending" for file in receipt.files) == len(Format)
+    assert sum(file.result == "pending" for file in receipt.files) == len(REWRITTEN)
     obstacle.rmdir()
     with Desk(desk.home):
         assert_gone(desk)
@@ -205,3 +206,12 @@ def test_matching_finds_quotations_and_escapes_in_every_debate(desk, server):
     assert [(each.id, each.kind) for each in match(desk, "zebra").matches] == [("other", "speech")]
     match(desk, SECRET, erase=True, reason="private")
     assert_gone(desk)
+
+
+def test_a_bundle_is_left_as_it_was_signed_and_named_as_out_of_reach(desk):
+    desk.open()
+    desk.say("A", SECRET)
+    path = save_export(desk.hall, ExportDebate(id="d", format=Format.BUNDLE), Path("d.json"))
+    signed = path.read_bytes()
+    assert "bundle" in str(desk.redact(turn=0).out_of_reach).lower()
+    assert path.read_bytes() == signed

@@ -237,3 +237,23 @@ def test_imported_history_is_named_in_a_fork_too(desk, tmp_path):
     desk.say("Door", id="f")
     fork(desk, desk.show("f").version, "g", id="f")
     assert desk.replay("f").imported.until == desk.replay("g").imported.until == at
+
+
+def test_an_unrelated_redaction_does_not_excuse_forged_wording(desk):
+    desk.ask(tags=["tidy"])
+    desk.redact(section="tags")
+    history, bodies = record_of(desk)
+    ending = first(history, events.DebateConcluded)
+    record = ending.event.record
+    swapped = changed(record=record.model_copy(update={"summary": record.risks[:1]}))
+    assert "wording" in replay(resealed(history, ending.seq, swapped), bodies).problem.problem
+    assert "wording" not in str(replay(history, bodies).not_checked)
+    desk.redact(turn=0)
+    assert "wording" in str(replay(*record_of(desk)).not_checked)
+
+
+def test_a_debate_with_no_topic_left_is_not_forked(desk):
+    desk.ask()
+    desk.redact(section="topic")
+    with pytest.raises(Refused, match="erased"):
+        asyncio.run(desk.hall.forker.start(ForkDebate(id="d", at=3), commands.Caller(ACTOR)))
