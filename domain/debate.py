@@ -7,7 +7,7 @@ from typing import Any
 from moothall.domain import events
 from moothall.domain.budgets import cost_of
 from moothall.domain.chain import Envelope
-from moothall.domain.errors import Damaged
+from moothall.domain.errors import Damaged, InvalidInput
 from moothall.domain.github.events import GITHUB_EVENT_TYPES
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.model import Form, Phase, Protocol
@@ -195,6 +195,11 @@ _APPLIERS: dict[str, Any] = {
     events.DebateForceClosed.type: Debate._force_closed,
     **dict.fromkeys(GITHUB_EVENT_TYPES, lambda *_: None),  # read from the history when needed
 }
+
+
+def require_event(debate: Debate, seq: int) -> None:
+    if not 1 <= seq <= debate.version:
+        raise InvalidInput(f"The debate has no event {seq}; its events are 1 to {debate.version}.")
 
 
 def fold(debate: Debate | None, envelopes: Iterable[Envelope[events.Event]]) -> Debate | None:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from moothall.domain import events
 from moothall.domain.advancing import advance
 from moothall.domain.chain import Envelope
-from moothall.domain.debate import Debate
+from moothall.domain.debate import Debate, require_event
 from moothall.domain.draft import Draft
 from moothall.domain.errors import Damaged, InvalidInput, Refused
 from moothall.domain.events import DebateForked, Event
@@ -36,11 +36,6 @@ def imported_until(history: Sequence[Envelope[Event]]) -> int:
     if forked := fork_of(history):
         return min(forked.event.imported_until or 0, forked.seq - 1)
     return len(list(takewhile(lambda envelope: envelope.at == history[0].at, history)))
-
-
-def require_event(debate: Debate, seq: int) -> None:
-    if not 1 <= seq <= debate.version:
-        raise InvalidInput(f"The debate has no event {seq}; its events are 1 to {debate.version}.")
 
 
 def fork(

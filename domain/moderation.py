@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal
 
-from moothall.domain.debate import Debate
+from moothall.domain.debate import Debate, require_event
 from moothall.domain.draft import Draft
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import AttemptFailed, DebateForceClosed, SettingsChanged, TextsRedacted
@@ -64,8 +64,7 @@ def texts_of_turn(debate: Debate, index: int) -> list[TextRef]:
 
 
 def texts_of_event(debate: Debate, seq: int) -> list[TextRef]:
-    if not 1 <= seq <= debate.version:
-        raise InvalidInput(f"The debate has no event {seq}; its events are 1 to {debate.version}.")
+    require_event(debate, seq)
     if seq == 1:
         raise InvalidInput("Event 1 holds the debate's id; redact its topic, options or context.")
     return _some(debate.history[seq - 1].event, f"Event {seq} holds no text.")

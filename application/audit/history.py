@@ -13,9 +13,8 @@ from moothall.application.presenting import view_of
 from moothall.application.projection import project
 from moothall.application.queries import load
 from moothall.application.views import DebateView
-from moothall.domain.debate import Debate, fold
+from moothall.domain.debate import Debate, fold, require_event
 from moothall.domain.errors import InvalidInput, Refused
-from moothall.domain.forking import require_event
 from moothall.domain.moderation import texts_of_turn
 from moothall.domain.prompts import render_again
 from moothall.domain.terms import Shown
