@@ -77,11 +77,12 @@ def restore(settings: Settings, backup: Path, command: restoring.Restore) -> res
             )
 
 
-def serve(settings: Settings, port: int) -> None:
-    from moothall.adapters.http.server import serve_on_loopback
+def serve(settings: Settings) -> None:
+    from moothall.adapters.http import server
+    from moothall.adapters.http.app import create_app
 
     with open_hall(settings) as hall:
-        serve_on_loopback(hall, port)
+        server.serve(create_app(hall, settings), hall, settings)
 
 
 def serve_mcp(hall: Hall, caller: Caller) -> None:

@@ -9,6 +9,7 @@ from pydantic_settings import (
     BaseSettings,
     DotEnvSettingsSource,
     InitSettingsSource,
+    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     SettingsError,
@@ -20,6 +21,7 @@ from moothall.application.inputs import explain
 from moothall.domain.errors import InvalidInput
 
 _lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+_commas = BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
 
 
 def project_root() -> Path | None:
@@ -52,6 +54,11 @@ class Settings(CallOptions, BaseSettings):
     prices: PriceList = Field(default_factory=dict)
     concurrency: int = Field(8, ge=1, le=1000)
     log_level: Annotated[Literal["debug", "info", "warning", "error"] | None, _lower] = None
+
+    host: str = "127.0.0.1"
+    port: int = Field(8880, ge=0, le=65_535)
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode, _commas] = ()
+    keep_alive: float = Field(15, gt=0, le=3600)
 
     openai_api_key: SecretStr | None = _unprefixed("openai_api_key")
     openai_base_url: str | None = _unprefixed("openai_base_url")

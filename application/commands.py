@@ -7,6 +7,8 @@ from pydantic import Discriminator, Field, Tag, model_validator
 
 from moothall.application.inputs import Count, DebateId, Line, Name, Request, Text, Topic
 from moothall.application.protocol_input import WrittenProtocol
+from moothall.domain.access.scopes import Scope
+from moothall.domain.errors import Forbidden
 from moothall.domain.moderation import Section
 from moothall.domain.terms import Actor, CallSettings, Kind
 from moothall.domain.values import MAX_DOCUMENTS, MAX_OPTIONS, MAX_SEATS, MAX_TURNS, Value
@@ -31,15 +33,27 @@ Timeouts = Annotated[
 Arguments = Annotated[tuple[Annotated[str, Field(max_length=10_000)], ...], Field(max_length=128)]
 
 
+REMOTE = "http"
+"""The `via` of every caller who is not on this machine, whichever API they use."""
+
+
 @dataclass(frozen=True)
 class Caller:
     actor: Actor
     idempotency_key: str | None = None
     """Sending the same command with the same key again does nothing more."""
+    scope: Scope = Scope.ADMIN
 
     @property
     def local(self) -> bool:
-        return self.actor.via != "http"
+        return self.actor.via != REMOTE
+
+    def may(self, kind: type[Request]) -> bool:
+        return self.scope.covers(kind.needs)
+
+    def require(self, kind: type[Request]) -> None:
+        if not self.may(kind):
+            raise Forbidden(f"This needs the scope {kind.needs}, and the key has {self.scope}.")
 
 
 class CallOptions(Value):
@@ -120,6 +134,8 @@ ProtocolChoice = Annotated[
 class OpenDebate(Request):
     """Open a debate. Seats that are dealt no model are held by people or outside agents."""
 
+    needs = Scope.WRITE
+
     topic: Topic
     id: DebateId | None = None
     options: Lines = ()
@@ -165,6 +181,8 @@ class Ask(OpenDebate):
 
 
 class DebateCommand(Request):
+    needs = Scope.WRITE
+
     id: DebateId
     expected_version: Count | None = Field(
         None, description="Refuse the command unless the debate has exactly this many events."
@@ -197,11 +215,15 @@ class CloseDebate(DebateCommand):
 
 
 class ForceClose(DebateCommand):
+    needs = Scope.MODERATE
+
     reason: Text
 
 
 class Redact(DebateCommand):
     """Erase one part of a debate, or all of it, with everything copied from that."""
+
+    needs = Scope.MODERATE
 
     reason: Text
     turn: Count | None = None

@@ -19,12 +19,15 @@ from moothall.application.models import Models
 from moothall.application.ports import Store
 from moothall.application.queries import load
 from moothall.application.runner import Run, Runner
+from moothall.domain.access.scopes import Scope
 from moothall.domain.forking import fork
 from moothall.domain.texts import SALT_BYTES
 
 
 class ForkDebate(Request):
     """Start a new debate from another's history, up to and including one event."""
+
+    needs = Scope.WRITE
 
     id: DebateId
     at: Count = Field(description="The `seq` of the last event to copy.")
@@ -48,6 +51,7 @@ class Forker:
 
     def _fork(self, command: ForkDebate, caller: Caller) -> tuple[str, bool]:
         """The fork's id, and whether it is new rather than made by an earlier, same request."""
+        caller.require(type(command))
         with self._store.writing() as tx:
             if earlier := idempotency.earlier(tx, command, caller):
                 name = load(tx, earlier.stream).opened.id.commitment

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Self
 
+from moothall.application.access.gate import Gate
 from moothall.application.agents.registry import Agents
 from moothall.application.audit.auditor import Auditor
 from moothall.application.audit.history import History
@@ -13,6 +14,8 @@ from moothall.application.commands import CallOptions, PriceList
 from moothall.application.erasure.matching import Matcher
 from moothall.application.erasure.ports import Files
 from moothall.application.erasure.sweeper import Sweeper
+from moothall.application.feeds import Feeds
+from moothall.application.following import Follower
 from moothall.application.forking import Forker
 from moothall.application.github.ports import Connect, Wording
 from moothall.application.github.publisher import GitHub
@@ -44,6 +47,9 @@ class Hall:
     ) -> None:
         self._store = store
         self.agents = Agents(store, providers, vault, configured)
+        self.gate = Gate(store)
+        self.follower = Follower(store)
+        self.feeds = Feeds(store, self.follower)
         self.search = Searcher(store)
         models = Models(providers, self.agents)
         self.queries = Queries(store)

@@ -45,6 +45,7 @@ class Commands:
 
     def execute(self, command: Command, caller: Caller) -> Receipt:
         """Carry a command out, whole or not at all. This calls no model: the runner does."""
+        caller.require(type(command))
         with self._store.writing() as tx:
             receipt = _repeated(tx, command, caller) or self._carry_out(tx, command, caller)
         if isinstance(command, commands.Redact):

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from moothall.domain.access.scopes import Scope
 from moothall.domain.errors import InvalidInput
 from moothall.domain.texts import clean
 from moothall.domain.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, MAX_TOPIC_CHARS, Value
@@ -61,6 +62,12 @@ class Request(Value):
     """A command or query. Built at import, since FastAPI cannot take a deferred model."""
 
     model_config = ConfigDict(defer_build=False)
+
+    needs: ClassVar[Scope] = Scope.ADMIN
+
+
+class Query(Request):
+    needs = Scope.READ
 
 
 def parse(model: type[M], /, **fields: object) -> M:

@@ -202,6 +202,14 @@ class Snapshot(Protocol):
     ) -> list[StateRow]:
         """Newest first, from just after the one with this `opened_at` and stream."""
 
+    def head(self, stream: str) -> str | None: ...
+
+    def history(self, stream: str) -> Sequence[Envelope[Event]]:
+        """All of a short stream; empty if there is none. Raises Damaged, as `load` does."""
+
+    def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
+        """In the order of their commits."""
+
     def find_agent(self, name_key: str) -> str | None: ...
 
     def load_agent(self, stream: str) -> Agent | None:
@@ -242,6 +250,9 @@ class Transaction(Snapshot, Protocol):
 
     def index(self, row: SearchRow) -> None:
         """Add or replace a debate's row. Words that it no longer has leave the index whole."""
+
+    def append_event(self, event: Envelope[Event]) -> None:
+        """Store an event that has no texts and no read model."""
 
     def append_to_agent(
         self, event: Envelope[Event], texts: Sequence[Text], sealed_token: bytes | None

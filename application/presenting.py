@@ -11,6 +11,7 @@ from moothall.application.ports import ReadModels, Snapshot, StateRow
 from moothall.application.projection import Doc
 from moothall.domain import events
 from moothall.domain.ballots import NO_OPTION
+from moothall.domain.chain import Envelope
 from moothall.domain.lifecycle import Status
 from moothall.domain.prompts import erased_option
 from moothall.domain.terms import Outcome, Vote
@@ -92,6 +93,12 @@ def _mark_erasures(kinds: list[str], entries: list[Doc], since: Collection[str])
         if speech in erased_by:
             erased_by[speech]["turns"].append(turn["index"])
     return {*erased_by, *since}
+
+
+def logged_fields(envelope: Envelope[events.Event]) -> Doc:
+    """Those of a `LoggedEvent`."""
+    stored = from_json(envelope.stored) | {"hash": envelope.hash}
+    return {name: stored[name] for name in views.LoggedEvent.model_fields}
 
 
 def commitments_in(doc: Any) -> Iterator[str]:

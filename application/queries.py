@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pydantic import Field
-from pydantic_core import from_json
 
 from moothall.application import views
-from moothall.application.inputs import DebateId, Name, Request, Topic
+from moothall.application.inputs import DebateId, Name, Query, Topic
 from moothall.application.ports import Snapshot, Store
-from moothall.application.presenting import commitments_in, debate_view, summary_view
+from moothall.application.presenting import debate_view, logged_fields, summary_view
+from moothall.domain.chain import commitments_of
 from moothall.domain.debate import Debate
 from moothall.domain.errors import Damaged, InvalidInput, NotFound
 from moothall.domain.intake import Intake, read_message
@@ -17,23 +17,23 @@ from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.catalogue import ABOUT, built_in
 
 
-class GetDebate(Request):
+class GetDebate(Query):
     id: DebateId
 
 
-class GetLog(Request):
+class GetLog(Query):
     id: DebateId
 
 
-class ListProtocols(Request):
+class ListProtocols(Query):
     name: Name | None = Field(None, description="Only this one.")
 
 
-class ReadMessage(Request):
+class ReadMessage(Query):
     topic: Topic
 
 
-class ListDebates(Request):
+class ListDebates(Query):
     status: Status | None = None
     limit: int = Field(50, ge=1, le=1000)
     page_token: Name | None = None
@@ -100,23 +100,11 @@ class Queries:
     def log(self, query: GetLog) -> views.Log:
         with self._store.reading() as snapshot:
             debate = load(snapshot, query.id)
-            data = [from_json(envelope.stored)["data"] for envelope in debate.history]
-            commitments = dict.fromkeys(commitments_in(data))
+            commitments = dict.fromkeys(c for e in debate.history for c in commitments_of(e))
             bodies = snapshot.texts(debate.stream, commitments)
         return views.Log(
             id=bodies.get(debate.opened.id.commitment, debate.stream),
             stream=debate.stream,
-            events=[
-                views.LoggedEvent(
-                    seq=e.seq,
-                    at=e.at,
-                    type=e.event.type,
-                    actor=e.actor,
-                    prev=e.prev,
-                    hash=e.hash,
-                    data=d,
-                )
-                for e, d in zip(debate.history, data, strict=True)
-            ],
+            events=[views.LoggedEvent(**logged_fields(e)) for e in debate.history],
             texts={commitment: bodies.get(commitment) for commitment in commitments},
         )

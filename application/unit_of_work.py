@@ -1,6 +1,7 @@
 """One command, one transaction: load, decide, then store events, texts and read models."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 
@@ -8,9 +9,10 @@ from moothall.application import idempotency
 from moothall.application.ports import Transaction
 from moothall.application.projection import project
 from moothall.application.search.indexing import search_row
+from moothall.domain.chain import Envelope, seal
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
-from moothall.domain.events import TextsRedacted
+from moothall.domain.events import Event, TextsRedacted
 from moothall.domain.terms import Actor
 from moothall.domain.texts import SALT_BYTES
 
@@ -19,6 +21,14 @@ def timestamp(moment: datetime | None = None) -> str:
     """A time, by default the present, as the log writes it."""
     utc = moment.astimezone(UTC) if moment else datetime.now(UTC)
     return utc.isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def seal_after(
+    history: Sequence[Envelope[Event]], event: Event, stream: str, actor: Actor
+) -> Envelope[Event]:
+    """The next event of a stream that is no debate."""
+    prev = history[-1].hash if history else None
+    return seal(event, stream=stream, seq=len(history) + 1, at=timestamp(), actor=actor, prev=prev)
 
 
 def begin(tx: Transaction, stream: str, debate: Debate | None, actor: Actor) -> Draft:

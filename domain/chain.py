@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 import rfc8785
 from pydantic import ValidationError
 
+from moothall.domain.access.events import KEY_EVENT_TYPES
 from moothall.domain.agents.events import AGENT_EVENT_TYPES
 from moothall.domain.errors import Damaged
 from moothall.domain.events import EVENT_TYPES, Event
@@ -19,7 +20,7 @@ from moothall.domain.values import Value
 
 FORMAT_VERSION = 1
 
-_TYPES = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES
+_TYPES = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES | KEY_EVENT_TYPES
 
 # With ASCII keys and no floats this writes the same bytes as rfc8785, in a tenth of the time.
 _SORTED = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)

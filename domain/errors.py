@@ -37,6 +37,16 @@ class Conflict(MoothallError):
     code = "aborted"
 
 
+class Unauthenticated(MoothallError):
+    code = "unauthenticated"
+
+
+class Busy(MoothallError):
+    """The queue of debates to run is full. Nothing was changed."""
+
+    code = "resource_exhausted"
+
+
 class Forbidden(MoothallError):
     code = "permission_denied"
 

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from support.api import Api
 from support.command_line import CommandLine
 from support.desk import Desk
 from support.github_server import TOKEN, GitHubServer
@@ -72,6 +73,11 @@ def moothall(home):
     command_line = CommandLine(home)
     yield command_line
     command_line.stop_all()
+
+
+@pytest.fixture
+def api(moothall, server):
+    return Api(moothall)
 
 
 @pytest.fixture

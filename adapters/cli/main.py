@@ -9,6 +9,7 @@ import typer
 
 from moothall.adapters.cli import (
     agents,
+    api_keys,
     backups,
     by_hand,
     github,
@@ -21,6 +22,7 @@ from moothall.adapters.cli import (
     reports,
     running,
     search,
+    serving,
     upkeep,
 )
 from moothall.adapters.cli.flag_groups import spread
@@ -59,7 +61,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
         "import": importing.import_debates,
     },
     "Look back": {"replay": history.replay, "fork": history.fork, "diff": history.diff},
-    "Serve": {"serve": upkeep.serve, "mcp": mcp.mcp},
+    "Serve": {"serve": serving.serve, "mcp": mcp.mcp},
 }
 _FREE_TEXT = ("say", "interject", "close")  # their text may well begin with a hyphen
 
@@ -68,6 +70,7 @@ for panel, commands in _COMMANDS.items():
         settings = {"ignore_unknown_options": name in _FREE_TEXT}
         app.command(name, rich_help_panel=panel, context_settings=settings)(spread(command))
 app.add_typer(agents.app, name="agents", rich_help_panel="Debate")
+app.add_typer(api_keys.app, name="api-keys", rich_help_panel="Serve")
 app.add_typer(github.app, name="github", rich_help_panel="Take part")
 
 

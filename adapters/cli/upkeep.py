@@ -1,16 +1,14 @@
-"""`verify`, `rebuild` and `serve`."""
+"""`verify` and `rebuild`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from moothall.adapters import bootstrap
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli import proofs
 from moothall.adapters.cli.terminal import Exit, print_json, progress_bar, say
 from moothall.adapters.formats.phrases import counted
-from moothall.adapters.settings import load_settings
 from moothall.application.audit.auditor import Rebuild, Verification, Verify
 from moothall.application.inputs import parse
 from moothall.domain.errors import InvalidInput
@@ -77,12 +75,3 @@ def rebuild(as_json: args.Json = False) -> None:
         print_json(result)
     else:
         say(f"Rebuilt {counted(result.debates, 'debate')} from {counted(result.events, 'event')}.")
-
-
-def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8880,
-) -> None:
-    """Serve the command API on this machine's loopback address."""
-    settings = load_settings()
-    bootstrap.log_to_stderr(settings.log_level or "info")
-    bootstrap.serve(settings, port)

@@ -11,7 +11,7 @@ from moothall.adapters.formats.octave.transcript import to_transcript
 from moothall.application.audit.notary import Notary
 from moothall.application.audit.notary_messages import ExportBundle
 from moothall.application.hall import Hall
-from moothall.application.inputs import Count, DebateId, Request
+from moothall.application.inputs import Count, DebateId, Query
 from moothall.application.queries import GetDebate, GetLog
 from moothall.application.reports.dossier import compile_dossier
 from moothall.domain.errors import InvalidInput, Refused
@@ -32,7 +32,7 @@ class Format(StrEnum):
     BUNDLE = "bundle"
 
 
-class ExportDebate(Request):
+class ExportDebate(Query):
     id: DebateId
     format: Format = Format.JSON
     seal: bool = False

@@ -1,16 +1,9 @@
 """`moothall.v1.AgentService`: the registry of agents. Tokens go in and never come out."""
 
-from fastapi import APIRouter
-
-from moothall.adapters.http import debate_service
-from moothall.adapters.http.debate_service import TheCaller, TheHall
+from moothall.adapters.http.routing import TheCaller, TheHall, service
 from moothall.application.agents import messages
 
-router = APIRouter(
-    prefix="/moothall.v1.AgentService",
-    responses=debate_service.router.responses,
-    generate_unique_id_function=debate_service.router.generate_unique_id_function,
-)
+router = service("AgentService")
 
 
 @router.post("/AddAgent")

@@ -1,17 +1,10 @@
 """`moothall.v1.AuditService`: checkpoints and bundles. A failed check is an answer: see `ok`."""
 
-from fastapi import APIRouter
-
 from moothall.adapters.formats.export import Export, export_bundle
-from moothall.adapters.http import debate_service
-from moothall.adapters.http.debate_service import TheHall
+from moothall.adapters.http.routing import TheHall, service
 from moothall.application.audit import notary_messages as messages
 
-router = APIRouter(
-    prefix="/moothall.v1.AuditService",
-    responses=debate_service.router.responses,
-    generate_unique_id_function=debate_service.router.generate_unique_id_function,
-)
+router = service("AuditService")
 
 
 @router.post("/Checkpoint")

@@ -1,12 +1,9 @@
 """`moothall.v1.DebateService`: each method is one command or query."""
 
 import asyncio
-from typing import Annotated, Any
-
-from fastapi import APIRouter, Depends, Header, Request
 
 from moothall.adapters.formats.export import Export, ExportDebate, export
-from moothall.adapters.http.errors import Error
+from moothall.adapters.http.routing import TheCaller, TheHall, service
 from moothall.application import commands, queries, views
 from moothall.application.audit import auditor
 from moothall.application.commands import Caller
@@ -14,28 +11,8 @@ from moothall.application.erasure.matching import Matches, RedactMatching
 from moothall.application.hall import Hall
 from moothall.application.search.searcher import Hits, Search
 from moothall.domain.intake import Intake
-from moothall.domain.terms import Actor
 
-_ERRORS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Error}, "5XX": {"model": Error}}
-
-router = APIRouter(
-    prefix="/moothall.v1.DebateService",
-    responses=_ERRORS,
-    generate_unique_id_function=lambda route: route.path.rpartition("/")[2],
-)
-
-
-async def _hall(request: Request) -> Hall:
-    hall: Hall = request.app.state.hall
-    return hall
-
-
-async def _caller(idempotency_key: Annotated[str | None, Header()] = None) -> Caller:
-    return Caller(Actor(kind="client", name="anonymous", via="http"), idempotency_key)
-
-
-TheHall = Annotated[Hall, Depends(_hall)]
-TheCaller = Annotated[Caller, Depends(_caller)]
+router = service("DebateService")
 
 
 async def _run(

@@ -1,27 +1,35 @@
 """Every failure as `{code, message, details}`, with gRPC's code names and Connect's statuses."""
 
+from collections.abc import Mapping
 from typing import Any, cast
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from moothall.application.inputs import explain
 from moothall.application.log import log
-from moothall.domain.errors import MoothallError
+from moothall.domain.errors import InvalidInput, MoothallError
 
 STATUSES = {
     "invalid_argument": 400,
     "failed_precondition": 400,
+    "unauthenticated": 401,
     "permission_denied": 403,
     "not_found": 404,
     "already_exists": 409,
     "aborted": 409,
+    "resource_exhausted": 429,
     "internal": 500,
     "data_loss": 500,
     "unavailable": 503,
+}
+_HEADERS = {
+    "unauthenticated": {"WWW-Authenticate": "Bearer"},
+    "resource_exhausted": {"Retry-After": "10"},
+    "unavailable": {"Retry-After": "5"},
 }
 
 
@@ -31,39 +39,52 @@ class Error(BaseModel):
     details: list[dict[str, Any]]
 
 
-def error_response(code: str, message: str, status: int | None = None) -> JSONResponse:
+class NotJson(InvalidInput):
+    """The body is of another media type."""
+
+
+def error_response(
+    request: Request,
+    code: str,
+    message: str,
+    status: int | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> Response:
     body = Error(code=code, message=message, details=[])
-    return JSONResponse(body.model_dump(), status or STATUSES[code])
+    return JSONResponse(body.model_dump(), status or STATUSES[code], headers or _HEADERS.get(code))
+
+
+def refusal(request: Request, error: MoothallError) -> Response:
+    status = 415 if isinstance(error, NotJson) else None
+    return error_response(request, error.code, str(error), status)
 
 
 def translate_errors(app: FastAPI) -> None:
-    app.add_exception_handler(MoothallError, _refusal)
+    app.add_exception_handler(MoothallError, _refused)
     app.add_exception_handler(RequestValidationError, _bad_request)
     app.add_exception_handler(HTTPException, _bad_call)
     app.add_exception_handler(Exception, _crash)
 
 
-async def _refusal(_: Request, error: Exception) -> JSONResponse:
-    return error_response(cast(MoothallError, error).code, str(error))
+async def _refused(request: Request, error: Exception) -> Response:
+    return refusal(request, cast(MoothallError, error))
 
 
-async def _bad_request(_: Request, error: Exception) -> JSONResponse:
+async def _bad_request(request: Request, error: Exception) -> Response:
     first = cast(RequestValidationError, error).errors()[0]
     if first["type"] == "json_invalid":
-        return error_response("invalid_argument", "The request body is not valid JSON.")
-    return error_response("invalid_argument", explain([{**first, "loc": first["loc"][1:]}]))
+        return refusal(request, InvalidInput("The request body is not valid JSON."))
+    return refusal(request, InvalidInput(explain([{**first, "loc": first["loc"][1:]}])))
 
 
-async def _bad_call(_: Request, error: Exception) -> JSONResponse:
-    refusal = cast(HTTPException, error)
-    if refusal.status_code == 400:
-        return error_response("invalid_argument", "The request body cannot be read as JSON.")
-    message = "There is no such method; POST to one that /openapi.json lists."
-    response = error_response("unimplemented", message, refusal.status_code)
-    response.headers.update(refusal.headers or {})
-    return response
+async def _bad_call(request: Request, error: Exception) -> Response:
+    failure = cast(HTTPException, error)
+    if failure.status_code == 400:
+        return refusal(request, InvalidInput("The request body cannot be read as JSON."))
+    message = "There is no such method; /openapi.json lists them."
+    return error_response(request, "unimplemented", message, failure.status_code, failure.headers)
 
 
-async def _crash(request: Request, error: Exception) -> JSONResponse:
-    log.error("request_failed", path=request.url.path, error=type(error).__name__)
-    return error_response("internal", "The server failed to handle this request.")
+async def _crash(request: Request, error: Exception) -> Response:
+    log.error("request_failed", error=type(error).__name__)
+    return error_response(request, "internal", "The server failed to handle this request.")

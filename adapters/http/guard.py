@@ -1,64 +1,78 @@
 """What every request must pass first. A web page in the user's browser can reach loopback too."""
 
+import asyncio
 import re
+from collections.abc import Collection
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from moothall.adapters.http.errors import error_response
+from moothall.adapters.http.errors import NotJson, refusal
+from moothall.application.access.gate import Gate
+from moothall.domain.errors import Forbidden, InvalidInput, MoothallError
 
 MAX_BODY_BYTES = 2_000_000
+OPEN_PATHS = ("/healthz", "/readyz")
+"""A load balancer has no key, and these tell it only yes or no."""
 
-_LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?", re.IGNORECASE)
+_HOST = re.compile(r"([^:\[\]]+|\[[^\]]+\])(:\d{1,5})?")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
+    """Leaves the `caller` and its `key` in the request's state."""
+
+    def __init__(self, app: ASGIApp, gate: Gate, hosts: Collection[str]) -> None:
         self._app = app
+        self._gate = gate
+        self._hosts = {host.lower() for host in hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] != "http" or scope["path"] in OPEN_PATHS:
             await self._app(scope, receive, send)
             return
         request = Request(scope, receive)
         try:
-            admitted = _foreign(request.headers) or await _body(request)
+            self._require_ours(request.headers)
+            request.state.key = _bearer(request.headers)
+            request.state.caller = await asyncio.to_thread(self._gate.admit, request.state.key)
+            unread: list[Message] = [{"type": "http.request", "body": await _body(request)}]
         except ClientDisconnect:
             return
-        if isinstance(admitted, Response):
-            await admitted(scope, receive, send)
+        except MoothallError as error:
+            await refusal(request, error)(scope, receive, send)
             return
-        unread: list[Message] = [{"type": "http.request", "body": admitted}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
         await self._app(scope, replay, send)
 
-
-def _foreign(headers: Headers) -> Response | None:
-    host, origin = headers.get("host", ""), headers.get("origin")
-    if not _LOOPBACK.fullmatch(host):
-        return error_response(
-            "permission_denied", "The Host header must name the loopback address."
-        )
-    if origin is not None and origin.lower() != f"http://{host.lower()}":
-        return error_response("permission_denied", "Requests from another Origin are refused.")
-    return None
+    def _require_ours(self, headers: Headers) -> None:
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        parts = _HOST.fullmatch(host)
+        if not parts or parts[1].strip("[]") not in self._hosts:
+            raise Forbidden("The Host header is not a name of this server; see `--allow-host`.")
+        # Behind a TLS proxy the page's scheme is not the one that reaches this server.
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+            raise Forbidden("Requests from another Origin are refused.")
 
 
-async def _body(request: Request) -> bytes | Response:
-    too_big = f"The request body is over the limit of {MAX_BODY_BYTES:,} bytes."
+def _bearer(headers: Headers) -> str | None:
+    scheme, _, key = headers.get("authorization", "").partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else None
+
+
+async def _body(request: Request) -> bytes:
+    too_big = InvalidInput(f"The request body is over the limit of {MAX_BODY_BYTES:,} bytes.")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        return error_response("invalid_argument", too_big)
+        raise too_big
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > MAX_BODY_BYTES:
-            return error_response("invalid_argument", too_big)
+            raise too_big
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if body and media_type != "application/json":
-        return error_response("invalid_argument", "Send Content-Type: application/json.", 415)
+        raise NotJson("Send Content-Type: application/json.")
     return bytes(body)

@@ -2,21 +2,14 @@
 
 import asyncio
 
-from fastapi import APIRouter
-
-from moothall.adapters.http import debate_service
-from moothall.adapters.http.debate_service import TheCaller, TheHall
+from moothall.adapters.http.routing import TheCaller, TheHall, service
 from moothall.application.audit import comparing, history, replaying
 from moothall.application.forking import ForkDebate
 from moothall.application.queries import GetDebate
 from moothall.application.views import DebateView
 from moothall.domain.replay import Report
 
-router = APIRouter(
-    prefix=debate_service.router.prefix,
-    responses=debate_service.router.responses,
-    generate_unique_id_function=debate_service.router.generate_unique_id_function,
-)
+router = service("DebateService")
 
 
 @router.post("/Replay")

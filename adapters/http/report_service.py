@@ -1,18 +1,11 @@
 """`moothall.v1.ReportService`: the rows that `moothall report` prints."""
 
-from fastapi import APIRouter
-
-from moothall.adapters.http import debate_service
-from moothall.adapters.http.debate_service import TheHall
+from moothall.adapters.http.routing import TheHall, service
 from moothall.application.reports import messages
 from moothall.application.reports.messages import PageOfPeriod, Period
 from moothall.application.reports.reporter import page
 
-router = APIRouter(
-    prefix="/moothall.v1.ReportService",
-    responses=debate_service.router.responses,
-    generate_unique_id_function=debate_service.router.generate_unique_id_function,
-)
+router = service("ReportService")
 
 
 @router.post("/ReportDecisions")

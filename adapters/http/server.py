@@ -1,59 +1,22 @@
-"""The FastAPI application, and serving it on loopback."""
+"""Listening, and stopping cleanly."""
 
-import os
+import ipaddress
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from importlib.metadata import version
+from contextlib import suppress
 
 import uvicorn
 from fastapi import FastAPI
 
-from moothall.adapters.http import (
-    agent_service,
-    audit_service,
-    debate_service,
-    history_service,
-    report_service,
-)
-from moothall.adapters.http.errors import translate_errors
-from moothall.adapters.http.guard import Guard
+from moothall.adapters.settings import Settings
 from moothall.application.hall import Hall
-from moothall.domain.errors import Unavailable
-
-_HOST = "127.0.0.1"
-
-
-def create_app(hall: Hall) -> FastAPI:
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        await hall.runner.aclose()
-
-    # The built-in documentation pages would load their scripts from a CDN.
-    app = FastAPI(
-        title="Moothall",
-        version=version("moothall"),
-        docs_url=None,
-        redoc_url=None,
-        lifespan=lifespan,
-    )
-    app.state.hall = hall
-    app.include_router(debate_service.router)
-    app.include_router(history_service.router)
-    app.include_router(agent_service.router)
-    app.include_router(report_service.router)
-    app.include_router(audit_service.router)
-    app.add_middleware(Guard)
-    translate_errors(app)
-    return app
+from moothall.domain.errors import Refused, Unavailable
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, hall: Hall) -> None:
-        super().__init__(uvicorn.Config(create_app(hall), log_level="warning", proxy_headers=False))
+    def __init__(self, app: FastAPI, hall: Hall) -> None:
+        super().__init__(uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none"))
         self._hall = hall
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -62,17 +25,31 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve_on_loopback(hall: Hall, port: int) -> None:
-    try:
-        listener = socket.create_server((_HOST, port))
-    except OSError as error:
-        raise Unavailable(
-            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}."
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    server, address = _Server(hall), f"http://{_HOST}:{listener.getsockname()[1]}"
+def serve(app: FastAPI, hall: Hall, settings: Settings) -> None:
+    listener = _listen(hall, settings.host, settings.port)
+    host, port = listener.getsockname()[:2]
+    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     print(f"Serving on {address}; the schema is at {address}/openapi.json", file=sys.stderr)
     # Uvicorn drains, then raises the signal again: that is a clean stop, whichever it was.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listener, suppress(KeyboardInterrupt):
-        server.run([listener])
+        _Server(app, hall).run([listener])
+
+
+def _listen(hall: Hall, host: str, port: int) -> socket.socket:
+    try:
+        # IPv4 first, since `localhost` names both and most clients try that.
+        family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        if not (ipaddress.ip_address(address[0]).is_loopback or hall.gate.is_locked()):
+            raise Refused(
+                f"Others can reach {host}, so make a key first: "
+                "moothall api-keys create NAME --scope admin"
+            )
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or "that is not a host's name"
+        raise Unavailable(
+            f"Cannot listen on {host}, port {port}: {cause.partition(' (')[0]}."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -115,9 +115,21 @@ class SqlSnapshot:
         return self._connection.scalar(select(agents.stream).where(agents.name == name_key))
 
     def load_agent(self, stream: str) -> Agent | None:
+        history = self.history(stream)
+        return fold_agent(history) if history else None
+
+    def head(self, stream: str) -> str | None:
+        return next((head for _, _, head, _ in self._rows(tables.heads, stream)), None)
+
+    def history(self, stream: str) -> Sequence[Envelope[Event]]:
         for _, length, head, _ in self._rows(tables.heads, stream):
-            return fold_agent(self._log.history(self._connection, stream, length, head))
-        return None
+            return self._log.history(self._connection, stream, length, head)
+        return []
+
+    def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
+        position_of = tables.events.c.id
+        query = select(tables.events).where(position_of > position).order_by(position_of)
+        return list(map(EventRow._make, self._connection.execute(query.limit(limit))))
 
     def agents(self) -> list[AgentRow]:
         name = tables.agents.c.name
@@ -176,6 +188,9 @@ class SqlTransaction(SqlSnapshot):
     ) -> None:
         self._append(events, texts)
         self.latest = debate
+
+    def append_event(self, event: Envelope[Event]) -> None:
+        self._append([event], [])
 
     def append_to_agent(
         self, event: Envelope[Event], texts: Sequence[Text], sealed_token: bytes | None

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from moothall.application.inputs import Count, Name, Request, Text
+from moothall.application.inputs import Count, Name, Query, Request, Text
 from moothall.domain.terms import Fault
 from moothall.domain.values import Value
 
@@ -60,7 +60,7 @@ class RemoveAgent(AgentCommand):
     pass
 
 
-class ListAgents(Request):
+class ListAgents(Query):
     pass
 
 

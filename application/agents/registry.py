@@ -23,10 +23,10 @@ from moothall.application.agents.projection import agent_fields, agent_row
 from moothall.application.commands import Caller, CallOptions
 from moothall.application.log import log
 from moothall.application.ports import Access, Providers, Snapshot, Store, Transaction, Vault
-from moothall.application.unit_of_work import timestamp
+from moothall.application.unit_of_work import seal_after
 from moothall.domain.agents.agent import Agent, fold_agent, name_key, origin_of, require_usable
 from moothall.domain.agents.events import AgentChanged, AgentRegistered, AgentRemoved, Profile
-from moothall.domain.chain import Envelope, digest, seal
+from moothall.domain.chain import Envelope, digest
 from moothall.domain.errors import (
     AlreadyExists,
     Conflict,
@@ -90,6 +90,7 @@ class Agents:
         return AgentList(agents=views)
 
     def execute(self, command: Command, caller: Caller) -> AgentReceipt:
+        caller.require(type(command))
         with self._store.writing() as tx:
             if request := idempotency.earlier(tx, command, caller):
                 current = tx.load_agent(request.stream)
@@ -106,6 +107,7 @@ class Agents:
 
     async def ping(self, query: PingAgent, caller: Caller) -> Ping:
         """A model that cannot take a turn is an answer, not an error."""
+        caller.require(PingAgent)
         agent, access = await asyncio.to_thread(self._look_up, query.name)
         model = self._providers.resolve(agent.model if agent else query.name, access)
         require_allowed(model, caller)
@@ -149,10 +151,7 @@ class Agents:
                 change = self._edit(tx, before, command)
             else:
                 change = _Change(AgentRemoved())
-        seq, prev = len(history) + 1, history[-1].hash if history else None
-        envelope = seal(
-            change.event, stream=stream, seq=seq, at=timestamp(), actor=caller.actor, prev=prev
-        )
+        envelope = seal_after(history, change.event, stream, caller.actor)
         agent = fold_agent([*history, envelope])
         if not agent.removed:
             require_allowed(agent.model, caller)

@@ -1,14 +1,19 @@
 """`verify` and `rebuild`. Both work one debate at a time, so memory does not grow with the log."""
 
 from collections.abc import Callable
-from typing import Literal
 
 from pydantic import Field
 
-from moothall.application.audit.inspection import Flaw, compare_derived, inspect_record, is_agent
+from moothall.application.audit.inspection import (
+    Flaw,
+    StreamKind,
+    compare_derived,
+    inspect_record,
+    kind_of,
+)
 from moothall.application.audit.tree import tree_problem
 from moothall.application.erasure import ledger
-from moothall.application.inputs import DebateId, Request
+from moothall.application.inputs import DebateId, Query, Request
 from moothall.application.ports import Snapshot, Store, StoredStream
 from moothall.application.queries import unknown_debate
 from moothall.domain.errors import Damaged
@@ -30,7 +35,7 @@ Progress = Callable[[int, int], None]
 """Told the events checked so far, and how many there are."""
 
 
-class Verify(Request):
+class Verify(Query):
     id: DebateId | None = Field(None, description="Leave out to verify every debate.")
 
 
@@ -42,7 +47,7 @@ class Problem(Value):
     id: str | None
     seq: int | None = Field(description="The debate's first bad event, if the damage is to one.")
     problem: str
-    kind: Literal["debate", "agent"] = "debate"
+    kind: StreamKind = "debate"
 
     def __str__(self) -> str:
         subject = f"{self.kind} {self.id}" if self.id else "the log"
@@ -85,7 +90,8 @@ class Auditor:
                 flaw = compare_derived(stored, found.derived) if found.derived else found.flaw
                 if flaw:
                     problems.append(_problem(stored, found.name, flaw))
-                totals["agents" if is_agent(stored) else "debates"] += 1
+                totals["debates"] += kind_of(stored) == "debate"
+                totals["agents"] += kind_of(stored) == "agent"
                 totals["events"] += len(stored.events)
                 totals["texts"] += len(stored.texts)
                 totals["erased"] += found.erased
@@ -113,8 +119,7 @@ class Auditor:
                     tx.index(found.derived.search)
                 if found.derived.agent:
                     tx.project_agent(found.derived.agent)
-                else:
-                    debates += 1
+                debates += kind_of(stored) == "debate"
                 events += len(stored.events)
             if gaps := _gaps(tx):
                 raise _refusal(gaps[0])
@@ -135,8 +140,7 @@ def _locate(snapshot: Snapshot, debate_id: str) -> str:
 def _problem(stored: StoredStream, name: str | None, flaw: Flaw) -> Problem:
     state = stored.read_models.state
     known_as = name or (state and state.name) or stored.stream
-    kind: Literal["debate", "agent"] = "agent" if is_agent(stored) else "debate"
-    return Problem(id=str(known_as), seq=flaw.seq, problem=flaw.problem, kind=kind)
+    return Problem(id=str(known_as), seq=flaw.seq, problem=flaw.problem, kind=kind_of(stored))
 
 
 def _gaps(snapshot: Snapshot) -> list[Problem]:

@@ -4,14 +4,14 @@ from collections import Counter
 
 from pydantic import Field
 
-from moothall.application.inputs import DebateId, Request
+from moothall.application.inputs import DebateId, Query
 from moothall.application.queries import GetDebate, Queries
 from moothall.application.views import Ballot, DebateView, Forked, Turn
 from moothall.domain.lifecycle import Status
 from moothall.domain.values import Value
 
 
-class DiffDebates(Request):
+class DiffDebates(Query):
     a: DebateId
     b: DebateId
 

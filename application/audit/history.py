@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from moothall.application.inputs import Count, DebateId, Request
+from moothall.application.inputs import Count, DebateId, Query
 from moothall.application.moments import moment
 from moothall.application.ports import Store
 from moothall.application.presenting import view_of
@@ -31,14 +31,14 @@ def _point(value: object) -> int | str:
         raise ValueError("must be an event's number, a date or an ISO 8601 time") from None
 
 
-class GetDebateAt(Request):
+class GetDebateAt(Query):
     id: DebateId
     at: Annotated[int | str, BeforeValidator(_point)] = Field(
         description="An event's `seq`, or a time; a bare date means its end, in UTC."
     )
 
 
-class GetPrompt(Request):
+class GetPrompt(Query):
     id: DebateId
     index: Count = Field(description="The turn's.")
 

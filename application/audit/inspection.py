@@ -1,13 +1,14 @@
 """Checking one stream's rows, following "Verifying" in docs/format.md. No value is trusted."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from moothall.application.agents.projection import agent_row
 from moothall.application.idempotency import with_checksum
 from moothall.application.ports import AgentRow, EventRow, ReadModels, SearchRow, StoredStream
 from moothall.application.projection import project
 from moothall.application.search.indexing import search_row
+from moothall.domain.access.keys import KEYS_STREAM, fold_keys
 from moothall.domain.agents.agent import fold_agent
 from moothall.domain.agents.events import AGENT_EVENT_TYPES, AgentDescribed
 from moothall.domain.chain import Envelope, commitments_of, digest, unseal
@@ -15,6 +16,8 @@ from moothall.domain.debate import Debate, fold
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event, TextsRedacted
 from moothall.domain.texts import Text
+
+StreamKind = Literal["debate", "agent", "keys"]
 
 
 class Flaw(NamedTuple):
@@ -43,8 +46,10 @@ class Inspection:
     erased: int = 0
 
 
-def is_agent(stored: StoredStream) -> bool:
-    return any(row.type in AGENT_EVENT_TYPES for row in stored.events[:1])
+def kind_of(stored: StoredStream) -> StreamKind:
+    if stored.stream == KEYS_STREAM:
+        return "keys"
+    return "agent" if any(row.type in AGENT_EVENT_TYPES for row in stored.events[:1]) else "debate"
 
 
 def inspect_record(stored: StoredStream) -> Inspection:
@@ -54,7 +59,10 @@ def inspect_record(stored: StoredStream) -> Inspection:
     if flaw := _check_texts(envelopes, texts, whole=flaw is None) or flaw:
         return Inspection(name, flaw)
     try:
-        if is_agent(stored):
+        if kind_of(stored) == "keys":
+            fold_keys(envelopes)
+            return Inspection(name, None, Derived())
+        if kind_of(stored) == "agent":
             agent = fold_agent(envelopes)
             sealed = None if agent.removed else agent.profile.sealed
             return Inspection(name, None, Derived(agent=agent_row(agent), sealed=sealed))

@@ -4,34 +4,34 @@ from typing import Annotated
 
 from pydantic import Field
 
-from moothall.application.inputs import Count, DebateId, Request
+from moothall.application.inputs import Count, DebateId, Query
 from moothall.domain.proofs.checkpoints import MAX_CHECKPOINT_BYTES
 from moothall.domain.values import MAX_TURNS, Value
 
 _Key = Annotated[str | None, Field(description="A verifier key that you already trust.")]
 
 
-class MakeCheckpoint(Request):
+class MakeCheckpoint(Query):
     pass
 
 
-class GetVerifierKey(Request):
+class GetVerifierKey(Query):
     pass
 
 
-class VerifyCheckpoint(Request):
+class VerifyCheckpoint(Query):
     checkpoint: str = Field(max_length=MAX_CHECKPOINT_BYTES, description="The signed note.")
     key: _Key = None
 
 
-class ExportBundle(Request):
+class ExportBundle(Query):
     id: DebateId
     withhold: tuple[Count, ...] = Field(
         (), max_length=MAX_TURNS, description="The indexes of turns whose words are left out."
     )
 
 
-class VerifyBundle(Request):
+class VerifyBundle(Query):
     bundle: str = Field(description="The file's content, as one string.")
     key: _Key = None
 

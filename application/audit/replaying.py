@@ -1,6 +1,6 @@
 """`replay`: a stored debate, walked again under its rules."""
 
-from moothall.application.inputs import DebateId, Request
+from moothall.application.inputs import DebateId, Query
 from moothall.application.ports import Snapshot, Store
 from moothall.application.queries import load
 from moothall.domain.debate import Debate
@@ -9,7 +9,7 @@ from moothall.domain.replay import Report, replay
 from moothall.domain.texts import Bodies
 
 
-class Replay(Request):
+class Replay(Query):
     id: DebateId
 
 

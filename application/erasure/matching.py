@@ -15,6 +15,7 @@ from moothall.application.log import log
 from moothall.application.ports import Snapshot, Store
 from moothall.application.queries import load
 from moothall.domain import moderation
+from moothall.domain.access.scopes import Scope
 from moothall.domain.debate import Debate
 from moothall.domain.erasure import Phrase, out_of_reach, places_of
 from moothall.domain.values import Value
@@ -22,6 +23,8 @@ from moothall.domain.values import Value
 
 class RedactMatching(Request):
     """The words are never stored or logged, so this takes no idempotency key; a repeat is safe."""
+
+    needs = Scope.MODERATE
 
     text: Text = Field(repr=False)
     id: DebateId | None = Field(None, description="Look in this debate alone.")
@@ -59,6 +62,7 @@ class Matcher:
         self._sweeper = sweeper
 
     def execute(self, command: RedactMatching, caller: Caller) -> Matches:
+        caller.require(type(command))
         if not command.erase:
             with self._store.reading() as snapshot:
                 return _report(snapshot, list(_search(snapshot, command)), [])

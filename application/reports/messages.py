@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moothall.application.inputs import Request
+from moothall.application.inputs import Query
 from moothall.application.moments import Since, Until
 from moothall.application.reports.ports import Span
 from moothall.domain.lifecycle import Status
@@ -15,7 +15,7 @@ Mark = Literal["offline", "imported", "withdrawn"]
 InterventionKind = Literal["redaction", "force_close", "interjection", "fallback"]
 
 
-class Period(Request):
+class Period(Query):
     since: Since | None = Field(None, description="From this date or time; UTC unless it says.")
     until: Until | None = Field(None, description="Up to and including this date or time.")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from moothall.application.inputs import Name, Request, Topic
+from moothall.application.inputs import Name, Query, Topic
 from moothall.application.moments import Since, Until
 from moothall.application.ports import SearchFilter, Snapshot, Store
 from moothall.application.presenting import summary_view
@@ -22,7 +22,7 @@ MAX_SIMILAR = 3
 _CANDIDATES = 12
 
 
-class Search(Request):
+class Search(Query):
     query: Topic
     limit: int = Field(10, ge=1, le=MAX_HITS)
     snippets: bool = Field(True, description="Without them, a search takes less time.")

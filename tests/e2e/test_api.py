@@ -1,36 +1,13 @@
 import json
-import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx2
-import pytest
 
-from support.command_line import finish
+from support.api import Api
 from support.desk import QUESTION, bytes_in, database, dump
-from support.model_server import HANG, PATIENCE, error, wait_until
-
-
-class Api:
-    def __init__(self, moothall):
-        self.process = moothall.start("serve", "--port", "0")
-        self.origin = re.search(r"http://[\d.:]+", self.process.stderr.readline())[0]
-
-    def post(self, method, headers=None, **body):
-        url = f"{self.origin}/moothall.v1.DebateService/{method}"
-        headers = {"Content-Type": "application/json", **(headers or {})}
-        return httpx2.post(url, headers=headers, timeout=PATIENCE, trust_env=False, **body)
-
-    def __call__(self, method, headers=None, **fields):
-        response = self.post(method, headers, json=fields)
-        assert response.status_code == 200, response.text
-        return response.json()
-
-
-@pytest.fixture
-def api(moothall, server):
-    return Api(moothall)
+from support.model_server import HANG, error, wait_until
 
 
 def test_every_command_and_query_is_served(api):
@@ -50,9 +27,8 @@ def test_every_command_and_query_is_served(api):
     assert api("Verify")["ok"]
 
     schema = httpx2.get(f"{api.origin}/openapi.json", trust_env=False).json()
-    assert len(schema["paths"]) == 39
-    api.process.send_signal(signal.SIGINT)
-    logged = finish(api.process).stderr
+    assert len(schema["paths"]) == 44
+    logged = api.stop(signal.SIGINT)
     assert {json.loads(line)["event"] for line in logged.splitlines()} == {"command"}
     assert "Secret." not in logged
 
@@ -164,8 +140,7 @@ def test_erasing_over_http_leaves_no_byte_while_the_server_runs(api, moothall):
     assert api("Verify")["ok"]
     api("Rebuild")
     assert b"zebra" not in bytes_in(moothall.home).lower()
-    api.process.send_signal(signal.SIGINT)
-    assert "zebra" not in finish(api.process).stderr.lower()
+    assert "zebra" not in api.stop(signal.SIGINT).lower()
 
 
 def test_an_erasure_that_was_killed_is_finished_by_the_next_start(api, moothall):

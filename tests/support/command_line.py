@@ -41,7 +41,7 @@ class CommandLine:
         for process in self.started:
             if process.poll() is None:
                 process.kill()
-                process.communicate()
+                process.wait()
 
 
 def finish(process, expect=0, stdin="", patience=PATIENCE):

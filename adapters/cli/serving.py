@@ -1,0 +1,24 @@
+"""`serve`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from moothall.adapters import bootstrap
+from moothall.adapters.settings import load_settings
+
+
+def serve(
+    host: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", show_default="127.0.0.1", help="Beyond loopback needs a key."),
+    ] = None,
+    port: Annotated[int | None, Option(show_default="8880", help="0 takes any free port.")] = None,
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A name that clients reach it by.")
+    ] = None,
+) -> None:
+    """Serve the APIs, the live streams and MCP over HTTP."""
+    settings = load_settings(host=host, port=port, allowed_hosts=allow_host)
+    bootstrap.log_to_stderr(settings.log_level or "info")
+    bootstrap.serve(settings)

@@ -1,0 +1,55 @@
+"""The FastAPI application: every route, behind the guard."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from moothall.adapters.http import (
+    agent_service,
+    audit_service,
+    debate_service,
+    history_service,
+    key_service,
+    report_service,
+    streams,
+)
+from moothall.adapters.http.errors import translate_errors
+from moothall.adapters.http.guard import Guard
+from moothall.adapters.settings import Settings
+from moothall.application.hall import Hall
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_ROUTERS = (
+    debate_service.router,
+    history_service.router,
+    agent_service.router,
+    key_service.router,
+    report_service.router,
+    audit_service.router,
+    streams.router,
+)
+
+
+def create_app(hall: Hall, settings: Settings) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        await hall.runner.aclose()
+
+    # The built-in documentation pages would load their scripts from a CDN.
+    app = FastAPI(
+        title="Moothall",
+        version=version("moothall"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+    )
+    app.state.hall, app.state.settings = hall, settings
+    for router in _ROUTERS:
+        app.include_router(router)
+    hosts = (*_LOOPBACK, settings.host, *settings.allowed_hosts)
+    app.add_middleware(Guard, gate=hall.gate, hosts=hosts)
+    translate_errors(app)
+    return app

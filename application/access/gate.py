@@ -1,0 +1,90 @@
+"""Making and revoking API keys, and telling from one who a remote caller is."""
+
+import secrets
+from collections.abc import Callable
+
+from moothall.application.access.messages import (
+    ApiKeyList,
+    ApiKeyView,
+    CreateApiKey,
+    ListApiKeys,
+    NewApiKey,
+    RevokeApiKey,
+)
+from moothall.application.commands import REMOTE, Caller
+from moothall.application.idempotency import digest_of
+from moothall.application.inputs import Request
+from moothall.application.log import log
+from moothall.application.ports import Store
+from moothall.application.unit_of_work import seal_after
+from moothall.domain.access import keys
+from moothall.domain.access.events import KeyIssued, KeyRevoked
+from moothall.domain.access.keys import ANONYMOUS, KEYS_STREAM, Keys, fold_keys
+from moothall.domain.access.scopes import Scope
+from moothall.domain.errors import Unauthenticated
+from moothall.domain.terms import Actor
+
+_PREFIX = "mh_"  # so that a secret scanner can be taught to know one
+
+
+class Gate:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known: tuple[str | None, Keys] = (None, {})
+        """The keys, and the head of their stream when they were read."""
+
+    def is_locked(self) -> bool:
+        """Whether a key was ever made. Revoking the last one does not open the server again."""
+        return bool(self._keys())
+
+    def admit(self, key: str | None) -> Caller:
+        """The remote caller who holds this key. Until a key is made, anyone may do anything."""
+        known = self._keys()
+        if not known:
+            return _remote(ANONYMOUS, Scope.ADMIN)
+        if not key:
+            raise Unauthenticated("This server needs an API key: send `Authorization: Bearer KEY`.")
+        found = known.get(digest_of(key))
+        if found is None or found.revoked_at:
+            raise Unauthenticated("The API key is not known, or was revoked.")
+        return _remote(found.name, found.scope)
+
+    def create(self, command: CreateApiKey, caller: Caller) -> NewApiKey:
+        key = _PREFIX + secrets.token_urlsafe(32)
+        made = self._change(
+            command,
+            caller,
+            lambda known: keys.issue(known, command.name, command.scope, digest_of(key)),
+        )
+        return NewApiKey(**vars(made), key=key)
+
+    def revoke(self, command: RevokeApiKey, caller: Caller) -> ApiKeyView:
+        return self._change(command, caller, lambda known: keys.revoke(known, command.name))
+
+    def list(self, _: ListApiKeys) -> ApiKeyList:
+        return ApiKeyList(keys=[ApiKeyView(**vars(key)) for key in self._keys().values()])
+
+    def _change(
+        self, command: Request, caller: Caller, decide: Callable[[Keys], KeyIssued | KeyRevoked]
+    ) -> ApiKeyView:
+        caller.require(type(command))
+        with self._store.writing() as tx:
+            history = tx.history(KEYS_STREAM)
+            event = decide(fold_keys(history))
+            envelope = seal_after(history, event, KEYS_STREAM, caller.actor)
+            tx.append_event(envelope)
+        log.info("command", command=type(command).__name__)
+        return ApiKeyView(**vars(fold_keys([*history, envelope])[event.digest]))
+
+    def _keys(self) -> Keys:
+        """Looked up for every request, so that a key revoked on any node is refused at once."""
+        known = self._known
+        with self._store.reading() as snapshot:
+            head = snapshot.head(KEYS_STREAM)
+            if head is None or head != known[0]:
+                self._known = known = head, fold_keys(snapshot.history(KEYS_STREAM))
+        return known[1]
+
+
+def _remote(name: str, scope: Scope) -> Caller:
+    return Caller(Actor(kind="client", name=name, via=REMOTE), scope=scope)
