@@ -42,6 +42,8 @@ def open_hall(settings: Settings | None = None, providers: Providers | None = No
         configured=settings,
         prices=settings.prices,
         concurrency=settings.concurrency,
+        queue=None,
+        queue_limit=settings.queue_limit,
         github=partial(connect, settings),
         github_wording=GitHubWording(),
         files=partial(TrackedFiles, lock=home / "files.lock"),

@@ -58,6 +58,8 @@ class Settings(CallOptions, BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(8880, ge=0, le=65_535)
     allowed_hosts: Annotated[tuple[str, ...], NoDecode, _commas] = ()
+    queue_limit: int = Field(256, ge=1, le=1_000_000)
+    drain_seconds: float = Field(8, ge=0, le=86_400)
     keep_alive: float = Field(15, gt=0, le=3600)
 
     openai_api_key: SecretStr | None = _unprefixed("openai_api_key")

@@ -10,6 +10,7 @@ from moothall.application.protocol_input import WrittenProtocol
 from moothall.domain.access.scopes import Scope
 from moothall.domain.errors import Forbidden
 from moothall.domain.moderation import Section
+from moothall.domain.seating import HUMAN
 from moothall.domain.terms import Actor, CallSettings, Kind
 from moothall.domain.values import MAX_DOCUMENTS, MAX_OPTIONS, MAX_SEATS, MAX_TURNS, Value
 
@@ -172,6 +173,11 @@ class OpenDebate(Request):
     max_cost: Annotated[Amount, Field(gt=0)] | None = None
     max_chars: Annotated[Count, Field(ge=10)] | None = None
     prices: PriceList = Field(default_factory=dict)
+
+    @property
+    def seats_models(self) -> bool:
+        named = (holder.casefold() != HUMAN for holder in self.seats.values())
+        return isinstance(self, Ask) or bool(self.models) or any(named)
 
 
 class Ask(OpenDebate):

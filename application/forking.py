@@ -12,13 +12,14 @@ from moothall.application.agents.registry import require_allowed
 from moothall.application.audit.replaying import intact_texts
 from moothall.application.commands import Caller
 from moothall.application.convening import new_id
-from moothall.application.driving import Watcher
+from moothall.application.handlers import Commands
 from moothall.application.inputs import Count, DebateId, Request
 from moothall.application.log import log
 from moothall.application.models import Models
 from moothall.application.ports import Store
 from moothall.application.queries import load
-from moothall.application.runner import Run, Runner
+from moothall.application.running.ports import Run, Watcher
+from moothall.application.running.runner import Runner
 from moothall.domain.access.scopes import Scope
 from moothall.domain.forking import fork
 from moothall.domain.texts import SALT_BYTES
@@ -37,7 +38,8 @@ class ForkDebate(Request):
 
 
 class Forker:
-    def __init__(self, store: Store, models: Models, runner: Runner) -> None:
+    def __init__(self, store: Store, models: Models, commands: Commands, runner: Runner) -> None:
+        self._commands = commands
         self._store = store
         self._models = models
         self._runner = runner
@@ -46,8 +48,9 @@ class Forker:
         self, command: ForkDebate, caller: Caller, watcher: Watcher | None = None
     ) -> Run:
         """Fork, and return once any model that is due is being asked."""
-        debate_id, fresh = await asyncio.to_thread(self._fork, command, caller)
-        return await self._runner.follow_up(debate_id, caller, watcher, unpause=fresh)
+        async with self._runner.room():
+            debate_id, fresh = await asyncio.to_thread(self._fork, command, caller)
+            return await self._runner.follow_up(debate_id, caller, watcher, unpause=fresh)
 
     def _fork(self, command: ForkDebate, caller: Caller) -> tuple[str, bool]:
         """The fork's id, and whether it is new rather than made by an earlier, same request."""
@@ -77,6 +80,7 @@ class Forker:
             for model in filter(None, [*draft.debate.holders.values(), origin.opened.fallback]):
                 require_allowed(model.name, caller)
             unit_of_work.save(tx, draft, debate_id)
+            self._commands.enqueue(tx, draft.debate)
             idempotency.remember(tx, command, caller, draft.events)
         log.info("command", command=type(command).__name__, debate=draft.stream)
         return debate_id, True

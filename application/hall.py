@@ -22,10 +22,12 @@ from moothall.application.github.publisher import GitHub
 from moothall.application.handlers import Commands
 from moothall.application.importing import Importer
 from moothall.application.models import Models
-from moothall.application.ports import Providers, RunLocks, Store, Vault
+from moothall.application.ports import Providers, Queue, RunLocks, Store, Vault
 from moothall.application.queries import Queries
 from moothall.application.reports.reporter import Reporter
-from moothall.application.runner import Runner
+from moothall.application.running.local import LocalRuns
+from moothall.application.running.queued import QueuedRuns
+from moothall.application.running.runner import Runner
 from moothall.application.search.searcher import Searcher
 
 
@@ -41,6 +43,8 @@ class Hall:
         configured: CallOptions,
         prices: PriceList,
         concurrency: int,
+        queue: Queue | None,
+        queue_limit: int,
         github: Connect,
         github_wording: Wording,
         files: Callable[["Hall"], Files],
@@ -55,13 +59,15 @@ class Hall:
         self.queries = Queries(store)
         self.sweeper = Sweeper(store, self.queries, files(self))
         self.matcher = Matcher(store, self.sweeper)
-        self.commands = Commands(store, models, configured, prices, self.sweeper)
+        self.commands = Commands(store, models, configured, prices, self.sweeper, queue)
         self.importer = Importer(store, configured)
         self.history = History(store)
         self.replayer = Replayer(store)
         self.reports = Reporter(store)
-        self.runner = Runner(store, self.commands, models, locks, concurrency)
-        self.forker = Forker(store, models, self.runner)
+        local = LocalRuns(store, self.commands, models, locks, self.follower, concurrency)
+        queued = queue and QueuedRuns(store, self.commands, locks, self.follower, queue)
+        self.runner = Runner(store, self.commands, local, queued or local, queue_limit)
+        self.forker = Forker(store, models, self.commands, self.runner)
         self.auditor = Auditor(store)
         self.notary = Notary(store, keyring, self.auditor)
         self.github = GitHub(store, locks, github, github_wording)

@@ -11,7 +11,7 @@ from moothall.application.erasure import ledger
 from moothall.application.erasure.sweeper import Sweeper
 from moothall.application.log import log
 from moothall.application.models import Models, instructions_from
-from moothall.application.ports import Store, Transaction
+from moothall.application.ports import Queue, Store, Transaction
 from moothall.application.projection import standing
 from moothall.application.queries import load
 from moothall.application.views import Receipt
@@ -36,10 +36,12 @@ class Commands:
         configured: CallOptions,
         prices: PriceList,
         sweeper: Sweeper,
+        queue: Queue | None,
     ) -> None:
         self._store = store
         self._models = models
         self._sweeper = sweeper
+        self._queue = queue
         self._configured = configured
         self._convener = Convener(models, configured, prices)
 
@@ -69,6 +71,11 @@ class Commands:
             decide(draft)
             unit_of_work.save(tx, draft, stream)
 
+    def enqueue(self, tx: Transaction, debate: Debate) -> None:
+        """Where workers do the running, give them the debate if a model is due."""
+        if self._queue and runs.needs_a_runner(debate):
+            self._queue.add(tx, debate.stream)
+
     def _carry_out(self, tx: Transaction, command: Command, caller: Caller) -> Receipt:
         if isinstance(command, commands.OpenDebate):
             draft, debate_id = self._convener.open(tx, command, caller)
@@ -88,6 +95,7 @@ class Commands:
         # Before saving, so that a redaction of the id also takes this request's digest of it.
         idempotency.remember(tx, command, caller, draft.events)
         unit_of_work.save(tx, draft, debate_id)
+        self.enqueue(tx, draft.debate)
         log.info("command", command=type(command).__name__, debate=draft.stream)
         return _receipt(command, debate_id, draft.debate, draft.events)
 

@@ -299,6 +299,16 @@ class RunLocks(Protocol):
         """Be the debate's one runner, or raise Conflict. A dead holder's lock is free at once."""
 
 
+class Queue(Protocol):
+    """The debates that workers are to run. It lives in the store's own database."""
+
+    def add(self, tx: Transaction, stream: str) -> None:
+        """The job exists if and only if `tx` commits. A second for one debate does no harm."""
+
+    def size(self, snapshot: Snapshot) -> int:
+        """The debates that have a job, waiting or under way."""
+
+
 class ProviderFailure(Exception):
     """A call that gave no reply. The message is fit to store: it holds no secret."""
 

@@ -64,6 +64,11 @@ def load(snapshot: Snapshot, debate_id: str) -> Debate:
     raise unknown_debate(debate_id)
 
 
+def current(store: Store, debate_id: str) -> Debate:
+    with store.reading() as snapshot:
+        return load(snapshot, debate_id)
+
+
 @contextmanager
 def from_read_models() -> Iterator[None]:
     try:

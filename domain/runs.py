@@ -16,9 +16,13 @@ from moothall.domain.events import (
 )
 from moothall.domain.lifecycle import Status, Trigger
 from moothall.domain.prompting import Instructions, instruct
-from moothall.domain.protocols.engine import missing_for_quorum, out_of, unheard
+from moothall.domain.protocols.engine import due_models, missing_for_quorum, out_of, unheard
 from moothall.domain.seating import Seating, named_holders, seat_holders
 from moothall.domain.terms import CallSettings, Holder, PauseCause, Step
+
+
+def needs_a_runner(debate: Debate) -> bool:
+    return debate.status is Status.ACTIVE and bool(due_models(debate))
 
 
 def start_run(

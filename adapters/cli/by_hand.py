@@ -11,7 +11,7 @@ from moothall.adapters.cli.redacting import report_files
 from moothall.adapters.cli.standing import whose_turn
 from moothall.application import commands
 from moothall.application.inputs import parse
-from moothall.application.runner import Run
+from moothall.application.running.ports import Run
 from moothall.application.views import Receipt
 from moothall.domain.lifecycle import Status
 

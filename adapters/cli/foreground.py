@@ -15,7 +15,7 @@ from moothall.adapters.formats.export import ExportDebate, Format
 from moothall.adapters.formats.tracked_files import save_export
 from moothall.application.hall import Hall
 from moothall.application.queries import GetDebate
-from moothall.application.runner import Run
+from moothall.application.running.ports import Run
 from moothall.application.views import DebateView
 from moothall.domain.lifecycle import UNFINISHED, Status
 

@@ -8,7 +8,7 @@ from rich.progress import SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from moothall.adapters.cli.terminal import console, safe
-from moothall.application.driving import Watcher
+from moothall.application.running.ports import Watcher
 from moothall.domain import events
 from moothall.domain.chain import Envelope
 from moothall.domain.terms import Step

@@ -35,6 +35,7 @@ _ROUTERS = (
 def create_app(hall: Hall, settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        await hall.runner.recover()
         yield
         await hall.runner.aclose()
 

@@ -1,10 +1,12 @@
 """Listening, and stopping cleanly."""
 
 import ipaddress
+import math
 import signal
 import socket
 import sys
 from contextlib import suppress
+from functools import partial
 
 import uvicorn
 from fastapi import FastAPI
@@ -15,13 +17,20 @@ from moothall.domain.errors import Refused, Unavailable
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, app: FastAPI, hall: Hall) -> None:
-        super().__init__(uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none"))
-        self._hall = hall
+    def __init__(self, app: FastAPI, hall: Hall, drain_seconds: float) -> None:
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            proxy_headers=False,
+            ws="none",
+            timeout_graceful_shutdown=math.ceil(drain_seconds) + 1,
+        )
+        super().__init__(config)
+        self._drain = partial(hall.runner.drain, drain_seconds)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # Uvicorn waits for open requests, and an Ask would wait for its whole run.
-        self._hall.runner.interrupt()
+        self._drain()
         await super().shutdown(sockets)
 
 
@@ -33,7 +42,7 @@ def serve(app: FastAPI, hall: Hall, settings: Settings) -> None:
     # Uvicorn drains, then raises the signal again: that is a clean stop, whichever it was.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listener, suppress(KeyboardInterrupt):
-        _Server(app, hall).run([listener])
+        _Server(app, hall, settings.drain_seconds).run([listener])
 
 
 def _listen(hall: Hall, host: str, port: int) -> socket.socket:

@@ -4,8 +4,7 @@ import asyncio
 
 from moothall.adapters.mcp.tool import Session
 from moothall.application.commands import Ask, ResumeDebate
-from moothall.application.driving import Watcher
-from moothall.application.runner import Run
+from moothall.application.running.ports import Run, Watcher
 from moothall.application.views import DebateView
 from moothall.domain import events
 from moothall.domain.chain import Envelope

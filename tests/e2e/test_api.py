@@ -1,13 +1,12 @@
 import json
 import signal
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx2
 
 from support.api import Api
 from support.desk import QUESTION, bytes_in, database, dump
-from support.model_server import HANG, error, wait_until
+from support.model_server import error, wait_until
 
 
 def test_every_command_and_query_is_served(api):
@@ -29,7 +28,7 @@ def test_every_command_and_query_is_served(api):
     schema = httpx2.get(f"{api.origin}/openapi.json", trust_env=False).json()
     assert len(schema["paths"]) == 44
     logged = api.stop(signal.SIGINT)
-    assert {json.loads(line)["event"] for line in logged.splitlines()} == {"command"}
+    assert {json.loads(line)["event"] for line in logged.splitlines()} == {"command", "draining"}
     assert "Secret." not in logged
 
 
@@ -46,15 +45,6 @@ def test_ask_pauses_resumes_and_is_safe_to_repeat(api, server):
 def test_opening_with_models_runs_in_the_background(api):
     api("OpenDebate", topic=QUESTION, id="d", protocol="council", models=["offline"])
     assert wait_until(lambda: api("GetDebate", id="d")["decision"])["outcome"] == "go"
-
-
-def test_stopping_the_server_pauses_its_runs(api, server):
-    server.script = lambda request: HANG
-    with ThreadPoolExecutor() as pool:
-        asked = pool.submit(api, "Ask", topic=QUESTION)
-        wait_until(server.asked)
-        api.process.terminate()
-        assert asked.result()["pause"]["cause"] == "interrupted"
 
 
 def test_bad_requests_get_a_code_and_a_cause_and_change_nothing(api, home):

@@ -136,7 +136,7 @@ class ModelServer:
 
 
 class _Server(ThreadingHTTPServer):
-    request_queue_size = 128
+    request_queue_size = 1024
 
     def handle_error(self, request, client_address):
         pass  # clients that are killed or cancelled are the point of several tests

@@ -2,48 +2,30 @@
 
 import asyncio
 import math
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
-from moothall.application.calling import SeatCall
 from moothall.application.handlers import Commands
 from moothall.application.models import Models
 from moothall.application.ports import Provider, Store
-from moothall.application.queries import load
+from moothall.application.queries import current
+from moothall.application.running.calling import SeatCall
+from moothall.application.running.ports import Watcher
 from moothall.domain import runs
-from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
-from moothall.domain.errors import MoothallError, Superseded
-from moothall.domain.events import Event, RunStarted
+from moothall.domain.errors import MoothallError, Superseded, Unavailable
+from moothall.domain.events import RunStarted
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.engine import due_models
 from moothall.domain.terms import Actor, Model, PauseCause, Step
 
-POLL_SECONDS = 0.2
-"""How often a run looks for what other processes did, such as a force close."""
-
-
-class Watcher:
-    """Follows a run. Override what you want to hear of."""
-
-    streams = False
-    """Whether replies should be streamed, for `speaking`."""
-
-    def started(self, debate_id: str) -> None:
-        pass
-
-    def asking(self, step: Step, seat: str, model: str) -> None:
-        pass
-
-    def speaking(self, seat: str, text: str) -> None:
-        pass
-
-    def recorded(self, envelope: Envelope[Event]) -> None:
-        pass
+_GLANCE_SECONDS = 0.2
+"""How often a run looks at its flags, which a signal handler or the follower may have set."""
 
 
 @dataclass
@@ -54,7 +36,10 @@ class Drive:
     slots: Mapping[str, asyncio.Semaphore]
     actor: Actor
     watcher: Watcher
+    news: asyncio.Event
+    """Set when another process may have changed the debate, as by a force close."""
     interrupted: Callable[[], bool]
+    drain_by: Callable[[], float | None]
     debate: Debate
     """As last seen; at first, just after this run's start."""
     _calls: dict[tuple[Step, str], "asyncio.Task[None]"] = field(default_factory=dict)
@@ -70,10 +55,11 @@ class Drive:
                 for task in self._calls.values():
                     task.cancel()
                 await asyncio.gather(*self._calls.values(), return_exceptions=True)
+        except Unavailable:
+            raise  # the debate stays active, for whoever finds the store working again
         except BaseException as error:
             cancelled = isinstance(error, asyncio.CancelledError)
             cause = PauseCause.INTERRUPTED if cancelled else PauseCause.ERROR
-            # If the store itself failed, the debate stays active, and can still be resumed.
             with suppress(MoothallError):
                 self._change(partial(runs.pause_run, run=run, cause=cause))
             raise
@@ -82,11 +68,12 @@ class Drive:
 
     async def _ask_until_done(self, run: int) -> Callable[[Draft], None] | None:
         """What must be recorded to end the run, if it did not end by the protocol's rules."""
-        clock = asyncio.get_running_loop().time
+        clock = time.monotonic
         deadline = clock() + _seconds_left(self.debate)
         while (self.debate.status, self.debate.run) == (Status.ACTIVE, run):
-            due = due_models(self.debate)
-            if not (due or self._calls):
+            drain_by = self.drain_by()
+            due = {} if drain_by else due_models(self.debate)
+            if not (due or self._calls) or (drain_by and clock() >= drain_by):
                 break
             if self.interrupted():
                 return partial(runs.pause_run, run=run, cause=PauseCause.INTERRUPTED)
@@ -97,19 +84,28 @@ class Drive:
                     # Before any call's clock starts: the first use of a provider imports its SDK.
                     call = self._ask(run, step, seat, model, self._provider(model))
                     self._calls[step, seat] = asyncio.create_task(call)
-            timeout = min(POLL_SECONDS, deadline - clock())
+            timeout = min(_GLANCE_SECONDS, deadline - clock())
             await asyncio.wait(self._calls.values(), timeout=timeout, return_when="FIRST_COMPLETED")
-            # Forget a call only before loading, or a stale state would make it due again.
-            for key in [key for key, task in self._calls.items() if task.done()]:
-                self._calls.pop(key).result()
-            seen, self.debate = self.debate.version, await asyncio.to_thread(self._load)
+            await self._catch_up()
+        return None
+
+    async def _catch_up(self) -> None:
+        # Forget a call only before loading, or a stale state would make it due again.
+        ended = [key for key, task in self._calls.items() if task.done()]
+        for key in ended:
+            self._calls.pop(key).result()
+        if ended or self.news.is_set():
+            self.news.clear()
+            seen = self.debate.version
+            self.debate = await asyncio.to_thread(current, self.store, self.debate.stream)
             for envelope in self.debate.history[seen:]:
                 self.watcher.recorded(envelope)
-        return None
 
     async def _ask(self, run: int, step: Step, seat: str, model: Model, provider: Provider) -> None:
         # The timeout starts once there is a slot: time in the queue is not the model's fault.
         async with self.slots[provider.endpoint]:
+            if self.drain_by():
+                return
             self.watcher.asking(step, seat, model.name)
             await SeatCall(
                 store=self.store,
@@ -133,10 +129,6 @@ class Drive:
     def _change(self, decide: Callable[[Draft], None]) -> None:
         with suppress(Superseded):
             self.commands.change(self.debate.stream, self.actor, decide)
-
-    def _load(self) -> Debate:
-        with self.store.reading() as snapshot:
-            return load(snapshot, self.debate.stream)
 
 
 def _seconds_left(debate: Debate) -> float:

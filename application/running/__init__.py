@@ -1,0 +1,1 @@
+"""Having models asked: by this process, or through a queue by workers."""

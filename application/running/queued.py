@@ -1,0 +1,79 @@
+"""Runs that workers drive. The command that makes one due has queued it in its own transaction."""
+
+import asyncio
+from contextlib import suppress
+
+from moothall.application.commands import Caller, ResumeDebate
+from moothall.application.following import Follower
+from moothall.application.handlers import Commands
+from moothall.application.ports import Queue, RunLocks, Store
+from moothall.application.queries import current
+from moothall.application.running.ports import Run, Watcher
+from moothall.domain.debate import Debate
+from moothall.domain.errors import Unavailable
+from moothall.domain.runs import needs_a_runner
+
+
+class QueuedRuns:
+    def __init__(
+        self, store: Store, commands: Commands, locks: RunLocks, follower: Follower, queue: Queue
+    ) -> None:
+        self._store = store
+        self._commands = commands
+        self._locks = locks
+        self._follower = follower
+        self._queue = queue
+        self._waits: dict[asyncio.Task[None], asyncio.Event] = {}
+        self._draining = False
+
+    async def backlog(self) -> int:
+        def count() -> int:
+            with self._store.reading() as snapshot:
+                return self._queue.size(snapshot)
+
+        return await asyncio.to_thread(count)
+
+    async def resume(
+        self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher
+    ) -> Run:
+        def resume() -> Debate:
+            with self._locks.hold(run.stream):
+                self._commands.execute(command, caller)
+            return current(self._store, run.stream)
+
+        return await self.carry_on(run, await asyncio.to_thread(resume), caller, watcher)
+
+    async def carry_on(self, run: Run, debate: Debate, caller: Caller, watcher: Watcher) -> Run:
+        if needs_a_runner(debate):
+            watcher.started(run.id)
+            run.task = asyncio.create_task(self._wait(debate, watcher))
+        return run
+
+    async def adopt(self, stream: str) -> None:
+        def enqueue() -> None:
+            with self._store.writing() as tx:
+                self._queue.add(tx, stream)
+
+        await asyncio.to_thread(enqueue)
+
+    def drain(self, seconds: float) -> None:
+        self._draining = True
+        for news in self._waits.values():
+            news.set()
+
+    async def _wait(self, debate: Debate, watcher: Watcher) -> None:
+        """Until the workers have done all they can, or this server is stopping."""
+        task = asyncio.current_task()
+        assert task is not None
+        with self._follower.watching(debate.stream) as news:
+            self._waits[task] = news
+            task.add_done_callback(self._waits.pop)
+            news.set()
+            while needs_a_runner(debate) and not self._draining:
+                await news.wait()
+                news.clear()
+                seen = debate.version
+                with suppress(Unavailable):  # the workers outlast it, and so does this wait
+                    debate = await asyncio.to_thread(current, self._store, debate.stream)
+                for envelope in debate.history[seen:]:
+                    watcher.recorded(envelope)

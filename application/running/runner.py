@@ -1,0 +1,141 @@
+"""Carrying out the commands after which a model may be due, and seeing that it is asked."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+
+from pydantic_core import from_json
+
+from moothall.application.commands import Caller, Command, OpenDebate, ResumeDebate, RetryTurn
+from moothall.application.handlers import Commands
+from moothall.application.log import log
+from moothall.application.ports import Store
+from moothall.application.queries import current, from_read_models
+from moothall.application.running.local import LocalRuns
+from moothall.application.running.ports import Dispatch, Run, Watcher
+from moothall.application.views import Receipt
+from moothall.domain.errors import Busy, Conflict, MoothallError
+from moothall.domain.lifecycle import Status
+
+_PAGE = 500
+
+
+class Runner:
+    def __init__(
+        self, store: Store, commands: Commands, local: LocalRuns, dispatch: Dispatch, limit: int
+    ) -> None:
+        self._store = store
+        self._commands = commands
+        self._local = local
+        self._dispatch = dispatch
+        self._limit = limit
+        self._admitted = 0
+        """Commands that were given room, and whose runs the backlog may not count yet."""
+
+    @property
+    def running(self) -> int:
+        """The debates that this process is driving."""
+        return self._local.running
+
+    async def backlog(self) -> int:
+        """The debates that count against the queue's limit."""
+        return await self._dispatch.backlog()
+
+    async def start(
+        self, command: OpenDebate | ResumeDebate, caller: Caller, watcher: Watcher | None = None
+    ) -> Run:
+        """Open or take over a debate, and return once its run is under way."""
+        if isinstance(command, OpenDebate):
+            return (await self.execute(command, caller, watcher))[1]
+        if await asyncio.to_thread(self._commands.repeated, command, caller):
+            return await self.follow_up(command.id, caller, watcher)
+        debate = await asyncio.to_thread(current, self._store, command.id)
+        async with self.room():
+            run = Run(command.id, debate.stream)
+            return await self._dispatch.resume(run, command, caller, watcher or Watcher())
+
+    async def execute(
+        self, command: Command, caller: Caller, watcher: Watcher | None = None
+    ) -> tuple[Receipt, Run]:
+        """Carry a command out, then see that any model it leaves due to speak is asked."""
+        if not (isinstance(command, OpenDebate) and command.seats_models):
+            return await self._execute(command, caller, watcher)
+        try:
+            async with self.room():
+                return await self._execute(command, caller, watcher)
+        except Busy:
+            if not await asyncio.to_thread(self._commands.repeated, command, caller):
+                raise
+        return await self._execute(command, caller, watcher)
+
+    @asynccontextmanager
+    async def room(self) -> AsyncIterator[None]:
+        """A place in the queue for the run that the block starts. Raises Busy if there is none."""
+        self._admitted += 1
+        try:
+            if self._admitted + await self.backlog() > self._limit:
+                raise Busy(
+                    f"The queue is at its limit of {self._limit:,} debates; try again shortly."
+                )
+            yield
+        finally:
+            self._admitted -= 1
+
+    async def follow_up(
+        self, debate_id: str, caller: Caller, watcher: Watcher | None, *, unpause: bool = False
+    ) -> Run:
+        """See that any model due to speak is asked."""
+        caller, watcher = Caller(caller.actor), watcher or Watcher()
+        try:
+            debate = await asyncio.to_thread(current, self._store, debate_id)
+            run = Run(debate_id, debate.stream)
+            if unpause and debate.status is Status.PAUSED:
+                return await self._dispatch.resume(run, ResumeDebate(id=debate_id), caller, watcher)
+            return await self._dispatch.carry_on(run, debate, caller, watcher)
+        except Conflict:
+            return Run(debate_id)  # someone else has just resumed it
+        except MoothallError as error:  # the command itself is done, and must be acknowledged
+            return Run(debate_id, hindrance=f"The run could not start: {error}")
+
+    async def recover(self) -> None:
+        """Start serving: take up every run that a crash or a drain left unfinished."""
+        self._local.persistent = True
+        for stream in await asyncio.to_thread(lambda: list(self._unfinished())):
+            log.info("run_recovered", debate=stream)
+            await self._dispatch.adopt(stream)
+
+    async def see_through(self, stream: str) -> bool:
+        """A worker's job. False if it was drained first, and the job is still to be done."""
+        return await self._local.see_through(stream)
+
+    def interrupt(self) -> None:
+        """Have every run, even one just starting, cancel its calls and pause. Safe in a signal."""
+        self._local.interrupt()
+
+    def drain(self, seconds: float) -> None:
+        """Start no more calls, give those in flight this long, and leave the debates active."""
+        self._dispatch.drain(seconds)
+        log.info("draining", runs=self.running)
+
+    async def aclose(self) -> None:
+        """Wait for a drain to end; without one, pause every debate that this process runs."""
+        await self._local.aclose()
+
+    async def _execute(
+        self, command: Command, caller: Caller, watcher: Watcher | None
+    ) -> tuple[Receipt, Run]:
+        receipt = await asyncio.to_thread(self._commands.execute, command, caller)
+        retrying = isinstance(command, RetryTurn)
+        if not (retrying or (receipt.next and receipt.next.by_model)):
+            return receipt, Run(receipt.id)
+        run = await self.follow_up(receipt.id, caller, watcher, unpause=retrying)
+        warnings = [*receipt.warnings, *filter(None, [run.hindrance])]
+        return receipt.model_copy(update={"warnings": warnings}), run
+
+    def _unfinished(self) -> Iterator[str]:
+        before = None
+        with self._store.reading() as snapshot, from_read_models():
+            while rows := snapshot.states(status=Status.ACTIVE, before=before, limit=_PAGE):
+                floors = ((row.stream, from_json(row.doc)["next"]) for row in rows)
+                yield from (stream for stream, floor in floors if floor and floor["by_model"])
+                before = rows[-1].opened_at, rows[-1].stream

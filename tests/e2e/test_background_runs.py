@@ -1,0 +1,110 @@
+import signal
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from support.api import Api
+from support.desk import QUESTION, Desk
+from support.model_server import HANG, PATIENCE, wait_until
+
+COUNCIL = {"topic": QUESTION, "protocol": "council", "models": ["openai:m"]}
+
+
+def decided(api, debate_id="d"):
+    return wait_until(lambda: api("GetDebate", id=debate_id)["decision"])
+
+
+def test_a_server_resumes_what_a_crash_left_and_asks_again_only_what_was_in_flight(
+    api, moothall, server
+):
+    server.script = lambda request: HANG if request.form == "ballot" else None
+    assert api("OpenDebate", id="d", **COUNCIL)["status"] == "active"
+    api("OpenDebate", id="by-hand", topic="Seeds")
+    wait_until(lambda: len(server.asked("ballot")) == 5)
+    api.stop(signal.SIGKILL)
+
+    server.script = lambda request: None
+    again = Api(moothall)
+    assert decided(again)["outcome"] == "go"
+    asked = Counter(request.form for request in server.asked())
+    assert asked == {"proposal": 5, "critique": 5, "ballot": 10, "record": 1}
+    assert again("GetDebate", id="by-hand")["version"] == 2
+    assert again("Replay", id="d")["ok"]
+
+
+def test_sigterm_lets_calls_in_flight_finish_and_the_next_start_goes_on(moothall, server):
+    release = threading.Event()
+    server.script = lambda request: release.wait(PATIENCE) and None
+    api = Api(moothall, MOOTHALL_CONCURRENCY="3", MOOTHALL_DRAIN_SECONDS=str(PATIENCE))
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(api, "Ask", id="d", **COUNCIL)
+        wait_until(lambda: len(server.asked()) == 3)
+        stopped = pool.submit(api.stop)
+        wait_until(lambda: any("draining" in line for line in api.lines))
+        release.set()
+        assert (asked.result()["status"], len(asked.result()["transcript"])) == ("active", 3)
+        stopped.result()
+    assert len(server.asked()) == 3
+
+    assert decided(Api(moothall))["absent"] == []
+    assert len(server.asked()) == 16
+
+
+def test_a_call_that_outlasts_the_drain_is_cancelled_and_leaves_no_failure(moothall, server):
+    server.script = lambda request: HANG
+    api = Api(moothall, MOOTHALL_DRAIN_SECONDS="0.2")
+    api("OpenDebate", id="d", **COUNCIL)
+    wait_until(lambda: len(server.asked()) == 5)
+    api.stop()
+    assert all(request.hung_up.wait(PATIENCE) for request in server.asked())
+    debate = moothall.json("show", "d")
+    assert (debate["status"], debate["failures"]) == ("active", [])
+
+
+def test_a_full_queue_is_refused_with_retry_after_and_changes_nothing(moothall, server):
+    server.script = lambda request: HANG
+    api = Api(moothall, MOOTHALL_QUEUE_LIMIT="2")
+    first = api("OpenDebate", {"Idempotency-Key": "k"}, id="a", **COUNCIL)
+    api("OpenDebate", id="b", **COUNCIL)
+    for method, fields in (
+        ("OpenDebate", COUNCIL),
+        ("Ask", {"topic": QUESTION}),
+        ("ForkDebate", {"id": "a", "at": 2}),
+    ):
+        refused = api.post(method, json=fields)
+        assert (refused.status_code, refused.json()["code"]) == (429, "resource_exhausted")
+        assert int(refused.headers["Retry-After"]) > 0
+    assert len(api("ListDebates")["debates"]) == 2
+    assert api("OpenDebate", {"Idempotency-Key": "k"}, id="a", **COUNCIL) == first
+    api("OpenDebate", id="by-hand", topic="Seeds")
+
+    api("ForceClose", id="a", reason="room")
+    wait_until(lambda: api.post("OpenDebate", json=COUNCIL).status_code == 200)
+
+
+def test_a_force_close_from_another_process_hangs_up_and_no_turn_follows(api, server, home):
+    server.script = lambda request: HANG
+    api("OpenDebate", id="d", **COUNCIL)
+    wait_until(lambda: len(server.asked()) == 5)
+    with Desk(home) as desk:
+        version = desk.force_close().version
+        assert all(request.hung_up.wait(PATIENCE) for request in server.asked())
+        api.stop()
+        assert (desk.show().version, len(server.asked())) == (version, 5)
+
+
+def test_recovery_never_starts_a_program_and_says_that_the_run_stopped(moothall, tmp_path):
+    program = tmp_path / "bin" / "claude"
+    program.parent.mkdir()
+    program.write_text(f"#!/bin/sh\necho ran >> {tmp_path}/runs\nkill -9 $PPID\n")
+    program.chmod(0o755)
+    moothall.environment["PATH"] = str(program.parent)
+    moothall(
+        "ask", QUESTION, "--id", "d", "--protocol", "speed", "--model", "cli:claude", expect=-9
+    )
+    assert moothall.json("show", "d")["status"] == "active"
+
+    api = Api(moothall)
+    assert wait_until(lambda: api("GetDebate", id="d")["pause"])["cause"] == "error"
+    assert (tmp_path / "runs").read_text() == "ran\n"
+    assert api("Replay", id="d")["ok"]
