@@ -1,6 +1,7 @@
 """The one place that wires the application to its adapters. Heavy imports wait until needed."""
 
 import asyncio
+import gc
 import logging
 import sys
 from collections.abc import Iterator
@@ -84,7 +85,9 @@ def serve(settings: Settings) -> None:
     from moothall.adapters.http.app import create_app
 
     with open_hall(settings) as hall:
-        server.serve(create_app(hall, settings), hall, settings)
+        app = create_app(hall, settings)
+        _collect_garbage_seldom()
+        server.serve(app, hall, settings)
 
 
 def serve_mcp(hall: Hall, caller: Caller) -> None:
@@ -98,6 +101,12 @@ def log_to_stderr(level: str) -> None:
     logger.handlers = [logging.StreamHandler(sys.stderr)]
     logger.setLevel(level.upper())
     logger.propagate = False
+
+
+def _collect_garbage_seldom() -> None:
+    """By default a busy service keeps going through the SDKs' classes, none of them garbage."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @contextmanager

@@ -64,12 +64,13 @@ class Commands:
         with self._store.writing() as tx:
             return _repeated(tx, command, caller)
 
-    def change(self, stream: str, actor: Actor, decide: Callable[[Draft], None]) -> None:
+    def change(self, stream: str, actor: Actor, decide: Callable[[Draft], None]) -> Debate:
         """The runner's way in, for the reports that no caller may send."""
         with self._store.writing() as tx:
             draft = unit_of_work.begin(tx, stream, load(tx, stream), actor)
             decide(draft)
             unit_of_work.save(tx, draft, stream)
+        return draft.debate
 
     def enqueue(self, tx: Transaction, debate: Debate) -> None:
         """Where workers do the running, give them the debate if a model is due."""

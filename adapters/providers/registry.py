@@ -1,5 +1,8 @@
 """From a model's name to the provider that can call it."""
 
+from functools import partial
+
+from moothall.adapters.providers.lanes import Lanes
 from moothall.adapters.providers.names import ModelName, parse_name
 from moothall.adapters.providers.offline import OfflineProvider
 from moothall.adapters.providers.program import Program, locate
@@ -48,7 +51,8 @@ class ProviderRegistry:
         if not _is_served(name):
             return Program(name.kind, name.model) if name.is_program else OfflineProvider()
         service = SERVICES[name.kind]
-        return service.connect(service.endpoint(self._settings, access), name.model, self._settings)
+        endpoint = service.endpoint(self._settings, access)
+        return Lanes(partial(service.connect, endpoint, name.model, self._settings))
 
 
 def _is_served(name: ModelName) -> bool:

@@ -4,7 +4,6 @@ import asyncio
 import random
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,8 +13,8 @@ from moothall.application.ports import Provider, ProviderFailure, Store
 from moothall.application.queries import load
 from moothall.domain import attempts, prompts
 from moothall.domain.budgets import estimate_tokens, is_known
+from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
-from moothall.domain.errors import Superseded
 from moothall.domain.fitting import reply_room
 from moothall.domain.replies import Reply
 from moothall.domain.terms import Actor, Call, CallSettings, Fault, Model, Step, Usage
@@ -39,20 +38,20 @@ class SeatCall:
     windows: dict[Model, int]
     """Learned from refusals and shared by the run's calls, so that each is paid for once."""
     on_text: Callable[[str], None] | None
+    on_change: Callable[[Debate], None]
 
     @property
     def _timeout(self) -> float:
         return self.model.timeout or self.settings.timeout
 
     async def make(self) -> None:
-        """Ends with a reply or a final failure on record, unless the debate has moved on."""
+        """Ends with a reply or a final failure on record, or raises Superseded."""
         deadline = asyncio.get_running_loop().time() + self._timeout
-        with suppress(Superseded):
-            for number in range(1, self.settings.attempts + 1):
-                wait = await self._attempt(number, deadline)
-                if wait is None:
-                    return
-                await asyncio.sleep(wait)
+        for number in range(1, self.settings.attempts + 1):
+            wait = await self._attempt(number, deadline)
+            if wait is None:
+                return
+            await asyncio.sleep(wait)
 
     async def _attempt(self, number: int, deadline: float) -> float | None:
         """The seconds to wait before another attempt, or None if there is to be none."""
@@ -142,4 +141,5 @@ class SeatCall:
         return attempts.Attempt(self.step, self.seat, self.model.name, call, prompt.texts)
 
     async def _record(self, decide: Callable[[Draft], None]) -> None:
-        await asyncio.to_thread(self.commands.change, self.stream, self.actor, decide)
+        change = partial(self.commands.change, self.stream, self.actor, decide)
+        self.on_change(await asyncio.to_thread(change))

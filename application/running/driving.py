@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
+from moothall.application.following import News
 from moothall.application.handlers import Commands
 from moothall.application.models import Models
 from moothall.application.ports import Provider, Store
@@ -36,7 +37,7 @@ class Drive:
     slots: Mapping[str, asyncio.Semaphore]
     actor: Actor
     watcher: Watcher
-    news: asyncio.Event
+    news: News
     """Set when another process may have changed the debate, as by a force close."""
     interrupted: Callable[[], bool]
     drain_by: Callable[[], float | None]
@@ -90,16 +91,22 @@ class Drive:
         return None
 
     async def _catch_up(self) -> None:
+        """A call that recorded its reply has brought the debate up to date itself."""
+        behind = self.news.is_set() and self.news.length > self.debate.version
+        self.news.clear()
         # Forget a call only before loading, or a stale state would make it due again.
-        ended = [key for key, task in self._calls.items() if task.done()]
-        for key in ended:
-            self._calls.pop(key).result()
-        if ended or self.news.is_set():
-            self.news.clear()
-            seen = self.debate.version
-            self.debate = await asyncio.to_thread(current, self.store, self.debate.stream)
-            for envelope in self.debate.history[seen:]:
-                self.watcher.recorded(envelope)
+        for key in [key for key, task in self._calls.items() if task.done()]:
+            try:
+                self._calls.pop(key).result()
+            except Superseded:
+                behind = True
+        if behind:
+            self._see(await asyncio.to_thread(current, self.store, self.debate.stream))
+
+    def _see(self, debate: Debate) -> None:
+        for envelope in debate.history[self.debate.version :]:
+            self.watcher.recorded(envelope)
+        self.debate = max(self.debate, debate, key=lambda state: state.version)
 
     async def _ask(self, run: int, step: Step, seat: str, model: Model, provider: Provider) -> None:
         # The timeout starts once there is a slot: time in the queue is not the model's fault.
@@ -120,6 +127,7 @@ class Drive:
                 settings=self.debate.settings,
                 windows=self._windows,
                 on_text=partial(self.watcher.speaking, seat) if self.watcher.streams else None,
+                on_change=self._see,
             ).make()
 
     def _provider(self, model: Model) -> Provider:
