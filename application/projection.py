@@ -134,7 +134,7 @@ def _entry(debate: Debate, envelope: Envelope[events.Event]) -> Doc | None:
         "usage": event.usage,
         "cost": cost_of(event.usage, event.model, debate.opened.prices) if event.call else None,
         "latency_ms": event.call.latency_ms if event.call else None,
-        "left_out": len(event.call.shown.left_out) if event.call else 0,
+        "left_out": event.call.shown.left_out if event.call else 0,
         "shortened": len(event.call.shown.cuts) if event.call else 0,
     }
     match event:

@@ -133,12 +133,9 @@ class _Copier:
                 return {"commitment": self.names[name], "source": self.names.get(source or "")}
             case Cut(of=name):
                 return {"of": self.names[name]}
-            case Shown(as_of=as_of, events=heard, left_out=left_out):
-                return {
-                    "as_of": self.place(as_of),
-                    "events": tuple(map(self.place, heard)),
-                    "left_out": tuple(map(self.place, left_out)),
-                }
+            case Shown(as_of=as_of, spans=spans):
+                placed = tuple((self.place(first), self.place(last)) for first, last in spans)
+                return {"as_of": self.place(as_of), "spans": placed}
             case events.Contribution():
                 return {"origin": Origin.FORKED}
             case events.TextsRedacted(erased=erased):

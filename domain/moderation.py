@@ -8,6 +8,7 @@ from moothall.domain.draft import Draft
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import AttemptFailed, DebateForceClosed, SettingsChanged, TextsRedacted
 from moothall.domain.lifecycle import UNFINISHED
+from moothall.domain.showing import events_shown
 from moothall.domain.terms import Fault
 from moothall.domain.texts import TextRef, refs_in
 
@@ -51,7 +52,7 @@ def _echoes(debate: Debate, families: set[str]) -> Iterator[TextRef]:
     """A provider's error may quote the prompt, so it goes with any text that the prompt held."""
     holding = {e.seq for e in debate.history if any(r.family in families for r in refs_in(e.event))}
     for failure in (e.event for e in debate.history if isinstance(e.event, AttemptFailed)):
-        shown = (1, *failure.call.shown.events) if failure.call else ()
+        shown = (1, *events_shown(debate, failure.call.shown)) if failure.call else ()
         if failure.fault in _QUOTING and holding.intersection(shown):
             yield failure.message
 

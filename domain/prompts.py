@@ -14,6 +14,7 @@ from moothall.domain.fitting import fit
 from moothall.domain.forms import PARTS, schema_of
 from moothall.domain.labels import labels_of
 from moothall.domain.protocols.model import Form
+from moothall.domain.showing import spans_of
 from moothall.domain.tally import count, motion_of, on_options
 from moothall.domain.terms import Choice, Cut, Prompting, SeatPrompting, Shown, Step, Vote
 from moothall.domain.texts import ERASED, Bodies, TextRef, refs_in
@@ -94,7 +95,7 @@ def render(debate: Debate, step: Step, seat: str, read: Reader, room: int | None
 def render_again(then: Debate, step: Step, seat: str, read: Reader, shown: Shown) -> Prompt:
     """A past prompt. `then` is the debate as of `shown`; what `read` lacks is marked as erased."""
     keep = shown.cuts[0].keep if shown.cuts else MAX_TEXT_CHARS
-    return _Renderer(then, step, seat, read).prompt(len(shown.left_out), keep)
+    return _Renderer(then, step, seat, read).prompt(shown.left_out, keep)
 
 
 def _fenced(heading: str, body: str) -> str:
@@ -129,7 +130,7 @@ class _Renderer:
         brief, form = self.debate.opened.brief, self.phase.form
         self.used, self.cuts, self.keep = {option.commitment for option in brief.options}, {}, keep
         dropped = max(dropped, self._too_old())
-        seqs = tuple(seq for seq, _ in self.heard)
+        seqs = [*(seq for seq, _ in self.heard[dropped:]), *(note.seq for note in self.notes)]
         choices = []
         if takes_vote(self.debate, form):
             choices = choice_names(self.options if on_options(self.debate) else [])
@@ -164,8 +165,8 @@ class _Renderer:
             schema=schema_of(form, choices),
             shown=Shown(
                 as_of=self.debate.version,
-                events=(*seqs[dropped:], *(note.seq for note in self.notes)),
-                left_out=seqs[:dropped],
+                spans=spans_of(self.debate, seqs),
+                left_out=dropped,
                 cuts=tuple(Cut(of=commitment, keep=n) for commitment, n in self.cuts.items()),
             ),
             texts=frozenset(self.used - self.debate.erased),

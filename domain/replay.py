@@ -21,6 +21,7 @@ from moothall.domain.prompts import words_of
 from moothall.domain.protocols import engine
 from moothall.domain.protocols.model import Form
 from moothall.domain.rereading import Breach, Rereader, may_vote_in, require
+from moothall.domain.showing import events_shown
 from moothall.domain.tally import count
 from moothall.domain.terms import Fault, Origin, PauseCause, Vote
 from moothall.domain.texts import SALT_BYTES, Bodies, refs_in
@@ -219,8 +220,9 @@ class _Walk:
         )
         since = (envelope.event for envelope in debate.history[shown.as_of :])
         erased = {c for e in since if isinstance(e, events.TextsRedacted) for c in e.erased}
-        for seq in shown.events:
-            require(0 < seq <= shown.as_of, "the speaker was shown an event yet to happen")
+        past = all(0 < first <= last <= shown.as_of for first, last in shown.spans)
+        require(past, "the speaker was shown an event yet to happen")
+        for seq in events_shown(debate, shown):
             if isinstance(
                 heard := debate.history[seq - 1].event, events.TurnRecorded | events.BallotCast
             ):

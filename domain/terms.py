@@ -134,8 +134,10 @@ class Shown(Value):
 
     as_of: int
     """The debate's version when the prompt was rendered."""
-    events: tuple[int, ...] = ()
-    left_out: tuple[int, ...] = ()
+    spans: tuple[tuple[int, int], ...] = ()
+    """It held each turn, counted ballot and interjection from the one `seq` to the other."""
+    left_out: int = 0
+    """How many of the oldest replies it did without."""
     cuts: tuple[Cut, ...] = ()
 
 

@@ -17,6 +17,7 @@ from moothall.domain.debate import Debate, fold, require_event
 from moothall.domain.errors import InvalidInput, Refused
 from moothall.domain.moderation import texts_of_turn
 from moothall.domain.prompts import render_again
+from moothall.domain.showing import events_shown
 from moothall.domain.terms import Shown
 from moothall.domain.texts import Bodies, TextRef
 from moothall.domain.values import Value
@@ -51,6 +52,7 @@ class PromptView(Value):
     user: str
     reply_schema: dict[str, Any] | None
     shown: Shown
+    events: list[int] = Field(description="The `seq` of each reply and interjection in it.")
     exact: bool = Field(description="False if some text in it has been erased since.")
 
 
@@ -87,6 +89,7 @@ class History:
             user=prompt.user,
             reply_schema=prompt.schema,
             shown=shown,
+            events=events_shown(now, shown),
             exact=not prompt.texts & now.erased,
         )
 

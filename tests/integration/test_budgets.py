@@ -48,7 +48,7 @@ def test_a_long_debate_is_fitted_to_the_window_and_the_turn_says_how(desk, serve
     assert last.left_out + last.shortened == 18
     assert f"({last.left_out} earlier replies are left out" in server.asked()[-1].user
     shown = desk.events("turn.recorded")[-1].data["call"]["shown"]
-    assert shown["left_out"] == [turn.seq for turn in debate.transcript[: last.left_out]]
+    assert shown["spans"] == [[debate.transcript[last.left_out].seq, debate.transcript[-2].seq]]
 
 
 @pytest.mark.parametrize("stated", ["is 3000 tokens", "was exceeded"])
@@ -83,3 +83,9 @@ def test_a_reply_cut_off_by_the_window_names_the_window(desk, server):
     server.script = lambda request: completion("", finish="length")
     debate = desk.ask(protocol="speed", settings={"context_window": 1024})
     assert "512 tokens; raise context_window" in debate.failures[0].cause
+
+
+def test_a_late_turns_event_is_no_longer_than_an_early_ones(desk):
+    desk.ask(protocol="round-robin", models=["offline"] * 2, rounds=30)
+    shown = [event.data["call"]["shown"] for event in desk.events("turn.recorded")]
+    assert [len(each["spans"]) for each in shown] == [0] + [1] * 60

@@ -157,7 +157,7 @@ def test_a_fork_leaves_github_behind_and_renumbers_what_was_shown(desk):
     assert desk.events("github.comment_redacted", "f") == []
     one, other = (desk.hall.history.prompt(GetPrompt(id=name, index=2)) for name in "df")
     assert one.user == other.user
-    assert other.shown.events == tuple(seq - 1 for seq in one.shown.events)
+    assert other.events == [seq - 1 for seq in one.events] != []
     assert desk.replay("f").ok
 
 

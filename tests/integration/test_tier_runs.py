@@ -141,7 +141,7 @@ def test_only_recent_turns_are_shown_and_always_the_motion(desk, server):
     )
     assert "Words of rooD." in ballot.user
     shown = desk.events("turn.recorded")[2].data["call"]["shown"]
-    assert shown["left_out"] == [debate.transcript[0].seq]
+    assert (shown["left_out"], shown["spans"]) == (1, [[debate.transcript[1].seq] * 2])
 
 
 def test_speed_is_three_plain_turns(desk, server):
