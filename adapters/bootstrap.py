@@ -6,16 +6,24 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from pydantic import SecretStr
 
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import Settings, load_settings
 from moothall.application.audit import restoring
+from moothall.application.audit.auditor import Verification
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
-from moothall.application.ports import Providers
-from moothall.domain.errors import Damaged, Unavailable
+from moothall.application.ports import Providers, RunLocks, Store
+from moothall.domain.errors import Damaged, NotFound, Refused, Unavailable
+
+if TYPE_CHECKING:
+    from moothall.adapters.store.postgres.store import PostgresStore
 
 _DATABASE = "moothall.db"
 
@@ -25,18 +33,16 @@ def open_hall(settings: Settings | None = None, providers: Providers | None = No
     from moothall.adapters.formats.tracked_files import TrackedFiles
     from moothall.adapters.github.session import connect
     from moothall.adapters.store.keyring import FileKeyring
-    from moothall.adapters.store.run_locks import FileRunLocks
-    from moothall.adapters.store.sqlite import SqliteStore
     from moothall.adapters.store.vault import KeyFileVault
 
     settings = settings or load_settings()
     home = settings.home.expanduser()
     with _keeping_in(home):
-        store = SqliteStore(home / _DATABASE)
+        store, locks = _open_store(settings, home)
     return Hall(
         store,
         providers or ProviderRegistry(settings),
-        FileRunLocks(home / "runs"),
+        locks,
         KeyFileVault(home / "agents.key"),
         FileKeyring(home / "notary"),
         configured=settings,
@@ -53,6 +59,7 @@ def open_hall(settings: Settings | None = None, providers: Providers | None = No
 def back_up(settings: Settings, target: Path) -> None:
     from moothall.adapters.store import backups
 
+    _require_sqlite(settings)
     with open_hall(settings):
         backups.back_up(settings.home.expanduser() / _DATABASE, target)
 
@@ -63,9 +70,10 @@ def restore(settings: Settings, backup: Path, command: restoring.Restore) -> res
     from moothall.adapters.store.keyring import FileKeyring
     from moothall.adapters.store.sqlite import SqliteStore
 
+    _require_sqlite(settings)
     home = settings.home.expanduser()
     with _keeping_in(home), TemporaryDirectory(dir=home) as folder:
-        scratch, database = Path(folder, _DATABASE), home / _DATABASE
+        scratch, database = Path(folder, _DATABASE), _database_in(home)
         backups.take_copy(backup, scratch)
         occupied, current = backups.is_occupied(database), None
         with ExitStack() as stores:
@@ -77,6 +85,20 @@ def restore(settings: Settings, backup: Path, command: restoring.Restore) -> res
             return restoring.restore(
                 command, store, keyring, install, occupied=occupied, current=current
             )
+
+
+def migrate(settings: Settings, url: SecretStr) -> Verification:
+    """The source is the SQLite file in the home, even if a database URL is already set."""
+    from moothall.adapters.store.sqlite import SqliteStore
+
+    home = settings.home.expanduser()
+    if not (home / _DATABASE).is_file():
+        raise NotFound(f"There is no SQLite store in {home} to copy.")
+    with closing(_open_postgres(url)) as target, _keeping_in(home):
+        from moothall.adapters.store.postgres.copying import copy_store
+
+        with closing(SqliteStore(home / _DATABASE)) as source:
+            return copy_store(source, target)
 
 
 def serve(settings: Settings) -> None:
@@ -115,4 +137,36 @@ def _prepare_home(home: Path) -> None:
     if not any(home.iterdir()):
         home.chmod(0o700)
         (home / ".gitignore").write_text("*\n")
+
+
+def _database_in(home: Path) -> Path:
     (home / _DATABASE).touch(mode=0o600)
+    return home / _DATABASE
+
+
+def _open_store(settings: Settings, home: Path) -> tuple[Store, RunLocks]:
+    from moothall.adapters.store.run_locks import FileRunLocks
+    from moothall.adapters.store.sqlite import SqliteStore
+
+    if settings.database_url:
+        store = _open_postgres(settings.database_url)
+        return store, store.run_locks
+    return SqliteStore(_database_in(home)), FileRunLocks(home / "runs")
+
+
+def _open_postgres(url: SecretStr) -> "PostgresStore":
+    try:
+        import_module("psycopg")
+    except ImportError:
+        raise Refused("PostgreSQL needs its driver: pip install 'moothall[postgres]'.") from None
+    from moothall.adapters.store.postgres.store import PostgresStore
+
+    return PostgresStore(url)
+
+
+def _require_sqlite(settings: Settings) -> None:
+    if settings.database_url:
+        raise Refused(
+            "`backup` and `restore` are for SQLite, and the database URL selects PostgreSQL; "
+            "use pg_dump and pg_restore."
+        )

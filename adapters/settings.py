@@ -51,6 +51,7 @@ class Settings(CallOptions, BaseSettings):
     )
 
     home: Path = Field(default_factory=_default_home)
+    database_url: SecretStr | None = None
     prices: PriceList = Field(default_factory=dict)
     concurrency: int = Field(8, ge=1, le=1000)
     log_level: Annotated[Literal["debug", "info", "warning", "error"] | None, _lower] = None

@@ -42,7 +42,7 @@ class Unauthenticated(MoothallError):
 
 
 class Busy(MoothallError):
-    """The queue of debates to run is full. Nothing was changed."""
+    """The queue of debates to run is full. Nothing was changed, unless the message says so."""
 
     code = "resource_exhausted"
 
@@ -52,7 +52,7 @@ class Forbidden(MoothallError):
 
 
 class Unavailable(MoothallError):
-    """The store cannot be used right now. Nothing was changed."""
+    """The store cannot be used right now. Nothing was changed, unless the message says so."""
 
     code = "unavailable"
 

@@ -10,6 +10,7 @@ from support.desk import Desk
 from support.github_server import TOKEN, GitHubServer
 from support.mcp_client import mcp_client
 from support.model_server import ModelServer
+from support.postgres import Cluster
 
 KEY = "sk-test-0123456789abcdef"
 PROVIDER_PREFIXES = ("OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "OLLAMA_", "OPENROUTER_")
@@ -30,7 +31,15 @@ def isolated(monkeypatch, tmp_path):
     """No test sees the developer's keys, settings or store."""
     for name in list(os.environ):
         if name.startswith(
-            ("MOOTHALL_", "FORCE_COLOR", "GITHUB_", "DEBATE_HALL_", "HESTAI_", *PROVIDER_PREFIXES)
+            (
+                "MOOTHALL_",
+                "FORCE_COLOR",
+                "GITHUB_",
+                "DEBATE_HALL_",
+                "HESTAI_",
+                "PG",
+                *PROVIDER_PREFIXES,
+            )
         ):
             monkeypatch.delenv(name)
     project = tmp_path / "project"
@@ -66,6 +75,25 @@ def desk(home, server):
     with Desk(home) as desk:
         yield desk
         desk.replay_all()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def own_postgres():
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def database_url(postgres):
+    url = postgres.new_database()
+    yield url
+    postgres.drop_database(url)
 
 
 @pytest.fixture

@@ -4,13 +4,15 @@ from collections.abc import Collection, Iterator
 
 from sqlalchemy import Connection, select
 
+from moothall.adapters.store.backend import Backend
 from moothall.adapters.store.tables import ledger, states, texts
 from moothall.application.erasure.ports import OWED, Note
 
 
 class SqlLedger:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, backend: Backend) -> None:
         self._connection = connection
+        self._backend = backend
 
     def notes(self, stream: str | None = None) -> list[Note]:
         query = select(ledger).where(ledger.c.stream == stream) if stream else select(ledger)
@@ -36,4 +38,5 @@ class SqlLedger:
     def every_text(self, stream: str | None) -> Iterator[tuple[str, str, str]]:
         debates = [stream] if stream else select(states.c.stream)
         query = select(texts.c.stream, texts.c.commitment, texts.c.body)
-        yield from self._connection.execute(query.where(texts.c.stream.in_(debates))).tuples()
+        query = query.where(texts.c.stream.in_(debates)).order_by(*texts.primary_key)
+        return self._backend.scan(self._connection, query)

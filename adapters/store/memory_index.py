@@ -29,6 +29,9 @@ class MemoryIndex(FieldTables):
                 for name, field in fields.items():
                     self._insert(name, listing.key, field)
 
+    def size(self) -> int:
+        return int(self._run("SELECT count(*) FROM searchable")[0][0])
+
     def _run(self, sql: str, **values: object) -> list[Any]:
         with self._lock:
             return self._database.execute(sql, values).fetchall()

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, and_, case, func, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Table, and_, or_, select, true
 
+from moothall.adapters.store.backend import Backend
 from moothall.adapters.store.tables import decisions, entries, events, states
 from moothall.application.ports import EntryRow, StateRow
 from moothall.application.reports.ports import Span
@@ -13,28 +14,31 @@ _STATE = len(StateRow._fields)
 
 
 class SqlReportRows:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, backend: Backend) -> None:
         self._connection = connection
+        self._backend = backend
 
     def decisions(self, span: Span) -> Iterator[tuple[StateRow, str]]:
-        at = _field(decisions, "decided_at")
+        at = self._field(decisions, "decided_at")
         query = select(states, decisions.c.doc).where(states.c.stream == decisions.c.stream)
-        for row in self._rows(query.where(_within(at, span)).order_by(at, states.c.stream)):
+        for row in self._rows(
+            query.where(_within(at, span)).order_by(at.nulls_first(), states.c.stream)
+        ):
             yield StateRow._make(row[:_STATE]), row[_STATE]
 
     def timeline(self, kinds: Collection[str], span: Span) -> Iterator[tuple[StateRow, EntryRow]]:
-        at = _field(entries, "at")
+        at = self._field(entries, "at")
         query = select(states, entries).where(
             states.c.stream == entries.c.stream, entries.c.kind.in_(kinds), _within(at, span)
         )
-        for row in self._rows(query.order_by(at, entries.c.stream, entries.c.seq)):
+        for row in self._rows(query.order_by(at.nulls_first(), entries.c.stream, entries.c.seq)):
             yield StateRow._make(row[:_STATE]), EntryRow._make(row[_STATE:])
 
     def entries(
         self, kinds: Collection[str], span: Span = (None, None), stream: str | None = None
     ) -> Iterator[EntryRow]:
-        of = entries.c
-        query = select(entries).where(of.kind.in_(kinds), _within(_field(entries, "at"), span))
+        of, at = entries.c, self._field(entries, "at")
+        query = select(entries).where(of.kind.in_(kinds), _within(at, span))
         if stream:
             query = query.where(of.stream == stream)
         return map(EntryRow._make, self._rows(query.order_by(of.stream, of.seq)))
@@ -45,13 +49,10 @@ class SqlReportRows:
         return stored
 
     def _rows(self, query: Any) -> Iterator[Any]:
-        # A cursor left open by a reader who stops early would hold its snapshot.
-        with self._connection.execute(query) as result:
-            yield from result
+        return self._backend.scan(self._connection, query)
 
-
-def _field(table: Table, name: str) -> ColumnElement[Any]:
-    return case((func.json_valid(table.c.doc) == 1, func.json_extract(table.c.doc, f"$.{name}")))
+    def _field(self, table: Table, name: str) -> ColumnElement[Any]:
+        return self._backend.json_field(table.c.doc, name)
 
 
 def _within(at: ColumnElement[Any], span: Span) -> ColumnElement[bool]:

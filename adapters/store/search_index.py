@@ -6,17 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection
-
-from moothall.application.ports import (
-    Found,
-    Listing,
-    SearchField,
-    SearchFilter,
-    SearchRow,
-    StateRow,
-)
-from moothall.domain.errors import Damaged
+from moothall.adapters.store.searchable import ADD_LISTING, StoredIndex, conditions, damaged_index
+from moothall.application.ports import Listing, SearchField, SearchFilter, SearchRow
 from moothall.domain.search.relevance import WEIGHTS
 from moothall.domain.search.words import is_prefix
 
@@ -26,21 +17,11 @@ DEFINITION = (
     "categories 'L* M* N* Co' tokenchars '+#'\")"
 )
 _SHADOWS = ("config", "content", "data", "docsize", "idx")
-_CONDITIONS = {
-    "status": "status = :status",
-    "protocol": "protocol = :protocol COLLATE NOCASE",
-    "since": "decided_at >= :since",
-    "until": "decided_at <= :until",
-    "without": "stream != :without",
-}
 _MARK = "\x01"
 
 
 class FieldTables(ABC):
     """Looking words up in `searchable` and the fields' tables, whichever database holds them."""
-
-    def size(self) -> int:
-        return int(self._run("SELECT count(*) FROM searchable")[0][0])
 
     def count(self, field: str, term: str) -> int:
         query = f"SELECT count(*) FROM search_{field} WHERE words MATCH :term"
@@ -53,7 +34,7 @@ class FieldTables(ABC):
         # FTS5's idf is all but zero for a common term. With an endless weight bm25() gives its
         # ceiling, so this ratio cancels the idf and leaves frequency and length.
         query = f"SELECT {table}.rowid, bm25({table}) / bm25({table}, 1e15) FROM {table}"
-        where = [_CONDITIONS[name] for name, value in only._asdict().items() if value]
+        where = conditions(only, "protocol = :protocol COLLATE NOCASE")
         if where:
             query += f" CROSS JOIN searchable ON position = {table}.rowid"
         if among is not None:  # the plus keeps FTS5 from starting afresh for each key
@@ -75,7 +56,7 @@ class FieldTables(ABC):
             before, _, after = words.partition(_MARK)
             return sources.split()[before.count("\n")], after.split(maxsplit=1)[0]
         except IndexError:
-            raise _damaged() from None
+            raise damaged_index() from None
 
     def _insert(self, name: str, key: int, field: SearchField) -> None:
         insert = f"INSERT INTO search_{name} (rowid, words, sources)"
@@ -85,15 +66,7 @@ class FieldTables(ABC):
     def _run(self, sql: str, **values: object) -> list[Any]: ...
 
 
-class FtsIndex(FieldTables):
-    """A decision's key is the position in the log of its conclusion."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
-    def version(self) -> int:
-        return int(self._run("SELECT coalesce(max(id), 0) FROM events")[0][0])
-
+class FtsIndex(FieldTables, StoredIndex):
     def listings(self, ids: Collection[str]) -> dict[str, Listing | None]:
         query = (
             "SELECT value, position, searchable.status, protocol, decided_at FROM json_each(:ids) "
@@ -102,26 +75,6 @@ class FtsIndex(FieldTables):
         )
         rows = self._run(query, ids=json.dumps(list(ids)))
         return {name: Listing(*listed) if listed[0] else None for name, *listed in rows}
-
-    def found(self, key: int) -> Found:
-        query = (
-            f"SELECT decided_at, synthesis, states.{', states.'.join(StateRow._fields)} "
-            "FROM searchable JOIN states USING (stream) WHERE position = :key"
-        )
-        for decided_at, synthesis, *state in self._run(query, key=key):
-            return Found(StateRow(*state), decided_at, synthesis.split())
-        raise _damaged()
-
-    def stored(self, stream: str) -> SearchRow | None:
-        query = (
-            "SELECT position, iif(originator_id = stream, originator_version, NULL), status, "
-            "protocol, decided_at, synthesis FROM searchable LEFT JOIN events ON id = position "
-            "WHERE stream = :stream"
-        )
-        for key, *columns in self._run(query, stream=stream):
-            fields = {name: held for name in WEIGHTS if (held := self._field(name, key))}
-            return SearchRow._make([stream, *columns, fields])
-        return None
 
     def is_sound(self) -> bool:
         try:
@@ -132,12 +85,7 @@ class FtsIndex(FieldTables):
             raise
 
     def put(self, row: SearchRow) -> None:
-        ((key,),) = self._run(
-            "REPLACE INTO searchable SELECT id, :stream, :status, :protocol, :decided_at, "
-            ":synthesis FROM events WHERE originator_id = :stream AND originator_version = :seq "
-            "RETURNING position",
-            **row._asdict(),
-        )
+        ((key,),) = self._run(f"REPLACE {ADD_LISTING}", **row._asdict())
         for name in WEIGHTS:
             table, old, new = f"search_{name}", self._field(name, key), row.fields.get(name)
             if old == new:
@@ -198,7 +146,3 @@ class FtsIndex(FieldTables):
 def _quoted(term: str) -> str:
     """A term holds no quotation mark, so nothing in it can be read as FTS5's syntax."""
     return f'"{term}"*' if is_prefix(term) else f'"{term}"'
-
-
-def _damaged() -> Damaged:
-    return Damaged("The search index is damaged; run `moothall rebuild`.")

@@ -1,19 +1,18 @@
 """The store's reads and writes, each on a connection that is already inside a transaction."""
 
-import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Table, func, literal, select, tuple_, union
-from sqlalchemy.exc import DBAPIError
 
 from moothall.adapters.store import statements, tables
+from moothall.adapters.store.backend import Backend, Query
 from moothall.adapters.store.event_log import EventLog
 from moothall.adapters.store.ledger import SqlLedger
 from moothall.adapters.store.report_rows import SqlReportRows
-from moothall.adapters.store.search_index import FtsIndex
+from moothall.adapters.store.searchable import StoredIndex
 from moothall.adapters.store.tree_rows import TreeRows
 from moothall.application.ports import (
     AgentRow,
@@ -45,27 +44,28 @@ def _batches(items: Collection[str]) -> Iterator[list[str]]:
 
 
 class SqlSnapshot:
-    def __init__(self, connection: Connection, log: EventLog) -> None:
+    def __init__(self, connection: Connection, log: EventLog, backend: Backend) -> None:
         self._connection = connection
         self._log = log
+        self._backend = backend
         self.latest: Debate | None = None
         """The state to cache once this transaction has ended well."""
 
     @property
-    def search(self) -> FtsIndex:
-        return FtsIndex(self._connection)
+    def search(self) -> StoredIndex:
+        return self._backend.search(self._connection)
 
     @property
     def reports(self) -> SqlReportRows:
-        return SqlReportRows(self._connection)
+        return SqlReportRows(self._connection, self._backend)
 
     @property
     def tree(self) -> TreeRows:
-        return TreeRows(self._connection)
+        return TreeRows(self._connection, self._backend)
 
     @property
     def ledger(self) -> SqlLedger:
-        return SqlLedger(self._connection)
+        return SqlLedger(self._connection, self._backend)
 
     def find(self, debate_id: str) -> str | None:
         found = statements.FIND.run(self._connection, id=debate_id).fetchall()
@@ -142,7 +142,7 @@ class SqlSnapshot:
     def streams(self) -> Iterator[str]:
         others = (tables.heads, tables.texts, tables.requests, tables.tokens, *tables.READ_MODELS)
         query = union(select(tables.events.c.originator_id), *(select(t.c.stream) for t in others))
-        return iter(self._connection.scalars(query))
+        return (stream for (stream,) in self.scan(query.order_by("originator_id")))
 
     def streams_holding(self, body: str) -> list[str]:
         texts = tables.texts.c
@@ -161,7 +161,7 @@ class SqlSnapshot:
                 agent=next(map(AgentRow._make, self._rows(tables.agents, stream)), None),
                 sealed_token=self.sealed_token(stream),
             )
-        except (DBAPIError, sqlite3.Error) as error:
+        except self._backend.unreadable as error:
             raise Damaged(f"The rows of the stream {stream} cannot be read.") from error
 
     def length(self) -> int:
@@ -176,6 +176,9 @@ class SqlSnapshot:
 
     def requests(self, stream: str) -> Sequence[RequestRow]:
         return list(map(RequestRow._make, self._rows(tables.requests, stream)))
+
+    def scan(self, query: Query) -> Iterator[Any]:
+        return self._backend.scan(self._connection, query)
 
     def _rows(self, table: Table, stream: str) -> Sequence[Any]:
         rows: list[Any] = statements.rows_of(table).run(self._connection, stream=stream).fetchall()

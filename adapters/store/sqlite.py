@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, ColumnElement, Connection, case, create_engine, event, func
 from sqlalchemy.exc import DBAPIError
 
 from moothall.adapters.store import schema
+from moothall.adapters.store.backend import Backend, Query
 from moothall.adapters.store.event_log import EventLog
 from moothall.adapters.store.memory_index import MemoryIndex
+from moothall.adapters.store.search_index import FtsIndex
 from moothall.adapters.store.session import SqlSnapshot, SqlTransaction
 from moothall.domain.errors import Damaged, MoothallError, Unavailable
 
@@ -21,6 +23,19 @@ _BUSY_SECONDS = 30
 _SCRUB_WAIT_MS = 2000
 _TRUNCATE_WAL = "PRAGMA wal_checkpoint(TRUNCATE)"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
+
+
+def _scan(connection: Connection, query: Query) -> Iterator[Any]:
+    # A cursor left open by a reader who stops early would hold its snapshot.
+    with connection.execute(query) as result:
+        yield from result
+
+
+def _json_field(doc: ColumnElement[str], name: str) -> ColumnElement[Any]:
+    return case((func.json_valid(doc) == 1, func.json_extract(doc, f"$.{name}")))
+
+
+_BACKEND = Backend(FtsIndex, _scan, _json_field, unreadable=(DBAPIError, sqlite3.Error))
 
 
 class SqliteStore:
@@ -57,7 +72,7 @@ class SqliteStore:
     def reading(self) -> Iterator[SqlSnapshot]:
         try:
             with self._engine.connect() as connection, _transaction(connection, "BEGIN"):
-                snapshot = SqlSnapshot(connection, self._log)
+                snapshot = SqlSnapshot(connection, self._log, _BACKEND)
                 yield snapshot
         except (sqlite3.Error, DBAPIError) as error:
             raise self._explain(error) from error
@@ -67,7 +82,7 @@ class SqliteStore:
     @contextmanager
     def writing(self) -> Iterator[SqlTransaction]:
         with self._write_lock:
-            tx = SqlTransaction(self._writer, self._log)
+            tx = SqlTransaction(self._writer, self._log, _BACKEND)
             try:
                 with _transaction(self._writer, "BEGIN IMMEDIATE"):
                     yield tx

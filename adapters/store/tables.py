@@ -89,7 +89,7 @@ decisions = Table(
     Column("doc", Text, nullable=False),
 )
 
-# Its words are in the FTS5 tables `search_*`, which SQLAlchemy cannot describe.
+# Its words are in the tables `search_*`, which each database has in its own form.
 searchable = Table(
     "searchable",
     metadata,

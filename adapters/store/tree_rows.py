@@ -1,47 +1,55 @@
 """The Merkle tree's tables, on a connection that is already inside a transaction."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, LargeBinary, bindparam, cast, func, select
+
+from moothall.adapters.store.backend import Backend
+from moothall.adapters.store.statements import Prepared
+from moothall.adapters.store.tables import events, tree_leaves, tree_nodes
+
+_last_number = select(func.max(tree_leaves.c.number)).correlate(None).scalar_subquery()
+_LAST_LEAF = Prepared(select(tree_leaves).where(tree_leaves.c.number == _last_number))
+_LEAF_AT = Prepared(select(tree_leaves.c.number).where(tree_leaves.c.position == bindparam("at")))
+_NODE = Prepared(select(tree_nodes.c.hash).where(tree_nodes.c.number == bindparam("number")))
+_INSERT_LEAF = Prepared(tree_leaves.insert())
+_INSERT_NODE = Prepared(tree_nodes.insert())
 
 
 class TreeRows:
-    """On the driver's own cursors: a full check reads four rows for every event."""
-
-    def __init__(self, connection: Connection) -> None:
-        self._driver: Any = connection.connection.driver_connection
+    def __init__(self, connection: Connection, backend: Backend) -> None:
+        self._connection = connection
+        self._scan = partial(backend.scan, connection)
 
     def log(self, start: int = 0, limit: int | None = None) -> Iterator[tuple[int, bytes]]:
-        query = "SELECT id, CAST(state AS BLOB) FROM events WHERE id >= ? ORDER BY id LIMIT ?"
-        return self._rows(query, start, -1 if limit is None else limit)
+        query = select(events.c.id, cast(events.c.state, LargeBinary)).where(events.c.id >= start)
+        return self._scan(query.order_by(events.c.id).limit(limit))
 
     def last_leaf(self) -> tuple[int, int] | None:
-        query = "SELECT number, position FROM tree_leaves ORDER BY number DESC LIMIT 1"
-        return next(self._rows(query), None)
+        return next(self._rows(_LAST_LEAF), None)
 
     def leaf_at(self, position: int) -> int | None:
-        found = self._rows("SELECT number FROM tree_leaves WHERE position = ?", position)
-        return next((number for (number,) in found), None)
+        return next((number for (number,) in self._rows(_LEAF_AT, at=position)), None)
 
     def node(self, number: int) -> bytes | None:
-        found = self._rows("SELECT hash FROM tree_nodes WHERE number = ?", number)
-        return next((hashed for (hashed,) in found), None)
+        return next((hashed for (hashed,) in self._rows(_NODE, number=number)), None)
 
     def leaves(self) -> Iterator[tuple[int, int]]:
-        return self._rows("SELECT number, position FROM tree_leaves ORDER BY number")
+        return self._scan(select(tree_leaves).order_by(tree_leaves.c.number))
 
     def nodes(self) -> Iterator[tuple[int, bytes]]:
-        return self._rows("SELECT number, hash FROM tree_nodes ORDER BY number")
+        return self._scan(select(tree_nodes).order_by(tree_nodes.c.number))
 
     def extend(self, leaves: Sequence[tuple[int, int]], nodes: Sequence[tuple[int, bytes]]) -> None:
-        self._driver.executemany("INSERT INTO tree_leaves (number, position) VALUES (?, ?)", leaves)
-        self._driver.executemany("INSERT INTO tree_nodes (number, hash) VALUES (?, ?)", nodes)
+        _INSERT_LEAF.run_each(self._connection, [{"number": n, "position": p} for n, p in leaves])
+        _INSERT_NODE.run_each(self._connection, [{"number": n, "hash": h} for n, h in nodes])
 
     def clear(self) -> None:
-        self._driver.execute("DELETE FROM tree_leaves")
-        self._driver.execute("DELETE FROM tree_nodes")
+        self._connection.execute(tree_leaves.delete())
+        self._connection.execute(tree_nodes.delete())
 
-    def _rows(self, query: str, *values: int) -> Iterator[Any]:
-        rows: Iterator[Any] = self._driver.execute(query, values)
-        return rows
+    def _rows(self, query: Prepared, **values: int) -> Iterator[Any]:
+        rows: list[Any] = query.run(self._connection, **values).fetchall()
+        return iter(rows)

@@ -76,32 +76,8 @@ class Auditor:
         self._store = store
 
     def verify(self, query: Verify, progress: Progress | None = None) -> Verification:
-        totals = dict.fromkeys(("debates", "agents", "events", "texts", "erased"), 0)
-        problems = []
         with self._store.reading() as snapshot:
-            length = snapshot.length() if progress and not query.id else 0
-            for stream in [_locate(snapshot, query.id)] if query.id else snapshot.streams():
-                try:
-                    stored = snapshot.stored(stream)
-                except Damaged:
-                    problems.append(Problem(id=stream, seq=None, problem="its rows are unreadable"))
-                    continue
-                found = inspect_record(stored)
-                flaw = compare_derived(stored, found.derived) if found.derived else found.flaw
-                if flaw:
-                    problems.append(_problem(stored, found.name, flaw))
-                totals["debates"] += kind_of(stored) == "debate"
-                totals["agents"] += kind_of(stored) == "agent"
-                totals["events"] += len(stored.events)
-                totals["texts"] += len(stored.texts)
-                totals["erased"] += found.erased
-                if progress and length:
-                    progress(totals["events"], length)
-            if not query.id and not problems:
-                problems += _gaps(snapshot) or _index_damage(snapshot) or _ledger_damage(snapshot)
-                if problem := tree_problem(snapshot):
-                    problems.append(Problem(id=None, seq=None, problem=problem))
-        return Verification(ok=not problems, problems=problems, **totals)
+            return verify_snapshot(snapshot, query, progress)
 
     def rebuild(self, _: Rebuild) -> Rebuilt:
         """Write every read model anew. A damaged log is refused, not papered over."""
@@ -124,6 +100,36 @@ class Auditor:
             if gaps := _gaps(tx):
                 raise _refusal(gaps[0])
         return Rebuilt(debates=debates, events=events)
+
+
+def verify_snapshot(
+    snapshot: Snapshot, query: Verify, progress: Progress | None = None
+) -> Verification:
+    totals = dict.fromkeys(("debates", "agents", "events", "texts", "erased"), 0)
+    problems = []
+    length = snapshot.length() if progress and not query.id else 0
+    for stream in [_locate(snapshot, query.id)] if query.id else snapshot.streams():
+        try:
+            stored = snapshot.stored(stream)
+        except Damaged:
+            problems.append(Problem(id=stream, seq=None, problem="its rows are unreadable"))
+            continue
+        found = inspect_record(stored)
+        flaw = compare_derived(stored, found.derived) if found.derived else found.flaw
+        if flaw:
+            problems.append(_problem(stored, found.name, flaw))
+        totals["debates"] += kind_of(stored) == "debate"
+        totals["agents"] += kind_of(stored) == "agent"
+        totals["events"] += len(stored.events)
+        totals["texts"] += len(stored.texts)
+        totals["erased"] += found.erased
+        if progress and length:
+            progress(totals["events"], length)
+    if not query.id and not problems:
+        problems += _gaps(snapshot) or _index_damage(snapshot) or _ledger_damage(snapshot)
+        if problem := tree_problem(snapshot):
+            problems.append(Problem(id=None, seq=None, problem=problem))
+    return Verification(ok=not problems, problems=problems, **totals)
 
 
 def _locate(snapshot: Snapshot, debate_id: str) -> str:

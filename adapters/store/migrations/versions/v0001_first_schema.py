@@ -6,11 +6,32 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+_POSTGRESQL = (
+    # A sequence would leave a gap at every rollback, and `verify` takes a gap for a removal.
+    "CREATE FUNCTION next_position() RETURNS bigint LANGUAGE plpgsql AS "
+    "$$ BEGIN RETURN (SELECT coalesce(max(id), 0) + 1 FROM events); END $$",
+    "ALTER TABLE events ALTER id SET DEFAULT next_position()",
+    "CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS "
+    "$$ BEGIN RAISE integrity_constraint_violation USING MESSAGE = 'the log is append-only'; "
+    "END $$",
+    "CREATE TRIGGER events_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON events "
+    "EXECUTE FUNCTION refuse_change()",
+    # PostgreSQL reads no field of a document that has an escaped NUL anywhere.
+    "CREATE FUNCTION json_field(doc text, field text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS "
+    r"$$ BEGIN RETURN CAST(replace(doc, E'\\u0000', E'\\ufffd') AS json) ->> field; "
+    "EXCEPTION WHEN data_exception THEN RETURN NULL; END $$",
+)
+
 
 def upgrade() -> None:
     op.create_table(
         "events",
-        sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column(
+            "id",
+            sa.BigInteger().with_variant(sa.Integer, "sqlite"),
+            primary_key=True,
+            autoincrement=False,
+        ),
         sa.Column("originator_id", sa.Text, nullable=False),
         sa.Column("originator_version", sa.Integer, nullable=False),
         sa.Column("topic", sa.Text, nullable=False),
@@ -18,11 +39,15 @@ def upgrade() -> None:
         sa.Column("hash", sa.Text, nullable=False),
         sa.UniqueConstraint("originator_id", "originator_version", name="events_by_stream"),
     )
-    for action in ("update", "delete"):
-        op.execute(
-            f"CREATE TRIGGER events_no_{action} BEFORE {action.upper()} ON events "
-            "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
-        )
+    if op.get_context().dialect.name == "postgresql":
+        for statement in _POSTGRESQL:
+            op.execute(statement)
+    else:
+        for action in ("update", "delete"):
+            op.execute(
+                f"CREATE TRIGGER events_no_{action} BEFORE {action.upper()} ON events "
+                "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
+            )
     op.create_table(
         "heads",
         sa.Column("stream", sa.Text, primary_key=True),

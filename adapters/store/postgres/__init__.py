@@ -1,0 +1,1 @@
+"""The store on PostgreSQL. Only this package imports psycopg, which is an optional extra."""

@@ -1,0 +1,57 @@
+"""Copying a SQLite store whole into an empty PostgreSQL one."""
+
+from sqlalchemy import Table, func, select
+
+from moothall.adapters.store import tables
+from moothall.adapters.store.postgres.store import PostgresStore, PostgresTransaction
+from moothall.adapters.store.session import SqlSnapshot
+from moothall.adapters.store.sqlite import SqliteStore
+from moothall.application.audit.auditor import Verification, Verify, verify_snapshot
+from moothall.domain.errors import Damaged, Refused
+
+
+def copy_store(source: SqliteStore, target: PostgresStore) -> Verification:
+    """The copy is verified before it commits, so a failure leaves the target empty."""
+    with target.reading() as snapshot:
+        _require_empty(snapshot)  # before the long wait for the source's verification
+    # Nothing is written to the source; its lock keeps out commands that the copy would miss.
+    with source.writing() as old:
+        before = _verified(old, "the store")
+        with target.writing() as new:
+            _require_empty(new)
+            for table in tables.metadata.sorted_tables:
+                _copy_table(table, old, new)
+            _index_words(old, new)
+            if _verified(new, "the copy") != before:
+                raise Damaged("Nothing was copied, because the copy differs from the store.")
+    return before
+
+
+def _require_empty(store: SqlSnapshot) -> None:
+    for table in tables.metadata.sorted_tables:
+        if list(store.scan(select(table).limit(1))):
+            raise Refused("The database already holds a store; name an empty one.")
+
+
+def _verified(store: SqlSnapshot, name: str) -> Verification:
+    found = verify_snapshot(store, Verify())
+    if not found.ok:
+        raise Damaged(f"Nothing was copied, because {name} is damaged ({found.problems[0]}).")
+    return found
+
+
+def _copy_table(table: Table, source: SqlSnapshot, target: PostgresTransaction) -> None:
+    columns = ", ".join(f'"{column.name}"' for column in table.columns)
+    with target.driver.cursor().copy(f'COPY "{table.name}" ({columns}) FROM STDIN') as stream:
+        for row in source.scan(select(table)):
+            stream.write_row(row)
+    if (counter := table.autoincrement_column) is not None:  # setval ignores a NULL sequence
+        sequence = func.pg_get_serial_sequence(table.name, counter.name)
+        list(target.scan(select(func.setval(sequence, func.max(counter)))))
+
+
+def _index_words(source: SqlSnapshot, target: PostgresTransaction) -> None:
+    """They are not in `metadata`, since each database keeps them in its own form."""
+    for (stream,) in source.scan(select(tables.searchable.c.stream)):
+        if row := source.search.stored(stream):
+            target.index(row)
