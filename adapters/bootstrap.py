@@ -3,11 +3,12 @@
 import asyncio
 import gc
 import logging
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
-from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -20,7 +21,8 @@ from moothall.application.audit import restoring
 from moothall.application.audit.auditor import Verification
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
-from moothall.application.ports import Providers, RunLocks, Store
+from moothall.application.log import log
+from moothall.application.ports import Providers, Queue, RunLocks, Store
 from moothall.domain.errors import Damaged, NotFound, Refused, Unavailable
 
 if TYPE_CHECKING:
@@ -29,7 +31,13 @@ if TYPE_CHECKING:
 _DATABASE = "moothall.db"
 
 
-def open_hall(settings: Settings | None = None, providers: Providers | None = None) -> Hall:
+def open_hall(
+    settings: Settings | None = None,
+    providers: Providers | None = None,
+    *,
+    queue: Queue | None = None,
+) -> Hall:
+    """With a `queue`, workers run the debates; otherwise this process does."""
     from moothall.adapters.formats.github_text import GitHubWording
     from moothall.adapters.formats.tracked_files import TrackedFiles
     from moothall.adapters.github.session import connect
@@ -49,7 +57,7 @@ def open_hall(settings: Settings | None = None, providers: Providers | None = No
         configured=settings,
         prices=settings.prices,
         concurrency=settings.concurrency,
-        queue=None,
+        queue=queue,
         queue_limit=settings.queue_limit,
         github=partial(connect, settings),
         github_wording=GitHubWording(),
@@ -106,10 +114,41 @@ def serve(settings: Settings) -> None:
     from moothall.adapters.http import server
     from moothall.adapters.http.app import create_app
 
-    with open_hall(settings) as hall:
+    with open_hall(settings, queue=_open_queue(settings)) as hall:
         app = create_app(hall, settings)
         _collect_garbage_seldom()
         server.serve(app, hall, settings)
+
+
+def work(settings: Settings) -> None:
+    """Run queued debates until SIGTERM or Ctrl-C, and then drain."""
+    if not (settings.database_url and _open_queue(settings)):
+        raise Refused(
+            "Workers need PostgreSQL: set MOOTHALL_DATABASE_URL. On SQLite, `moothall serve` "
+            "runs the debates itself."
+        )
+    from moothall.adapters.store.postgres.connecting import Address
+    from moothall.adapters.store.postgres.worker import DebateWorker
+
+    async def until_stopped(hall: Hall, worker: DebateWorker) -> None:
+        working = asyncio.create_task(worker.work())
+
+        def stop() -> None:
+            hall.runner.drain(settings.drain_seconds)
+            working.cancel()
+
+        for signal_number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(signal_number, stop)
+        log.info("working", places=settings.worker_runs)
+        with suppress(asyncio.CancelledError):
+            await working
+        await hall.runner.aclose()
+
+    with open_hall(settings) as hall:
+        address = Address(settings.database_url)
+        worker = DebateWorker(address, hall.runner.see_through, settings.worker_runs)
+        _collect_garbage_seldom()
+        asyncio.run(until_stopped(hall, worker))
 
 
 def serve_mcp(hall: Hall, caller: Caller) -> None:
@@ -164,13 +203,27 @@ def _open_store(settings: Settings, home: Path) -> tuple[Store, RunLocks]:
 
 
 def _open_postgres(url: SecretStr) -> "PostgresStore":
-    try:
-        import_module("psycopg")
-    except ImportError:
-        raise Refused("PostgreSQL needs its driver: pip install 'moothall[postgres]'.") from None
+    _require_driver()
     from moothall.adapters.store.postgres.store import PostgresStore
 
     return PostgresStore(url)
+
+
+def _open_queue(settings: Settings) -> Queue | None:
+    """Only a server or a worker pays for importing Procrastinate, and makes its tables."""
+    if not settings.database_url:
+        return None
+    _require_driver()
+    from moothall.adapters.store.postgres.queue import SCHEMA, JobQueue
+    from moothall.adapters.store.postgres.store import PostgresStore
+
+    PostgresStore(settings.database_url, [SCHEMA]).close()
+    return JobQueue()
+
+
+def _require_driver() -> None:
+    if not (find_spec("psycopg") and find_spec("procrastinate")):
+        raise Refused("PostgreSQL needs its driver: pip install 'moothall[postgres]'.")
 
 
 def _require_sqlite(settings: Settings) -> None:

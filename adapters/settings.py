@@ -60,6 +60,7 @@ class Settings(CallOptions, BaseSettings):
     port: int = Field(8880, ge=0, le=65_535)
     allowed_hosts: Annotated[tuple[str, ...], NoDecode, _commas] = ()
     queue_limit: int = Field(256, ge=1, le=1_000_000)
+    worker_runs: int = Field(50, ge=1, le=10_000)
     drain_seconds: float = Field(8, ge=0, le=86_400)
     keep_alive: float = Field(15, gt=0, le=3600)
 

@@ -63,7 +63,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
         "import": importing.import_debates,
     },
     "Look back": {"replay": history.replay, "fork": history.fork, "diff": history.diff},
-    "Serve": {"serve": serving.serve, "mcp": mcp.mcp},
+    "Serve": {"serve": serving.serve, "worker": serving.worker, "mcp": mcp.mcp},
 }
 _FREE_TEXT = ("say", "interject", "close")  # their text may well begin with a hyphen
 

@@ -1,4 +1,4 @@
-"""`serve`."""
+"""`serve` and `worker`."""
 
 from typing import Annotated
 
@@ -22,3 +22,14 @@ def serve(
     settings = load_settings(host=host, port=port, allowed_hosts=allow_host)
     bootstrap.log_to_stderr(settings.log_level or "info")
     bootstrap.serve(settings)
+
+
+def worker(
+    runs: Annotated[
+        int | None, Option(show_default="50", help="How many debates it runs at once.")
+    ] = None,
+) -> None:
+    """Run the debates that the servers of a PostgreSQL store have queued."""
+    settings = load_settings(worker_runs=runs)
+    bootstrap.log_to_stderr(settings.log_level or "info")
+    bootstrap.work(settings)

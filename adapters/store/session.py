@@ -45,7 +45,7 @@ def _batches(items: Collection[str]) -> Iterator[list[str]]:
 
 class SqlSnapshot:
     def __init__(self, connection: Connection, log: EventLog, backend: Backend) -> None:
-        self._connection = connection
+        self.connection = connection
         self._log = log
         self._backend = backend
         self.latest: Debate | None = None
@@ -53,39 +53,39 @@ class SqlSnapshot:
 
     @property
     def search(self) -> StoredIndex:
-        return self._backend.search(self._connection)
+        return self._backend.search(self.connection)
 
     @property
     def reports(self) -> SqlReportRows:
-        return SqlReportRows(self._connection, self._backend)
+        return SqlReportRows(self.connection, self._backend)
 
     @property
     def tree(self) -> TreeRows:
-        return TreeRows(self._connection, self._backend)
+        return TreeRows(self.connection, self._backend)
 
     @property
     def ledger(self) -> SqlLedger:
-        return SqlLedger(self._connection, self._backend)
+        return SqlLedger(self.connection, self._backend)
 
     def find(self, debate_id: str) -> str | None:
-        found = statements.FIND.run(self._connection, id=debate_id).fetchall()
+        found = statements.FIND.run(self.connection, id=debate_id).fetchall()
         return found[0][0] if found else None
 
     def load(self, debate_id: str) -> Debate | None:
-        found = statements.FIND.run(self._connection, id=debate_id).fetchall()
-        self.latest = self._log.load(self._connection, *found[0]) if found else None
+        found = statements.FIND.run(self.connection, id=debate_id).fetchall()
+        self.latest = self._log.load(self.connection, *found[0]) if found else None
         return self.latest
 
     def texts(self, stream: str, commitments: Collection[str]) -> Bodies:
         """Each is checked as it is read, so no view or prompt carries a forged text."""
         texts = tables.texts.c
         if len(commitments) <= _FEW:
-            read = partial(statements.TEXT.run, self._connection, stream=stream)
+            read = partial(statements.TEXT.run, self.connection, stream=stream)
             rows = [row for c in commitments for row in read(commitment=c).fetchall()]
         else:
             query = select(texts.commitment, texts.salt, texts.body).where(texts.stream == stream)
             batches = (query.where(texts.commitment.in_(batch)) for batch in _batches(commitments))
-            rows = [row for batch in batches for row in self._connection.execute(batch)]
+            rows = [row for batch in batches for row in self.connection.execute(batch)]
         if not all(Text(*row).is_intact() for row in rows):
             raise Damaged("A stored text was altered; run `moothall verify` to see where.")
         return {commitment: body for commitment, _, body in rows}
@@ -108,11 +108,11 @@ class SqlSnapshot:
             query = query.where(
                 tuple_(states.opened_at, states.stream) < tuple_(*map(literal, before))
             )
-        return list(map(StateRow._make, self._connection.execute(query.limit(limit))))
+        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
 
     def find_agent(self, name_key: str) -> str | None:
         agents = tables.agents.c
-        return self._connection.scalar(select(agents.stream).where(agents.name == name_key))
+        return self.connection.scalar(select(agents.stream).where(agents.name == name_key))
 
     def load_agent(self, stream: str) -> Agent | None:
         history = self.history(stream)
@@ -123,18 +123,18 @@ class SqlSnapshot:
 
     def history(self, stream: str) -> Sequence[Envelope[Event]]:
         for _, length, head, _ in self._rows(tables.heads, stream):
-            return self._log.history(self._connection, stream, length, head)
+            return self._log.history(self.connection, stream, length, head)
         return []
 
     def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
         position_of = tables.events.c.id
         query = select(tables.events).where(position_of > position).order_by(position_of)
-        return list(map(EventRow._make, self._connection.execute(query.limit(limit))))
+        return list(map(EventRow._make, self.connection.execute(query.limit(limit))))
 
     def agents(self) -> list[AgentRow]:
         name = tables.agents.c.name
         query = select(tables.agents).where(name.is_not(None)).order_by(name)
-        return list(map(AgentRow._make, self._connection.execute(query)))
+        return list(map(AgentRow._make, self.connection.execute(query)))
 
     def sealed_token(self, stream: str) -> bytes | None:
         return next((sealed for _, sealed in self._rows(tables.tokens, stream)), None)
@@ -146,7 +146,7 @@ class SqlSnapshot:
 
     def streams_holding(self, body: str) -> list[str]:
         texts = tables.texts.c
-        return list(self._connection.scalars(select(texts.stream).where(texts.body == body)))
+        return list(self.connection.scalars(select(texts.stream).where(texts.body == body)))
 
     def stored(self, stream: str) -> StoredStream:
         try:
@@ -165,23 +165,23 @@ class SqlSnapshot:
             raise Damaged(f"The rows of the stream {stream} cannot be read.") from error
 
     def length(self) -> int:
-        return self._connection.scalar(select(func.max(tables.events.c.id))) or 0
+        return self.connection.scalar(select(func.max(tables.events.c.id))) or 0
 
     def first_gap(self) -> int | None:
         position = tables.events.c.id
         expected = func.row_number().over(order_by=position).label("expected")
         numbered = select(position, expected).subquery()
         gap = select(numbered.c.expected).where(numbered.c.id != numbered.c.expected).limit(1)
-        return self._connection.scalar(gap)
+        return self.connection.scalar(gap)
 
     def requests(self, stream: str) -> Sequence[RequestRow]:
         return list(map(RequestRow._make, self._rows(tables.requests, stream)))
 
     def scan(self, query: Query) -> Iterator[Any]:
-        return self._backend.scan(self._connection, query)
+        return self._backend.scan(self.connection, query)
 
     def _rows(self, table: Table, stream: str) -> Sequence[Any]:
-        rows: list[Any] = statements.rows_of(table).run(self._connection, stream=stream).fetchall()
+        rows: list[Any] = statements.rows_of(table).run(self.connection, stream=stream).fetchall()
         return rows
 
 
@@ -202,7 +202,7 @@ class SqlTransaction(SqlSnapshot):
         self._replace(tables.tokens, event.stream, {"sealed": sealed_token} if sealed_token else {})
 
     def _append(self, events: Sequence[Envelope[Event]], texts: Sequence[Text]) -> None:
-        connection, last = self._connection, events[-1]
+        connection, last = self.connection, events[-1]
         stream = last.stream
         self._log.append(connection, events)
         write_head = statements.INSERT_HEAD if events[0].seq == 1 else statements.UPDATE_HEAD
@@ -218,10 +218,10 @@ class SqlTransaction(SqlSnapshot):
     def erase(self, stream: str, commitments: Collection[str]) -> None:
         of_stream = tables.texts.delete().where(tables.texts.c.stream == stream)
         for batch in _batches(commitments):
-            self._connection.execute(of_stream.where(tables.texts.c.commitment.in_(batch)))
+            self.connection.execute(of_stream.where(tables.texts.c.commitment.in_(batch)))
 
     def project(self, rows: ReadModels) -> None:
-        connection, state = self._connection, rows.state
+        connection, state = self.connection, rows.state
         if state:
             values = state._asdict()
             if not statements.UPDATE_STATE.run(connection, of=state.stream, **values).rowcount:
@@ -240,21 +240,21 @@ class SqlTransaction(SqlSnapshot):
 
     def _replace(self, table: Table, stream: str, values: dict[str, Any]) -> None:
         """With no values, the stream is left with no row."""
-        self._connection.execute(table.delete().where(table.c.stream == stream))
+        self.connection.execute(table.delete().where(table.c.stream == stream))
         if values:
-            self._connection.execute(table.insert(), values | {"stream": stream})
+            self.connection.execute(table.insert(), values | {"stream": stream})
 
     def clear_read_models(self) -> None:
         self.search.clear_words()
         self.tree.clear()
         for table in tables.READ_MODELS:
-            self._connection.execute(table.delete())
+            self.connection.execute(table.delete())
 
     def request(self, key: str) -> RequestRow | None:
         query = select(tables.requests).where(tables.requests.c.key == key)
-        return next(map(RequestRow._make, self._connection.execute(query).all()), None)
+        return next(map(RequestRow._make, self.connection.execute(query).all()), None)
 
     def remember(self, request: RequestRow) -> None:
         requests = tables.requests
-        self._connection.execute(requests.delete().where(requests.c.key == request.key))
-        self._connection.execute(requests.insert(), request._asdict())
+        self.connection.execute(requests.delete().where(requests.c.key == request.key))
+        self.connection.execute(requests.insert(), request._asdict())

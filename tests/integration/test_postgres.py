@@ -61,10 +61,10 @@ def test_a_schema_step_runs_once_and_the_driver_shares_the_transaction(database_
 
         def add(*values):
             with store.writing() as tx:
-                tx.driver.execute("INSERT INTO jobs VALUES (1)")
+                driver_of(tx.connection).execute("INSERT INTO jobs VALUES (1)")
                 for value in values:
                     with pytest.raises(connecting.ERRORS):
-                        tx.driver.execute("INSERT INTO jobs VALUES (%s)", [value])
+                        driver_of(tx.connection).execute("INSERT INTO jobs VALUES (%s)", [value])
 
         add()
         with pytest.raises(Unavailable, match="nothing was changed"):

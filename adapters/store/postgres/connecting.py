@@ -45,11 +45,11 @@ class _WithoutNul(StrDumperUnknown):
 
 class Address:
     def __init__(self, url: SecretStr) -> None:
-        self._parts: dict[str, Any] = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
+        self.parts: dict[str, Any] = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
 
     def connect(self) -> Driver:
         """In autocommit, since the store says BEGIN itself."""
-        driver = psycopg.connect(**self._parts, autocommit=True)
+        driver = psycopg.connect(**self.parts, autocommit=True)
         try:
             _require_fit(driver)
             driver.execute(f"SET lock_timeout = '{WAIT_SECONDS}s'; {_SESSION}")

@@ -3,8 +3,9 @@
 from sqlalchemy import Table, func, select
 
 from moothall.adapters.store import tables
-from moothall.adapters.store.postgres.store import PostgresStore, PostgresTransaction
-from moothall.adapters.store.session import SqlSnapshot
+from moothall.adapters.store.postgres.connecting import driver_of
+from moothall.adapters.store.postgres.store import PostgresStore
+from moothall.adapters.store.session import SqlSnapshot, SqlTransaction
 from moothall.adapters.store.sqlite import SqliteStore
 from moothall.application.audit.auditor import Verification, Verify, verify_snapshot
 from moothall.domain.errors import Damaged, Refused
@@ -40,9 +41,13 @@ def _verified(store: SqlSnapshot, name: str) -> Verification:
     return found
 
 
-def _copy_table(table: Table, source: SqlSnapshot, target: PostgresTransaction) -> None:
+def _copy_table(table: Table, source: SqlSnapshot, target: SqlTransaction) -> None:
     columns = ", ".join(f'"{column.name}"' for column in table.columns)
-    with target.driver.cursor().copy(f'COPY "{table.name}" ({columns}) FROM STDIN') as stream:
+    with (
+        driver_of(target.connection)
+        .cursor()
+        .copy(f'COPY "{table.name}" ({columns}) FROM STDIN') as stream
+    ):
         for row in source.scan(select(table)):
             stream.write_row(row)
     if (counter := table.autoincrement_column) is not None:  # setval ignores a NULL sequence
@@ -50,7 +55,7 @@ def _copy_table(table: Table, source: SqlSnapshot, target: PostgresTransaction) 
         list(target.scan(select(func.setval(sequence, func.max(counter)))))
 
 
-def _index_words(source: SqlSnapshot, target: PostgresTransaction) -> None:
+def _index_words(source: SqlSnapshot, target: SqlTransaction) -> None:
     """They are not in `metadata`, since each database keeps them in its own form."""
     for (stream,) in source.scan(select(tables.searchable.c.stream)):
         if row := source.search.stored(stream):

@@ -37,13 +37,6 @@ _IN_DOUBT = (
 )
 
 
-class PostgresTransaction(SqlTransaction):
-    @property
-    def driver(self) -> Driver:
-        """Whatever is run on it commits, or not, with this transaction."""
-        return driver_of(self._connection)
-
-
 class PostgresStore:
     def __init__(self, url: SecretStr, steps: Sequence[schema.SchemaStep] = ()) -> None:
         self._address = Address(url)
@@ -85,9 +78,9 @@ class PostgresStore:
             self._log.keep(snapshot.latest)
 
     @contextmanager
-    def writing(self) -> Iterator[PostgresTransaction]:
+    def writing(self) -> Iterator[SqlTransaction]:
         with self._transaction(self._writer, _WRITE) as connection:
-            tx = PostgresTransaction(connection, self._log, _BACKEND)
+            tx = SqlTransaction(connection, self._log, _BACKEND)
             yield tx
         if tx.latest:
             self._log.keep(tx.latest)

@@ -1,0 +1,84 @@
+"""A worker: it takes debates from the queue, outlasts the database, and relieves dead workers."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import psycopg
+from procrastinate import App, JobContext, PsycopgConnector, RetryStrategy
+from procrastinate.exceptions import ConnectorException
+from procrastinate.worker import Worker
+
+from moothall.adapters.store.postgres.connecting import Address
+from moothall.adapters.store.postgres.queue import TASK
+from moothall.application.log import log
+
+HEARTBEAT_SECONDS = 2
+DEAD_AFTER_SECONDS = 10
+
+
+class _Unfinished(Exception):
+    """Puts the job back in the queue."""
+
+
+class DebateWorker:
+    def __init__(
+        self, address: Address, see_through: Callable[[str], Awaitable[bool]], places: int
+    ) -> None:
+        self._see_through = see_through
+        self._places = places
+        self._jobs: set[int | None] = set()
+        connector = PsycopgConnector(kwargs=address.parts, min_size=1, max_size=3, timeout=5)
+        self._app = App(connector=connector)
+        self._app.task(name=TASK, pass_context=True, retry=RetryStrategy(linear_wait=1))(self._job)
+
+    async def work(self) -> None:
+        """Until it is cancelled, which hands its jobs back."""
+        while True:
+            try:
+                async with self._app.open_async():
+                    await self._shift()
+            except (ConnectorException, psycopg.Error):
+                if (task := asyncio.current_task()) and task.cancelling():
+                    return  # with no database to hand them back to, they are found stalled
+            log.warning("queue_lost")
+            await asyncio.sleep(1)
+
+    async def _shift(self) -> None:
+        """Procrastinate's worker stops when it loses the database."""
+        worker = Worker(
+            self._app,
+            concurrency=self._places,
+            fetch_job_polling_interval=1,
+            update_heartbeat_interval=HEARTBEAT_SECONDS,
+            # A job only waits on its run, which goes on or drains by itself and holds its own lock.
+            shutdown_graceful_timeout=0,
+            delete_jobs="always",
+            install_signal_handlers=False,
+        )
+        relieving = asyncio.create_task(self._relieve(worker))
+        try:
+            await worker.run()  # type: ignore[no-untyped-call]
+        finally:
+            relieving.cancel()
+
+    async def _job(self, context: JobContext, stream: str) -> None:
+        self._jobs.add(context.job.id)
+        try:
+            if not await self._see_through(stream):
+                raise _Unfinished
+        finally:
+            self._jobs.discard(context.job.id)
+
+    async def _relieve(self, worker: Worker) -> None:
+        """Put back the jobs of dead workers, and our own whose ending the database never heard."""
+        manager, strays = self._app.job_manager, set[int | None]()
+        while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            with suppress(ConnectorException):  # such as another worker's getting there first
+                ours = await manager.list_jobs_async(status="doing", worker_id=worker.worker_id)
+                earlier, strays = strays, {job.id for job in ours} - self._jobs
+                stalled = await manager.get_stalled_jobs(seconds_since_heartbeat=DEAD_AFTER_SECONDS)
+                for job in (*stalled, *(job for job in ours if job.id in earlier & strays)):
+                    await manager.retry_job(job)
+                    log.warning("run_requeued", debate=job.lock)
