@@ -17,6 +17,7 @@ from moothall.adapters import bootstrap
 from moothall.adapters.settings import load_settings
 from moothall.adapters.store import tables
 from moothall.adapters.store.postgres import connecting, copying
+from moothall.adapters.store.postgres.connecting import driver_of
 from moothall.adapters.store.postgres.schema import SchemaStep
 from moothall.adapters.store.postgres.store import READERS, PostgresStore
 from moothall.adapters.store.sqlite import SqliteStore
