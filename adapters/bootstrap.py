@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
+from moothall.adapters.logs import LibraryMessages
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import Settings, load_settings
 from moothall.application.audit import restoring
@@ -26,6 +27,8 @@ from moothall.application.ports import Providers, Queue, RunLocks, Store
 from moothall.domain.errors import Damaged, NotFound, Refused, Unavailable
 
 if TYPE_CHECKING:
+    from fastapi import FastAPI
+
     from moothall.adapters.store.postgres.store import PostgresStore
 
 _DATABASE = "moothall.db"
@@ -112,12 +115,18 @@ def migrate(settings: Settings, url: SecretStr) -> Verification:
 
 def serve(settings: Settings) -> None:
     from moothall.adapters.http import server
-    from moothall.adapters.http.app import create_app
 
     with open_hall(settings, queue=_open_queue(settings)) as hall:
-        app = create_app(hall, settings)
+        app = web_app(hall, settings)
         _collect_garbage_seldom()
         server.serve(app, hall, settings)
+
+
+def web_app(hall: Hall, settings: Settings) -> "FastAPI":
+    from moothall.adapters.http.app import create_app
+    from moothall.adapters.mcp.over_http import mcp_router
+
+    return create_app(hall, settings, mcp_router(hall))
 
 
 def work(settings: Settings) -> None:
@@ -162,6 +171,8 @@ def log_to_stderr(level: str) -> None:
     logger.handlers = [logging.StreamHandler(sys.stderr)]
     logger.setLevel(level.upper())
     logger.propagate = False
+    logging.getLogger().handlers = [LibraryMessages()]
+    logging.captureWarnings(True)
 
 
 def _collect_garbage_seldom() -> None:

@@ -53,8 +53,15 @@ class Caller:
         return self.scope.covers(kind.needs)
 
     def require(self, kind: type[Request]) -> None:
-        if not self.may(kind):
-            raise Forbidden(f"This needs the scope {kind.needs}, and the key has {self.scope}.")
+        self.require_scope(kind.needs)
+
+    def require_scope(self, needed: Scope) -> None:
+        if not self.scope.covers(needed):
+            raise Forbidden(f"This needs the scope {needed}, and the key has {self.scope}.")
+
+    def require_local(self, because: str) -> None:
+        if not self.local:
+            raise Forbidden(f"{because}, so it cannot be used over HTTP.")
 
 
 class CallOptions(Value):

@@ -11,6 +11,7 @@ from pydantic import Field
 from moothall.application import views
 from moothall.application.following import Follower
 from moothall.application.inputs import Count, DebateId, Query
+from moothall.application.log import touch
 from moothall.application.ports import Snapshot, Store
 from moothall.application.presenting import logged_fields
 from moothall.application.queries import load
@@ -60,6 +61,7 @@ class Feeds:
         """Ends after the last event of a debate that is over. Bad input is refused at once."""
         with self._store.reading() as snapshot:
             debate = load(snapshot, query.id)
+        touch(debate.stream)
         _require_seen(query.after, debate.version, "debate")
         return self._feed(debate.stream, query.after, partial(_of_debate, debate.stream))
 

@@ -44,6 +44,8 @@ class Commands:
         self._queue = queue
         self._configured = configured
         self._convener = Convener(models, configured, prices)
+        self.on_report: list[Callable[[Sequence[Envelope[Event]]], None]] = []
+        """Each is told the events of a runner's report, once they are committed."""
 
     def execute(self, command: Command, caller: Caller) -> Receipt:
         """Carry a command out, whole or not at all. This calls no model: the runner does."""
@@ -51,9 +53,9 @@ class Commands:
         with self._store.writing() as tx:
             receipt = _repeated(tx, command, caller) or self._carry_out(tx, command, caller)
         if isinstance(command, commands.Redact):
-            return receipt.model_copy(update=dict(self._sweeper.sweep()))
+            return receipt.model_copy(update=dict(self._sweeper.sweep_for(caller)))
         if isinstance(command, commands.ForceClose):
-            return receipt.model_copy(update={"files": self._sweeper.sweep().files})
+            return receipt.model_copy(update={"files": self._sweeper.sweep_for(caller).files})
         self._sweeper.catch_up()
         return receipt
 
@@ -70,6 +72,8 @@ class Commands:
             draft = unit_of_work.begin(tx, stream, load(tx, stream), actor)
             decide(draft)
             unit_of_work.save(tx, draft, stream)
+        for listener in self.on_report:
+            listener(draft.events)
         return draft.debate
 
     def enqueue(self, tx: Transaction, debate: Debate) -> None:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from moothall.application import views
 from moothall.application.inputs import DebateId, Name, Query, Topic
+from moothall.application.log import touch
 from moothall.application.ports import Snapshot, Store
 from moothall.application.presenting import debate_view, logged_fields, summary_view
 from moothall.domain.chain import commitments_of
@@ -84,9 +85,15 @@ class Queries:
     def debate(self, query: GetDebate) -> views.DebateView:
         with self._store.reading() as snapshot:
             if stream := snapshot.find(query.id):
+                touch(stream)
                 with from_read_models():
                     return debate_view(snapshot, stream)
         raise unknown_debate(query.id)
+
+    def log_length(self) -> int:
+        """The position of the last event. One look at an index, however large the store."""
+        with self._store.reading() as snapshot:
+            return snapshot.length()
 
     def debates(self, query: ListDebates) -> views.DebateList:
         before = None
@@ -105,6 +112,7 @@ class Queries:
     def log(self, query: GetLog) -> views.Log:
         with self._store.reading() as snapshot:
             debate = load(snapshot, query.id)
+            touch(debate.stream)
             commitments = dict.fromkeys(c for e in debate.history for c in commitments_of(e))
             bodies = snapshot.texts(debate.stream, commitments)
         return views.Log(

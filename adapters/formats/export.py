@@ -11,7 +11,7 @@ from moothall.adapters.formats.octave.transcript import to_transcript
 from moothall.application.audit.notary import Notary
 from moothall.application.audit.notary_messages import ExportBundle
 from moothall.application.hall import Hall
-from moothall.application.inputs import Count, DebateId, Query
+from moothall.application.inputs import Count, DebateId, Query, parse
 from moothall.application.queries import GetDebate, GetLog
 from moothall.application.reports.dossier import compile_dossier
 from moothall.domain.errors import InvalidInput, Refused
@@ -87,7 +87,8 @@ def export(hall: Hall, request: ExportDebate) -> Export:
             content = to_transcript(debate, seal=request.seal)
             return Export(file_name=f"{debate.id}.oct.md", content=content)
         case Format.BUNDLE:
-            return export_bundle(hall.notary, ExportBundle(id=debate.id, withhold=request.withhold))
+            wanted = parse(ExportBundle, id=debate.id, withhold=request.withhold)
+            return export_bundle(hall.notary, wanted)
         case Format.ARTIFACT:
             now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
             artifact = to_artifact(debate, hall.queries.log(GetLog(id=request.id)), now)

@@ -54,7 +54,7 @@ class TrackedFiles:
             try:
                 held.enter_context(FileLock(self._lock, timeout=_LOCK_SECONDS if wait else 0))
             except OSError:
-                raise Unavailable(f"Cannot take the lock {self._lock}; try again.") from None
+                raise Unavailable("Cannot take the lock on exported files; try again.") from None
             yield
 
     def refresh_decisions(

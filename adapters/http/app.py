@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 
 from moothall.adapters.http import (
     agent_service,
@@ -12,11 +12,14 @@ from moothall.adapters.http import (
     debate_service,
     history_service,
     key_service,
+    operations,
     report_service,
     streams,
 )
 from moothall.adapters.http.errors import translate_errors
 from moothall.adapters.http.guard import Guard
+from moothall.adapters.http.metrics import Metrics
+from moothall.adapters.http.observer import Observer
 from moothall.adapters.settings import Settings
 from moothall.application.hall import Hall
 
@@ -29,10 +32,11 @@ _ROUTERS = (
     report_service.router,
     audit_service.router,
     streams.router,
+    operations.router,
 )
 
 
-def create_app(hall: Hall, settings: Settings) -> FastAPI:
+def create_app(hall: Hall, settings: Settings, *more: APIRouter) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         await hall.runner.recover()
@@ -48,9 +52,11 @@ def create_app(hall: Hall, settings: Settings) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.hall, app.state.settings = hall, settings
-    for router in _ROUTERS:
+    for router in (*_ROUTERS, *more):
         app.include_router(router)
     hosts = (*_LOOPBACK, settings.host, *settings.allowed_hosts)
     app.add_middleware(Guard, gate=hall.gate, hosts=hosts)
+    app.state.metrics = Metrics(hall)
+    app.add_middleware(Observer, metrics=app.state.metrics, routes=app.routes)
     translate_errors(app)
     return app

@@ -10,7 +10,6 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from moothall.application.inputs import explain
-from moothall.application.log import log
 from moothall.domain.errors import InvalidInput, MoothallError
 
 STATUSES = {
@@ -63,7 +62,6 @@ def translate_errors(app: FastAPI) -> None:
     app.add_exception_handler(MoothallError, _refused)
     app.add_exception_handler(RequestValidationError, _bad_request)
     app.add_exception_handler(HTTPException, _bad_call)
-    app.add_exception_handler(Exception, _crash)
 
 
 async def _refused(request: Request, error: Exception) -> Response:
@@ -83,8 +81,3 @@ async def _bad_call(request: Request, error: Exception) -> Response:
         return refusal(request, InvalidInput("The request body cannot be read as JSON."))
     message = "There is no such method; /openapi.json lists them."
     return error_response(request, "unimplemented", message, failure.status_code, failure.headers)
-
-
-async def _crash(request: Request, error: Exception) -> Response:
-    log.error("request_failed", error=type(error).__name__)
-    return error_response(request, "internal", "The server failed to handle this request.")

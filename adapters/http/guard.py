@@ -10,13 +10,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moothall.adapters.http.errors import NotJson, refusal
 from moothall.application.access.gate import Gate
-from moothall.domain.errors import Forbidden, InvalidInput, MoothallError
+from moothall.application.commands import Caller
+from moothall.application.log import log
+from moothall.domain.errors import Forbidden, InvalidInput, MoothallError, Unavailable
 
 MAX_BODY_BYTES = 2_000_000
+MAX_BODY_VALUES = 20_000
+"""Validation explains every bad value, and a million of them would stall the server for seconds."""
 OPEN_PATHS = ("/healthz", "/readyz")
 """A load balancer has no key, and these tell it only yes or no."""
 
 _HOST = re.compile(r"([^:\[\]]+|\[[^\]]+\])(:\d{1,5})?")
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class Guard:
@@ -35,7 +40,7 @@ class Guard:
         try:
             self._require_ours(request.headers)
             request.state.key = _bearer(request.headers)
-            request.state.caller = await asyncio.to_thread(self._gate.admit, request.state.key)
+            request.state.caller = await asyncio.to_thread(self._admit, request.state.key)
             unread: list[Message] = [{"type": "http.request", "body": await _body(request)}]
         except ClientDisconnect:
             return
@@ -47,6 +52,13 @@ class Guard:
             return unread.pop() if unread else await receive()
 
         await self._app(scope, replay, send)
+
+    def _admit(self, key: str | None) -> Caller:
+        try:
+            return self._gate.admit(key)
+        except Unavailable as error:  # it may name the database's host, and this may be anyone
+            log.error("store_unavailable", cause=str(error))
+            raise Unavailable("The store cannot be used, and nothing was changed.") from None
 
     def _require_ours(self, headers: Headers) -> None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
@@ -75,4 +87,15 @@ async def _body(request: Request) -> bytes:
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if body and media_type != "application/json":
         raise NotJson("Send Content-Type: application/json.")
+    if b"\0" in body:  # UTF-16 would parse, and hide its values from the count
+        raise InvalidInput("The request body is not valid JSON in UTF-8.")
+    if _values_in(body) > MAX_BODY_VALUES and _values_in(_STRING.sub(b"", body)) > MAX_BODY_VALUES:
+        raise InvalidInput(
+            f"The request body is over the limit of {MAX_BODY_VALUES:,} JSON values."
+        )
     return bytes(body)
+
+
+def _values_in(body: bytes | bytearray) -> int:
+    """One of these marks comes before each value inside a list or object."""
+    return sum(map(body.count, b",[{"))

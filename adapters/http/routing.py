@@ -6,6 +6,7 @@ from typing import Annotated, Any, get_args, get_type_hints
 
 from fastapi import APIRouter, Depends, Header, Request
 from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
 
 from moothall.adapters.http.errors import Error
 from moothall.application import inputs
@@ -13,6 +14,11 @@ from moothall.application.commands import Caller
 from moothall.application.hall import Hall
 
 ERRORS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Error}, "5XX": {"model": Error}}
+
+# Only declares the scheme: the guard has checked the key by then.
+_BEARER = HTTPBearer(
+    scheme_name="ApiKey", description="Needed once any key has been made.", auto_error=False
+)
 
 
 async def _hall(request: Request) -> Hall:
@@ -34,7 +40,7 @@ TheCaller = Annotated[Caller, Depends(_caller)]
 def needs(kind: type[inputs.Request]) -> dict[str, Any]:
     """A route's arguments that refuse a caller who may not send this, whatever the body holds."""
 
-    async def check(request: Request) -> None:
+    async def check(request: Request, _: Annotated[object, Depends(_BEARER)]) -> None:
         request.state.caller.require(kind)
 
     return {"dependencies": [Depends(check)], "openapi_extra": {"x-scope": kind.needs}}

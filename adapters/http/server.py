@@ -20,7 +20,8 @@ class _Server(uvicorn.Server):
     def __init__(self, app: FastAPI, hall: Hall, drain_seconds: float) -> None:
         config = uvicorn.Config(
             app,
-            log_level="warning",
+            log_config=None,
+            access_log=False,
             proxy_headers=False,
             ws="none",
             timeout_graceful_shutdown=math.ceil(drain_seconds) + 1,

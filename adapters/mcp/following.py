@@ -1,4 +1,4 @@
-"""Following a run for a client: progress while it goes, and a pause if the client cancels."""
+"""Following a run for a client: progress while it goes, and a pause if a local one cancels."""
 
 import asyncio
 
@@ -34,7 +34,8 @@ async def run_debate(session: Session, command: Ask | ResumeDebate) -> DebateVie
         run = await asyncio.shield(starting)
         await _relay(session, run, news)
     except asyncio.CancelledError:
-        starting.add_done_callback(_interrupt)
+        if session.caller.local:  # over HTTP, cancelling looks the same as a dropped connection
+            starting.add_done_callback(_interrupt)
         raise
     await run.finished()
     return await asyncio.to_thread(session.debate, run.id)

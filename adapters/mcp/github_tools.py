@@ -2,6 +2,7 @@
 
 from moothall.adapters.mcp.tool import BlockingTool, Result, Session
 from moothall.adapters.settings import load_settings
+from moothall.application.commands import Caller
 from moothall.application.github.messages import InterjectComment, RatifyDebate, SyncDebate
 from moothall.application.inputs import M, parse
 from moothall.domain.errors import Refused
@@ -14,6 +15,11 @@ class _GitHubTool(BlockingTool):
 
     thread_id: str
     repo: str
+
+    @classmethod
+    def admit(cls, caller: Caller) -> None:
+        super().admit(caller)
+        caller.require_local(f"{cls.name} reaches GitHub with this machine's token")
 
     def command(self, kind: type[M], *unused: str) -> M:
         if load_settings().github_tools_enabled.lower() in _OFF:

@@ -36,7 +36,7 @@ class SearchDecisions(BlockingTool):
     min_score: float = 0.0
 
     def run(self, session: Session) -> Result:
-        return search_decisions(session.hall, self.query, self.limit, self.min_score)
+        return search_decisions(session.hall, **vars(self), with_files=session.caller.local)
 
 
 class ListDebates(BlockingTool):

@@ -39,7 +39,7 @@ class RunDebate(Tool):
 
     async def call(self, session: Session) -> Result:
         arguments: Result = vars(self) | {"thread_id": new_thread_id(self.thread_id, self.topic)}
-        plan = await asyncio.to_thread(plan_run, **arguments)
+        plan = await asyncio.to_thread(plan_run, session.caller, **arguments)
         result = _run_result(await run_debate(session, plan.command))
         notes = {"skipped_context_files": plan.skipped, "warnings": plan.warnings}
         return result | {name: items for name, items in notes.items() if items}
@@ -59,7 +59,7 @@ class ResumeDebate(Tool):
     async def call(self, session: Session) -> Result:
         debate = await asyncio.to_thread(session.debate, self.thread_id)
         overrides = self.model_dump(exclude={"thread_id"}, exclude_unset=True)
-        command = await asyncio.to_thread(plan_resume, debate, **overrides)
+        command = await asyncio.to_thread(plan_resume, session.caller, debate, **overrides)
         return _run_result(await run_debate(session, command))
 
 

@@ -27,6 +27,7 @@ from moothall.application.hall import Hall
 from moothall.application.inputs import explain
 from moothall.domain.errors import InvalidInput, MoothallError, NotFound
 from moothall.domain.texts import clean
+from moothall.domain.wording import shorten
 
 T = TypeVar("T")
 
@@ -44,7 +45,9 @@ _PROMPT = types.Prompt(
 )
 
 
-def create_server(hall: Hall, caller: Caller) -> Server[Any]:
+def create_server(hall: Hall, caller_of: Callable[[Any], Caller]) -> Server[Any]:
+    """`caller_of` is given the HTTP request, if there is one. Any caller may read."""
+
     async def list_tools(*_: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_describe(tool) for tool in TOOLS.values()])
 
@@ -53,7 +56,8 @@ def create_server(hall: Hall, caller: Caller) -> Server[Any]:
             await context.session.report_progress(count, None, message)
 
         try:
-            tool = _parse(params.name, params.arguments or {})
+            caller = caller_of(context.request)
+            tool = _parse(params.name, params.arguments or {}, caller)
             return _success(tool, await tool.call(Session(hall, caller, progress)))
         except MoothallError as error:
             return types.CallToolResult(content=[_text(str(error))], is_error=True)
@@ -77,6 +81,7 @@ def create_server(hall: Hall, caller: Caller) -> Server[Any]:
         "moothall",
         version=version("moothall"),
         instructions=guidance.INSTRUCTIONS,
+        get_tool_input_schema=lambda _: None,  # no argument is mirrored in a header
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_prompts=list_prompts,
@@ -89,7 +94,7 @@ def create_server(hall: Hall, caller: Caller) -> Server[Any]:
 
 async def serve_on_stdio(hall: Hall, caller: Caller) -> None:
     """Meanwhile the SDK points standard output at standard error, so nothing strays onto it."""
-    server = create_server(hall, caller)
+    server = create_server(hall, lambda _: caller)
     try:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
@@ -110,9 +115,10 @@ def _describe(tool: type[Tool]) -> types.Tool:
     )
 
 
-def _parse(name: str, arguments: dict[str, Any]) -> Tool:
+def _parse(name: str, arguments: dict[str, Any], caller: Caller) -> Tool:
     if name not in TOOLS:
-        raise NotFound(f"There is no tool named '{name}'.")
+        raise NotFound(f"There is no tool named '{shorten(name, 80)}'.")
+    TOOLS[name].admit(caller)
     try:
         return TOOLS[name].from_arguments(arguments)
     except ValidationError as error:

@@ -1,5 +1,6 @@
 """The tools by which agents take the turns themselves."""
 
+import asyncio
 import hashlib
 
 from moothall.adapters.formats.debate_hall import threads
@@ -77,7 +78,8 @@ class AddTurn(Tool):
             output_tokens=self.token_output,
             total_tokens=self.token_total,
         )
-        receipt, _ = await session.hall.runner.execute(command, session.caller)
+        # A caller who leaves after the commit must not keep the next models from being asked.
+        receipt, _ = await asyncio.shield(session.hall.runner.execute(command, session.caller))
         result: Result = {
             "thread_id": self.thread_id,
             "turn_count": receipt.turn_count,
@@ -125,6 +127,8 @@ class CloseDebate(BlockingTool):
     def run(self, session: Session) -> Result | str:
         if self.output_format not in (None, *_FORMATS):
             raise InvalidInput(f"`output_format` is one of {', '.join(_FORMATS)}.")
+        if self.export_decision:
+            session.caller.require_local("`export_decision` writes a local file")
         receipt = session.execute(commands.CloseDebate, id=self.thread_id, synthesis=self.synthesis)
         debate, status = session.debate(self.thread_id), threads.status_name(receipt.status)
         result: Result = {

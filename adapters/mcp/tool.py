@@ -16,10 +16,13 @@ from moothall.application.hall import Hall
 from moothall.application.inputs import parse
 from moothall.application.queries import GetDebate
 from moothall.application.views import DebateView, Receipt
+from moothall.domain.access.scopes import Scope
+from moothall.domain.values import MAX_TEXT_CHARS
 
 Result = dict[str, Any]
 
 _STRUCTURED = {"members", "context_files", "raci_config", "options", "models", "seats", "tags"}
+_SCOPES = {"reads": Scope.READ, "adds": Scope.WRITE, "destroys": Scope.MODERATE}
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,11 @@ class Tool(BaseModel):
     """Its structured result is `{"result": ...}`, since it may be plain text."""
 
     @classmethod
+    def admit(cls, caller: Caller) -> None:
+        """Before its arguments are read. Each command that it sends is checked again."""
+        caller.require_scope(_SCOPES[cls.effect])
+
+    @classmethod
     def input_schema(cls) -> dict[str, Any]:
         schema = cls.model_json_schema(schema_generator=_Untitled)
         return {key: value for key, value in schema.items() if key not in ("title", "description")}
@@ -63,7 +71,7 @@ class Tool(BaseModel):
         optional = {name for name, field in cls.model_fields.items() if field.default is None}
         given = {k: v for k, v in arguments.items() if not (v == "null" and k in optional)}
         for name in given.keys() & _STRUCTURED:
-            if isinstance(given[name], str):
+            if isinstance(given[name], str) and len(given[name]) <= MAX_TEXT_CHARS:
                 with suppress(ValueError):
                     given[name] = from_json(given[name])
         return cls.model_validate(given)

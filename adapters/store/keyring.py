@@ -19,6 +19,7 @@ class FileKeyring:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._key = folder / "signing.key"
+        self._name = f"the store's `{folder.name}` folder"  # remote callers read these errors too
 
     check = staticmethod(check_signature)
 
@@ -29,7 +30,7 @@ class FileKeyring:
             with FileLock(self._folder / "signing.lock", mode=0o600):
                 yield
         except OSError as error:
-            raise Unavailable(f"Cannot use the keys in {self._folder}: {error.strerror}.") from None
+            raise Unavailable(f"Cannot use the keys in {self._name}: {error.strerror}.") from None
 
     def signer(self) -> Signer:
         return self._existing() or self.replace_key()
@@ -61,8 +62,8 @@ class FileKeyring:
         elif not any(self._folder.glob("*.checkpoint")):
             return None
         raise Refused(
-            f"The signing key {self._key} is missing or damaged; restore it, or move its folder "
-            "away to sign under a new origin."
+            f"The signing key in {self._name} is missing or damaged; restore it, or move the "
+            "folder away to sign under a new origin."
         )
 
     def _file(self, signer: Signer, kind: str) -> Path:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from moothall.domain.errors import Conflict
+from moothall.domain.errors import Conflict, Unavailable
 
 
 class FileRunLocks:
@@ -19,5 +19,7 @@ class FileRunLocks:
             held = FileLock(self._folder / f"{stream}.lock").acquire(blocking=False)
         except Timeout:
             raise Conflict("The debate is already being run.") from None
+        except OSError as error:
+            raise Unavailable(f"Cannot take the debate's lock: {error.strerror}.") from None
         with held:
             yield

@@ -124,6 +124,9 @@ class SqlSnapshot:
     def history(self, stream: str) -> Sequence[Envelope[Event]]:
         for _, length, head, _ in self._rows(tables.heads, stream):
             return self._log.history(self.connection, stream, length, head)
+        of_stream = tables.events.c.originator_id == stream
+        if self.connection.scalar(select(tables.events.c.id).where(of_stream).limit(1)):
+            raise Damaged("A stream has lost its head; run `moothall verify`.")
         return []
 
     def log_after(self, position: int, limit: int) -> Sequence[EventRow]:

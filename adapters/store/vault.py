@@ -18,6 +18,8 @@ _ADVICE = "restore it, or give the token again with `moothall agents edit`"
 
 
 class KeyFileVault:
+    """Its errors give the file's name and not its path, since remote callers read them too."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
 
@@ -27,7 +29,9 @@ class KeyFileVault:
                 if not self._path.exists():
                     write_private(self._path, secrets.token_bytes(_KEY_BYTES))
         except OSError as error:
-            raise Unavailable(f"Cannot make the key file {self._path}: {error.strerror}.") from None
+            raise Unavailable(
+                f"Cannot make the key file {self._path.name}: {error.strerror}."
+            ) from None
         nonce = secrets.token_bytes(_NONCE_BYTES)
         return nonce + self._cipher().encrypt(nonce, token.encode(), bound_to.encode())
 
@@ -39,7 +43,7 @@ class KeyFileVault:
             return self._cipher().decrypt(nonce, ciphertext, bound_to.encode()).decode()
         except InvalidTag:
             raise Refused(
-                f"The key file {self._path} is not the one that this token was saved with; "
+                f"The key file {self._path.name} is not the one that this token was saved with; "
                 f"{_ADVICE}."
             ) from None
 
@@ -49,12 +53,14 @@ class KeyFileVault:
         try:
             key = self._path.read_bytes()
         except FileNotFoundError:
-            raise Refused(f"The key file {self._path} is missing; {_ADVICE}.") from None
+            raise Refused(f"The key file {self._path.name} is missing; {_ADVICE}.") from None
         except OSError as error:
-            raise Unavailable(f"Cannot read the key file {self._path}: {error.strerror}.") from None
+            raise Unavailable(
+                f"Cannot read the key file {self._path.name}: {error.strerror}."
+            ) from None
         if len(key) != _KEY_BYTES:
             raise Refused(
-                f"The key file {self._path} is damaged; restore it, or delete it and give the "
+                f"The key file {self._path.name} is damaged; restore it, or delete it and give the "
                 "tokens again."
             )
         return AESGCM(key)

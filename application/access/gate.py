@@ -32,15 +32,17 @@ class Gate:
         self._store = store
         self._known: tuple[str | None, Keys] = (None, {})
         """The keys, and the head of their stream when they were read."""
+        self._locked = False
+        """Never goes back, or restoring an old backup would open a running server to anyone."""
 
     def is_locked(self) -> bool:
         """Whether a key was ever made. Revoking the last one does not open the server again."""
-        return bool(self._keys())
+        return bool(self._keys()) or self._locked
 
     def admit(self, key: str | None) -> Caller:
         """The remote caller who holds this key. Until a key is made, anyone may do anything."""
         known = self._keys()
-        if not known:
+        if not (known or self._locked):
             return _remote(ANONYMOUS, Scope.ADMIN)
         if not key:
             raise Unauthenticated("This server needs an API key: send `Authorization: Bearer KEY`.")
@@ -83,6 +85,8 @@ class Gate:
             head = snapshot.head(KEYS_STREAM)
             if head is None or head != known[0]:
                 self._known = known = head, fold_keys(snapshot.history(KEYS_STREAM))
+        if known[1]:
+            self._locked = True
         return known[1]
 
 

@@ -79,7 +79,7 @@ class Matcher:
             report = _report(tx, found, erased)
         for debate, _ in found:
             log.info("command", command=type(command).__name__, debate=debate.stream)
-        return report.model_copy(update={"swept": self._sweeper.sweep()})
+        return report.model_copy(update={"swept": self._sweeper.sweep_for(caller)})
 
 
 def _search(snapshot: Snapshot, command: RedactMatching) -> Iterator[tuple[Debate, set[str]]]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Literal
 
+from moothall.application.commands import Caller
 from moothall.application.erasure import ledger
 from moothall.application.erasure.ports import DECISIONS, FORMER_ID, OWED, SCRUB, Files, Note, Track
 from moothall.application.ports import Store
@@ -16,6 +17,7 @@ from moothall.domain.values import Value
 
 _RETRY_SECONDS = 5
 _UNFINISHED = ("pending", "changed")
+_UNNAMED = "a file on the server"
 
 
 class Swept(Value):
@@ -50,12 +52,20 @@ class Sweeper:
             if swept.scrub == "pending":
                 self._retry_at = time.monotonic() + _RETRY_SECONDS
 
-    def sweep(self, *, wait: bool = True) -> Swept:
+    def sweep_for(self, caller: Caller) -> Swept:
+        """A remote caller learns what became of each file, but not where it is."""
+        if caller.local:
+            return self.sweep()
+        swept = self.sweep(named=False)
+        files = [file.model_copy(update={"path": _UNNAMED}) for file in swept.files]
+        return swept.model_copy(update={"files": files})
+
+    def sweep(self, *, wait: bool = True, named: bool = True) -> Swept:
         """Never raises: the redaction is committed, and whatever fails here stays owed."""
         files: list[FileOutcome] = []
         self._retry_at, done = None, False
         with suppress(MoothallError):
-            done = not self._owed() or self._settle(files, wait=wait)
+            done = not self._owed() or self._settle(files, wait=wait, reported=wait and named)
         if not done:
             self._retry_at = 0
         untold, self._unreported = [file for file in self._unreported if file not in files], []
@@ -65,13 +75,14 @@ class Sweeper:
         with self._store.reading() as snapshot:
             return snapshot.ledger.owed()
 
-    def _settle(self, files: list[FileOutcome], *, wait: bool) -> bool:
+    def _settle(self, files: list[FileOutcome], *, wait: bool, reported: bool) -> bool:
         with self._files.exclusively(wait=wait):
             owed = self._owed()  # a redaction that commits after this is left to its own sweep
             stale = {note.stream for note in owed if note.kind != SCRUB}
             for stream in sorted(stale):
                 with suppress(MoothallError):  # a damaged debate must not hold up the others
-                    outcomes = self._refresh(stream, [n for n in owed if n.stream == stream], wait)
+                    its_own = [note for note in owed if note.stream == stream]
+                    outcomes = self._refresh(stream, its_own, reported)
                     files += outcomes
                     if all(outcome.result != "pending" for outcome in outcomes):
                         stale.remove(stream)

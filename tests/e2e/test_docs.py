@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from moothall.domain.access.events import KEY_EVENT_TYPES
 from moothall.domain.agents.events import AGENT_EVENT_TYPES
 from moothall.domain.events import EVENT_TYPES
 from moothall.domain.github.events import GITHUB_EVENT_TYPES
@@ -36,7 +37,7 @@ def test_the_lifecycle_diagram_is_the_machines():
 
 def test_the_format_names_every_event_and_field():
     page = (ROOT / "docs/format.md").read_text("utf-8")
-    types = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES
+    types = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES | KEY_EVENT_TYPES
     names = set(types)
     for event in types.values():
         schema = event.model_json_schema()

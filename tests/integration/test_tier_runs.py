@@ -180,21 +180,21 @@ def test_resuming_keeps_the_runs_models_prompts_and_context(desk, server, paused
     """Defect 15."""
     for name in ("tiers.yaml", "door.md", "c.md"):
         Path(name).unlink()
-    assert desk.run(plan_resume(paused)).status == "decided"
+    assert desk.run(plan_resume(Caller(ACTOR), paused)).status == "decided"
     door = server.asked("speech")[-1]
     assert (door.body["model"], "Mind the hinges." in door.system) == ("p/door", True)
     assert all(words in door.user for words in ("Sow early.", STYLES["ultra"], "LITERACY"))
 
 
 def test_resuming_overrides_only_what_is_passed(desk, server, paused):
-    desk.run(plan_resume(paused, primer_tier="none"))
+    desk.run(plan_resume(Caller(ACTOR), paused, primer_tier="none"))
     door = server.asked("speech")[-1]
     assert ("LITERACY" in door.user, STYLES["ultra"] in door.user) == (False, True)
     assert "Mind the hinges." in door.system
 
 
 def test_resuming_with_another_tier_is_on_record(desk, server, paused):
-    debate = desk.run(plan_resume(paused, tier="standard"))
+    debate = desk.run(plan_resume(Caller(ACTOR), paused, tier="standard"))
     door = server.asked("speech")[-1]
     assert (door.body["model"], "hinges" in door.system) == ("v/door", False)
     assert all(words in door.user for words in ("Sow early.", STYLES["aggressive"]))
@@ -207,7 +207,7 @@ def test_a_paused_debate_with_no_models_gets_the_standard_tier(desk):
     desk.open("dialectic")
     desk.say("Wind")
     desk.hall.commands.change("d", ACTOR, lambda d: runs.pause_run(d, 0, PauseCause.ERROR))
-    debate = desk.run(plan_resume(desk.show()))
+    debate = desk.run(plan_resume(Caller(ACTOR), desk.show()))
     assert (debate.status, debate.transcript[1].model) == ("decided", "openrouter:v/wall")
 
 

@@ -2,12 +2,15 @@
 
 import json
 import os
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from functools import partial
 
+import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
 
+from support.api import bearer
 from support.command_line import MOOTHALL
 from support.model_server import PATIENCE
 
@@ -59,3 +62,19 @@ def mcp_client(home, *, pid_file=None, **environment):
         yield McpClient(
             portal, stack.enter_context(portal.wrap_async_context_manager(Client(server)))
         )
+
+
+@contextmanager
+def mcp_over_http(api, key=None, mode="auto"):
+    """`mode="legacy"` shakes hands first, as clients from before 2026 do."""
+
+    @asynccontextmanager
+    async def connected():
+        headers = bearer(key) if key else {}
+        async with httpx2.AsyncClient(headers=headers, timeout=PATIENCE, trust_env=False) as http:
+            transport = streamable_http_client(f"{api.origin}/mcp", http_client=http)
+            async with Client(transport, mode=mode) as client:
+                yield client
+
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(connected()) as c:
+        yield McpClient(portal, c)

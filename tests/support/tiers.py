@@ -5,6 +5,8 @@ from pathlib import Path
 import yaml
 
 from moothall.adapters.mcp.tiers.planning import plan_run
+from moothall.application.commands import Caller
+from support.desk import ACTOR
 
 TOPIC = "How should the seed library run?"
 SEATS = ("wind", "wall", "door")
@@ -27,7 +29,7 @@ def write_tiers(path="tiers.yaml", **tiers):
 
 
 def plan(**arguments):
-    return plan_run(**{"topic": TOPIC, "thread_id": "d", **arguments})
+    return plan_run(Caller(ACTOR), **{"topic": TOPIC, "thread_id": "d", **arguments})
 
 
 def isolate(monkeypatch, tmp_path):

@@ -10,11 +10,11 @@ from moothall.application.search.searcher import MAX_HITS, Hit, Search
 
 
 def search_decisions(
-    hall: Hall, query: str, limit: int = 10, min_score: float = 0.0
+    hall: Hall, query: str, limit: int = 10, min_score: float = 0.0, *, with_files: bool = True
 ) -> dict[str, Any]:
     results = []
     if query.strip() and limit:
-        files = decisions_on_file()
+        files = decisions_on_file() if with_files else []
         request = parse(
             Search, query=query, limit=min(limit, MAX_HITS), min_score=min_score, snippets=False
         )

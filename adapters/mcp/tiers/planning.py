@@ -7,11 +7,17 @@ from typing import Any
 from moothall.adapters.mcp.tiers.briefs import agent_brief, role_brief
 from moothall.adapters.mcp.tiers.context_files import Skipped, read_context
 from moothall.adapters.mcp.tiers.notation import STYLES, primer_text
-from moothall.adapters.mcp.tiers.schema import CompressionTier, Fallback, PrimerTier, Tier
+from moothall.adapters.mcp.tiers.schema import (
+    CompressionTier,
+    Fallback,
+    PrimerTier,
+    Tier,
+    built_in_tier,
+)
 from moothall.adapters.mcp.tiers.shapes import shape_of
 from moothall.adapters.mcp.tiers.tiers_file import STANDARD, load_tier
 from moothall.adapters.settings import load_settings
-from moothall.application.commands import Ask, ResumeDebate
+from moothall.application.commands import Ask, Caller, ResumeDebate
 from moothall.application.inputs import parse
 from moothall.application.views import DebateView
 from moothall.domain.lifecycle import Status
@@ -34,6 +40,7 @@ class _Notation(Value):
 
 
 def plan_run(
+    caller: Caller,
     *,
     topic: str,
     thread_id: str,
@@ -45,7 +52,9 @@ def plan_run(
     raci_config: Mapping[str, object] | None = None,
 ) -> Plan:
     notation = parse(_Notation, primer_tier=primer_tier, compression_tier=compression_tier)
-    chosen = load_tier(tier)
+    if context_files:
+        caller.require_local("`context_files` reads local files")
+    chosen = _tier(caller, tier)
     shape = shape_of(mode, chosen.settings, raci_config)
     documents, skipped = read_context(context_files or ())
     fallback, warnings = _fallback(chosen.settings.fallback)
@@ -60,12 +69,13 @@ def plan_run(
         max_rounds=shape.rounds,
         marks=shape.marks,
         **fallback,
-        **_staffing(chosen, shape.protocol.name, seats, notation),
+        **_staffing(caller, chosen, shape.protocol.name, seats, notation),
     )
     return Plan(command, skipped, warnings)
 
 
 def plan_resume(
+    caller: Caller,
     debate: DebateView,
     *,
     tier: str | None = None,
@@ -80,17 +90,26 @@ def plan_resume(
     if tier is None or not seats:
         prompting = _notation(debate.protocol, notation) or None
         return parse(ResumeDebate, id=debate.id, prompting=prompting)
-    staffing = _staffing(load_tier(tier), debate.protocol, seats, notation)
+    staffing = _staffing(caller, _tier(caller, tier), debate.protocol, seats, notation)
     return parse(ResumeDebate, id=debate.id, **staffing)
 
 
-def _staffing(tier: Tier, protocol: str, seats: Sequence[str], given: _Notation) -> dict[str, Any]:
+def _tier(caller: Caller, name: str) -> Tier:
+    """A remote caller has only the built-in one, which names no file."""
+    if name != STANDARD:
+        caller.require_local(f"Any tier but `{STANDARD}` is read from a local file")
+    return load_tier(name) if caller.local else built_in_tier()
+
+
+def _staffing(
+    caller: Caller, tier: Tier, protocol: str, seats: Sequence[str], given: _Notation
+) -> dict[str, Any]:
     """The fields that opening and resuming share: who holds each seat, and how each is asked."""
     settings = tier.settings
     voices = {} if protocol == "raci" else {"Wall": tier.wall, "Door": tier.door}
     roles = {seat: voices.get(seat, tier.wind) for seat in seats}
     briefs = {}
-    if protocol == "raci":
+    if protocol == "raci" and caller.local:
         briefs = {seat: agent_brief(seat) for seat in seats}
     elif protocol == DIALECTIC.name:
         briefs = {seat: role_brief(seat, role) for seat, role in roles.items()}

@@ -1,5 +1,6 @@
 """Reaching the database, and saying what went wrong without quoting a password or a row."""
 
+import re
 from typing import Any, cast
 
 import psycopg
@@ -72,6 +73,7 @@ def explain(error: psycopg.Error | DBAPIError) -> MoothallError:
     if isinstance(cause, psycopg.errors.LockNotAvailable):
         return busy()
     said = cause.diag.message_primary or str(cause).partition("\n")[0]
+    said = re.sub(r' "/[^"]*"', "", said)  # remote callers read this, so no socket's path
     return _unavailable(" ".join(said.split()).rstrip("."))
 
 

@@ -1,0 +1,16 @@
+"""MCP over streamable HTTP. It keeps no sessions, so any node can answer any request."""
+
+from fastapi import APIRouter
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+
+from moothall.adapters.mcp.server import create_server
+from moothall.application.hall import Hall
+
+
+def mcp_router(hall: Hall) -> APIRouter:
+    """For an app that checks Host and Origin, and leaves the `caller` in each request's state."""
+    server = create_server(hall, lambda request: request.state.caller)
+    manager = StreamableHTTPSessionManager(server, stateless=True)
+    router = APIRouter(lifespan=lambda _: manager.run())
+    router.add_route("/mcp", StreamableHTTPASGIApp(manager), ["POST"], include_in_schema=False)  # type: ignore[arg-type]
+    return router

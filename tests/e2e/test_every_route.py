@@ -1,0 +1,154 @@
+"""These walk the app's own routing table, so a new route fails here until it is given a scope."""
+
+import json
+
+import pytest
+
+from support.access import SCOPES, filled, in_process, make_keys, pin_providers, routes_of
+from support.api import bearer
+from support.desk import dump
+
+
+def methods(service, names):
+    return [("POST", f"/moothall.v1.{service}Service/{name}") for name in names.split()]
+
+
+OPEN = [("GET", "/healthz"), ("GET", "/readyz")]
+NEEDED = {
+    "read": [
+        *methods("Debate", "ListDebates GetDebate GetLog ExportDebate ListProtocols ReadMessage"),
+        *methods("Debate", "Search Verify Replay GetDebateAt GetPrompt DiffDebates"),
+        *methods("Report", "ReportDecisions ReportInterventions ReportUsage ReportAgreement"),
+        *methods("Audit", "Checkpoint GetVerifierKey VerifyCheckpoint ExportBundle VerifyBundle"),
+        *methods("Agent", "ListAgents"),
+        ("GET", "/v1/events"),
+        ("GET", "/v1/debates/{id}/events"),
+        ("GET", "/metrics"),
+        ("GET", "/openapi.json"),
+        ("HEAD", "/openapi.json"),
+        ("POST", "/mcp"),  # each tool has its own: see test_mcp_over_http.py
+    ],
+    "write": [
+        *methods("Debate", "Ask ResumeDebate OpenDebate SubmitTurn RetryTurn Interject"),
+        *methods("Debate", "PickSpeaker CloseDebate ForkDebate"),
+    ],
+    "moderate": methods("Debate", "ForceClose Redact RedactMatching"),
+    "admin": [
+        *methods("Debate", "Rebuild"),
+        *methods("Agent", "AddAgent EditAgent RemoveAgent PingAgent"),
+        *methods("Key", "CreateApiKey ListApiKeys RevokeApiKey"),
+    ],
+}
+SCOPE_OF = {route: scope for scope, routes in NEEDED.items() for route in routes}
+JSON = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+
+
+@pytest.fixture
+def server(server, monkeypatch):
+    pin_providers(monkeypatch, server)
+    return server
+
+
+@pytest.fixture
+def client(desk):
+    with in_process(desk) as client:
+        yield client
+
+
+def send(client, route, headers, content=b"[]"):
+    """The body and the query are wrong for any route, so one that is let in does nothing."""
+    method, template = route
+    url = f"{filled(template)}?after=-1"
+    return client.request(method, url, headers=JSON | headers, content=content)
+
+
+def test_the_table_names_every_route_and_the_schema_agrees(client):
+    assert sorted(routes_of(client.app)) == sorted([*OPEN, *SCOPE_OF])
+    schema = client.app.openapi()
+    assert schema["components"]["securitySchemes"]["ApiKey"]["scheme"] == "bearer"
+    for path, operations in schema["paths"].items():
+        for method, operation in operations.items():
+            scope = SCOPE_OF.get((method.upper(), path))
+            assert operation.get("x-scope") == scope, path
+            assert operation.get("security") == (scope and [{"ApiKey": []}]), path
+
+
+def test_every_route_needs_a_key_with_its_scope_and_our_host_and_origin(desk, client):
+    keys = make_keys(desk)
+    before = dump(desk.home)
+    for route in set(routes_of(client.app)) - set(OPEN):
+        for stranger in ({}, bearer("mh_guess"), {"Authorization": f"Basic {keys['admin']}"}):
+            refused = send(client, route, stranger)
+            assert refused.status_code == 401, route
+            assert refused.headers["WWW-Authenticate"] == "Bearer"
+        for scope, key in keys.items():
+            status = send(client, route, bearer(key)).status_code
+            enough = SCOPES.index(scope) >= SCOPES.index(SCOPE_OF[route])
+            assert status in ((200, 400, 404) if enough else (403,)), (route, scope)
+        for foreign in ({"Host": "evil.example"}, {"Origin": "https://evil.example"}):
+            assert send(client, route, bearer(keys["admin"]) | foreign).status_code == 403, route
+    assert dump(desk.home) == before
+    assert [send(client, route, {}).text for route in OPEN] == ["ok", "ok"]
+    assert client.get("/healthz/../metrics").status_code == 401
+
+
+def test_every_route_refuses_a_body_that_is_too_big_deep_or_wide(desk, client):
+    before = dump(desk.home)
+    deep = [b"[" * n + b"]" * n for n in (150, 900, 19_000, 500_000)]
+    deep += [b'{"id":' * n + b"1" + b"}" * n for n in (150, 900, 200_000)]
+    wide = json.dumps({"topic": 'a"b\\', "tags": [0] * 20_000})
+    for route in set(routes_of(client.app)) - set(OPEN):
+        refused = send(client, route, {}, b" " * 2_000_001)
+        assert refused.status_code == 400, route
+        assert route[0] == "HEAD" or "2,000,000 bytes" in refused.text
+        if route[0] in ("POST", "PUT"):
+            for body in deep:
+                assert send(client, route, {}, body).status_code in (400, 404), route
+            assert "20,000 JSON values" in send(client, route, {}, wide).text, route
+            assert "UTF-8" in send(client, route, {}, wide.encode("utf-16")).text, route
+    assert dump(desk.home) == before
+
+
+def test_the_limit_on_values_counts_no_text_and_leaves_room_for_other_limits(client):
+    debates = "/moothall.v1.DebateService"
+    opening = {"topic": "Seeds", "id": "d", "context": ['\\",[{' * 20_000]}
+    assert client.post(f"{debates}/OpenDebate", json=opening).status_code == 200
+    export = {"id": "d", "format": "bundle", "withhold": [0] * 19_000}
+    assert "`withhold`" in client.post(f"{debates}/ExportDebate", json=export).json()["message"]
+
+
+ODD_VALUES = [
+    *("9" * 5000, "9" * 400, "-" + "9" * 30, "1e999", "NaN", "-Infinity", "0.1e-999"),
+    *(r'"\ud800"', r'"a\u0000b"', r'"x:\udfff"', r'["\ud800"]', r'{"\ud800": "\u0000"}'),
+    *("[" * n + "]" * n for n in (190, 900)),
+]
+SOUND = {"id": "d", "topic": "Seeds", "seat": "Wind", "name": "n", "model": "offline"}
+
+
+def fields_of(schema, operation):
+    body = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
+    choices = body.get("schema", {}).get("anyOf", [body.get("schema", {})])
+    name = choices[0].get("$ref", "").rpartition("/")[2]
+    return schema["components"]["schemas"].get(name, {})
+
+
+def test_no_odd_value_in_any_field_of_any_route_breaks_the_server(desk, client, server):
+    """None of the values is a URL or a model, so nothing but the test's own model is called."""
+    key = bearer(make_keys(desk)["admin"])
+    known = SOUND | {"provider_url": server.url}
+    desk.open()
+    schema, tried = client.app.openapi(), set()
+    for path, operations in schema["paths"].items():
+        for method, operation in operations.items():
+            model = fields_of(schema, operation)
+            sound = {name: known.get(name, "x") for name in model.get("required", ())}
+            for name, kind in model.get("properties", {}).items():
+                if (name, str(kind)) in tried:  # many requests share their fields
+                    continue
+                tried.add((name, str(kind)))
+                for value in ODD_VALUES:
+                    body = json.dumps(sound | {name: "@"}).replace('"@"', value)
+                    answer = send(client, (method, path), key, body)
+                    assert answer.status_code < 500, (path, name, value[:40])
+    assert len(tried) > 80
+    assert desk.verify().ok
