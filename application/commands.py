@@ -220,6 +220,14 @@ class ForceClose(DebateCommand):
     reason: Text
 
 
+class DeleteDebate(DebateCommand):
+    """Stop a debate, erase all its texts and take it out of every listing. Its events stay."""
+
+    needs = Scope.MODERATE
+
+    reason: Text
+
+
 class Redact(DebateCommand):
     """Erase one part of a debate, or all of it, with everything copied from that."""
 
@@ -254,6 +262,7 @@ class RetryTurn(DebateCommand):
     """Ask a seat again for the latest turn that it failed and the debate went on without."""
 
     seat: Name
+    model: Name | None = Field(None, description="A model or agent that takes the seat first.")
 
 
 class ResumeDebate(DebateCommand):

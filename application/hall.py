@@ -22,6 +22,7 @@ from moothall.application.github.publisher import GitHub
 from moothall.application.handlers import Commands
 from moothall.application.importing import Importer
 from moothall.application.models import Models
+from moothall.application.numbering.directory import Directory
 from moothall.application.ports import Providers, RunLocks, Store, Vault
 from moothall.application.queries import Queries
 from moothall.application.reports.reporter import Reporter
@@ -57,6 +58,7 @@ class Hall:
         self.matcher = Matcher(store, self.sweeper)
         self.commands = Commands(store, models, configured, prices, self.sweeper)
         self.importer = Importer(store, configured)
+        self.directory = Directory(store)
         self.history = History(store)
         self.replayer = Replayer(store)
         self.reports = Reporter(store)

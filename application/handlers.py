@@ -25,7 +25,8 @@ from moothall.domain.events import BallotCast, Event, TextsRedacted, TurnRecorde
 from moothall.domain.seating import Seating
 from moothall.domain.terms import Actor, Usage
 
-_OVERRIDES = (commands.Redact, commands.ForceClose)
+_ERASURES = (commands.Redact, commands.DeleteDebate)
+_OVERRIDES = (*_ERASURES, commands.ForceClose)
 
 
 class Commands:
@@ -48,7 +49,7 @@ class Commands:
         caller.require(type(command))
         with self._store.writing() as tx:
             receipt = _repeated(tx, command, caller) or self._carry_out(tx, command, caller)
-        if isinstance(command, commands.Redact):
+        if isinstance(command, _ERASURES):
             return receipt.model_copy(update=dict(self._sweeper.sweep()))
         if isinstance(command, commands.ForceClose):
             return receipt.model_copy(update={"files": self._sweeper.sweep().files})
@@ -81,6 +82,8 @@ class Commands:
             draft = unit_of_work.begin(tx, debate.stream, debate, caller.actor)
             if isinstance(command, commands.ResumeDebate):
                 self._start_run(tx, draft, command, caller)
+            elif isinstance(command, commands.RetryTurn):
+                self._retry(tx, draft, command, caller)
             else:
                 _HANDLERS[type(command)](draft, command)
         if isinstance(command, _OVERRIDES):
@@ -90,6 +93,17 @@ class Commands:
         unit_of_work.save(tx, draft, debate_id)
         log.info("command", command=type(command).__name__, debate=draft.stream)
         return _receipt(command, debate_id, draft.debate, draft.events)
+
+    def _retry(
+        self, tx: Transaction, draft: Draft, command: commands.RetryTurn, caller: Caller
+    ) -> None:
+        runs.request_retry(draft, command.seat)
+        if command.model:
+            named = {command.seat: command.model}
+            seating = self._models.seating(
+                tx, caller, dealt=(), named=named, timeouts={}, own_timeouts=True
+            )
+            runs.reseat(draft, seating)
 
     def _start_run(
         self, tx: Transaction, draft: Draft, command: commands.ResumeDebate, caller: Caller
@@ -152,10 +166,10 @@ _HANDLERS: dict[type[Command], Callable[[Draft, Any], None]] = {
     commands.SubmitTurn: _submit_turn,
     commands.PickSpeaker: lambda draft, c: speaking.pick_speaker(draft, c.seat, exact=c.exact_seat),
     commands.Interject: lambda draft, command: speaking.interject(draft, command.content),
-    commands.RetryTurn: lambda draft, command: runs.request_retry(draft, command.seat),
     commands.CloseDebate: lambda draft, command: speaking.close(draft, command.synthesis),
     commands.ForceClose: lambda draft, command: moderation.force_close(draft, command.reason),
     commands.Redact: _redact,
+    commands.DeleteDebate: lambda draft, command: moderation.delete(draft, command.reason),
 }
 
 

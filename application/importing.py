@@ -5,6 +5,8 @@ import uuid
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from pydantic import Field
+
 from moothall.application import unit_of_work
 from moothall.application.commands import Caller, CallOptions
 from moothall.application.log import log
@@ -13,7 +15,8 @@ from moothall.domain.errors import Damaged
 from moothall.domain.importing.admitting import admit
 from moothall.domain.importing.past import Past
 from moothall.domain.importing.recording import came_from, import_debate, is_same_thread
-from moothall.domain.terms import CallSettings
+from moothall.domain.seating import Seating
+from moothall.domain.terms import CallSettings, Model
 from moothall.domain.texts import Bodies, TextRef
 from moothall.domain.values import Value
 
@@ -24,6 +27,8 @@ class ImportDebate(Value):
     past: Past
     stamp: str | None = None
     """Differs whenever the source may have changed, and says nothing of its words."""
+    agents: Mapping[str, str] = Field(default_factory=dict)
+    """By seat, the UUID of the agent that held it, which may be a removed one."""
 
 
 class ImportReceipt(Value):
@@ -56,12 +61,19 @@ class Importer:
                 draft,
                 past,
                 stamp=command.stamp,
+                seating=Seating(named={s: _model(tx, a) for s, a in command.agents.items()}),
                 settings=self._configured.over(CallSettings()),
                 seed=secrets.token_hex(16),
             )
             unit_of_work.save(tx, draft, past.id)
         log.info("command", command=type(command).__name__, debate=draft.stream)
         return ImportReceipt(id=past.id, result="imported", notes=past.notes)
+
+
+def _model(snapshot: Snapshot, stream: str) -> Model:
+    agent = snapshot.load_agent(stream)
+    assert agent is not None, "agents are imported first"
+    return Model(name=agent.model, agent=stream, timeout=agent.timeout)
 
 
 def _stamp_of(snapshot: Snapshot, debate_id: str) -> str | None:

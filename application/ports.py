@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from moothall.application.audit.notary_ports import Tree
 from moothall.application.erasure.ports import Ledger
+from moothall.application.numbering.ports import Numbers
 from moothall.domain.agents.agent import Agent
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
@@ -18,6 +19,10 @@ from moothall.domain.texts import Bodies, Text
 
 if TYPE_CHECKING:
     from moothall.application.reports.ports import ReportRows
+
+
+DELETED = "deleted"
+"""In a state row, in place of the status of a debate that no listing shows."""
 
 
 class StateRow(NamedTuple):
@@ -187,6 +192,9 @@ class Snapshot(Protocol):
     @property
     def ledger(self) -> Ledger: ...
 
+    @property
+    def numbers(self) -> Numbers: ...
+
     def find(self, debate_id: str) -> str | None:
         """The stream with this readable id, or this UUID."""
 
@@ -200,7 +208,7 @@ class Snapshot(Protocol):
     def states(
         self, *, status: str | None, before: tuple[str, str] | None, limit: int
     ) -> list[StateRow]:
-        """Newest first, from just after the one with this `opened_at` and stream."""
+        """Those not deleted, newest first, from just after this `opened_at` and stream."""
 
     def head(self, stream: str) -> str | None: ...
 
@@ -210,7 +218,8 @@ class Snapshot(Protocol):
     def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
         """In the order of their commits."""
 
-    def find_agent(self, name_key: str) -> str | None: ...
+    def find_agent(self, name_key: str) -> str | None:
+        """The agent, unless removed, with this key or this UUID."""
 
     def load_agent(self, stream: str) -> Agent | None:
         """A removed one too. Raises Damaged, as `load` does."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from moothall.application.ports import DecisionRow, EntryRow, ReadModels, StateRow
+from moothall.application.ports import DELETED, DecisionRow, EntryRow, ReadModels, StateRow
 from moothall.domain import events
 from moothall.domain.budgets import cost_of
 from moothall.domain.chain import Envelope
@@ -29,7 +29,8 @@ def project(debate: Debate, new: Iterable[Envelope[events.Event]], name: str | N
             entries.append(EntryRow(stream, envelope.seq, envelope.event.type, _dump(entry)))
         if envelope is concluded and concluded.event.status is not Status.EXHAUSTED:
             decision = DecisionRow(stream, _dump(_decision(debate, concluded)))
-    state = StateRow(stream, name, debate.status.value, first.at, _dump(_state(debate)))
+    status = DELETED if debate.deleted else debate.status.value
+    state = StateRow(stream, name, status, first.at, _dump(_state(debate)))
     return ReadModels(state, entries, decision)
 
 
@@ -95,7 +96,9 @@ def _imported(debate: Debate) -> Doc:
     if debate.imported is None:
         return {}
     doc = _intervention(debate.imported)
-    return {"imported": {key: doc[key] for key in doc if key not in ("stamp", "outline")}}
+    return {
+        "imported": {key: doc[key] for key in doc if key not in ("stamp", "outline", "timings")}
+    }
 
 
 def _intervention(envelope: Envelope[Any]) -> Doc:

@@ -54,6 +54,7 @@ class Debate:
     pause: events.RunPaused | None = None
     conclusion: Envelope[events.DebateConcluded] | None = None
     force_close: Envelope[events.DebateForceClosed] | None = None
+    deleted: bool = False
 
     @classmethod
     def begin(cls, first: Envelope[events.Event]) -> "Debate":
@@ -172,6 +173,9 @@ class Debate:
         self.status, self.pause = Status.FORCE_CLOSED, None
         self.force_close = self.force_close or envelope
 
+    def _deleted(self, *_: object) -> None:
+        self.deleted = True
+
     def _opened_again(self, *_: object) -> None:
         raise Damaged("The debate was opened twice; run `moothall verify`.")
 
@@ -193,6 +197,7 @@ _APPLIERS: dict[str, Any] = {
     events.DebateConcluded.type: Debate._concluded,
     events.TextsRedacted.type: Debate._redacted,
     events.DebateForceClosed.type: Debate._force_closed,
+    events.DebateDeleted.type: Debate._deleted,
     **dict.fromkeys(GITHUB_EVENT_TYPES, lambda *_: None),  # read from the history when needed
 }
 

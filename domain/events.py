@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from moothall.domain.importing.provenance import Consensus, Findings
+from moothall.domain.importing.provenance import Consensus, Findings, Timing
 from moothall.domain.lifecycle import Status, Trigger
 from moothall.domain.protocols.model import Protocol
 from moothall.domain.terms import (
@@ -79,6 +79,8 @@ class DebateImported(Event):
     overridden_at: tuple[str, ...] = ()
     """When the source says each of its redactions and force closes happened."""
     notes: tuple[TextRef, ...] = ()
+    timings: tuple[Timing, ...] = ()
+    """One for each turn and failure that is retold, in order, if the source timed its calls."""
 
 
 class DebateForked(Event):
@@ -244,6 +246,13 @@ class DebateForceClosed(Event):
     reason: TextRef
 
 
+class DebateDeleted(Event):
+    """No listing shows the debate again. The redaction of all its texts comes next."""
+
+    type = "debate.deleted"
+    trigger = Trigger.REDACT
+
+
 EVENT_TYPES: dict[str, type[Event]] = {
     event.type: event
     for event in (
@@ -263,5 +272,6 @@ EVENT_TYPES: dict[str, type[Event]] = {
         DebateConcluded,
         TextsRedacted,
         DebateForceClosed,
+        DebateDeleted,
     )
 }

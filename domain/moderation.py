@@ -1,12 +1,18 @@
-"""The two overrides, which work in every status: redaction and force close."""
+"""The overrides, which work in every status: redaction, force close and deletion."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal
 
 from moothall.domain.debate import Debate, require_event
 from moothall.domain.draft import Draft
-from moothall.domain.errors import InvalidInput
-from moothall.domain.events import AttemptFailed, DebateForceClosed, SettingsChanged, TextsRedacted
+from moothall.domain.errors import InvalidInput, Refused
+from moothall.domain.events import (
+    AttemptFailed,
+    DebateDeleted,
+    DebateForceClosed,
+    SettingsChanged,
+    TextsRedacted,
+)
 from moothall.domain.lifecycle import UNFINISHED
 from moothall.domain.terms import Fault
 from moothall.domain.texts import TextRef, refs_in
@@ -41,6 +47,15 @@ def redact_all(draft: Draft, reason: str) -> None:
     if draft.debate.status in UNFINISHED:
         force_close(draft, reason)
     redact(draft, _every_text(draft.debate), reason)
+
+
+def delete(draft: Draft, reason: str) -> None:
+    if draft.debate.deleted:
+        raise Refused("The debate has been deleted already.")
+    if draft.debate.status in UNFINISHED:
+        force_close(draft, reason)
+    draft.record(DebateDeleted())
+    redact_all(draft, reason)
 
 
 def _every_text(debate: Debate) -> Iterator[TextRef]:

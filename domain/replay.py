@@ -302,6 +302,11 @@ class _Walk:
             spare = self._debate.opened.fallback
             require(failed and spare and event.holder.model == spare, "no fallback was due")
 
+    def _deleted(self, _: events.DebateDeleted) -> None:
+        require(self._debate.status not in lifecycle.UNFINISHED, "the debate had not ended")
+        held = refs_in([envelope.event for envelope in self._debate.history])
+        require(self._gone.issuperset(ref.commitment for ref in held), "its texts were not erased")
+
     def _concluded(self, event: events.DebateConcluded) -> None:
         draft = self._redo(lambda draft: self._conclude(draft, event))
         due = draft.events[0].event
@@ -352,4 +357,5 @@ _CHECKS: dict[type[Event], Callable[[_Walk, Any], None]] = {
     events.RunPaused: _Walk._paused,
     events.SeatReassigned: _Walk._reassigned,
     events.DebateConcluded: _Walk._concluded,
+    events.DebateDeleted: _Walk._deleted,
 }

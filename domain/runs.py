@@ -59,14 +59,14 @@ def request_retry(draft: Draft, seat: str) -> None:
     """Have the seat's latest missed turn asked for again, once the present speaker is done."""
     debate = draft.debate
     lifecycle.after(debate.status, Trigger.AMEND)
-    missed = [pair for pair in _missed(debate) if pair[1].casefold() == seat.casefold()]
+    missed = [pair for pair in missed_turns(debate) if pair[1].casefold() == seat.casefold()]
     if not missed:
         raise Refused(f"{seat} has no failed turn that can be asked for again.")
     step, name = missed[-1]
     draft.record(RetryRequested(step=step, seat=name))
 
 
-def _missed(debate: Debate) -> list[tuple[Step, str]]:
+def missed_turns(debate: Debate) -> list[tuple[Step, str]]:
     """Only where the debate went on without the seat: elsewhere, resuming asks it again."""
     filled = {(turn.event.step, turn.event.seat) for turn in debate.turns}.union(debate.retries)
     if floor := debate.floor:

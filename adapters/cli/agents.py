@@ -98,6 +98,18 @@ def edit(
 
 
 @app.command()
+def duplicate(
+    name: Name,
+    new_name: Annotated[str | None, Argument(help="By default, NAME - Copy.")] = None,
+    idempotency_key: args.IdempotencyKey = None,
+    as_json: args.Json = False,
+) -> None:
+    """Register a copy of an agent, with its token."""
+    command = parse(messages.DuplicateAgent, name=name, new_name=new_name)
+    _execute("Added", command, idempotency_key, as_json)
+
+
+@app.command()
 def remove(
     name: Name,
     expected_version: Version = None,

@@ -67,9 +67,14 @@ def say(
         _report(receipt, change.as_json, f"Recorded {recorded}.")
 
 
-def retry(change: args.Change, seat: Seat) -> None:
+def retry(
+    change: args.Change,
+    seat: Seat,
+    model: Annotated[str | None, Option(help="A model or agent that takes the seat first.")] = None,
+) -> None:
     """Ask a seat again for a turn that it failed and the debate went on without."""
-    if receipt := _execute_and_run(parse(commands.RetryTurn, **change.fields(), seat=seat), change):
+    command = parse(commands.RetryTurn, **change.fields(), seat=seat, model=model)
+    if receipt := _execute_and_run(command, change):
         _report(receipt, change.as_json, "It will be asked when the present speaker is done.")
 
 

@@ -52,6 +52,7 @@ _COMMANDS: dict[str, dict[str, Any]] = {
     "Oversee": {
         "force-close": by_hand.force_close,
         "redact": redacting.redact,
+        "delete": redacting.delete,
         "verify": upkeep.verify,
         "checkpoint": proofs.checkpoint,
         "verifier-key": proofs.verifier_key,

@@ -1,4 +1,4 @@
-"""`redact`: erasing a text, a whole debate, or every text that holds some words."""
+"""`redact` and `delete`: erasing a text, a whole debate, or every text that holds some words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.standing import whose_turn
 from moothall.adapters.cli.terminal import Exit, print_json, say
 from moothall.adapters.formats.phrases import counted
-from moothall.application.commands import Redact
+from moothall.application.commands import DeleteDebate, Redact
 from moothall.application.erasure.matching import RedactMatching
 from moothall.application.inputs import parse
 from moothall.application.views import FileOutcome
@@ -62,6 +62,19 @@ def redact(
         text = args.text_or_stdin(matching)
         fields = {"text": text, "id": target.debate_id, "erase": yes, "reason": reason}
         _match(parse(RedactMatching, **fields), as_json)
+
+
+def delete(change: args.Change, reason: args.Reason) -> None:
+    """Stop a debate, erase all its texts and take it out of every listing. Its events stay."""
+    command = parse(DeleteDebate, **change.fields(), reason=reason)
+    with args.open_hall() as hall:
+        receipt = hall.commands.execute(command, args.caller(change.idempotency_key))
+    if change.as_json:
+        print_json(receipt)
+    else:
+        say(f"Deleted, with {counted(len(receipt.erased), 'text')}; its events are {receipt.id}.")
+        _name_copies(receipt.out_of_reach)
+    _report_sweep(receipt.scrub, receipt.files)
 
 
 def report_files(files: Sequence[FileOutcome]) -> None:

@@ -45,7 +45,8 @@ def fallback_line(change: Reassignment) -> str:
 
 def imported_notice(imported: Imported) -> str:
     claims = "its times and names are that program's claims"
-    return f"Imported from {imported.source}: {claims}. {findings_line(imported.findings)}"
+    hashes = "" if imported.findings == Findings() else f" {findings_line(imported.findings)}"
+    return f"Imported from {imported.source}: {claims}.{hashes}"
 
 
 def forked_notice(origin: str, seq: int) -> str:

@@ -21,6 +21,13 @@ def edit(command: messages.EditAgent, hall: TheHall, caller: TheCaller) -> messa
     return hall.agents.execute(command, caller)
 
 
+@router.post("/DuplicateAgent")
+def duplicate(
+    command: messages.DuplicateAgent, hall: TheHall, caller: TheCaller
+) -> messages.AgentReceipt:
+    return hall.agents.execute(command, caller)
+
+
 @router.post("/RemoveAgent")
 def remove(
     command: messages.RemoveAgent, hall: TheHall, caller: TheCaller

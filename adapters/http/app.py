@@ -15,6 +15,7 @@ from moothall.adapters.http import (
     report_service,
     streams,
 )
+from moothall.adapters.http.court_table import agent_routes, discussion_routes
 from moothall.adapters.http.errors import translate_errors
 from moothall.adapters.http.guard import Guard
 from moothall.adapters.settings import Settings
@@ -29,6 +30,8 @@ _ROUTERS = (
     report_service.router,
     audit_service.router,
     streams.router,
+    agent_routes.router,
+    discussion_routes.router,
 )
 
 

@@ -85,6 +85,13 @@ def redact(command: commands.Redact, hall: TheHall, caller: TheCaller) -> views.
     return hall.commands.execute(command, caller)
 
 
+@router.post("/DeleteDebate")
+def delete_debate(
+    command: commands.DeleteDebate, hall: TheHall, caller: TheCaller
+) -> views.Receipt:
+    return hall.commands.execute(command, caller)
+
+
 @router.post("/RedactMatching")
 def redact_matching(command: RedactMatching, hall: TheHall, caller: TheCaller) -> Matches:
     """List every text that holds some words and, with `erase`, erase them."""

@@ -26,6 +26,9 @@ STATUSES = {
     "data_loss": 500,
     "unavailable": 503,
 }
+COURT_TABLE = "/api"
+"""Under this path a failure is `{error}`, as Court Table's clients expect."""
+
 _HEADERS = {
     "unauthenticated": {"WWW-Authenticate": "Bearer"},
     "resource_exhausted": {"Retry-After": "10"},
@@ -39,6 +42,10 @@ class Error(BaseModel):
     details: list[dict[str, Any]]
 
 
+class CourtTableError(BaseModel):
+    error: str
+
+
 class NotJson(InvalidInput):
     """The body is of another media type."""
 
@@ -50,13 +57,19 @@ def error_response(
     status: int | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> Response:
-    body = Error(code=code, message=message, details=[])
+    body: BaseModel = Error(code=code, message=message, details=[])
+    if _for_court_table(request):
+        body = CourtTableError(error=message)
     return JSONResponse(body.model_dump(), status or STATUSES[code], headers or _HEADERS.get(code))
 
 
 def refusal(request: Request, error: MoothallError) -> Response:
-    status = 415 if isinstance(error, NotJson) else None
+    status = 415 if isinstance(error, NotJson) and not _for_court_table(request) else None
     return error_response(request, error.code, str(error), status)
+
+
+def _for_court_table(request: Request) -> bool:
+    return f"{request.scope['path']}/".startswith(f"{COURT_TABLE}/")
 
 
 def translate_errors(app: FastAPI) -> None:

@@ -6,16 +6,18 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Table, func, literal, select, tuple_, union
+from sqlalchemy import Connection, Table, func, literal, or_, select, tuple_, union
 from sqlalchemy.exc import DBAPIError
 
 from moothall.adapters.store import statements, tables
 from moothall.adapters.store.event_log import EventLog
 from moothall.adapters.store.ledger import SqlLedger
+from moothall.adapters.store.number_rows import NumberRows
 from moothall.adapters.store.report_rows import SqlReportRows
 from moothall.adapters.store.search_index import FtsIndex
 from moothall.adapters.store.tree_rows import TreeRows
 from moothall.application.ports import (
+    DELETED,
     AgentRow,
     DecisionRow,
     EntryRow,
@@ -67,6 +69,10 @@ class SqlSnapshot:
     def ledger(self) -> SqlLedger:
         return SqlLedger(self._connection)
 
+    @property
+    def numbers(self) -> NumberRows:
+        return NumberRows(self._connection)
+
     def find(self, debate_id: str) -> str | None:
         found = statements.FIND.run(self._connection, id=debate_id).fetchall()
         return found[0][0] if found else None
@@ -102,8 +108,7 @@ class SqlSnapshot:
     ) -> list[StateRow]:
         states = tables.states.c
         query = select(tables.states).order_by(states.opened_at.desc(), states.stream.desc())
-        if status:
-            query = query.where(states.status == status)
+        query = query.where(states.status == status if status else states.status != DELETED)
         if before:
             query = query.where(
                 tuple_(states.opened_at, states.stream) < tuple_(*map(literal, before))
@@ -112,7 +117,9 @@ class SqlSnapshot:
 
     def find_agent(self, name_key: str) -> str | None:
         agents = tables.agents.c
-        return self._connection.scalar(select(agents.stream).where(agents.name == name_key))
+        known_as = or_(agents.name == name_key, agents.stream == name_key)
+        query = select(agents.stream).where(known_as, agents.name.is_not(None))
+        return self._connection.scalar(query)
 
     def load_agent(self, stream: str) -> Agent | None:
         history = self.history(stream)

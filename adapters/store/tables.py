@@ -12,7 +12,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0004"
+REVISION = "0005"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
@@ -154,5 +154,17 @@ ledger = Table(
     Index("ledger_by_stream", "stream"),
     Index("ledger_by_kind", "kind"),
 )
+
+numbers = Table(
+    "numbers",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("stream", Text, nullable=False),
+    Column("seq", Integer, nullable=False),
+    UniqueConstraint("stream", "seq", name="numbers_by_event"),
+)
+
+numbered_to = Table("numbered_to", metadata, Column("position", BigInteger, nullable=False))
 
 READ_MODELS = (states, entries, decisions, searchable, agents)

@@ -18,16 +18,21 @@ def _fit_for_a_header(secret: SecretStr) -> SecretStr:
     return SecretStr(token)
 
 
+Token = Annotated[SecretStr, AfterValidator(_fit_for_a_header)]
+AsGiven = Annotated[bool, Field(description="Keep the URL's spelling. Calls go to the same place.")]
+
+
 class Connection(Request):
     url: Text | None = Field(None, description="By default, where the provider is configured.")
     timeout: float | None = Field(None, gt=0, le=86_400, description="Seconds for a turn.")
     # A SecretStr is dumped as asterisks, which keeps it out of the idempotency fingerprint.
-    token: Annotated[SecretStr, AfterValidator(_fit_for_a_header)] | None = None
+    token: Token | None = None
 
 
 class AddAgent(Connection):
     name: Name
     model: Name = Field(description="PROVIDER:MODEL, or `offline`.")
+    url_as_given: AsGiven = False
 
 
 class AgentCommand(Request):
@@ -42,6 +47,7 @@ class EditAgent(AgentCommand, Connection):
 
     new_name: Name | None = None
     model: Name | None = None
+    url_as_given: AsGiven = False
     clear_url: bool = False
     clear_timeout: bool = False
     clear_token: bool = False
@@ -54,6 +60,12 @@ class EditAgent(AgentCommand, Connection):
         if not self.model_dump(exclude_defaults=True, exclude=set(AgentCommand.model_fields)):
             raise ValueError("names nothing to change")
         return self
+
+
+class DuplicateAgent(AgentCommand):
+    """Register another agent with the same model, URL, timeout and token."""
+
+    new_name: Name | None = Field(None, description="By default, a free one ending in ` - Copy`.")
 
 
 class RemoveAgent(AgentCommand):

@@ -5,6 +5,7 @@ import secrets
 import time
 import uuid
 from dataclasses import dataclass
+from itertools import count
 
 from moothall.application import idempotency
 from moothall.application.agents.messages import (
@@ -12,6 +13,7 @@ from moothall.application.agents.messages import (
     AgentList,
     AgentReceipt,
     AgentView,
+    DuplicateAgent,
     EditAgent,
     ListAgents,
     Ping,
@@ -38,9 +40,9 @@ from moothall.domain.errors import (
 from moothall.domain.events import Event
 from moothall.domain.terms import CallSettings
 from moothall.domain.texts import SALT_BYTES, Text, TextRef, commit
-from moothall.domain.values import OFFLINE
+from moothall.domain.values import MAX_NAME_CHARS, OFFLINE
 
-Command = AddAgent | EditAgent | RemoveAgent
+Command = AddAgent | DuplicateAgent | EditAgent | RemoveAgent
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,27 @@ class Agents:
         dropped = wanted and agent.profile.sealed is None
         return AgentReceipt(**fields, removed=agent.removed, token_dropped=dropped)
 
+    def adopt(self, stream: str, command: AddAgent, caller: Caller, *, gone: bool = False) -> bool:
+        """Register another program's agent under a UUID that stands for it, and a free name.
+
+        False if that was done before, whatever has become of it since. One that is `gone` is
+        removed at once, so that it only names a speaker in past debates.
+        """
+        caller.require(AddAgent)
+        with self._store.writing() as tx:
+            if tx.head(stream):
+                return False
+            if gone:
+                profile = Profile(name=command.name, model=command.model)
+                change = _Change(AgentRegistered(profile=profile))
+            else:
+                free = {"name": _free_name(tx, command.name)}
+                change = self._register(tx, stream, command.model_copy(update=free))
+            agent = _append(tx, stream, (), change, caller)
+            if gone:
+                _append(tx, stream, agent.history, _Change(AgentRemoved()), caller)
+        return True
+
     async def ping(self, query: PingAgent, caller: Caller) -> Ping:
         """A model that cannot take a turn is an answer, not an error."""
         caller.require(PingAgent)
@@ -149,24 +172,28 @@ class Agents:
             stream, history = before.stream, before.history
             if isinstance(command, EditAgent):
                 change = self._edit(tx, before, command)
+            elif isinstance(command, DuplicateAgent):
+                stream, history = str(uuid.uuid4()), ()
+                change = self._duplicate(tx, stream, before, command.new_name)
             else:
                 change = _Change(AgentRemoved())
-        envelope = seal_after(history, change.event, stream, caller.actor)
-        agent = fold_agent([*history, envelope])
-        if not agent.removed:
-            require_allowed(agent.model, caller)
-        tx.append_to_agent(envelope, change.texts, change.sealed)
-        tx.project_agent(agent_row(agent))
-        idempotency.remember(tx, command, caller, [envelope])
+        agent = _append(tx, stream, history, change, caller)
+        idempotency.remember(tx, command, caller, agent.history[-1:])
         log.info("command", command=type(command).__name__, agent=stream)
         return agent
 
     def _register(self, tx: Transaction, stream: str, command: AddAgent) -> _Change:
         _require_free(tx, command.name, stream)
         token = command.token.get_secret_value() if command.token else None
-        model, url = self._endpoint(command.model, command.url, token)
+        model, url = self._endpoint(command.model, command.url, token, command.url_as_given)
         profile = Profile(name=command.name, model=model, timeout=command.timeout)
         return self._described(AgentRegistered, stream, profile, Access(url, token))
+
+    def _duplicate(self, tx: Transaction, stream: str, agent: Agent, name: str | None) -> _Change:
+        name = name or _free_name(tx, agent.name, " - Copy")
+        _require_free(tx, name, stream)
+        profile = Profile(name=name, model=agent.model, timeout=agent.timeout)
+        return self._described(AgentRegistered, stream, profile, self.access(tx, agent.stream))
 
     def _edit(self, tx: Transaction, agent: Agent, command: EditAgent) -> _Change:
         name, model = command.new_name or agent.name, command.model or agent.model
@@ -179,18 +206,20 @@ class Agents:
         token = command.token.get_secret_value() if command.token else None
         if not (token or command.clear_token) and origin_of(reached_at) == origin_of(old_url):
             token = self.access(tx, agent.stream).token
-        model, url = self._endpoint(model, url, token)
+        model, url = self._endpoint(model, url, token, command.url_as_given)
         timeout = command.timeout or (None if command.clear_timeout else agent.timeout)
         profile = Profile(name=name, model=model, timeout=timeout)
         return self._described(AgentChanged, agent.stream, profile, Access(url, token))
 
-    def _endpoint(self, model: str, url: str | None, token: str | None) -> tuple[str, str | None]:
+    def _endpoint(
+        self, model: str, url: str | None, token: str | None, as_given: bool
+    ) -> tuple[str, str | None]:
         """A token pins the URL, or a change of settings could send it somewhere else."""
         model = self._providers.resolve(model, Access(url, token))
         if not (url or token):
             return model, None
         if tidied := self._providers.base_url(model, url):
-            return model, tidied
+            return model, url.strip() if as_given and url and "://" in url else tidied
         raise InvalidInput(f"'{model}' is not reached over HTTP, so it takes no URL or token.")
 
     def _described(
@@ -208,6 +237,28 @@ class Agents:
         sealed = self._vault.seal(access.token, binding) if access.token else None
         kept = {"url": TextRef(commitment=text.commitment), "sealed": sealed and digest(sealed)}
         return _Change(kind(profile=profile.model_copy(update=kept)), (text,), sealed)
+
+
+def _append(
+    tx: Transaction,
+    stream: str,
+    history: tuple[Envelope[Event], ...],
+    change: _Change,
+    caller: Caller,
+) -> Agent:
+    envelope = seal_after(history, change.event, stream, caller.actor)
+    agent = fold_agent([*history, envelope])
+    if not agent.removed:
+        require_allowed(agent.model, caller)
+    tx.append_to_agent(envelope, change.texts, change.sealed)
+    tx.project_agent(agent_row(agent))
+    return agent
+
+
+def _free_name(snapshot: Snapshot, stem: str, suffix: str = "") -> str:
+    endings = (suffix if number == 1 else f"{suffix} {number}" for number in count(1))
+    names = (stem[: MAX_NAME_CHARS - len(ending)] + ending for ending in endings)
+    return next(name for name in names if not snapshot.find_agent(name_key(name)))
 
 
 def _require_free(snapshot: Snapshot, name: str, stream: str) -> None:

@@ -14,6 +14,7 @@ from moothall.application.audit.inspection import (
 from moothall.application.audit.tree import tree_problem
 from moothall.application.erasure import ledger
 from moothall.application.inputs import DebateId, Query, Request
+from moothall.application.numbering.projection import numbering_problem, renumber
 from moothall.application.ports import Snapshot, Store, StoredStream
 from moothall.application.queries import unknown_debate
 from moothall.domain.errors import Damaged
@@ -99,7 +100,7 @@ class Auditor:
                     progress(totals["events"], length)
             if not query.id and not problems:
                 problems += _gaps(snapshot) or _index_damage(snapshot) or _ledger_damage(snapshot)
-                if problem := tree_problem(snapshot):
+                if problem := tree_problem(snapshot) or numbering_problem(snapshot):
                     problems.append(Problem(id=None, seq=None, problem=problem))
         return Verification(ok=not problems, problems=problems, **totals)
 
@@ -123,6 +124,7 @@ class Auditor:
                 events += len(stored.events)
             if gaps := _gaps(tx):
                 raise _refusal(gaps[0])
+            renumber(tx)
         return Rebuilt(debates=debates, events=events)
 
 

@@ -29,7 +29,7 @@ def agreement_lines(rows: ReportRows, span: Span) -> list[AgreementLine]:
             counts.update(["ballots", stance(final["vote"], outcome_of(decision))])
             counts["revoted"] += first is not final
             counts["changed"] += first["vote"] != final["vote"]
-            counts["withdrawn"] += state.status == Status.FORCE_CLOSED
+            counts["withdrawn"] += from_json(state.doc)["status"] == Status.FORCE_CLOSED
     return [_line(*key, totals[key]) for key in sorted(totals)]
 
 

@@ -11,7 +11,7 @@ from moothall.domain.lifecycle import Status
 from moothall.domain.terms import Origin
 from moothall.domain.values import Value
 
-Mark = Literal["offline", "imported", "withdrawn"]
+Mark = Literal["offline", "imported", "withdrawn", "deleted"]
 InterventionKind = Literal["redaction", "force_close", "interjection", "fallback"]
 
 

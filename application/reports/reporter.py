@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from typing import TypeVar
 
-from moothall.application.ports import Snapshot, Store
+from moothall.application.ports import DELETED, Snapshot, Store
 from moothall.application.queries import from_read_models, unknown_debate
 from moothall.application.reports import interventions, messages, usage
 from moothall.application.reports.agreement import agreement_lines
@@ -23,7 +23,8 @@ class Reporter:
 
     def decisions(self, period: Period, skip: int = 0) -> Lines[messages.DecisionLine]:
         with self._reading() as snapshot:
-            for found in islice(snapshot.reports.decisions(period.span), skip, None):
+            rows = snapshot.reports.decisions(period.span)
+            for found in islice((row for row in rows if row[0].status != DELETED), skip, None):
                 yield decision_line(snapshot, *found)
 
     def interventions(self, period: Period, skip: int = 0) -> Lines[messages.InterventionLine]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from moothall.application.ports import Snapshot, StateRow
+from moothall.application.ports import DELETED, Snapshot, StateRow
 from moothall.application.presenting import commitments_in, in_words
 from moothall.application.projection import Doc
 from moothall.application.reports.messages import Mark
@@ -43,7 +43,8 @@ def debate_marks(row: StateRow) -> list[Mark]:
     marks: dict[Mark, bool] = {
         "offline": state["offline"],
         "imported": "imported" in state,
-        "withdrawn": row.status == Status.FORCE_CLOSED,
+        "withdrawn": state["status"] == Status.FORCE_CLOSED,
+        "deleted": row.status == DELETED,
     }
     return [mark for mark, applies in marks.items() if applies]
 

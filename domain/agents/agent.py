@@ -17,8 +17,8 @@ from moothall.domain.errors import Damaged, InvalidInput
 from moothall.domain.events import Event
 from moothall.domain.values import OFFLINE
 
-_RESERVED = (OFFLINE, "human")
-_SEPARATORS = ":,="
+RESERVED = (OFFLINE, "human")
+SEPARATORS = ":,="
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -66,9 +66,9 @@ def name_key(name: str) -> str:
 
 def require_usable(name: str) -> None:
     """An agent's name stands wherever a model's does, so it must not read as anything else."""
-    if name_key(name) in _RESERVED:
+    if name_key(name) in RESERVED:
         raise InvalidInput(f"'{name}' already has a meaning; give the agent another name.")
-    if any(separator in name_key(name) for separator in _SEPARATORS):
+    if any(separator in name_key(name) for separator in SEPARATORS):
         raise InvalidInput("An agent's name may not hold ':', ',' or '='.")
 
 

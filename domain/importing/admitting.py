@@ -22,6 +22,7 @@ def admit(past: Past) -> Past:
         "limits": Limits(
             turns=fitter.limit(past.limits.turns, "turns"),
             rounds=past.limits.rounds and fitter.limit(past.limits.rounds, "rounds"),
+            chars=past.limits.chars,
         ),
         "turns": tuple(map(fitter.turn, past.turns)),
         "pick": past.pick and fitter.name(past.pick),

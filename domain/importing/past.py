@@ -6,7 +6,7 @@ from moothall.domain.events import InjectionType
 from moothall.domain.importing.provenance import Consensus, Findings
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.model import Protocol
-from moothall.domain.terms import Limits, Usage
+from moothall.domain.terms import Fault, Limits, Step, Usage
 from moothall.domain.values import Value
 
 
@@ -19,6 +19,12 @@ class PastTurn(Value):
     agent_role: str | None = None
     cognition: str | None = None
     usage: Usage | None = None
+    step: Step | None = None
+    """By default, wherever the protocol has got to."""
+    latency_ms: int | None = None
+    """Given for all of a debate's turns, or for none."""
+    fault: Fault | None = None
+    """The call failed, and `words` say why."""
 
 
 class PastInterjection(Value):
@@ -60,6 +66,7 @@ class Past(Value):
     """The program that kept the record."""
     id: str
     topic: str
+    language: str | None = None
     protocol: Protocol[str]
     limits: Limits
     strict_cognition: bool = False

@@ -19,6 +19,13 @@ class Findings(Value):
         return not (self.altered or self.unlinked)
 
 
+class Timing(Value):
+    """When the source says a call ended, and how long it took."""
+
+    at: str
+    latency_ms: int
+
+
 class Consensus(Value):
     """How the source says its vote went. It kept no ballots, so this is never counted."""
 

@@ -6,22 +6,24 @@ from collections.abc import Sequence
 from moothall.domain import events, moderation, speaking
 from moothall.domain.advancing import conclude
 from moothall.domain.contributions import Provenance, record_ballot
-from moothall.domain.debate import Debate
+from moothall.domain.debate import Debate, Floor
 from moothall.domain.draft import Draft
 from moothall.domain.github.sync import NODE_ID, adopt_binding
 from moothall.domain.importing.admitting import words_of
 from moothall.domain.importing.past import Past, PastEnding, PastTurn
+from moothall.domain.importing.provenance import Timing
 from moothall.domain.lifecycle import Status
 from moothall.domain.opening import Question, open_debate
 from moothall.domain.prompts import Reader, takes_vote
 from moothall.domain.protocols.engine import HandOff, Speak, next_step
 from moothall.domain.protocols.model import Form, Protocol
+from moothall.domain.runs import reseat
 from moothall.domain.seating import Seating
 from moothall.domain.terms import CallSettings, Cognition, Origin, PauseCause, Step
 from moothall.domain.texts import ERASED, TextRef, clean
 
 _WITHOUT_WORDS = {
-    **dict.fromkeys(("id", "topic", "protocol", "notes", "binding"), True),
+    **dict.fromkeys(("id", "topic", "language", "protocol", "notes", "binding"), True),
     "turns": {"__all__": {"words"}},
     "interjections": {"__all__": {"words", "author", "comment_id"}},
     "overrides": {"__all__": {"reason"}},
@@ -30,13 +32,19 @@ _WITHOUT_WORDS = {
 
 
 def import_debate(
-    draft: Draft, past: Past, *, stamp: str | None, settings: CallSettings, seed: str
+    draft: Draft,
+    past: Past,
+    *,
+    stamp: str | None,
+    seating: Seating,
+    settings: CallSettings,
+    seed: str,
 ) -> None:
-    """`past` has been through `admit`. No seat is held, so that anyone can carry it on."""
+    """`past` has been through `admit`. Anyone can carry on a seat that `seating` leaves out."""
     open_debate(
         draft,
         debate_id=past.id,
-        question=Question(past.topic, (), (), (), (), None, None, None, None, None),
+        question=Question(past.topic, (), (), (), (), past.language, None, None, None, None),
         protocol=past.protocol,
         seating=Seating(),
         limits=past.limits,
@@ -56,8 +64,14 @@ def import_debate(
             began_at=past.began_at,
             overridden_at=tuple(override.at for override in past.overrides),
             notes=tuple(map(draft.keep, past.notes)),
+            timings=tuple(
+                Timing(at=turn.at, latency_ms=turn.latency_ms)
+                for turn in past.turns
+                if turn.latency_ms is not None
+            ),
         )
     )
+    reseat(draft, seating)
     _replay(draft, past)
     if past.binding:
         adopt_binding(draft, **vars(past.binding))
@@ -77,7 +91,12 @@ def came_from(debate: Debate, past: Past, read: Reader) -> bool:
     """Whether importing `past` began this debate. An erased text matches any words."""
     if debate.imported is None or debate.imported.event.outline != _outline(past):
         return False
-    happened = (envelope.event for envelope in debate.history)
+    happened = [envelope.event for envelope in debate.history]
+    turns = [
+        event.speech if isinstance(event, events.TurnRecorded) else event.message
+        for event in happened
+        if isinstance(event, events.TurnRecorded | events.AttemptFailed)
+    ]
     overrides = [
         event.reason
         for event in happened
@@ -85,7 +104,7 @@ def came_from(debate: Debate, past: Past, read: Reader) -> bool:
     ]
     refs: list[TextRef | None] = [
         debate.opened.brief.topic,
-        *(turn.event.speech for turn in debate.turns[: len(past.turns)]),
+        *turns[: len(past.turns)],
         *(each.event.text for each in debate.interjections[: len(past.interjections)]),
         *overrides[: len(past.overrides)],
         debate.conclusion.event.synthesis if debate.conclusion else None,
@@ -104,8 +123,9 @@ def is_same_thread(debate: Debate, past: Past, stamp: str | None) -> bool:
     if imported is None or imported.source != past.source:
         return False
     first = debate.turns[0].event if debate.turns else None
-    if first and first.claimed_at and past.turns:
-        return (first.claimed_at, first.seat) == (past.turns[0].at, past.turns[0].seat)
+    told = next((turn for turn in past.turns if not turn.fault), None)
+    if first and first.claimed_at and told:
+        return (first.claimed_at, first.seat) == (told.at, told.seat)
     if imported.began_at:
         return imported.began_at == past.began_at
     return stamp is not None and (imported.stamp, imported.outline) == (stamp, _outline(past))
@@ -149,11 +169,14 @@ def _replay(draft: Draft, past: Past) -> None:
 
 
 def _record_turn(draft: Draft, turn: PastTurn) -> None:
-    debate, step = draft.debate, _give_floor(draft, turn.seat)
+    debate, step = draft.debate, _give_floor(draft, turn.seat, turn.step)
     speech = draft.keep(ERASED if turn.words is None else turn.words, whole=True)
     speaker = Provenance(
         step=step, seat=turn.seat, origin=Origin.IMPORTED, model=turn.model, usage=None
     )
+    if turn.fault:
+        draft.record(events.AttemptFailed(**speaker, fault=turn.fault, message=speech, final=True))
+        return
     draft.record(
         events.TurnRecorded(
             **{**speaker, "usage": turn.usage},
@@ -175,11 +198,15 @@ def _hand_on(draft: Draft) -> None:
         draft.record(events.RoleHandedOff(step=now.step, seats=now.seats, by=now.by))
 
 
-def _give_floor(draft: Draft, seat: str) -> Step:
+def _give_floor(draft: Draft, seat: str, step: Step | None) -> Step:
     """The step of the seat's turn, with a pick if the rules would have named someone else."""
     _hand_on(draft)
     debate, phases = draft.debate, draft.debate.protocol.phases
     floor = debate.floor
+    if step:
+        if floor != Floor(step, (seat,)):
+            draft.record(events.RoleHandedOff(step=step, seats=(seat,), by="pick"))
+        return step
     if floor and (not floor.seats or (seat in floor.seats and not floor.answered)):
         return floor.step
     position, round_ = (floor.step.position, floor.step.round) if floor else (0, 1)

@@ -27,7 +27,7 @@ def test_every_command_and_query_is_served(api):
     assert api("Verify")["ok"]
 
     schema = httpx2.get(f"{api.origin}/openapi.json", trust_env=False).json()
-    assert len(schema["paths"]) == 44
+    assert len(schema["paths"]) == 55
     logged = api.stop(signal.SIGINT)
     assert {json.loads(line)["event"] for line in logged.splitlines()} == {"command"}
     assert "Secret." not in logged

@@ -47,6 +47,7 @@ def first_bad(desk):
 
 def test_changing_any_one_stored_field_is_caught(desk, store):
     desk.hall.notary.checkpoint(MakeCheckpoint())
+    desk.hall.directory.agents()
     # A virtual table has no pages: FTS5 keeps its fields in ordinary tables, which are all tried.
     stored = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
     tables = [name for (name,) in store.execute(stored)]

@@ -1,0 +1,1 @@
+"""Court Table AI's vocabulary, and its database."""

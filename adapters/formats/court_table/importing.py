@@ -1,0 +1,150 @@
+"""Importing a Court Table database: its agents, and then its discussions one by one."""
+
+import uuid
+from pathlib import Path
+from typing import Literal
+
+from moothall.adapters.formats.court_table import vocabulary
+from moothall.adapters.formats.court_table.database import (
+    AgentRow,
+    Database,
+    DiscussionRow,
+    Row,
+    opened,
+)
+from moothall.adapters.formats.court_table.translating import (
+    SOURCE,
+    absent_name,
+    to_past,
+    usable_name,
+)
+from moothall.application.agents.messages import AddAgent
+from moothall.application.commands import Caller
+from moothall.application.hall import Hall
+from moothall.application.importing import ImportDebate, Result
+from moothall.application.inputs import parse
+from moothall.domain.errors import Damaged, InvalidInput, NotFound, Refused
+from moothall.domain.values import MAX_NAME_CHARS, Value
+
+_PROBLEMS = {
+    "changed": "It differs from what was imported as {id}, and that debate is kept.",
+    "id_taken": "A different debate has the id {id}.",
+}
+_SHORTEST_TOKEN = 8  # a shorter one is a placeholder, and may well be an ordinary word
+
+
+class RowReport(Value):
+    old_id: int | None
+    result: Result | Literal["failed"]
+    id: int | None = None
+    """Under `/api`."""
+    name: str | None = None
+    """An agent's name or a debate's id, as every other interface takes it."""
+    problem: str | None = None
+    notes: tuple[str, ...] = ()
+
+
+class DatabaseReport(Value):
+    agents: list[RowReport]
+    discussions: list[RowReport]
+
+    @property
+    def ok(self) -> bool:
+        return not any(row.problem for row in (*self.agents, *self.discussions))
+
+
+def import_database(hall: Hall, path: Path, caller: Caller) -> DatabaseReport:
+    """A bad file is refused whole. A bad row is reported, and does not stop the rest."""
+    with opened(path) as database:
+        run = _Import(hall, database, caller)
+        agents = list(map(run.agent, database.agents()))
+        return DatabaseReport(
+            agents=agents, discussions=list(map(run.discussion, database.discussions()))
+        )
+
+
+class _Import:
+    def __init__(self, hall: Hall, database: Database, caller: Caller) -> None:
+        self._hall, self._database, self._caller = hall, database, caller
+        self._streams: dict[int, str] = {}
+        self._names: dict[int, str] = {}
+        self._tokens: set[str] = set()
+
+    def agent(self, row: Row) -> RowReport:
+        try:
+            agent = parse(AgentRow, **row)
+            name = self._names[agent.id] = usable_name(agent.name)[:MAX_NAME_CHARS]
+            if len(token := agent.api_token.strip()) >= _SHORTEST_TOKEN:
+                self._tokens.add(token)
+            command = parse(
+                AddAgent,
+                name=vocabulary.registered_name(name)[:MAX_NAME_CHARS],
+                model=vocabulary.model_of(
+                    agent.provider_type, agent.provider_url, agent.model_name
+                ),
+                url=agent.provider_url,
+                url_as_given=True,
+                token=token or None,
+                timeout=agent.timeout_seconds if agent.timeout_seconds > 0 else vocabulary.TIMEOUT,
+            )
+            stream = _stream_of("agent", agent.id, row.get("created_at"))
+            fresh = self._hall.agents.adopt(stream, command, self._caller)
+        except (InvalidInput, Refused) as error:
+            return _failed(row, error)
+        self._streams[agent.id] = stream
+        number = self._hall.directory.number_of(stream)
+        try:
+            registered = self._hall.directory.agent(number).name
+        except NotFound:  # removed since it was imported
+            return RowReport(old_id=agent.id, result="unchanged")
+        taken = fresh and registered != command.name
+        return RowReport(
+            old_id=agent.id,
+            result="imported" if fresh else "unchanged",
+            id=number,
+            name=registered,
+            notes=[f"The name {command.name} was taken."] if taken else [],
+        )
+
+    def discussion(self, row: Row) -> RowReport:
+        try:
+            discussion = parse(DiscussionRow, **row)
+            logs = self._database.logs(discussion.id)
+            for log in (log for log in logs if log.status != "success"):
+                for token in self._tokens:  # a provider's error may quote the key it refused
+                    log.content = log.content.replace(token, "[token]")
+            past, seated = to_past(discussion, logs, self._names)
+            agents = {seat: self._stream(agent, past.id) for seat, agent in seated.items()}
+            command = ImportDebate(past=past, agents=agents)
+            receipt = self._hall.importer.execute(command, self._caller)
+        except (InvalidInput, Refused, Damaged) as error:
+            return _failed(row, error)
+        problem = _PROBLEMS.get(receipt.result)
+        here = None if problem else self._hall.directory.debate_at(receipt.id)
+        return RowReport(
+            old_id=discussion.id,
+            result=receipt.result,
+            id=here.number if here and not here.debate.deleted else None,
+            name=receipt.id,
+            problem=problem and problem.format(id=receipt.id),
+            notes=receipt.notes,
+        )
+
+    def _stream(self, agent: int, first_seen_in: str) -> str:
+        """An agent that was deleted there, or left out here, still has its turns."""
+        if agent not in self._streams:
+            name = vocabulary.registered_name(self._names.get(agent, absent_name(agent)))
+            stream = self._streams[agent] = _stream_of("absent", agent, first_seen_in)
+            command = AddAgent(name=name[:MAX_NAME_CHARS], model="unknown")
+            self._hall.agents.adopt(stream, command, self._caller, gone=True)
+        return self._streams[agent]
+
+
+def _stream_of(*identity: object) -> str:
+    """The same row always gets the same UUID, so that a repeat finds it."""
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, "/".join(map(str, (SOURCE, *identity)))))
+
+
+def _failed(row: Row, error: Exception) -> RowReport:
+    old_id = row["id"] if isinstance(row["id"], int) else None
+    return RowReport(old_id=old_id, result="failed", problem=str(error))

@@ -1,0 +1,1 @@
+"""Court Table AI's REST API, as a translation onto the hall's commands."""

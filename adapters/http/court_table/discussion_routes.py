@@ -1,0 +1,143 @@
+"""`/api/discussions`."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import Header, Path, Request
+from sse_starlette import EventSourceResponse
+from starlette.responses import Response
+
+from moothall.adapters.formats.court_table.vocabulary import seats_for, shown_name
+from moothall.adapters.http.court_table.following import frames_of, retry_ended
+from moothall.adapters.http.court_table.presenting import discussion_of, log_of
+from moothall.adapters.http.court_table.routing import Id, Integer, resource
+from moothall.adapters.http.court_table.shapes import (
+    Discussion,
+    DiscussionForm,
+    DiscussionWithLogs,
+    Done,
+)
+from moothall.adapters.http.routing import TheCaller, TheHall, needs
+from moothall.adapters.http.sse import STREAMS, event_stream
+from moothall.application import commands, queries
+from moothall.application.feeds import WatchDebate
+from moothall.application.hall import Hall
+from moothall.application.inputs import parse
+from moothall.application.numbering.directory import NumberedAgent
+from moothall.domain.errors import Conflict, InvalidInput, NotFound, Refused
+from moothall.domain.lifecycle import Status
+from moothall.domain.protocols.round_robin import MODERATOR, SCRIBE
+from moothall.domain.runs import missed_turns
+
+router = resource("discussions")
+
+
+@router.get("", **needs(queries.ListDebates))
+def list_discussions(hall: TheHall) -> list[Discussion]:
+    discussions = map(discussion_of, hall.directory.debates())
+    return sorted(discussions, key=lambda each: (each.created_at, each.id), reverse=True)
+
+
+@router.post("", status_code=201, **needs(commands.OpenDebate))
+async def create_discussion(form: DiscussionForm, hall: TheHall, caller: TheCaller) -> Discussion:
+    """Answers at once; the debate goes on in the background."""
+    receipt, _ = await hall.runner.execute(await asyncio.to_thread(_opening, hall, form), caller)
+    found = await asyncio.to_thread(hall.directory.debate_at, receipt.id, receipt.version)
+    return discussion_of(found)
+
+
+@router.get("/{id}", **needs(queries.GetDebate))
+def get_discussion(number: Id, hall: TheHall) -> DiscussionWithLogs:
+    found = hall.directory.debate(number)
+    minutes = hall.directory.minutes(found.debate).read_on(found.debate)
+    logs = [log_of(found, minute) for minute in minutes]
+    return DiscussionWithLogs(discussion=discussion_of(found), logs=logs)
+
+
+@router.post("/{id}/stop", **needs(commands.ForceClose))
+def stop_discussion(number: Id, hall: TheHall, caller: TheCaller) -> Done:
+    # The version keeps a stop from withdrawing a conclusion that came just before it.
+    while (debate := hall.directory.debate(number).debate).status is Status.ACTIVE:
+        stop = commands.ForceClose(
+            id=debate.stream, reason="The discussion was stopped.", expected_version=debate.version
+        )
+        with suppress(Conflict):
+            hall.commands.execute(stop, caller)
+            return Done(status="stopped")
+    raise Refused("The discussion is not running.")
+
+
+@router.delete("/{id}", status_code=204, **needs(commands.DeleteDebate))
+def delete_discussion(number: Id, hall: TheHall, caller: TheCaller) -> None:
+    stream = hall.directory.debate(number).debate.stream
+    command = commands.DeleteDebate(id=stream, reason="The discussion was deleted.")
+    hall.commands.execute(command, caller)
+
+
+@router.post("/{id}/retry/{agentId}", **needs(commands.RetryTurn))
+async def retry_agent(
+    number: Id, agent: Annotated[Integer, Path(alias="agentId")], hall: TheHall, caller: TheCaller
+) -> Done:
+    """Ask the agent, as it is set up now, for its latest failed turn. Answers after the call."""
+    command = await asyncio.to_thread(_retrying, hall, number, agent)
+    try:
+        receipt, _ = await hall.runner.execute(command, caller)
+    except Refused as refusal:
+        raise Conflict(str(refusal)) from None
+    if receipt.warnings:
+        raise Conflict(" ".join(receipt.warnings))
+    await retry_ended(hall, command, receipt.version)
+    return Done(status="retry initiated")
+
+
+@router.get("/{id}/stream", response_class=Response, responses=STREAMS, **needs(WatchDebate))
+def stream_discussion(
+    number: Id,
+    request: Request,
+    hall: TheHall,
+    last_event_id: Annotated[int, Header(description="The id of the last log received.")] = 0,
+) -> EventSourceResponse:
+    """`status`, each `log` under its id, and `discussion` once it is no longer running."""
+    found = hall.directory.debate(number)
+    minutes = hall.directory.minutes(found.debate, last_event_id)
+    return event_stream(request, frames_of(hall, found, minutes))
+
+
+def _opening(hall: Hall, form: DiscussionForm) -> commands.OpenDebate:
+    debaters = [_referred_to(hall, "agent_ids", number) for number in form.agent_ids]
+    members = seats_for([shown_name(agent.name) for agent in debaters])
+    seats = dict(zip(members, debaters, strict=True))
+    if form.moderator_id is None:
+        seats[SCRIBE] = debaters[0]
+    else:
+        seats[MODERATOR] = _referred_to(hall, "moderator_id", form.moderator_id)
+    return parse(
+        commands.OpenDebate,
+        topic=form.topic,
+        language=form.language,
+        protocol="round-robin",
+        roles={"members": members},
+        seats={seat: agent.stream for seat, agent in seats.items()},
+        rounds=form.max_rounds,
+        max_chars=form.max_char_limit,
+        settings={"attempts": 1},  # a failure is a log, and retrying is for the caller to ask
+    )
+
+
+def _referred_to(hall: Hall, field: str, number: int) -> NumberedAgent:
+    try:
+        return hall.directory.agent(number)
+    except NotFound as error:
+        raise InvalidInput(f"`{field}` is not valid. {error}") from None
+
+
+def _retrying(hall: Hall, number: int, agent_number: int) -> commands.RetryTurn:
+    found, agent = hall.directory.debate(number), hall.directory.agent(agent_number)
+    own = {seat for seat, speaker in found.speakers.items() if speaker.stream == agent.stream}
+    if not own:
+        raise Conflict("That agent takes no part in this discussion.")
+    missed = [seat for _, seat in missed_turns(found.debate) if seat in own]
+    if not missed:
+        raise Conflict("That agent has no failed turn to retry.")
+    return commands.RetryTurn(id=found.debate.stream, seat=missed[-1], model=agent.stream)

@@ -1,0 +1,57 @@
+"""Watching a discussion through the log, so that it may be any process that runs it."""
+
+import asyncio
+from contextlib import aclosing, suppress
+
+from moothall.adapters.http.court_table.presenting import discussion_of, log_of
+from moothall.adapters.http.court_table.shapes import MAX_TIMEOUT
+from moothall.adapters.http.sse import Frames, frame
+from moothall.application.commands import RetryTurn
+from moothall.application.hall import Hall
+from moothall.application.numbering.directory import NumberedDebate
+from moothall.application.numbering.minutes import Minutes
+from moothall.domain import events
+from moothall.domain.lifecycle import UNFINISHED, Status
+
+_PAGE = 50  # all that a watcher who has stopped reading keeps in memory
+_PATIENCE = 2 * MAX_TIMEOUT  # the present speaker's turn, and then the one retried
+
+
+async def frames_of(hall: Hall, found: NumberedDebate, minutes: Minutes) -> Frames:
+    stream = found.debate.stream
+    yield frame("status", {"message": "Streaming started"})
+    async with aclosing(hall.follower.changes(stream)) as changes:
+        async for _ in changes:
+            debate, full = await asyncio.to_thread(hall.directory.latest, stream), True
+            while full:
+                page = await asyncio.to_thread(minutes.read_on, debate, _PAGE)
+                for log in (log_of(found, minute) for minute in page):
+                    agent = {"name": log.agent_name, "initial": log.agent_name[0].upper()}
+                    yield frame("log", {"log": log, "agent": agent}, log.id)
+                full = len(page) == _PAGE
+            if debate.status is not Status.ACTIVE:
+                ended = await asyncio.to_thread(hall.directory.debate_at, stream, debate.version)
+                yield frame("discussion", discussion_of(ended))
+                return
+
+
+async def retry_ended(hall: Hall, command: RetryTurn, requested_at: int) -> None:
+    """Returns once the seat has been asked again, or will not be. The retry outlives the wait."""
+    seen, asked = requested_at, False
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_PATIENCE), aclosing(hall.follower.changes(command.id)) as news:
+            async for _ in news:
+                debate = await asyncio.to_thread(hall.directory.latest, command.id)
+                for event in (envelope.event for envelope in debate.history[seen:]):
+                    if isinstance(event, events.RunPaused) or (asked and _ends_a_turn(event)):
+                        return
+                    if isinstance(event, events.RoleHandedOff):
+                        asked = (event.by, event.seats) == ("retry", (command.seat,))
+                if debate.status not in UNFINISHED:
+                    return
+                seen = debate.version
+
+
+def _ends_a_turn(event: events.Event) -> bool:
+    failed = isinstance(event, events.AttemptFailed) and event.final
+    return failed or isinstance(event, events.TurnRecorded)

@@ -1,0 +1,1 @@
+"""Serial numbers for agents, for the round-robins among them, and for their turns."""
