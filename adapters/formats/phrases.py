@@ -36,7 +36,8 @@ def tally_line(decision: Decision) -> str:
 
 
 def failure_line(failure: Failure) -> str:
-    return f"{failure.seat} ({failure.model}), {failure.phase}: {failure.cause}"
+    model = f" ({failure.model})" if failure.model else ""
+    return f"{failure.seat}{model}, {failure.phase}: {failure.cause}"
 
 
 def fallback_line(change: Reassignment) -> str:

@@ -38,6 +38,7 @@ _ROUTERS = (
 def create_app(hall: Hall, settings: Settings) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        await hall.runner.recover()
         yield
         await hall.runner.aclose()
 

@@ -1,3 +1,4 @@
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -5,7 +6,7 @@ from itertools import islice
 
 import pytest
 
-from support.api import bearer
+from support.api import Api, bearer
 from support.court import TOKEN, Court
 from support.desk import bytes_in
 from support.model_server import HANG, PATIENCE, ModelServer, error, wait_until
@@ -302,6 +303,17 @@ def test_stop_cancels_the_call_and_tells_watchers(court, server):
     assert (last.event, last.data) == ("discussion", discussion)
     assert (discussion["status"], discussion["stopped"], len(logs)) == ("completed", True, 1)
     assert "not running" in court("POST", "discussions/1/stop", 400)
+
+
+def test_a_discussion_goes_on_after_a_crash_and_repeats_no_turn(api, moothall, server):
+    court = Court(api, server)
+    server.script = lambda request: HANG if len(server.requests) == 2 else None
+    court.start([court.agent("A"), court.agent("B")], max_rounds=2)
+    wait_until(lambda: len(server.requests) == 2)
+    api.stop(signal.SIGKILL)
+    discussion, logs = Court(Api(moothall), server).ended(1)
+    assert (discussion["status"], column(logs, "agent_name")) == ("completed", [*"ABAB"])
+    assert [request.seat for request in server.requests] == [*"ABBAB", "scribe"]
 
 
 def test_a_watcher_gets_history_and_resumes_where_it_left_off(court, api):

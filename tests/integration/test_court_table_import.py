@@ -85,6 +85,7 @@ def test_a_database_comes_back_through_the_api_and_is_not_written(old, moothall,
     printed = moothall("import", old.path).stdout
     assert "Imported discussion 5 as court-table-5-20260213023000; its id is now 2." in printed
     assert old.files() == before
+    assert "moderator, interim: " in moothall("show", "court-table-1-20260213023000").stdout
     assert TOKEN.encode() not in printed.encode() + bytes_in(moothall.home)
 
     court = Court(Api(moothall), server)

@@ -3,7 +3,7 @@
 import math
 
 from moothall.adapters.formats.court_table import vocabulary
-from moothall.adapters.http.court_table.shapes import Agent, Discussion, Log
+from moothall.adapters.http.court_table.shapes import Agent, Discussion, DiscussionLog
 from moothall.application.agents.messages import AgentView
 from moothall.application.numbering.directory import NumberedDebate
 from moothall.application.numbering.minutes import Minute
@@ -58,9 +58,9 @@ def discussion_of(found: NumberedDebate) -> Discussion:
     )
 
 
-def log_of(found: NumberedDebate, minute: Minute) -> Log:
+def log_of(found: NumberedDebate, minute: Minute) -> DiscussionLog:
     failed = "timeout" if minute.fault is Fault.TIMEOUT else "error"
-    return Log(
+    return DiscussionLog(
         id=minute.number,
         discussion_id=found.number,
         agent_id=minute.speaker.number,

@@ -89,7 +89,7 @@ class Discussion(BaseModel):
     updated_at: str
 
 
-class Log(BaseModel):
+class DiscussionLog(BaseModel):
     id: int
     discussion_id: int
     agent_id: int
@@ -103,7 +103,7 @@ class Log(BaseModel):
 
 class DiscussionWithLogs(BaseModel):
     discussion: Discussion
-    logs: list[Log]
+    logs: list[DiscussionLog]
 
 
 class Done(BaseModel):
