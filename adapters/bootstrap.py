@@ -3,47 +3,61 @@
 import asyncio
 import gc
 import logging
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from pydantic import SecretStr
 
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import Settings, load_settings
 from moothall.application.audit import restoring
+from moothall.application.audit.auditor import Verification
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
-from moothall.application.ports import Providers
-from moothall.domain.errors import Damaged, Unavailable
+from moothall.application.log import log
+from moothall.application.ports import Providers, Queue, RunLocks, Store
+from moothall.domain.errors import Damaged, NotFound, Refused, Unavailable
+
+if TYPE_CHECKING:
+    from moothall.adapters.store.postgres.store import PostgresStore
 
 _DATABASE = "moothall.db"
 
 
-def open_hall(settings: Settings | None = None, providers: Providers | None = None) -> Hall:
+def open_hall(
+    settings: Settings | None = None,
+    providers: Providers | None = None,
+    *,
+    queue: Queue | None = None,
+) -> Hall:
+    """With a `queue`, workers run the debates; otherwise this process does."""
     from moothall.adapters.formats.github_text import GitHubWording
     from moothall.adapters.formats.tracked_files import TrackedFiles
     from moothall.adapters.github.session import connect
     from moothall.adapters.store.keyring import FileKeyring
-    from moothall.adapters.store.run_locks import FileRunLocks
-    from moothall.adapters.store.sqlite import SqliteStore
     from moothall.adapters.store.vault import KeyFileVault
 
     settings = settings or load_settings()
     home = settings.home.expanduser()
     with _keeping_in(home):
-        store = SqliteStore(home / _DATABASE)
+        store, locks = _open_store(settings, home)
     return Hall(
         store,
         providers or ProviderRegistry(settings),
-        FileRunLocks(home / "runs"),
+        locks,
         KeyFileVault(home / "agents.key"),
         FileKeyring(home / "notary"),
         configured=settings,
         prices=settings.prices,
         concurrency=settings.concurrency,
-        queue=None,
+        queue=queue,
         queue_limit=settings.queue_limit,
         github=partial(connect, settings),
         github_wording=GitHubWording(),
@@ -54,6 +68,7 @@ def open_hall(settings: Settings | None = None, providers: Providers | None = No
 def back_up(settings: Settings, target: Path) -> None:
     from moothall.adapters.store import backups
 
+    _require_sqlite(settings)
     with open_hall(settings):
         backups.back_up(settings.home.expanduser() / _DATABASE, target)
 
@@ -64,9 +79,10 @@ def restore(settings: Settings, backup: Path, command: restoring.Restore) -> res
     from moothall.adapters.store.keyring import FileKeyring
     from moothall.adapters.store.sqlite import SqliteStore
 
+    _require_sqlite(settings)
     home = settings.home.expanduser()
     with _keeping_in(home), TemporaryDirectory(dir=home) as folder:
-        scratch, database = Path(folder, _DATABASE), home / _DATABASE
+        scratch, database = Path(folder, _DATABASE), _database_in(home)
         backups.take_copy(backup, scratch)
         occupied, current = backups.is_occupied(database), None
         with ExitStack() as stores:
@@ -80,14 +96,59 @@ def restore(settings: Settings, backup: Path, command: restoring.Restore) -> res
             )
 
 
+def migrate(settings: Settings, url: SecretStr) -> Verification:
+    """The source is the SQLite file in the home, even if a database URL is already set."""
+    from moothall.adapters.store.sqlite import SqliteStore
+
+    home = settings.home.expanduser()
+    if not (home / _DATABASE).is_file():
+        raise NotFound(f"There is no SQLite store in {home} to copy.")
+    with closing(_open_postgres(url)) as target, _keeping_in(home):
+        from moothall.adapters.store.postgres.copying import copy_store
+
+        with closing(SqliteStore(home / _DATABASE)) as source:
+            return copy_store(source, target)
+
+
 def serve(settings: Settings) -> None:
     from moothall.adapters.http import server
     from moothall.adapters.http.app import create_app
 
-    with open_hall(settings) as hall:
+    with open_hall(settings, queue=_open_queue(settings)) as hall:
         app = create_app(hall, settings)
         _collect_garbage_seldom()
         server.serve(app, hall, settings)
+
+
+def work(settings: Settings) -> None:
+    """Run queued debates until SIGTERM or Ctrl-C, and then drain."""
+    if not (settings.database_url and _open_queue(settings)):
+        raise Refused(
+            "Workers need PostgreSQL: set MOOTHALL_DATABASE_URL. On SQLite, `moothall serve` "
+            "runs the debates itself."
+        )
+    from moothall.adapters.store.postgres.connecting import Address
+    from moothall.adapters.store.postgres.worker import DebateWorker
+
+    async def until_stopped(hall: Hall, worker: DebateWorker) -> None:
+        working = asyncio.create_task(worker.work())
+
+        def stop() -> None:
+            hall.runner.drain(settings.drain_seconds)
+            working.cancel()
+
+        for signal_number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(signal_number, stop)
+        log.info("working", places=settings.worker_runs)
+        with suppress(asyncio.CancelledError):
+            await working
+        await hall.runner.aclose()
+
+    with open_hall(settings) as hall:
+        address = Address(settings.database_url)
+        worker = DebateWorker(address, hall.runner.see_through, settings.worker_runs)
+        _collect_garbage_seldom()
+        asyncio.run(until_stopped(hall, worker))
 
 
 def serve_mcp(hall: Hall, caller: Caller) -> None:
@@ -124,4 +185,50 @@ def _prepare_home(home: Path) -> None:
     if not any(home.iterdir()):
         home.chmod(0o700)
         (home / ".gitignore").write_text("*\n")
+
+
+def _database_in(home: Path) -> Path:
     (home / _DATABASE).touch(mode=0o600)
+    return home / _DATABASE
+
+
+def _open_store(settings: Settings, home: Path) -> tuple[Store, RunLocks]:
+    from moothall.adapters.store.run_locks import FileRunLocks
+    from moothall.adapters.store.sqlite import SqliteStore
+
+    if settings.database_url:
+        store = _open_postgres(settings.database_url)
+        return store, store.run_locks
+    return SqliteStore(_database_in(home)), FileRunLocks(home / "runs")
+
+
+def _open_postgres(url: SecretStr) -> "PostgresStore":
+    _require_driver()
+    from moothall.adapters.store.postgres.store import PostgresStore
+
+    return PostgresStore(url)
+
+
+def _open_queue(settings: Settings) -> Queue | None:
+    """Only a server or a worker pays for importing Procrastinate, and makes its tables."""
+    if not settings.database_url:
+        return None
+    _require_driver()
+    from moothall.adapters.store.postgres.queue import SCHEMA, JobQueue
+    from moothall.adapters.store.postgres.store import PostgresStore
+
+    PostgresStore(settings.database_url, [SCHEMA]).close()
+    return JobQueue()
+
+
+def _require_driver() -> None:
+    if not (find_spec("psycopg") and find_spec("procrastinate")):
+        raise Refused("PostgreSQL needs its driver: pip install 'moothall[postgres]'.")
+
+
+def _require_sqlite(settings: Settings) -> None:
+    if settings.database_url:
+        raise Refused(
+            "`backup` and `restore` are for SQLite, and the database URL selects PostgreSQL; "
+            "use pg_dump and pg_restore."
+        )

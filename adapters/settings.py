@@ -51,6 +51,7 @@ class Settings(CallOptions, BaseSettings):
     )
 
     home: Path = Field(default_factory=_default_home)
+    database_url: SecretStr | None = None
     prices: PriceList = Field(default_factory=dict)
     concurrency: int = Field(8, ge=1, le=1000)
     log_level: Annotated[Literal["debug", "info", "warning", "error"] | None, _lower] = None
@@ -59,6 +60,7 @@ class Settings(CallOptions, BaseSettings):
     port: int = Field(8880, ge=0, le=65_535)
     allowed_hosts: Annotated[tuple[str, ...], NoDecode, _commas] = ()
     queue_limit: int = Field(256, ge=1, le=1_000_000)
+    worker_runs: int = Field(50, ge=1, le=10_000)
     drain_seconds: float = Field(8, ge=0, le=86_400)
     keep_alive: float = Field(15, gt=0, le=3600)
 

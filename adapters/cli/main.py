@@ -16,6 +16,7 @@ from moothall.adapters.cli import (
     history,
     importing,
     mcp,
+    migrating,
     proofs,
     reading,
     redacting,
@@ -59,10 +60,11 @@ _COMMANDS: dict[str, dict[str, Any]] = {
         "rebuild": upkeep.rebuild,
         "backup": backups.backup,
         "restore": backups.restore,
+        "migrate": migrating.migrate,
         "import": importing.import_debates,
     },
     "Look back": {"replay": history.replay, "fork": history.fork, "diff": history.diff},
-    "Serve": {"serve": serving.serve, "mcp": mcp.mcp},
+    "Serve": {"serve": serving.serve, "worker": serving.worker, "mcp": mcp.mcp},
 }
 _FREE_TEXT = ("say", "interject", "close")  # their text may well begin with a hyphen
 

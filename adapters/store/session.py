@@ -1,20 +1,19 @@
 """The store's reads and writes, each on a connection that is already inside a transaction."""
 
-import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Table, func, literal, or_, select, tuple_, union
-from sqlalchemy.exc import DBAPIError
 
 from moothall.adapters.store import statements, tables
+from moothall.adapters.store.backend import Backend, Query
 from moothall.adapters.store.event_log import EventLog
 from moothall.adapters.store.ledger import SqlLedger
 from moothall.adapters.store.number_rows import NumberRows
 from moothall.adapters.store.report_rows import SqlReportRows
-from moothall.adapters.store.search_index import FtsIndex
+from moothall.adapters.store.searchable import StoredIndex
 from moothall.adapters.store.tree_rows import TreeRows
 from moothall.application.ports import (
     DELETED,
@@ -47,51 +46,52 @@ def _batches(items: Collection[str]) -> Iterator[list[str]]:
 
 
 class SqlSnapshot:
-    def __init__(self, connection: Connection, log: EventLog) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection, log: EventLog, backend: Backend) -> None:
+        self.connection = connection
         self._log = log
+        self._backend = backend
         self.latest: Debate | None = None
         """The state to cache once this transaction has ended well."""
 
     @property
-    def search(self) -> FtsIndex:
-        return FtsIndex(self._connection)
+    def search(self) -> StoredIndex:
+        return self._backend.search(self.connection)
 
     @property
     def reports(self) -> SqlReportRows:
-        return SqlReportRows(self._connection)
+        return SqlReportRows(self.connection, self._backend)
 
     @property
     def tree(self) -> TreeRows:
-        return TreeRows(self._connection)
+        return TreeRows(self.connection, self._backend)
 
     @property
     def ledger(self) -> SqlLedger:
-        return SqlLedger(self._connection)
+        return SqlLedger(self.connection, self._backend)
 
     @property
     def numbers(self) -> NumberRows:
-        return NumberRows(self._connection)
+        return NumberRows(self.connection)
 
     def find(self, debate_id: str) -> str | None:
-        found = statements.FIND.run(self._connection, id=debate_id).fetchall()
+        found = statements.FIND.run(self.connection, id=debate_id).fetchall()
         return found[0][0] if found else None
 
     def load(self, debate_id: str) -> Debate | None:
-        found = statements.FIND.run(self._connection, id=debate_id).fetchall()
-        self.latest = self._log.load(self._connection, *found[0]) if found else None
+        found = statements.FIND.run(self.connection, id=debate_id).fetchall()
+        self.latest = self._log.load(self.connection, *found[0]) if found else None
         return self.latest
 
     def texts(self, stream: str, commitments: Collection[str]) -> Bodies:
         """Each is checked as it is read, so no view or prompt carries a forged text."""
         texts = tables.texts.c
         if len(commitments) <= _FEW:
-            read = partial(statements.TEXT.run, self._connection, stream=stream)
+            read = partial(statements.TEXT.run, self.connection, stream=stream)
             rows = [row for c in commitments for row in read(commitment=c).fetchall()]
         else:
             query = select(texts.commitment, texts.salt, texts.body).where(texts.stream == stream)
             batches = (query.where(texts.commitment.in_(batch)) for batch in _batches(commitments))
-            rows = [row for batch in batches for row in self._connection.execute(batch)]
+            rows = [row for batch in batches for row in self.connection.execute(batch)]
         if not all(Text(*row).is_intact() for row in rows):
             raise Damaged("A stored text was altered; run `moothall verify` to see where.")
         return {commitment: body for commitment, _, body in rows}
@@ -113,13 +113,13 @@ class SqlSnapshot:
             query = query.where(
                 tuple_(states.opened_at, states.stream) < tuple_(*map(literal, before))
             )
-        return list(map(StateRow._make, self._connection.execute(query.limit(limit))))
+        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
 
     def find_agent(self, name_key: str) -> str | None:
         agents = tables.agents.c
         known_as = or_(agents.name == name_key, agents.stream == name_key)
         query = select(agents.stream).where(known_as, agents.name.is_not(None))
-        return self._connection.scalar(query)
+        return self.connection.scalar(query)
 
     def load_agent(self, stream: str) -> Agent | None:
         history = self.history(stream)
@@ -130,18 +130,18 @@ class SqlSnapshot:
 
     def history(self, stream: str) -> Sequence[Envelope[Event]]:
         for _, length, head, _ in self._rows(tables.heads, stream):
-            return self._log.history(self._connection, stream, length, head)
+            return self._log.history(self.connection, stream, length, head)
         return []
 
     def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
         position_of = tables.events.c.id
         query = select(tables.events).where(position_of > position).order_by(position_of)
-        return list(map(EventRow._make, self._connection.execute(query.limit(limit))))
+        return list(map(EventRow._make, self.connection.execute(query.limit(limit))))
 
     def agents(self) -> list[AgentRow]:
         name = tables.agents.c.name
         query = select(tables.agents).where(name.is_not(None)).order_by(name)
-        return list(map(AgentRow._make, self._connection.execute(query)))
+        return list(map(AgentRow._make, self.connection.execute(query)))
 
     def sealed_token(self, stream: str) -> bytes | None:
         return next((sealed for _, sealed in self._rows(tables.tokens, stream)), None)
@@ -149,11 +149,11 @@ class SqlSnapshot:
     def streams(self) -> Iterator[str]:
         others = (tables.heads, tables.texts, tables.requests, tables.tokens, *tables.READ_MODELS)
         query = union(select(tables.events.c.originator_id), *(select(t.c.stream) for t in others))
-        return iter(self._connection.scalars(query))
+        return (stream for (stream,) in self.scan(query.order_by("originator_id")))
 
     def streams_holding(self, body: str) -> list[str]:
         texts = tables.texts.c
-        return list(self._connection.scalars(select(texts.stream).where(texts.body == body)))
+        return list(self.connection.scalars(select(texts.stream).where(texts.body == body)))
 
     def stored(self, stream: str) -> StoredStream:
         try:
@@ -168,24 +168,27 @@ class SqlSnapshot:
                 agent=next(map(AgentRow._make, self._rows(tables.agents, stream)), None),
                 sealed_token=self.sealed_token(stream),
             )
-        except (DBAPIError, sqlite3.Error) as error:
+        except self._backend.unreadable as error:
             raise Damaged(f"The rows of the stream {stream} cannot be read.") from error
 
     def length(self) -> int:
-        return self._connection.scalar(select(func.max(tables.events.c.id))) or 0
+        return self.connection.scalar(select(func.max(tables.events.c.id))) or 0
 
     def first_gap(self) -> int | None:
         position = tables.events.c.id
         expected = func.row_number().over(order_by=position).label("expected")
         numbered = select(position, expected).subquery()
         gap = select(numbered.c.expected).where(numbered.c.id != numbered.c.expected).limit(1)
-        return self._connection.scalar(gap)
+        return self.connection.scalar(gap)
 
     def requests(self, stream: str) -> Sequence[RequestRow]:
         return list(map(RequestRow._make, self._rows(tables.requests, stream)))
 
+    def scan(self, query: Query) -> Iterator[Any]:
+        return self._backend.scan(self.connection, query)
+
     def _rows(self, table: Table, stream: str) -> Sequence[Any]:
-        rows: list[Any] = statements.rows_of(table).run(self._connection, stream=stream).fetchall()
+        rows: list[Any] = statements.rows_of(table).run(self.connection, stream=stream).fetchall()
         return rows
 
 
@@ -206,7 +209,7 @@ class SqlTransaction(SqlSnapshot):
         self._replace(tables.tokens, event.stream, {"sealed": sealed_token} if sealed_token else {})
 
     def _append(self, events: Sequence[Envelope[Event]], texts: Sequence[Text]) -> None:
-        connection, last = self._connection, events[-1]
+        connection, last = self.connection, events[-1]
         stream = last.stream
         self._log.append(connection, events)
         write_head = statements.INSERT_HEAD if events[0].seq == 1 else statements.UPDATE_HEAD
@@ -222,10 +225,10 @@ class SqlTransaction(SqlSnapshot):
     def erase(self, stream: str, commitments: Collection[str]) -> None:
         of_stream = tables.texts.delete().where(tables.texts.c.stream == stream)
         for batch in _batches(commitments):
-            self._connection.execute(of_stream.where(tables.texts.c.commitment.in_(batch)))
+            self.connection.execute(of_stream.where(tables.texts.c.commitment.in_(batch)))
 
     def project(self, rows: ReadModels) -> None:
-        connection, state = self._connection, rows.state
+        connection, state = self.connection, rows.state
         if state:
             values = state._asdict()
             if not statements.UPDATE_STATE.run(connection, of=state.stream, **values).rowcount:
@@ -244,21 +247,21 @@ class SqlTransaction(SqlSnapshot):
 
     def _replace(self, table: Table, stream: str, values: dict[str, Any]) -> None:
         """With no values, the stream is left with no row."""
-        self._connection.execute(table.delete().where(table.c.stream == stream))
+        self.connection.execute(table.delete().where(table.c.stream == stream))
         if values:
-            self._connection.execute(table.insert(), values | {"stream": stream})
+            self.connection.execute(table.insert(), values | {"stream": stream})
 
     def clear_read_models(self) -> None:
         self.search.clear_words()
         self.tree.clear()
         for table in tables.READ_MODELS:
-            self._connection.execute(table.delete())
+            self.connection.execute(table.delete())
 
     def request(self, key: str) -> RequestRow | None:
         query = select(tables.requests).where(tables.requests.c.key == key)
-        return next(map(RequestRow._make, self._connection.execute(query).all()), None)
+        return next(map(RequestRow._make, self.connection.execute(query).all()), None)
 
     def remember(self, request: RequestRow) -> None:
         requests = tables.requests
-        self._connection.execute(requests.delete().where(requests.c.key == request.key))
-        self._connection.execute(requests.insert(), request._asdict())
+        self.connection.execute(requests.delete().where(requests.c.key == request.key))
+        self.connection.execute(requests.insert(), request._asdict())
