@@ -7,10 +7,11 @@ from moothall.adapters.formats.court_table.importing import import_database
 from moothall.adapters.http.court_table.presenting import discussion_of, log_of
 from moothall.application.agents.messages import AddAgent, RemoveAgent
 from moothall.application.commands import Caller, DeleteDebate
+from moothall.application.queries import ListDebates
 from moothall.domain.errors import InvalidInput
 from support.api import Api
 from support.court import TOKEN, Court
-from support.desk import ACTOR, bytes_in, dump
+from support.desk import ACTOR, Desk, bytes_in, dump
 
 CALLER = Caller(ACTOR)
 AT = "2026-02-13 09:30:00.123456789 +0700 WIB m=+245.850218253"
@@ -200,3 +201,19 @@ def test_a_damaged_or_foreign_file_is_refused_whole(old, desk):
     with pytest.raises(InvalidInput, match="not a Court Table database"):
         import_database(desk.hall, desk.home / "moothall.db", CALLER)
     assert dump(desk.home) == before
+
+
+def test_ids_survive_a_move_to_postgresql_and_a_rebuild_there(old, desk, moothall, database_url):
+    old.discussion(2, [said(1), said(2)])
+    old.discussion(3, [said(2)])
+    report = import_database(desk.hall, old.path, CALLER)
+    before = [shown(desk, number) for number in (1, 3)]
+    moothall("migrate", "--to", database_url)
+    with Desk(desk.home, database_url=database_url) as moved:
+        moved.do(DeleteDebate, id=report.discussions[1].name, reason="unwanted")
+        moved.rebuild()
+        assert [shown(moved, number) for number in (1, 3)] == before
+        assert len(moved.hall.queries.debates(ListDebates()).debates) == 2
+        old.discussion(4, [said(2)])  # the same first speaker and time would mark a repeat
+        assert import_database(moved.hall, old.path, CALLER).discussions[3].id == 4
+        assert moved.verify().ok
