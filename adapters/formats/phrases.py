@@ -36,7 +36,8 @@ def tally_line(decision: Decision) -> str:
 
 
 def failure_line(failure: Failure) -> str:
-    return f"{failure.seat} ({failure.model}), {failure.phase}: {failure.cause}"
+    model = f" ({failure.model})" if failure.model else ""
+    return f"{failure.seat}{model}, {failure.phase}: {failure.cause}"
 
 
 def fallback_line(change: Reassignment) -> str:
@@ -45,7 +46,8 @@ def fallback_line(change: Reassignment) -> str:
 
 def imported_notice(imported: Imported) -> str:
     claims = "its times and names are that program's claims"
-    return f"Imported from {imported.source}: {claims}. {findings_line(imported.findings)}"
+    hashes = "" if imported.findings == Findings() else f" {findings_line(imported.findings)}"
+    return f"Imported from {imported.source}: {claims}.{hashes}"
 
 
 def forked_notice(origin: str, seq: int) -> str:

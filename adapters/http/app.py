@@ -16,6 +16,7 @@ from moothall.adapters.http import (
     report_service,
     streams,
 )
+from moothall.adapters.http.court_table import agent_routes, discussion_routes
 from moothall.adapters.http.errors import translate_errors
 from moothall.adapters.http.guard import Guard
 from moothall.adapters.http.metrics import Metrics
@@ -33,6 +34,8 @@ _ROUTERS = (
     audit_service.router,
     streams.router,
     operations.router,
+    agent_routes.router,
+    discussion_routes.router,
 )
 
 

@@ -21,6 +21,8 @@ NEEDED = {
         *methods("Report", "ReportDecisions ReportInterventions ReportUsage ReportAgreement"),
         *methods("Audit", "Checkpoint GetVerifierKey VerifyCheckpoint ExportBundle VerifyBundle"),
         *methods("Agent", "ListAgents"),
+        *(("GET", f"/api/agents{rest}") for rest in ("", "/{id}")),
+        *(("GET", f"/api/discussions{rest}") for rest in ("", "/{id}", "/{id}/stream")),
         ("GET", "/v1/events"),
         ("GET", "/v1/debates/{id}/events"),
         ("GET", "/metrics"),
@@ -31,11 +33,19 @@ NEEDED = {
     "write": [
         *methods("Debate", "Ask ResumeDebate OpenDebate SubmitTurn RetryTurn Interject"),
         *methods("Debate", "PickSpeaker CloseDebate ForkDebate"),
+        ("POST", "/api/discussions"),
+        ("POST", "/api/discussions/{id}/retry/{agentId}"),
     ],
-    "moderate": methods("Debate", "ForceClose Redact RedactMatching"),
+    "moderate": [
+        *methods("Debate", "ForceClose Redact RedactMatching DeleteDebate"),
+        ("POST", "/api/discussions/{id}/stop"),
+        ("DELETE", "/api/discussions/{id}"),
+    ],
     "admin": [
         *methods("Debate", "Rebuild"),
-        *methods("Agent", "AddAgent EditAgent RemoveAgent PingAgent"),
+        *methods("Agent", "AddAgent EditAgent RemoveAgent PingAgent DuplicateAgent"),
+        *(("POST", f"/api/agents{rest}") for rest in ("", "/{id}/ping", "/{id}/duplicate")),
+        *((method, "/api/agents/{id}") for method in ("PUT", "DELETE")),
         *methods("Key", "CreateApiKey ListApiKeys RevokeApiKey"),
     ],
 }
@@ -135,7 +145,9 @@ def fields_of(schema, operation):
 def test_no_odd_value_in_any_field_of_any_route_breaks_the_server(desk, client, server):
     """None of the values is a URL or a model, so nothing but the test's own model is called."""
     key = bearer(make_keys(desk)["admin"])
-    known = SOUND | {"provider_url": server.url}
+    known = SOUND | {"provider_url": server.url, "agent_ids": [1]}
+    first = {"name": "first", "model": "offline"}
+    client.post("/moothall.v1.AgentService/AddAgent", json=first, headers=key).raise_for_status()
     desk.open()
     schema, tried = client.app.openapi(), set()
     for path, operations in schema["paths"].items():

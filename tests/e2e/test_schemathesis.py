@@ -12,7 +12,7 @@ from support.access import make_keys, pin_providers
 from support.api import Api, bearer
 from support.model_server import PATIENCE
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "6"))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "8"))
 
 
 def tamed(value, url, name=""):
@@ -26,13 +26,14 @@ def tamed(value, url, name=""):
     return 2 if "rounds" in name and isinstance(value, int | float) and 2 < value <= 1e4 else value
 
 
-def aimed(case):
+def aimed(case, ids):
     """A made-up name finds nothing, so give one that exists."""
     if isinstance(case.body, dict):
         known = {"id": "d", "seat": "Wind", "models": ["a"], "model": "openai:m"}
+        known |= {"agent_ids": [1], "moderator_id": None}
         known |= {"name": "a"} if case.path.endswith(("EditAgent", "PingAgent")) else {}
         case.body = {name: known.get(name, value) for name, value in case.body.items()}
-    name = "d" if case.path.startswith("/v1/") else 1
+    name = next((given for start, given in ids.items() if case.path.startswith(start)), "d")
     case.path_parameters = dict.fromkeys(case.path_parameters or (), name)
 
 
@@ -43,13 +44,14 @@ def test_no_request_gets_a_5xx(desk, moothall, server, monkeypatch):
     api("AgentService/AddAgent", name="a", model="openai:m", url=server.url)
     api("OpenDebate", topic="Seeds", id="d", protocol="mediated")
     api("SubmitTurn", id="d", seat="Wind", content="Hello.")
+    ids = {path: api.http.get(path).json()[0]["id"] for path in ("/api/agents", "/api/discussions")}
     document = api.http.get("/openapi.json").json()
     session, statuses = requests.Session(), {}
     session.trust_env = False
 
     def send(case, aim):
         if aim:
-            aimed(case)
+            aimed(case, ids)
         case.body = tamed(case.body, server.url)
         request = case.as_transport_kwargs(api.origin, bearer(key))
         assert b"url" not in (raw if isinstance(raw := request.get("data"), bytes) else b"")
@@ -61,7 +63,7 @@ def test_no_request_gets_a_5xx(desk, moothall, server, monkeypatch):
     operations = [
         each.ok() for each in schemathesis.openapi.from_dict(document).get_all_operations()
     ]
-    ends_things = ("Close", "Redact", "Remove", "DELETE")
+    ends_things = ("Close", "Redact", "Remove", "Delete", "DELETE", "stop")
     for operation in sorted(operations, key=lambda o: any(w in o.label for w in ends_things)):
         takes_input = operation.path not in ("/healthz", "/readyz", "/metrics")
         for mode in GenerationMode if takes_input else [GenerationMode.POSITIVE]:
