@@ -136,8 +136,9 @@ def test_no_token_comes_back_even_if_the_provider_echoes_it(api, server, home):
     assert "Your header was" in str(debate["transcript"])
     api("GetLog", id="d")
     assert api.http.post("/api/agents/1/ping").status_code == 400
-    discussion = f"discussions/{api.http.get('/api/discussions').json()[0]['id']}"
-    for path in ("agents", "agents/1", discussion, f"{discussion}/stream"):
+    form = {"topic": QUESTION, "agent_ids": [1, 2], "max_rounds": 1}
+    discussion = f"discussions/{api.http.post('/api/discussions', json=form).json()['id']}"
+    for path in ("agents", "agents/1", f"{discussion}/stream", discussion):
         api.http.get(f"/api/{path}").raise_for_status()
     for format_ in Format:
         api("ExportDebate", id="d", format=format_)

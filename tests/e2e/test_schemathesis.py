@@ -44,6 +44,7 @@ def test_no_request_gets_a_5xx(desk, moothall, server, monkeypatch):
     api("AgentService/AddAgent", name="a", model="openai:m", url=server.url)
     api("OpenDebate", topic="Seeds", id="d", protocol="mediated")
     api("SubmitTurn", id="d", seat="Wind", content="Hello.")
+    api.http.post("/api/discussions", json={"topic": "Seeds", "agent_ids": [1]}).raise_for_status()
     ids = {path: api.http.get(path).json()[0]["id"] for path in ("/api/agents", "/api/discussions")}
     document = api.http.get("/openapi.json").json()
     session, statuses = requests.Session(), {}
