@@ -52,7 +52,10 @@ class Commands:
         """Carry a command out, whole or not at all. This calls no model: the runner does."""
         caller.require(type(command))
         with self._store.writing() as tx:
-            receipt = _repeated(tx, command, caller) or self._carry_out(tx, command, caller)
+            earlier = _repeated(tx, command, caller)
+            receipt, stream = (earlier, None) if earlier else self._carry_out(tx, command, caller)
+        if stream:
+            log.info("command", command=type(command).__name__, debate=stream)
         if isinstance(command, _ERASURES):
             return receipt.model_copy(update=dict(self._sweeper.sweep_for(caller)))
         if isinstance(command, commands.ForceClose):
@@ -82,7 +85,7 @@ class Commands:
         if self._queue and runs.needs_a_runner(debate):
             self._queue.add(tx, debate.stream)
 
-    def _carry_out(self, tx: Transaction, command: Command, caller: Caller) -> Receipt:
+    def _carry_out(self, tx: Transaction, command: Command, caller: Caller) -> tuple[Receipt, str]:
         if isinstance(command, commands.OpenDebate):
             draft, debate_id = self._convener.open(tx, command, caller)
         else:
@@ -104,8 +107,7 @@ class Commands:
         idempotency.remember(tx, command, caller, draft.events)
         unit_of_work.save(tx, draft, debate_id)
         self.enqueue(tx, draft.debate)
-        log.info("command", command=type(command).__name__, debate=draft.stream)
-        return _receipt(command, debate_id, draft.debate, draft.events)
+        return _receipt(command, debate_id, draft.debate, draft.events), draft.stream
 
     def _retry(
         self, tx: Transaction, draft: Draft, command: commands.RetryTurn, caller: Caller

@@ -1,7 +1,6 @@
 """The store's reads and writes, each on a connection that is already inside a transaction."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -36,7 +35,6 @@ from moothall.domain.events import Event
 from moothall.domain.texts import Bodies, Text
 
 _BATCH = 500  # well under any database's limit on bound values
-_FEW = 64  # so many prepared look-ups take less time than building one query
 
 
 def _batches(items: Collection[str]) -> Iterator[list[str]]:
@@ -84,14 +82,11 @@ class SqlSnapshot:
 
     def texts(self, stream: str, commitments: Collection[str]) -> Bodies:
         """Each is checked as it is read, so no view or prompt carries a forged text."""
-        texts = tables.texts.c
-        if len(commitments) <= _FEW:
-            read = partial(statements.TEXT.run, self.connection, stream=stream)
-            rows = [row for c in commitments for row in read(commitment=c).fetchall()]
-        else:
-            query = select(texts.commitment, texts.salt, texts.body).where(texts.stream == stream)
-            batches = (query.where(texts.commitment.in_(batch)) for batch in _batches(commitments))
-            rows = [row for batch in batches for row in self.connection.execute(batch)]
+        rows = [
+            row
+            for batch in _batches(commitments)
+            for row in statements.read_texts(self.connection, stream, batch)
+        ]
         if not all(Text(*row).is_intact() for row in rows):
             raise Damaged("A stored text was altered; run `moothall verify` to see where.")
         return {commitment: body for commitment, _, body in rows}

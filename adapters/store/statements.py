@@ -6,6 +6,7 @@ which is most of the cost of a turn. Only columns that need no type conversion m
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import cycle
 from typing import Any
 
 from sqlalchemy import Connection, Dialect, Table, bindparam, func, or_, select
@@ -52,11 +53,6 @@ FIND = Prepared(
     .join_from(states, heads, states.c.stream == heads.c.stream, isouter=True)
     .where(or_(states.c.name == bindparam("id"), states.c.stream == bindparam("id")))
 )
-TEXT = Prepared(
-    select(texts.c.commitment, texts.c.salt, texts.c.body).where(
-        texts.c.stream == bindparam("stream"), texts.c.commitment == bindparam("commitment")
-    )
-)
 INSERT_EVENT = _insert(events)
 INSERT_TEXT = _insert(texts)
 INSERT_HEAD = Prepared(heads.insert().values(stream=bindparam("stream"), **_head).inline())
@@ -77,3 +73,18 @@ def rows_of(table: Table) -> Prepared:
     else:
         stream, order = table.c.stream, list(table.primary_key)
     return Prepared(select(table).where(stream == bindparam("stream")).order_by(*order))
+
+
+def read_texts(connection: Connection, stream: str, commitments: Sequence[str]) -> list[Any]:
+    """In one query, padded to a power of two so that a few statements serve every count."""
+    places = 1 << (len(commitments) - 1).bit_length()
+    values = {f"c{n}": commitment for n, commitment in zip(range(places), cycle(commitments))}
+    rows: list[Any] = _texts_among(places).run(connection, stream=stream, **values).fetchall()
+    return rows
+
+
+@cache
+def _texts_among(places: int) -> Prepared:
+    wanted = texts.c.commitment.in_([bindparam(f"c{n}") for n in range(places)])
+    query = select(texts.c.commitment, texts.c.salt, texts.c.body)
+    return Prepared(query.where(texts.c.stream == bindparam("stream"), wanted))

@@ -11,6 +11,7 @@ from moothall.application.handlers import Commands
 from moothall.application.log import log
 from moothall.application.ports import Provider, ProviderFailure, Store
 from moothall.application.queries import load
+from moothall.application.running.clerk import Clerk
 from moothall.domain import attempts, prompts
 from moothall.domain.budgets import estimate_tokens, is_known
 from moothall.domain.debate import Debate
@@ -39,6 +40,8 @@ class SeatCall:
     """Learned from refusals and shared by the run's calls, so that each is paid for once."""
     on_text: Callable[[str], None] | None
     on_change: Callable[[Debate], None]
+    clerk: Clerk
+    opened_at: str
 
     @property
     def _timeout(self) -> float:
@@ -56,7 +59,7 @@ class SeatCall:
     async def _attempt(self, number: int, deadline: float) -> float | None:
         """The seconds to wait before another attempt, or None if there is to be none."""
         settings, room = self._fitted()
-        prompt = await asyncio.to_thread(self._prompt, room)
+        prompt = await self.clerk.do(self.opened_at, partial(self._prompt, room))
         started = time.perf_counter()
         try:
             # An SDK's own timeout bounds each read, which a trickling reply outlives.
@@ -142,4 +145,4 @@ class SeatCall:
 
     async def _record(self, decide: Callable[[Draft], None]) -> None:
         change = partial(self.commands.change, self.stream, self.actor, decide)
-        self.on_change(await asyncio.to_thread(change))
+        self.on_change(await self.clerk.do(self.opened_at, change))

@@ -15,6 +15,7 @@ from moothall.application.models import Models
 from moothall.application.ports import Provider, Store
 from moothall.application.queries import current
 from moothall.application.running.calling import SeatCall
+from moothall.application.running.clerk import Clerk
 from moothall.application.running.ports import Watcher
 from moothall.domain import runs
 from moothall.domain.debate import Debate
@@ -35,6 +36,7 @@ class Drive:
     commands: Commands
     models: Models
     slots: Mapping[str, asyncio.Semaphore]
+    clerk: Clerk
     actor: Actor
     watcher: Watcher
     news: News
@@ -128,6 +130,8 @@ class Drive:
                 windows=self._windows,
                 on_text=partial(self.watcher.speaking, seat) if self.watcher.streams else None,
                 on_change=self._see,
+                clerk=self.clerk,
+                opened_at=self.debate.history[0].at,
             ).make()
 
     def _provider(self, model: Model) -> Provider:

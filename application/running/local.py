@@ -14,6 +14,7 @@ from moothall.application.log import log
 from moothall.application.models import Models
 from moothall.application.ports import RunLocks, Store
 from moothall.application.queries import current
+from moothall.application.running.clerk import Clerk
 from moothall.application.running.driving import Drive
 from moothall.application.running.ports import Run, Watcher
 from moothall.domain import runs
@@ -43,6 +44,7 @@ class LocalRuns:
         self._models = models
         self._locks = locks
         self._follower = follower
+        self._clerk = Clerk()
         self._slots: dict[str, asyncio.Semaphore] = defaultdict(
             partial(asyncio.Semaphore, concurrency)
         )
@@ -172,6 +174,7 @@ class LocalRuns:
                 commands=self._commands,
                 models=self._models,
                 slots=self._slots,
+                clerk=self._clerk,
                 actor=Actor(kind="runner", name=caller.actor.name, via=caller.actor.via),
                 watcher=watcher,
                 news=news,
