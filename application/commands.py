@@ -288,4 +288,8 @@ class ResumeDebate(DebateCommand):
     prompting: PromptOptions | None = None
 
 
+class CarryOn(ResumeDebate):
+    """A run that follows from another command or a restart, and so changes no setting."""
+
+
 Command = OpenDebate | DebateCommand

@@ -76,14 +76,18 @@ class Feeds:
         async with aclosing(self._follower.changes(stream)) as changes:
             async for _ in changes:
                 while True:
+                    erasures = self._follower.erasures
                     page = await self._shared(stream, after, read)
                     for fed in page.events:
                         yield fed
                         after = fed.cursor
-                    if page.last:
-                        return
-                    if len(page.events) < _PAGE:
-                        break
+                        if erasures != self._follower.erasures:
+                            break  # the rest of the page may hold what was erased
+                    else:
+                        if page.last:
+                            return
+                        if len(page.events) < _PAGE:
+                            break
 
     async def _shared(
         self, stream: str | None, after: int, read: Callable[[Snapshot, int], _Page]

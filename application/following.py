@@ -3,15 +3,20 @@
 import asyncio
 import math
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Iterator, Mapping
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import Context
 
-from moothall.application.ports import Store
-from moothall.domain.errors import MoothallError
+from moothall.application.ports import EventRow, Store
+from moothall.domain.errors import MoothallError, Unavailable
+from moothall.domain.events import TextsRedacted
 
 POLL_SECONDS = 0.1
 _BATCH = 1000
+
+
+class Stopping(Unavailable):
+    """This process is stopping, so whoever follows the log must go to another."""
 
 
 class News(asyncio.Event):
@@ -30,6 +35,9 @@ class Follower:
         self._task: asyncio.Task[None] | None = None
         self.tick = 0
         """Rises whenever flags are set."""
+        self.erasures = 0
+        """Rises when a text that was read earlier may have been erased."""
+        self._stopping = False
 
     @contextmanager
     def watching(self, stream: str | None) -> Iterator[News]:
@@ -50,29 +58,36 @@ class Follower:
     async def changes(self, stream: str | None) -> AsyncGenerator[None, None]:
         """Yields at once, and then whenever there may be more to read."""
         with self.watching(stream) as flag:
-            while True:
+            while not self._stopping:
                 flag.clear()
                 yield
                 await flag.wait()
+        raise Stopping("The server is stopping; connect again.")
+
+    def stop(self) -> None:
+        """End every `changes`. Those who are only `watching` go on being told."""
+        self._stopping = True
+        self._wake(dict.fromkeys(self._flags, math.inf))
 
     async def _follow(self) -> None:
         position: int | None = None
         while True:
             try:
-                position, grown = await asyncio.to_thread(self._look, position)
+                position, rows = await asyncio.to_thread(self._look, position)
             except MoothallError:  # each watcher meets the failure in its own read
-                position, grown = None, None
-            if grown is None:
+                position, rows = None, None
+            self.erasures += rows is None or any(row.type == TextsRedacted.type for row in rows)
+            if rows is None:
                 self._wake(dict.fromkeys(self._flags, math.inf))
-            elif grown:
-                self._wake({None: math.inf} | grown)
+            elif rows:
+                self._wake({None: math.inf} | {row.stream: row.seq for row in rows})
             await asyncio.sleep(POLL_SECONDS)
 
-    def _look(self, position: int | None) -> tuple[int, dict[str, int] | None]:
-        """The log's end, and the length of each stream that grew; None if any of them may have."""
+    def _look(self, position: int | None) -> tuple[int, Sequence[EventRow] | None]:
+        """The log's end, and what is new; None if anything may be."""
         with self._store.reading() as snapshot:
             if position is not None and len(rows := snapshot.log_after(position, _BATCH)) < _BATCH:
-                return rows[-1].position if rows else position, {r.stream: r.seq for r in rows}
+                return rows[-1].position if rows else position, rows
             return snapshot.length(), None
 
     def _wake(self, lengths: Mapping[str | None, float]) -> None:

@@ -48,9 +48,14 @@ class Forker:
         self, command: ForkDebate, caller: Caller, watcher: Watcher | None = None
     ) -> Run:
         """Fork, and return once any model that is due is being asked."""
-        async with self._runner.room():
+        async with self._runner.room(unless=partial(self._starts_no_run, command, caller)):
             debate_id, fresh = await asyncio.to_thread(self._fork, command, caller)
             return await self._runner.follow_up(debate_id, caller, watcher, unpause=fresh)
+
+    def _starts_no_run(self, command: ForkDebate, caller: Caller) -> bool:
+        with self._store.writing() as tx:
+            repeat = idempotency.earlier(tx, command, caller)
+            return bool(repeat) or load(tx, command.id).protocol.by_hand
 
     def _fork(self, command: ForkDebate, caller: Caller) -> tuple[str, bool]:
         """The fork's id, and whether it is new rather than made by an earlier, same request."""

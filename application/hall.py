@@ -68,7 +68,9 @@ class Hall:
         self.reports = Reporter(store)
         local = LocalRuns(store, self.commands, models, locks, self.follower, concurrency)
         queued = queue and QueuedRuns(store, self.commands, locks, self.follower, queue)
-        self.runner = Runner(store, self.commands, local, queued or local, queue_limit)
+        self.runner = Runner(
+            store, self.commands, self.follower, local, queued or local, queue_limit
+        )
         self.forker = Forker(store, models, self.commands, self.runner)
         self.auditor = Auditor(store)
         self.notary = Notary(store, keyring, self.auditor)

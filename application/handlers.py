@@ -136,10 +136,15 @@ class Commands:
             timed = {seat: m for seat, m in debate.holders.items() if m and m.timeout}
             untimed = {seat: m.model_copy(update={"timeout": None}) for seat, m in timed.items()}
             seating = Seating(named={**untimed, **seating.named})
-        settings = command.settings.over(self._configured.raising(debate.settings))
+        automatic = isinstance(command, commands.CarryOn)
+        limits = debate.settings if automatic else self._configured.raising(debate.settings)
+        settings = command.settings.over(limits)
         runs.start_run(draft, settings, seating, instructions_from(command.prompting, caller))
         for model in filter(None, set(debate.holders.values())):
-            self._models.require_callable(tx, caller, model)
+            if automatic and model.agent:  # one that was removed fails only its own turns
+                require_allowed(model.name, caller)
+            else:
+                self._models.require_callable(tx, caller, model)
         if fallback := debate.opened.fallback:  # it may never be needed, so it need not work yet
             require_allowed(fallback.name, caller)
 

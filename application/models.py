@@ -102,4 +102,4 @@ class Models:
         return Model(name=self._providers.resolve(meant))
 
     def _access(self, snapshot: Snapshot, model: Model) -> Access | None:
-        return self._agents.access(snapshot, model.agent) if model.agent else None
+        return self._agents.access(snapshot, model.agent, model.name) if model.agent else None

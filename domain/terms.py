@@ -100,6 +100,10 @@ class Model(Value):
     """Replaces the debate's own."""
 
 
+def provider_of(model: str) -> str:
+    return model.partition(":")[0]
+
+
 class Holder(Value):
     seat: str
     model: Model | None = None

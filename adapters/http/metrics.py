@@ -15,6 +15,7 @@ from prometheus_client import (
 from moothall.application.hall import Hall
 from moothall.domain.chain import Envelope
 from moothall.domain.events import AttemptFailed, Contribution, Event
+from moothall.domain.terms import provider_of
 
 _REQUEST_SECONDS = (0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300)
 _CALL_SECONDS = (0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
@@ -65,7 +66,7 @@ class Metrics:
         event = written[0].event if written else None
         if not (isinstance(event, Contribution) and event.call and event.model):
             return
-        provider = event.model.partition(":")[0]  # callers can make up any number of models
+        provider = provider_of(event.model)  # callers can make up any number of models
         outcome = event.fault if isinstance(event, AttemptFailed) else "ok"
         self._calls.labels(provider, outcome).observe(event.call.latency_ms / 1000)
         if usage := event.usage:

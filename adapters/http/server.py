@@ -10,6 +10,7 @@ from functools import partial
 
 import uvicorn
 from fastapi import FastAPI
+from sse_starlette.sse import AppStatus
 
 from moothall.adapters.settings import Settings
 from moothall.application.hall import Hall
@@ -27,6 +28,8 @@ class _Server(uvicorn.Server):
             timeout_graceful_shutdown=math.ceil(drain_seconds) + 1,
         )
         super().__init__(config)
+        # The drain ends our own streams, and an MCP call's must first send its result.
+        AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
         self._drain = partial(hall.runner.drain, drain_seconds)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -36,9 +36,10 @@ from moothall.domain.errors import (
     Forbidden,
     InvalidInput,
     NotFound,
+    Refused,
 )
 from moothall.domain.events import Event
-from moothall.domain.terms import CallSettings
+from moothall.domain.terms import CallSettings, provider_of
 from moothall.domain.texts import SALT_BYTES, Text, TextRef, commit
 from moothall.domain.values import MAX_NAME_CHARS, OFFLINE
 
@@ -72,12 +73,17 @@ class Agents:
         stream = snapshot.find_agent(name_key(name))
         return snapshot.load_agent(stream) if stream else None
 
-    def access(self, snapshot: Snapshot, stream: str) -> Access:
-        """The agent's URL and token as they are now."""
+    def access(self, snapshot: Snapshot, stream: str, seated_as: str | None = None) -> Access:
+        """The agent's URL and token as they are now, if they still suit the model seated."""
         agent = snapshot.load_agent(stream)
         if agent is None or agent.removed:
             who = f"The agent '{agent.name}'" if agent else "The agent"
             raise NotFound(f"{who} has been removed; name another agent or a model.")
+        if seated_as and provider_of(seated_as) != provider_of(agent.model):
+            raise Refused(
+                f"The agent '{agent.name}' has moved to another provider since it took this seat; "
+                "name it again to seat it as it is now."
+            )
         url = _url(snapshot, agent)
         if agent.profile.sealed is None:
             return Access(url)

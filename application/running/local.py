@@ -7,7 +7,7 @@ from contextlib import suppress
 from contextvars import Context
 from functools import partial
 
-from moothall.application.commands import REMOTE, Caller, ResumeDebate
+from moothall.application.commands import REMOTE, Caller, CarryOn, ResumeDebate
 from moothall.application.following import Follower
 from moothall.application.handlers import Commands
 from moothall.application.log import log
@@ -25,8 +25,6 @@ from moothall.domain.terms import Actor, PauseCause
 
 _FIRST_WAIT_SECONDS = 0.1
 _LONGEST_WAIT_SECONDS = 5
-_SERVICE = Caller(Actor(kind="runner", name="moothall", via=REMOTE))
-"""Not local, so that taking a debate over never starts a program."""
 
 
 class LocalRuns:
@@ -61,7 +59,7 @@ class LocalRuns:
         return len(self._claims)
 
     async def backlog(self) -> int:
-        return self.running
+        return sum(claim.done() for claim in self._claims.values())
 
     async def resume(
         self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher
@@ -70,7 +68,7 @@ class LocalRuns:
         await asyncio.gather(*(r.finished() for r in stopping), return_exceptions=True)
         self._claims[run] = claim = asyncio.Future[None]()
         run.task = task = asyncio.create_task(self._run(run, command, caller, watcher))
-        task.add_done_callback(partial(self._ended, run))
+        task.add_done_callback(partial(self._ended, run, isinstance(command, CarryOn)))
         await asyncio.wait([task, claim], return_when=asyncio.FIRST_COMPLETED)
         if task.done():
             task.result()
@@ -79,7 +77,7 @@ class LocalRuns:
     async def carry_on(self, run: Run, debate: Debate, caller: Caller, watcher: Watcher) -> Run:
         if runs.needs_a_runner(debate):
             with suppress(Conflict):  # it has one already
-                return await self.resume(run, ResumeDebate(id=run.id), caller, watcher)
+                return await self.resume(run, CarryOn(id=run.id), caller, watcher)
         ours = (r for r, claim in self._claims.items() if r.stream == run.stream and claim.done())
         return next(ours, None) or Run(run.id)
 
@@ -91,9 +89,9 @@ class LocalRuns:
         wait = _FIRST_WAIT_SECONDS
         while self._drain_by is None:
             try:
-                if not runs.needs_a_runner(await self._load(stream)):
+                if not runs.needs_a_runner(debate := await self._load(stream)):
                     return True
-                await self._take_over(stream)
+                await self._take_over(debate)
             except (Conflict, Unavailable):
                 await asyncio.sleep(wait)
                 wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
@@ -127,25 +125,27 @@ class LocalRuns:
             self._adopted[stream] = task = asyncio.create_task(see_through(), context=Context())
             task.add_done_callback(lambda _: self._adopted.pop(stream))
 
-    async def _take_over(self, stream: str) -> None:
+    async def _take_over(self, debate: Debate) -> None:
+        # In the name of whoever left it due, but never as a local caller, who may start programs.
+        actor = Actor(kind="runner", name=debate.history[-1].actor.name, via=REMOTE)
+        stream, caller = debate.stream, Caller(actor)
         try:
-            run = await self.resume(
-                Run(stream, stream), ResumeDebate(id=stream), _SERVICE, Watcher()
-            )
+            run = await self.resume(Run(stream, stream), CarryOn(id=stream), caller, Watcher())
         except (Conflict, Unavailable):
             raise
         except MoothallError as error:  # such as a model that this process has no key for
             log.warning("run_refused", debate=stream, code=error.code)
             with self._locks.hold(stream), suppress(Refused):
-                await asyncio.to_thread(self._commands.change, stream, _SERVICE.actor, _give_up)
+                await asyncio.to_thread(self._commands.change, stream, actor, _give_up)
         else:
             await run.finished()
 
-    def _ended(self, run: Run, task: "asyncio.Task[None]") -> None:
+    def _ended(self, run: Run, automatic: bool, task: "asyncio.Task[None]") -> None:
         claim, error = self._claims.pop(run), None if task.cancelled() else task.exception()
         if error and claim.done():
             log.error("run_failed", debate=run.stream, error=type(error).__name__)
-        if self.persistent and isinstance(error, Unavailable):
+        never_began = error is not None and not (claim.done() or isinstance(error, Conflict))
+        if self.persistent and (isinstance(error, Unavailable) or (never_began and automatic)):
             self._adopt(run.stream)
 
     async def _run(self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher) -> None:
@@ -156,7 +156,7 @@ class LocalRuns:
                 debate = await self._load(run.stream)
                 if debate.run != number or not runs.needs_a_runner(debate):
                     return
-                again = ResumeDebate(id=run.stream)
+                again = CarryOn(id=run.stream)
                 number = await self._drive(run, again, Caller(caller.actor), watcher)
 
     async def _drive(

@@ -61,6 +61,3 @@ class Dispatch(Protocol):
 
     async def backlog(self) -> int:
         """The debates that are running or waiting to."""
-
-    def drain(self, seconds: float) -> None:
-        """Start no more calls, give those in flight this long, and leave the debates active."""

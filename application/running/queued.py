@@ -1,10 +1,10 @@
 """Runs that workers drive. The command that makes one due has queued it in its own transaction."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import aclosing
 
 from moothall.application.commands import Caller, ResumeDebate
-from moothall.application.following import Follower
+from moothall.application.following import Follower, Stopping
 from moothall.application.handlers import Commands
 from moothall.application.ports import Queue, RunLocks, Store
 from moothall.application.queries import current
@@ -23,8 +23,8 @@ class QueuedRuns:
         self._locks = locks
         self._follower = follower
         self._queue = queue
-        self._waits: dict[asyncio.Task[None], asyncio.Event] = {}
-        self._draining = False
+        self._waits: set[asyncio.Task[None]] = set()
+        """The event loop itself keeps no task alive."""
 
     async def backlog(self) -> int:
         def count() -> int:
@@ -47,6 +47,8 @@ class QueuedRuns:
         if needs_a_runner(debate):
             watcher.started(run.id)
             run.task = asyncio.create_task(self._wait(debate, watcher))
+            self._waits.add(run.task)
+            run.task.add_done_callback(self._waits.discard)
         return run
 
     async def adopt(self, stream: str) -> None:
@@ -56,24 +58,19 @@ class QueuedRuns:
 
         await asyncio.to_thread(enqueue)
 
-    def drain(self, seconds: float) -> None:
-        self._draining = True
-        for news in self._waits.values():
-            news.set()
-
     async def _wait(self, debate: Debate, watcher: Watcher) -> None:
         """Until the workers have done all they can, or this server is stopping."""
-        task = asyncio.current_task()
-        assert task is not None
-        with self._follower.watching(debate.stream) as news:
-            self._waits[task] = news
-            task.add_done_callback(self._waits.pop)
-            news.set()
-            while needs_a_runner(debate) and not self._draining:
-                await news.wait()
-                news.clear()
-                seen = debate.version
-                with suppress(Unavailable):  # the workers outlast it, and so does this wait
-                    debate = await asyncio.to_thread(current, self._store, debate.stream)
-                for envelope in debate.history[seen:]:
-                    watcher.recorded(envelope)
+        while True:
+            try:
+                async with aclosing(self._follower.changes(debate.stream)) as changes:
+                    async for _ in changes:
+                        seen = debate.version
+                        debate = await asyncio.to_thread(current, self._store, debate.stream)
+                        for envelope in debate.history[seen:]:
+                            watcher.recorded(envelope)
+                        if not needs_a_runner(debate):
+                            return
+            except Stopping:
+                return
+            except Unavailable:  # the workers outlast it, and so does this wait
+                await asyncio.sleep(1)

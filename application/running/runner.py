@@ -1,12 +1,21 @@
 """Carrying out the commands after which a model may be due, and seeing that it is asked."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from pydantic_core import from_json
 
-from moothall.application.commands import Caller, Command, OpenDebate, ResumeDebate, RetryTurn
+from moothall.application.commands import (
+    Caller,
+    CarryOn,
+    Command,
+    OpenDebate,
+    ResumeDebate,
+    RetryTurn,
+)
+from moothall.application.following import Follower
 from moothall.application.handlers import Commands
 from moothall.application.log import log
 from moothall.application.ports import Store
@@ -18,14 +27,22 @@ from moothall.domain.errors import Busy, Conflict, MoothallError
 from moothall.domain.lifecycle import Status
 
 _PAGE = 500
+_LET_GO_SECONDS = 0.05
 
 
 class Runner:
     def __init__(
-        self, store: Store, commands: Commands, local: LocalRuns, dispatch: Dispatch, limit: int
+        self,
+        store: Store,
+        commands: Commands,
+        follower: Follower,
+        local: LocalRuns,
+        dispatch: Dispatch,
+        limit: int,
     ) -> None:
         self._store = store
         self._commands = commands
+        self._follower = follower
         self._local = local
         self._dispatch = dispatch
         self._limit = limit
@@ -58,28 +75,26 @@ class Runner:
         self, command: Command, caller: Caller, watcher: Watcher | None = None
     ) -> tuple[Receipt, Run]:
         """Carry a command out, then see that any model it leaves due to speak is asked."""
-        if not (isinstance(command, OpenDebate) and command.seats_models):
+        opens_a_run = isinstance(command, OpenDebate) and command.seats_models
+        if not (opens_a_run or isinstance(command, RetryTurn)):
             return await self._execute(command, caller, watcher)
-        try:
-            async with self.room():
-                return await self._execute(command, caller, watcher)
-        except Busy:
-            if not await asyncio.to_thread(self._commands.repeated, command, caller):
-                raise
-        return await self._execute(command, caller, watcher)
+        async with self.room(unless=partial(self._commands.repeated, command, caller)):
+            return await self._execute(command, caller, watcher)
 
     @asynccontextmanager
-    async def room(self) -> AsyncIterator[None]:
-        """A place in the queue for the run that the block starts. Raises Busy if there is none."""
-        self._admitted += 1
+    async def room(self, unless: Callable[[], object] = bool) -> AsyncIterator[None]:
+        """A place in the queue for the run that the block starts.
+
+        Raises Busy if there is none, `unless` the block turns out to need none.
+        """
+        full = await self.backlog() + self._admitted >= self._limit
+        self._admitted += not full
+        if full and not await asyncio.to_thread(unless):
+            raise Busy(f"The queue is at its limit of {self._limit:,} debates; try again shortly.")
         try:
-            if self._admitted + await self.backlog() > self._limit:
-                raise Busy(
-                    f"The queue is at its limit of {self._limit:,} debates; try again shortly."
-                )
             yield
         finally:
-            self._admitted -= 1
+            self._admitted -= not full
 
     async def follow_up(
         self, debate_id: str, caller: Caller, watcher: Watcher | None, *, unpause: bool = False
@@ -87,13 +102,14 @@ class Runner:
         """See that any model due to speak is asked."""
         caller, watcher = Caller(caller.actor), watcher or Watcher()
         try:
-            debate = await asyncio.to_thread(current, self._store, debate_id)
-            run = Run(debate_id, debate.stream)
-            if unpause and debate.status is Status.PAUSED:
-                return await self._dispatch.resume(run, ResumeDebate(id=debate_id), caller, watcher)
-            return await self._dispatch.carry_on(run, debate, caller, watcher)
-        except Conflict:
-            return Run(debate_id)  # someone else has just resumed it
+            while True:
+                debate = await asyncio.to_thread(current, self._store, debate_id)
+                run = Run(debate_id, debate.stream)
+                if not (unpause and debate.status is Status.PAUSED):
+                    return await self._dispatch.carry_on(run, debate, caller, watcher)
+                with suppress(Conflict):  # the run that paused it has yet to let go
+                    return await self._dispatch.resume(run, CarryOn(id=debate_id), caller, watcher)
+                await asyncio.sleep(_LET_GO_SECONDS)
         except MoothallError as error:  # the command itself is done, and must be acknowledged
             return Run(debate_id, hindrance=f"The run could not start: {error}")
 
@@ -114,7 +130,8 @@ class Runner:
 
     def drain(self, seconds: float) -> None:
         """Start no more calls, give those in flight this long, and leave the debates active."""
-        self._dispatch.drain(seconds)
+        self._local.drain(seconds)
+        self._follower.stop()
         log.info("draining", runs=self.running)
 
     async def aclose(self) -> None:

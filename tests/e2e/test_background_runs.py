@@ -4,8 +4,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from support.api import Api
+from support.court import Court
 from support.desk import QUESTION, Desk
-from support.model_server import HANG, PATIENCE, wait_until
+from support.model_server import HANG, PATIENCE, error, wait_until
 
 COUNCIL = {"topic": QUESTION, "protocol": "council", "models": ["openai:m"]}
 
@@ -77,6 +78,7 @@ def test_a_full_queue_is_refused_with_retry_after_and_changes_nothing(moothall, 
     assert len(api("ListDebates")["debates"]) == 2
     assert api("OpenDebate", {"Idempotency-Key": "k"}, id="a", **COUNCIL) == first
     api("OpenDebate", id="by-hand", topic="Seeds")
+    api("ForkDebate", id="by-hand", at=2)
 
     api("ForceClose", id="a", reason="room")
     wait_until(lambda: api.post("OpenDebate", json=COUNCIL).status_code == 200)
@@ -108,3 +110,50 @@ def test_recovery_never_starts_a_program_and_says_that_the_run_stopped(moothall,
     assert wait_until(lambda: api("GetDebate", id="d")["pause"])["cause"] == "error"
     assert (tmp_path / "runs").read_text() == "ran\n"
     assert api("Replay", id="d")["ok"]
+
+
+def test_an_agent_that_is_removed_or_moved_fails_only_its_own_turns(api, server):
+    for name in ("kept", "removed", "moved"):
+        api("AgentService/AddAgent", name=name, model=f"openai:{name}", url=server.url)
+    seats = {"me": "human", "a": "kept", "b": "removed", "c": "moved", "scribe": "kept"}
+    api("OpenDebate", id="d", topic="Seeds", protocol="round-robin", rounds=1, seats=seats)
+    api("AgentService/RemoveAgent", name="removed")
+    api("AgentService/EditAgent", name="moved", model="offline")
+    assert api("SubmitTurn", id="d", seat="me", content="Lend them.")["warnings"] == []
+    decided(api)
+    removed, moved = (failure["cause"] for failure in api("GetDebate", id="d")["failures"])
+    assert ("removed" in removed, "another provider" in moved) == (True, True)
+    assert {request.body["model"] for request in server.asked()} == {"kept"}
+
+
+def test_a_run_that_this_server_cannot_start_is_paused_not_stranded(moothall, server, home):
+    with Desk(home) as desk:
+        desk.open("round-robin", seats={"me": "human", "a": "openai:m", "scribe": "offline"})
+    api = Api(moothall, OPENAI_API_KEY="", OPENAI_BASE_URL="")
+    assert "OPENAI_API_KEY" in api("SubmitTurn", id="d", seat="me", content="Hm.")["warnings"][0]
+    assert wait_until(lambda: api("GetDebate", id="d")["pause"])["cause"] == "error"
+
+
+def test_configured_limits_do_not_override_the_callers_own(moothall, server):
+    server.script = lambda request: error(503, headers={"retry-after-ms": "1"})
+    api = Api(moothall, MOOTHALL_ATTEMPTS="3")
+    api("Ask", topic=QUESTION, protocol="dialectic", settings={"attempts": 1})
+    assert len(server.asked()) == 1
+
+
+def test_a_drain_answers_a_waiting_retry_and_a_waiting_mcp_call(moothall, server):
+    api = Api(moothall, MOOTHALL_DRAIN_SECONDS="0.2")
+    court = Court(api, server)
+    server.script = lambda request: error(500)
+    court.run([court.agent("Ada")])
+    server.script, before = lambda request: HANG, len(server.asked())
+    arguments = {"name": "ask", "arguments": {"question": QUESTION}}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": arguments}
+    accept = {"Accept": "application/json, text/event-stream"}
+    with ThreadPoolExecutor() as pool:
+        retry = pool.submit(court, "POST", "discussions/1/retry/1")
+        asked = pool.submit(api.http.post, "/mcp", json=call, headers=accept)
+        wait_until(lambda: len(server.asked()) == before + 6)
+        api.stop()
+        assert retry.result() == {"status": "retry initiated"}
+        assert '"status":"active"' in asked.result().text

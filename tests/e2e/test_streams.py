@@ -1,7 +1,10 @@
+import asyncio
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
+from moothall.application.feeds import WatchDebate
+from moothall.application.following import POLL_SECONDS
 from support.api import Api
 from support.desk import QUESTION, Desk
 from support.model_server import wait_until
@@ -86,6 +89,25 @@ def test_stopping_the_server_ends_its_streams(api):
     with ThreadPoolExecutor() as pool, api.watch("/v1/debates/d/events") as frames:
         next(frames)
         stopped = pool.submit(api.stop)
-        assert "end" not in [frame.event for frame in frames]
+        *_, last = frames
+        assert (last.event, last.data["code"]) == ("error", "unavailable")
         wait_until(stopped.done)
         stopped.result()
+
+
+def test_a_watcher_who_fell_behind_is_not_sent_what_was_erased_meanwhile(desk):
+    async def watch():
+        feed = desk.hall.feeds.of_debate(WatchDebate(id="d"))
+        await anext(feed)
+        await asyncio.sleep(3 * POLL_SECONDS)
+        await anext(feed)
+        with desk.hall.follower.watching(None) as news:
+            desk.redact(all=True)
+            await news.wait()
+        return [fed.event.texts async for fed in feed]
+
+    desk.open()
+    desk.say("Wind", "zebra")
+    rest = str(asyncio.run(watch()))
+    assert "None" in rest
+    assert "zebra" not in rest

@@ -98,6 +98,7 @@ def test_a_debate_waits_for_a_worker_and_the_queue_has_a_limit(moothall, url, se
     worker.stop()
     assert api("GetDebate", id="stopped")["version"] == version
     assert api("Replay", id="d")["ok"]
+    assert {event["actor"]["name"] for event in api("GetLog", id="d")["events"]} == {"anonymous"}
 
 
 def test_a_drained_workers_debate_goes_back_to_the_queue(moothall, url, server):

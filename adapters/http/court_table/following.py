@@ -7,13 +7,13 @@ from moothall.adapters.http.court_table.presenting import discussion_of, log_of
 from moothall.adapters.http.court_table.shapes import MAX_TIMEOUT
 from moothall.adapters.http.sse import Frames, frame
 from moothall.application.commands import RetryTurn
+from moothall.application.following import Stopping
 from moothall.application.hall import Hall
 from moothall.application.numbering.directory import NumberedDebate
 from moothall.application.numbering.minutes import Minutes
 from moothall.domain import events
 from moothall.domain.lifecycle import UNFINISHED, Status
 
-_PAGE = 50  # all that a watcher who has stopped reading keeps in memory
 _PATIENCE = 2 * MAX_TIMEOUT  # the present speaker's turn, and then the one retried
 
 
@@ -22,13 +22,12 @@ async def frames_of(hall: Hall, found: NumberedDebate, minutes: Minutes) -> Fram
     yield frame("status", {"message": "Streaming started"})
     async with aclosing(hall.follower.changes(stream)) as changes:
         async for _ in changes:
-            debate, full = await asyncio.to_thread(hall.directory.latest, stream), True
-            while full:
-                page = await asyncio.to_thread(minutes.read_on, debate, _PAGE)
-                for log in (log_of(found, minute) for minute in page):
-                    agent = {"name": log.agent_name, "initial": log.agent_name[0].upper()}
-                    yield frame("log", {"log": log, "agent": agent}, log.id)
-                full = len(page) == _PAGE
+            debate = await asyncio.to_thread(hall.directory.latest, stream)
+            # One at a time, so that nothing waits for a slow watcher while it is erased.
+            while page := await asyncio.to_thread(minutes.read_on, debate, 1):
+                log = log_of(found, page[0])
+                agent = {"name": log.agent_name, "initial": log.agent_name[0].upper()}
+                yield frame("log", {"log": log, "agent": agent}, log.id)
             if debate.status is not Status.ACTIVE:
                 ended = await asyncio.to_thread(hall.directory.debate_at, stream, debate.version)
                 yield frame("discussion", discussion_of(ended))
@@ -38,7 +37,7 @@ async def frames_of(hall: Hall, found: NumberedDebate, minutes: Minutes) -> Fram
 async def retry_ended(hall: Hall, command: RetryTurn, requested_at: int) -> None:
     """Returns once the seat has been asked again, or will not be. The retry outlives the wait."""
     seen, asked = requested_at, False
-    with suppress(TimeoutError):
+    with suppress(TimeoutError, Stopping):
         async with asyncio.timeout(_PATIENCE), aclosing(hall.follower.changes(command.id)) as news:
             async for _ in news:
                 debate = await asyncio.to_thread(hall.directory.latest, command.id)
