@@ -1,0 +1,1 @@
+"""The real runner and SQLite store, under faults that a seed chooses."""

@@ -1,0 +1,171 @@
+"""People who use the service. One who gets no answer sends the same request with the same key."""
+
+import asyncio
+from itertools import count
+
+from moothall.application import commands
+from moothall.application.commands import REMOTE, Caller
+from moothall.application.erasure.matching import RedactMatching
+from moothall.application.forking import ForkDebate
+from moothall.application.inputs import parse
+from moothall.application.running.ports import Watcher
+from moothall.domain.errors import Damaged, MoothallError, Unavailable
+from moothall.domain.terms import Actor
+from simulation.openings import MODELS, opening
+from simulation.process import NoAnswer
+
+_SECTIONS = ("topic", "title", "options", "context", "tags", "synthesis", "id", "templates")
+
+
+class _Follower(Watcher):
+    def __init__(self, witness):
+        self._witness = witness
+
+    def recorded(self, envelope):
+        self._witness.acknowledged(envelope.hash)
+
+
+class Callers:
+    def __init__(self, world):
+        self._world, self._rng, self._witness = world, world.rng, world.witness
+        self._requests = count(1)
+        self._watcher = _Follower(world.witness)
+        self._runs = []
+
+    async def open(self, shape):
+        fields = opening(shape, self._rng, self._witness.new_mark)
+        if "human" in fields.get("seats", {}).values():
+            self._world.seen["seats: models and people"] += 1
+        await self._send(commands.OpenDebate, **fields)
+
+    async def speak(self, stream):
+        """For a seat that is due and that no model holds, if there is one."""
+        _, state = self._witness.state(stream)
+        if not (floor := state["next"]):
+            return
+        holders = self._holders(stream)
+        seats = [seat for seat in floor["seats"] or holders if not holders.get(seat)]
+        if not seats:
+            return
+        opened = self._witness.streams[stream].events[0]["data"]
+        on_options = opened["brief"]["options"] and opened["protocol"]["verdict"] == "majority"
+        vote = "None of these" if on_options else self._rng.choice(["Support", "Oppose"])
+        lead = "" if floor["phase"] == "record" else f"{vote}. "
+        text = f"{lead}My view is {self._witness.new_mark()}."
+        if await self._send(
+            commands.SubmitTurn, id=stream, seat=self._rng.choice(seats), content=text
+        ):
+            self._witness.acknowledged_text(text)
+
+    async def pick(self, stream):
+        await self._send(commands.PickSpeaker, id=stream, seat=self._any_seat(stream))
+
+    async def close(self, stream):
+        await self._send(commands.CloseDebate, id=stream, synthesis=self._words())
+
+    async def interject(self, stream):
+        if await self._send(commands.Interject, id=stream, content=(text := self._words())):
+            self._witness.acknowledged_text(text)
+
+    async def retry(self, stream):
+        failed = [e["data"]["seat"] for e in self._events(stream) if e["type"] == "attempt.failed"]
+        seat = self._rng.choice(failed) if failed else self._any_seat(stream)
+        model = self._rng.choice([None, None, *MODELS])
+        await self._send(commands.RetryTurn, id=stream, seat=seat, model=model)
+
+    async def resume(self, stream):
+        await self._send(commands.ResumeDebate, id=stream)
+
+    async def reseat(self, stream):
+        seats = {self._any_seat(stream): self._rng.choice(["human", *MODELS])}
+        await self._send(commands.ResumeDebate, id=stream, seats=seats)
+
+    async def fork(self, stream):
+        at = self._rng.randint(1, len(self._events(stream)))
+        await self._send(ForkDebate, id=stream, at=at, models=self._rng.choice([(), MODELS[:1]]))
+
+    async def stop_a_run(self, _):
+        if going := [run for run in self._runs if run.task and not run.task.done()]:
+            self._rng.choice(going).interrupted = True
+            self._world.seen["request: stop a run"] += 1
+
+    async def force_close(self, stream):
+        await self._send(commands.ForceClose, id=stream, reason=self._words())
+
+    async def delete(self, stream):
+        await self._send(commands.DeleteDebate, id=stream, reason=self._words())
+
+    async def redact_an_event(self, stream):
+        """A turn by its index, and anything else by its `seq`."""
+        worded = [event for event in self._events(stream)[1:] if b'"commitment"' in event["bytes"]]
+        if worded:
+            event = self._rng.choice(worded)
+            index = event["data"].get("index")
+            target = {"event": event["seq"]} if index is None else {"turn": index}
+            if await self._send(commands.Redact, id=stream, reason=self._words(), **target):
+                self._witness.acknowledged_erasure(stream, event)
+
+    async def redact_a_section(self, stream):
+        target = self._rng.choice([{"all": True}, *({"section": name} for name in _SECTIONS)])
+        await self._send(commands.Redact, id=stream, reason=self._words(), **target)
+
+    async def redact_matching(self, stream):
+        if marks := self._witness.marks_held(stream):
+            mark = self._rng.choice(marks)
+            await self._send(RedactMatching, text=mark, erase=True, reason=self._words())
+
+    async def _send(self, kind, **fields):
+        """True once it is acknowledged, and False if it is refused."""
+        world, name = self._world, f"request-{next(self._requests)}"
+        command, caller = (
+            parse(kind, **fields),
+            Caller(Actor(kind="person", name=name, via=REMOTE), name),
+        )
+        while True:
+            process = await world.any_process()
+            try:
+                run = await process.request(lambda hall: self._carry_out(hall, command, caller))
+            except (NoAnswer, Unavailable):
+                world.seen["request: sent again"] += 1
+                continue
+            except Damaged:
+                raise
+            except MoothallError:
+                world.seen["request: refused"] += 1
+                return False
+            world.seen[f"request: {kind.__name__}"] += 1
+            if run:
+                self._runs.append(run)
+            return True
+
+    async def _carry_out(self, hall, command, caller):
+        """What the HTTP API does with each command."""
+        match command:
+            case commands.ResumeDebate():
+                return await hall.runner.start(command, caller, self._watcher)
+            case ForkDebate():
+                return await hall.forker.start(command, caller, self._watcher)
+            case RedactMatching():
+                await asyncio.to_thread(hall.matcher.execute, command, caller)
+                return None
+        receipt, run = await hall.runner.execute(command, caller, self._watcher)
+        self._witness.acknowledged(receipt.head)
+        if receipt.scrub:
+            self._world.seen[f"scrub: {receipt.scrub}"] += 1
+        if receipt.scrub == "done":
+            self._witness.scrubbed(receipt.head)
+        return run
+
+    def _events(self, stream):
+        return self._witness.streams[stream].events
+
+    def _holders(self, stream):
+        opened, *later = self._events(stream)
+        moves = [event["data"]["holder"] for event in later if event["type"] == "seat.reassigned"]
+        return {holder["seat"]: holder.get("model") for holder in opened["data"]["holders"] + moves}
+
+    def _any_seat(self, stream):
+        return self._rng.choice(list(self._holders(stream)))
+
+    def _words(self):
+        return f"Take note of {self._witness.new_mark()}."

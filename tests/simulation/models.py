@@ -1,0 +1,93 @@
+"""A `Providers` port whose models answer, fail, stall, truncate and babble as the seed says."""
+
+import asyncio
+import json
+from dataclasses import dataclass
+
+from moothall.application.ports import ProviderFailure
+from moothall.domain.protocols.model import Form
+from moothall.domain.replies import Reply
+from moothall.domain.terms import Fault, Usage
+from simulation.witness import ECHO
+
+MISHAPS = ("fails", "is rate limited", "stalls", "truncates", "babbles", "refuses a long prompt")
+FAULTS = tuple(f"model: {mishap}" for mishap in MISHAPS)
+
+_FAILURES = (Fault.UNREACHABLE, Fault.SERVER_ERROR, Fault.MALFORMED, Fault.AUTH, Fault.REFUSED)
+_BABBLE = (
+    "",
+    " \n",
+    "<think>MARK I support it",
+    "I'm sorry, I cannot help with that. MARK",
+    'MARK {"vote": "support"} or rather {"vote": "oppose"}',
+    '{"vote": ["support"], "summary": {"a": 1}, "reasons": 7, "note": "MARK"}',
+    '{"summary": "MARK \\ud83d \\u0000", "critiques": [null, {"a": "\\udc00"}], "vote": 3}',
+    "MARK \x00\ud800 \u202e```` " + "la " * 300,
+    "MARK " + '{"a": [' * 40,
+    "Support, or perhaps not. MARK",
+    "MARK",
+)
+
+
+@dataclass
+class ScriptedProviders:
+    world: object
+    process: object
+    default_model = "sim:one"
+
+    def resolve(self, model, access=None):
+        return model
+
+    def provider(self, model, access=None):
+        return _Model(self.world, self.process, endpoint=model)
+
+    async def aclose(self):
+        pass
+
+
+@dataclass
+class _Model:
+    world: object
+    process: object
+    endpoint: str
+    window = None
+
+    async def complete(self, prompt, settings, on_text=None):
+        self.process.require_alive()
+        world, rng = self.world, self.world.rng
+        with world.witness.call(prompt) as mark:
+            mishap = next((m for m in MISHAPS if world.strikes(f"model: {m}")), None)
+            slow = settings.timeout * rng.uniform(0.7, 3)
+            await asyncio.sleep(slow if mishap == "stalls" else rng.uniform(0, 0.3))
+            text = _answer(prompt, mark, rng)
+            match mishap:
+                case "fails":
+                    raise ProviderFailure(rng.choice(_FAILURES), mark, retry=rng.random() < 0.6)
+                case "is rate limited":
+                    wait = rng.choice([0, 0.2, 60])
+                    raise ProviderFailure(Fault.RATE_LIMITED, mark, retry=True, wait=wait)
+                case "refuses a long prompt":  # and quotes it, as some servers do
+                    quoted = " ".join([ECHO, mark, *sorted(world.witness.marks_in(prompt.user))])
+                    raise ProviderFailure(Fault.TOO_LONG, quoted, window=rng.choice([None, 512]))
+                case "truncates":
+                    return Reply(text[: rng.randrange(len(text))], truncated=True)
+                case "babbles":
+                    return Reply(rng.choice(_BABBLE).replace("MARK", mark))
+            usage = rng.choice([None, Usage(input_tokens=200, output_tokens=50)])
+            return Reply(text, reasoning=rng.choice(["", f"Thinking of {mark}."]), usage=usage)
+
+
+def _answer(prompt, mark, rng):
+    if prompt.schema is None:
+        return f"We should adopt plan {mark} for the coming quarter."
+    fields = {}
+    for name, shape in prompt.schema["properties"].items():
+        sentence = f"The {name} of plan {mark} deserve a careful look by the whole team"
+        if "enum" in shape:
+            fields[name] = rng.choice([shape["enum"][0], *shape["enum"]])
+        elif shape["type"] == "array":
+            fields[name] = [f"{sentence}.", f"Next month somebody checks {name} against {mark}."]
+        else:
+            fields[name] = f"{sentence}."
+    thinking = f"<think>{mark}</think>" if prompt.cue.form is Form.BALLOT else ""
+    return rng.choice(["", thinking]) + json.dumps(fields)

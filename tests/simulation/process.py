@@ -1,0 +1,136 @@
+"""One moothall service: a hall with its own loop, connections, caches and locks, which can die."""
+
+import asyncio
+import sqlite3
+from contextlib import contextmanager, suppress
+from unittest.mock import patch
+
+from moothall.adapters import bootstrap
+from moothall.adapters.settings import Settings
+from moothall.adapters.store.run_locks import FileRunLocks
+from moothall.adapters.store.sqlite import SqliteStore
+from moothall.domain.errors import Damaged, MoothallError, Unavailable
+from simulation.models import ScriptedProviders
+from simulation.scheduler import Loop
+
+
+class Died(BaseException):
+    """Meets whatever a dead process tries, while its tasks are unwound."""
+
+
+class NoAnswer(Exception):
+    """The caller cannot know whether its request was carried out."""
+
+
+class MortalStore(SqliteStore):
+    def __init__(self, process, world):
+        super().__init__(world.database)
+        self._process, self._world = process, world
+
+    @contextmanager
+    def reading(self):
+        self._process.require_alive()
+        with super().reading() as snapshot:
+            self._may_fail("store: read fails")
+            yield snapshot
+
+    @contextmanager
+    def writing(self):
+        self._process.require_alive()
+        with super().writing() as tx:
+            yield tx
+            self._world.commits += 1
+            self._may_die("death: before a commit")
+            self._may_fail("store: commit fails")
+        self._world.witness.look()
+        self._may_die("death: after a commit")
+
+    def scrub(self, *, wait=True):
+        self._process.require_alive()
+        self._may_die("death: before a scrub")
+        return super().scrub(wait=wait)
+
+    def _may_die(self, fault):
+        if self._world.strikes(fault):
+            self._process.kill()
+            raise Died
+
+    def _may_fail(self, fault):
+        if self._world.strikes(fault):
+            error = sqlite3.OperationalError("disk I/O error")
+            error.sqlite_errorname = "SQLITE_IOERR"
+            raise error
+
+
+class Process:
+    def __init__(self, world, delay=0):
+        self._world = world
+        self.alive = True
+        self.serving = False
+        self.loop = Loop(world.scheduler, self._task_failed)
+        self._store = MortalStore(self, world)
+        self.loop.create_task(self._start(delay))
+
+    async def _start(self, delay):
+        await asyncio.sleep(delay)
+        home = self._world.database.parent
+        settings = Settings.model_construct(home=home, concurrency=self._world.concurrency)
+        parts = self._store, FileRunLocks(home / "runs")
+        with patch.object(bootstrap, "_open_store", lambda *_: parts):
+            self.hall = bootstrap.open_hall(settings, ScriptedProviders(self._world, self))
+        try:
+            await self.hall.runner.recover()
+        except Unavailable:  # a service that cannot read its store does not start
+            self.kill()
+        else:
+            self.serving = True
+
+    async def request(self, use):
+        """Awaited on the callers' loop; `use(hall)` runs on this process's."""
+        answer = asyncio.get_running_loop().create_future()
+
+        def answered(task):
+            if answer.done():
+                return
+            if task.cancelled() or not self.alive:
+                answer.set_exception(NoAnswer())
+            elif task.exception():
+                answer.set_exception(task.exception())
+            else:
+                answer.set_result(task.result())
+
+        self.loop.create_task(use(self.hall)).add_done_callback(answered)
+        return await answer
+
+    def stop(self, drain_seconds=None):
+        """As SIGTERM does or, with no time to drain, Ctrl-C."""
+
+        async def wind_down():
+            if drain_seconds is None:
+                self.hall.runner.interrupt()
+            else:
+                self.hall.runner.drain(drain_seconds)
+            await self.hall.runner.aclose()
+            self.kill()
+
+        self.serving = False
+        self.loop.create_task(wind_down())
+
+    def kill(self):
+        self.alive = self.serving = False
+
+    def require_alive(self):
+        if not self.alive:
+            raise Died
+
+    def bury(self):
+        """Free its locks and connections. The witness's own keeps SQLite from tidying the WAL."""
+        self.kill()
+        with suppress(Died):
+            self.loop.unwind()
+        self._store.close()
+
+    def _task_failed(self, error):
+        expected = isinstance(error, MoothallError) and not isinstance(error, Damaged)
+        if self.alive and not expected:
+            self._world.broke("no crash", f"a task raised {error!r}", error)

@@ -1,0 +1,225 @@
+"""One schedule: a storm of faults and requests, then a calm in which every debate must end."""
+
+import asyncio
+import random
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from moothall.adapters.store.sqlite import SqliteStore
+from moothall.application.audit.auditor import Verify
+from moothall.application.audit.replaying import Replay
+from simulation import models
+from simulation.callers import Callers
+from simulation.openings import AUTOMATIC, SHAPES
+from simulation.process import Process
+from simulation.scheduler import Loop, Scheduler
+from simulation.surroundings import simulated
+from simulation.witness import Witness
+
+_RATES = {
+    **dict.fromkeys(models.FAULTS, (0.1, 0.35)),
+    "death: before a commit": (0.02, 0.06),
+    "death: after a commit": (0.02, 0.06),
+    "death: before a scrub": (0.1, 0.4),
+    "store: commit fails": (0.02, 0.1),
+    "store: read fails": (0.005, 0.03),
+}
+"""A schedule leaves each out, or gives it one of these chances at every opportunity."""
+_REQUESTS = {
+    Callers.speak: 3,
+    Callers.pick: 1,
+    Callers.close: 0.5,
+    Callers.interject: 2,
+    Callers.retry: 3,
+    Callers.resume: 3,
+    Callers.reseat: 1,
+    Callers.fork: 1.5,
+    Callers.stop_a_run: 1,
+    Callers.force_close: 0.8,
+    Callers.delete: 0.1,
+    Callers.redact_an_event: 2.5,
+    Callers.redact_a_section: 0.8,
+    Callers.redact_matching: 0.6,
+}
+_UPSETS = ("death: while idle or calling", "stop: drain", "stop: Ctrl-C", "store: a long reader")
+FAULTS = (*_RATES, *_UPSETS)
+
+_PATIENCE_SECONDS = 120
+_MEMORY = Path("/dev/shm")
+
+
+class Broken(AssertionError):
+    def __init__(self, seed, invariant, problem):
+        super().__init__(f"seed {seed}: {invariant}: {problem}")
+        self.invariant = invariant
+
+
+def simulate(seed, *, shape=None, only_death=None):
+    """Raises Broken. With `only_death`, a fault and a commit's number, nothing else goes wrong."""
+    with TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None) as home:
+        database = Path(home, "moothall.db")
+        database.write_bytes(_empty_database())
+        world = World(seed, database, shape, only_death)
+        with simulated(world.scheduler, world.rng), closing(world):
+            world.run()
+        return world
+
+
+@cache
+def _empty_database():
+    with TemporaryDirectory() as folder:
+        SqliteStore(path := Path(folder, "empty.db")).close()
+        return path.read_bytes()
+
+
+class World:
+    def __init__(self, seed, database, shape, only_death):
+        self.seed, self.database, self._only_death = seed, database, only_death
+        self.rng = rng = random.Random(seed)
+        self.scheduler = Scheduler(rng)
+        self.witness = Witness(self)
+        self.seen = Counter()
+        self.commits = 0
+        self.concurrency = rng.choice([2, 8])
+        self._shape = shape or rng.choice([*SHAPES, *AUTOMATIC])
+        chosen = {name: rng.choice(rates) for name, rates in _RATES.items() if rng.random() < 0.4}
+        self._rates = {} if only_death else chosen
+        self._broken = None
+        self._loop = Loop(self.scheduler, lambda e: self.broke("no crash", repr(e), e))
+        self._callers = Callers(self)
+        self._processes = []
+
+    def strikes(self, fault):
+        struck = self.rng.random() < self._rates.get(fault, 0)
+        struck |= (fault, self.commits) == self._only_death
+        self.seen[fault] += struck
+        return struck
+
+    def broke(self, invariant, problem, cause=None):
+        """Noted and not raised, since the product might catch it."""
+        if not self._broken:
+            self._broken = Broken(self.seed, invariant, problem)
+            self._broken.__cause__ = cause
+
+    async def any_process(self):
+        while not (serving := [process for process in self._processes if process.serving]):
+            await asyncio.sleep(0.05)
+        return self.rng.choice(serving)
+
+    def run(self):
+        self._processes += [Process(self) for _ in range(self.rng.choice([1, 1, 2]))]
+        self.seen[f"protocol: {self._shape}"] += 1
+        self.seen[f"processes: {len(self._processes)}"] += 1
+        self._until_quiet(self._storm())
+        self._rates = {}
+        while unfinished := self._unfinished():
+            self._until_quiet(self._help_on(unfinished))
+        self._only_death = None
+        self._audit()
+
+    def close(self):
+        self._loop.unwind()
+        for process in self._processes:
+            process.bury()
+        self.witness.close()
+
+    def _until_quiet(self, work):
+        self._loop.create_task(work)
+        while not self._broken and self.scheduler.step():
+            for place, process in enumerate(self._processes):
+                if not process.alive:
+                    process.bury()
+                    self._processes[place] = Process(self, delay=self.rng.uniform(0, 0.3))
+            if self.scheduler.now > _PATIENCE_SECONDS:
+                self.broke("can end", "the service never came to rest")
+        if self._broken:
+            raise self._broken
+
+    async def _storm(self):
+        rng = self.rng
+        await self._callers.open(self._shape)
+        async with asyncio.TaskGroup() as under_way:
+            for _ in range(0 if self._only_death else rng.randint(2, 10)):
+                await asyncio.sleep(rng.choice([0.02, 0.3, 0.6]) * rng.random())
+                stream = rng.choice(list(self.witness.streams))
+                (request,) = rng.choices(list(_REQUESTS), list(_REQUESTS.values()))
+                under_way.create_task(request(self._callers, stream))
+                if rng.random() < 0.4:
+                    under_way.create_task(self._callers.speak(stream))
+                if rng.random() < 0.1:
+                    under_way.create_task(self._upset(rng.choice(_UPSETS)))
+            await asyncio.sleep(1)
+            self._rates = {}
+
+    async def _upset(self, upset):
+        process = await self.any_process()
+        self.seen[upset] += 1
+        match upset:
+            case "death: while idle or calling":
+                process.kill()
+            case "stop: drain":
+                process.stop(drain_seconds=self.rng.choice([0, 0.2, 2]))
+            case "stop: Ctrl-C":
+                process.stop()
+            case "store: a long reader":
+                with closing(sqlite3.connect(self.database, isolation_level=None)) as reader:
+                    reader.execute("BEGIN")
+                    reader.execute("SELECT count(*) FROM texts").fetchall()
+                    await asyncio.sleep(self.rng.uniform(0.5, 2))
+
+    def _unfinished(self):
+        states = {stream: self.witness.state(stream) for stream in self.witness.streams}
+        return {s: state for s, state in states.items() if state[0] in ("active", "paused")}
+
+    async def _help_on(self, unfinished):
+        """Do only what people must. Nothing is under way, so a model that is due was forgotten."""
+        for stream, (status, state) in unfinished.items():
+            events = self.witness.streams[stream].events
+            length = len(events)
+            if status == "paused":
+                await self._callers.resume(stream)
+            elif state["next"] and state["next"]["by_model"]:
+                self.broke("can end", "a model is due, and no process is asking it")
+            elif not events[0]["data"]["protocol"]["by_hand"] or (state["next"] and state["turn_count"] < 3):
+                await self._callers.speak(stream)
+            else:
+                await self._callers.close(stream)
+            if len(events) == length:
+                self.broke("can end", f"a {status} debate refuses to go on from {state['next']}")
+
+    def _audit(self):
+        """By a new process if erasure is still owed, which its start must finish."""
+        for process in self._processes if self.witness.owed() else ():
+            process.kill()
+        self._until_quiet(self._verify_and_replay())
+        for stream in self.witness.streams.values():
+            self.seen[f"ending: {self.witness.state(stream.events[0]['stream'])[0]}"] += 1
+            self.seen.update(filter(None, map(_noteworthy, stream.events)))
+
+    async def _verify_and_replay(self):
+        hall = (await self.any_process()).hall
+        if self.witness.owed():
+            self.broke("erased", "a start left a scrub owed")
+        self.witness.scrubbed()
+        self.witness.nothing_was_lost()
+        for problem in hall.auditor.verify(Verify()).problems:
+            self.broke("verify", str(problem))
+        for stream in self.witness.streams:
+            if problem := hall.replayer.replay(Replay(id=stream)).problem:
+                self.broke("replay", f"event {problem.seq}: {problem.problem}")
+
+
+def _noteworthy(event):
+    data = event["data"]
+    match event["type"]:
+        case "attempt.failed":
+            return f"recorded: {data['fault']}"
+        case "run.paused":
+            return f"recorded: pause, {data['cause']}"
+        case "seat.reassigned" | "role.handed_off" if data["by"] in ("fallback", "retry"):
+            return f"recorded: {data['by']}"
+    return None
