@@ -5,7 +5,7 @@ import gc
 import logging
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from importlib.util import find_spec
@@ -164,6 +164,17 @@ def serve_mcp(hall: Hall, caller: Caller) -> None:
     from moothall.adapters.mcp.server import serve_on_stdio
 
     asyncio.run(serve_on_stdio(hall, caller))
+
+
+def serve_tui(
+    settings: Settings, caller: Caller, models: Sequence[str], artifacts: Path
+) -> str | None:
+    """The id of the debate that quitting paused, if any."""
+    from moothall.adapters.tui.app import run_on_terminal
+
+    providers = ProviderRegistry(settings)
+    with open_hall(settings, providers) as hall:
+        return run_on_terminal(hall, caller, models or [providers.default_model], artifacts)
 
 
 def log_to_stderr(level: str) -> None:

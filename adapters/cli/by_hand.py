@@ -8,7 +8,7 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli import flags, foreground, terminal
 from moothall.adapters.cli.progress import Progress
 from moothall.adapters.cli.redacting import report_files
-from moothall.adapters.cli.standing import whose_turn
+from moothall.adapters.formats.phrases import whose_turn
 from moothall.application import commands
 from moothall.application.inputs import parse
 from moothall.application.running.ports import Run

@@ -3,7 +3,8 @@
 import sys
 from typing import Any
 
-from moothall.adapters.cli.terminal import complain, console, safe, say
+from moothall.adapters.cli.terminal import complain, console, say
+from moothall.adapters.formats.styled import safe
 from moothall.application.commands import Ask
 from moothall.application.inputs import parse
 from moothall.application.queries import ReadMessage, intake

@@ -11,9 +11,10 @@ from typer import Argument, Exit, Option
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli import flags, foreground, terminal
 from moothall.adapters.cli.proofs import print_scope
-from moothall.adapters.cli.terminal import console, print_json, safe, say
+from moothall.adapters.cli.terminal import console, print_json, say
 from moothall.adapters.formats.bundle import open_bundle
 from moothall.adapters.formats.phrases import DOT, OFFLINE_NOTICE, counted, forked_notice
+from moothall.adapters.formats.styled import safe
 from moothall.application.audit.comparing import Comparison, DiffDebates, Side, compare
 from moothall.application.audit.replaying import Replay
 from moothall.application.forking import ForkDebate

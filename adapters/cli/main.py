@@ -24,16 +24,25 @@ from moothall.adapters.cli import (
     running,
     search,
     serving,
+    tui,
     upkeep,
 )
 from moothall.adapters.cli.flag_groups import spread
 from moothall.adapters.cli.terminal import Exit, complain
+from moothall.adapters.cli.usage_errors import InertErrors
 from moothall.domain.errors import Damaged, MoothallError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=InertErrors, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 
 _COMMANDS: dict[str, dict[str, Any]] = {
-    "Debate": {"ask": running.ask, "resume": running.resume, "protocols": reading.list_protocols},
+    "Debate": {
+        "ask": running.ask,
+        "resume": running.resume,
+        "tui": tui.tui,
+        "protocols": reading.list_protocols,
+    },
     "Take part": {
         "open": by_hand.open_debate,
         "say": by_hand.say,
@@ -96,7 +105,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow locale must not stop the output
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="moothall")
+        app(["tui"] if not sys.argv[1:] and tui.on_a_terminal() else None, prog_name="moothall")
     except MoothallError as error:
         complain(str(error))
         sys.exit(Exit.FAILED_CHECK if isinstance(error, Damaged) else Exit.REFUSED)

@@ -1,20 +1,20 @@
 """Live progress on standard error: a line for each thing recorded, and who is speaking now."""
 
-import re
 from typing import Self
 
 from rich.progress import Progress as Spinners
 from rich.progress import SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from moothall.adapters.cli.terminal import console, safe
+from moothall.adapters.cli.terminal import console
+from moothall.adapters.formats.phrases import without_json
+from moothall.adapters.formats.styled import safe
 from moothall.application.running.ports import Watcher
 from moothall.domain import events
 from moothall.domain.chain import Envelope
 from moothall.domain.terms import Step
 
 _TAIL = 40
-_JSON_MARKS = re.compile(r'"\w+":|\\n|[\[\]{}"]')
 
 
 class Progress(Watcher):
@@ -60,7 +60,7 @@ class Progress(Watcher):
         if self._console.is_terminal:
             self._words[seat] = words[-_TAIL * 4 :]
             if seat in self._speaking:
-                tail = " ".join(_JSON_MARKS.sub(" ", words).split())[-_TAIL:]
+                tail = without_json(words)[-_TAIL:]
                 self._spinners.update(self._speaking[seat], words=safe(tail).plain)
         else:
             *lines, self._words[seat] = words.split("\n")

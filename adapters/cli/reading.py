@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from rich.table import Table
 from typer import Argument, Option
@@ -10,10 +10,11 @@ from typer import Argument, Option
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.debate_page import print_debate
 from moothall.adapters.cli.standing import explain_unfinished
-from moothall.adapters.cli.terminal import console, print_document, print_json, safe, say
+from moothall.adapters.cli.terminal import console, print_document, print_json, say
 from moothall.adapters.formats.export import ExportDebate, Format, export
-from moothall.adapters.formats.phrases import clock
+from moothall.adapters.formats.phrases import clock, event_detail
 from moothall.adapters.formats.protocol_file import to_toml
+from moothall.adapters.formats.styled import safe
 from moothall.adapters.formats.tracked_files import save_export
 from moothall.application.audit.history import GetDebateAt, GetPrompt
 from moothall.application.inputs import parse
@@ -21,8 +22,6 @@ from moothall.application.queries import GetDebate, GetLog, ListDebates, ListPro
 from moothall.domain.errors import InvalidInput
 from moothall.domain.lifecycle import Status
 from moothall.domain.wording import shorten
-
-_DETAILS = ("seat", "seats", "choice", "fault", "cause", "status", "outcome", "model", "run")
 
 
 def list_debates(
@@ -116,7 +115,7 @@ def log(debate_id: args.Id, as_json: args.Json = False) -> None:
     table = _table("seq", "time (UTC)", "event", "actor", "hash", "detail")
     for event in found.events:
         actor, time = f"{event.actor.kind} {event.actor.name}", clock(event.at)
-        row = (str(event.seq), time, event.type, actor, event.hash[:8], _detail(event.data))
+        row = (str(event.seq), time, event.type, actor, event.hash[:8], event_detail(event.data))
         table.add_row(*map(safe, row))
     console().print(table)
 
@@ -166,16 +165,3 @@ def _table(*headings: str) -> Table:
     for heading in headings:
         table.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
     return table
-
-
-def _detail(data: dict[str, Any]) -> str:
-    parts = [data["step"]["phase"]] if "step" in data else []
-    parts += ["opening"] if data.get("opening") else []
-    for name in (name for name in _DETAILS if name in data):
-        value = data[name]
-        if isinstance(value, list):
-            parts.append(", ".join(value) or "anyone")
-        else:
-            parts.append(f"{name} {value}" if isinstance(value, int) else value)
-    parts += [f"{len(data['erased'])} erased"] if "erased" in data else []
-    return " \u00b7 ".join(parts)

@@ -8,9 +8,8 @@ import typer
 from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli.standing import whose_turn
 from moothall.adapters.cli.terminal import Exit, print_json, say
-from moothall.adapters.formats.phrases import counted
+from moothall.adapters.formats.phrases import counted, whose_turn
 from moothall.application.commands import DeleteDebate, Redact
 from moothall.application.erasure.matching import RedactMatching
 from moothall.application.inputs import parse

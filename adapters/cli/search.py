@@ -6,8 +6,9 @@ from rich.padding import Padding
 from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli.terminal import console, print_json, safe, say
+from moothall.adapters.cli.terminal import console, print_json, say
 from moothall.adapters.formats.octave.decision_folder import decisions_on_file
+from moothall.adapters.formats.styled import safe
 from moothall.application.inputs import parse
 from moothall.application.search.searcher import Hit, Search
 from moothall.domain.lifecycle import Status

@@ -5,39 +5,18 @@ from collections import Counter
 from functools import partial
 
 from moothall.adapters.cli.terminal import say
-from moothall.adapters.formats.phrases import failure_line
-from moothall.application.views import DebateView, Receipt
+from moothall.adapters.formats.phrases import failure_line, whose_turn
+from moothall.adapters.formats.styled import why_it_stopped
+from moothall.application.views import DebateView
 from moothall.domain.lifecycle import Status
-from moothall.domain.terms import Fault, PauseCause
-
-_PAUSES = {
-    PauseCause.NO_QUORUM: "too many seats are absent",
-    PauseCause.INTERRUPTED: "the run was interrupted",
-    PauseCause.ERROR: "the run met an internal error",
-}
-
-
-def whose_turn(debate: DebateView | Receipt) -> str:
-    if debate.next:
-        return f"Next: {', '.join(debate.next.seats) or 'anyone'} ({debate.next.phase})."
-    if debate.status is Status.ACTIVE:
-        return f"The limit on {debate.limit_reached} is reached; the debate can still be closed."
-    return f"The debate is {debate.status.replace('_', '-')}."
+from moothall.domain.terms import Fault
 
 
 def explain_unfinished(debate: DebateView, *, stderr: bool = False) -> None:
     tell = partial(say, stderr=stderr)
-    if debate.force_close:
-        closed = debate.force_close
-        tell(f"Force-closed by {closed.actor.name}: {closed.reason}", "bold red")
-    elif debate.status is Status.EXHAUSTED:
-        tell(
-            f"Exhausted with no outcome: the limit on {debate.limit_reached} ran out.",
-            "bold yellow",
-        )
-    elif debate.pause:
-        absent = f" ({', '.join(debate.pause.absent)})" if debate.pause.absent else ""
-        tell(f"Paused with no outcome: {_PAUSES[debate.pause.cause]}{absent}.", "bold yellow")
+    if stopped := why_it_stopped(debate):
+        tell(*stopped)
+    if debate.status is Status.PAUSED:
         for failure in debate.failures:
             tell(f"  {failure_line(failure)}")
         tell(f"To go on: moothall resume {debate.id}{_remedies(debate)}")

@@ -8,9 +8,9 @@ from enum import IntEnum
 from pydantic import BaseModel
 from rich.console import Console
 from rich.progress import Progress
-from rich.text import Text
 
-from moothall.adapters.formats.export import to_json, visible
+from moothall.adapters.formats.export import to_json
+from moothall.adapters.formats.styled import safe
 
 MAX_WIDTH = 100
 
@@ -27,10 +27,6 @@ def console(*, stderr: bool = False) -> Console:
     plain = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     plain.width = min(plain.width, MAX_WIDTH) if plain.is_terminal else MAX_WIDTH
     return plain
-
-
-def safe(words: str, style: str = "") -> Text:
-    return Text(visible(words), style=style)
 
 
 def say(words: str, style: str = "", *, stderr: bool = False) -> None:

@@ -17,7 +17,7 @@ from moothall.domain.lifecycle import Status
 
 # HTML, entities, links and images; a backslash, which would undo the escape of any of them.
 _ACTIVE = re.compile(r"[\\<\[]|&(?=#?\w+;)")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BLOCK_START = re.compile(r"^(\d*)([#>`~=|+*.)_-])")
 
 

@@ -1,6 +1,8 @@
 """The sentences in which every view words the parts of a debate. All are plain text."""
 
+import re
 from collections.abc import Iterator
+from typing import Any
 
 from moothall.application.views import (
     Ballot,
@@ -11,13 +13,18 @@ from moothall.application.views import (
     Imported,
     Interjection,
     Reassignment,
+    Receipt,
     Turn,
 )
 from moothall.domain.importing.provenance import Findings
+from moothall.domain.lifecycle import Status
 from moothall.domain.terms import Origin
 
 OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This is no advice."
 DOT = " \u00b7 "
+
+_DETAILS = ("seat", "seats", "choice", "fault", "cause", "status", "outcome", "model", "run")
+_JSON_MARKS = re.compile(r'"\w+":|\\n|[\[\]{}"],?')
 
 
 def counted(number: int, noun: str) -> str:
@@ -91,8 +98,7 @@ def spoken(debate: DebateView) -> Iterator[tuple[str, str, str]]:
             speaker = f"{entry.index}. {entry.seat}{labels.get(entry.seat, '')}"
             yield speaker, notes_on(entry, "cut short" if entry.truncated else ""), entry.content
         else:
-            lines = [*entry.reasons, *(f"Needs: {condition}" for condition in entry.conditions)]
-            words = "\n".join([f"Vote: {entry.vote}", *(f"- {line}" for line in lines)])
+            words = ballot_words(entry)
             note = "unreadable, so a rejection" if entry.unreadable else ""
             yield entry.seat + labels.get(entry.seat, ""), notes_on(entry, note), words
 
@@ -107,3 +113,34 @@ def notes_on(entry: Turn | Ballot, last: str) -> str:
     copied = "forked" if entry.origin is Origin.FORKED else ""
     fitted = "shown a shortened debate" if entry.left_out or entry.shortened else ""
     return DOT.join(filter(None, (phase, model_of(entry), copied, fitted, last)))
+
+
+def ballot_words(ballot: Ballot) -> str:
+    lines = [*ballot.reasons, *(f"Needs: {condition}" for condition in ballot.conditions)]
+    return "\n".join([f"Vote: {ballot.vote}", *(f"- {line}" for line in lines)])
+
+
+def whose_turn(debate: DebateView | Receipt) -> str:
+    if debate.next:
+        return f"Next: {', '.join(debate.next.seats) or 'anyone'} ({debate.next.phase})."
+    if debate.status is Status.ACTIVE:
+        return f"The limit on {debate.limit_reached} is reached; the debate can still be closed."
+    return f"The debate is {debate.status.replace('_', '-')}."
+
+
+def event_detail(data: dict[str, Any]) -> str:
+    parts = [data["step"]["phase"]] if "step" in data else []
+    parts += ["opening"] if data.get("opening") else []
+    for name in (name for name in _DETAILS if name in data):
+        value = data[name]
+        if isinstance(value, list):
+            parts.append(", ".join(value) or "anyone")
+        else:
+            parts.append(f"{name} {value}" if isinstance(value, int) else value)
+    parts += [f"{len(data['erased'])} erased"] if "erased" in data else []
+    return DOT.join(parts)
+
+
+def without_json(reply: str) -> str:
+    """The words of a reply that is still arriving, on one line."""
+    return " ".join(_JSON_MARKS.sub(" ", reply).split())

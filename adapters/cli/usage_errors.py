@@ -1,0 +1,29 @@
+"""Typer quotes an argument that it cannot place, and that may be a topic with escapes in it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from typer import TyperException
+from typer.core import TyperGroup
+
+from moothall.adapters.formats.export import visible
+
+
+class InertErrors(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _made_visible():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _made_visible():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _made_visible() -> Iterator[None]:
+    try:
+        yield
+    except TyperException as error:
+        error.message = visible(error.message)
+        raise

@@ -1,0 +1,83 @@
+"""Parts of a debate as Rich draws them. Words stay text, never escapes or markup."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from moothall.adapters.formats import phrases
+from moothall.adapters.formats.export import visible
+from moothall.application.views import DebateView, Decision
+from moothall.domain.lifecycle import Status
+from moothall.domain.terms import PauseCause
+
+COLOURS = {
+    **dict.fromkeys(("go", "support"), "green"),
+    **dict.fromkeys(("iterate", "conditional"), "yellow"),
+    **dict.fromkeys(("stop", "oppose"), "red"),
+}
+_PAUSES = {
+    PauseCause.NO_QUORUM: "too many seats are absent",
+    PauseCause.INTERRUPTED: "the run was interrupted",
+    PauseCause.ERROR: "the run met an internal error",
+}
+
+
+def safe(words: str, style: str = "") -> Text:
+    return Text(visible(words), style=style)
+
+
+def section(title: str, body: RenderableType, note: str = "") -> Group:
+    heading = Text.assemble(
+        "\n", safe(title, "bold cyan"), safe(f"  {note}" if note else "", "dim")
+    )
+    return Group(heading, Padding(body, (0, 0, 0, 2), expand=False))
+
+
+def bullets(items: Iterable[str], *, numbered: bool = False) -> Table:
+    table = Table.grid(padding=(0, 1))
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+    for number, item in enumerate(items, 1):
+        table.add_row(f"{number}." if numbered else "\u2022", safe(item))
+    return table
+
+
+def colour_of(decision: Decision) -> str:
+    return "dim" if decision.withdrawn else COLOURS.get(decision.outcome or "", "cyan")
+
+
+def verdict(debate: DebateView, decision: Decision) -> Text:
+    outcome = decision.outcome or ("no outcome" if decision.tally else "synthesis")
+    shown = outcome if outcome in debate.options else outcome.upper()
+    line = Text.assemble(safe(f" {shown} ", f"bold reverse {colour_of(decision)}"))
+    if decision.tally:
+        line.append(safe(f"  {phrases.tally_line(decision)}"))
+    if decision.withdrawn:
+        line.append("  WITHDRAWN", "bold red")
+    return line
+
+
+def notices(debate: DebateView) -> Iterator[Text]:
+    """Where the words came from, if not from models in this debate."""
+    if debate.offline:
+        yield Text(phrases.OFFLINE_NOTICE, "italic yellow")
+    if debate.imported:
+        yield safe(phrases.imported_notice(debate.imported), "italic yellow")
+    if forked := debate.forked:
+        yield safe(phrases.forked_notice(forked.origin, forked.origin_seq), "italic")
+
+
+def why_it_stopped(debate: DebateView) -> tuple[str, str] | None:
+    """A sentence and its style, for a debate that was force-closed, exhausted or paused."""
+    if closed := debate.force_close:
+        return f"Force-closed by {closed.actor.name}: {closed.reason}", "bold red"
+    if debate.status is Status.EXHAUSTED:
+        spent = f"the limit on {debate.limit_reached} ran out"
+        return f"Exhausted with no outcome: {spent}.", "bold yellow"
+    if pause := debate.pause:
+        absent = f" ({', '.join(pause.absent)})" if pause.absent else ""
+        return f"Paused with no outcome: {_PAUSES[pause.cause]}{absent}.", "bold yellow"
+    return None

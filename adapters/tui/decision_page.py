@@ -1,0 +1,128 @@
+"""The output pane's words: the outcome, then the case for it beside the votes and doubts."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from moothall.adapters.formats import phrases
+from moothall.adapters.formats.styled import (
+    COLOURS,
+    bullets,
+    notices,
+    safe,
+    section,
+    verdict,
+    why_it_stopped,
+)
+from moothall.application.views import DebateView, Decision
+from moothall.domain.lifecycle import Status
+from moothall.domain.wording import cut_at_word, shorten
+
+_TOPIC_CHARS, _SUMMARY_CHARS = 240, 1500
+_LATEST_FAILURES = 32
+
+Parts = Iterator[RenderableType]
+
+
+def welcome(offline_only: bool) -> Parts:
+    yield Text("Put a question to the council.", "bold")
+    yield Text("\nFive seats propose, criticise and vote. Code counts the votes.")
+    example = "Should we move our batch jobs to a queue? Goals: fewer reruns. Constraints: by June."
+    yield section("Say what matters", Text(example, "italic"))
+    if offline_only:
+        advice = (
+            "Keyword rules will stand in. For a language model, set OPENAI_API_KEY, "
+            "or start with: moothall tui --model PROVIDER:MODEL"
+        )
+        yield section("No model is set up", Text(advice))
+    yield Text("\nThe arrow keys move between panes. F1 lists every key.", "dim")
+
+
+def headline(debate: DebateView, *, running: bool) -> Parts:
+    yield safe(shorten(debate.topic, _TOPIC_CHARS), "bold")
+    decision, lines = debate.decision, []
+    if decision:
+        lines.append(verdict(debate, decision))
+    if stopped := why_it_stopped(debate):
+        lines.append(safe(*stopped))
+    if debate.status is Status.PAUSED:
+        lines.append(Text("Press r to go on. No recorded turn is asked for again.", "dim"))
+    elif debate.status is Status.ACTIVE and not running:
+        lines.append(safe(phrases.whose_turn(debate)))
+        by_model = debate.next and debate.next.by_model
+        advice = "If nothing is running it, press r." if by_model else "Speak with `moothall say`."
+        lines.append(Text(advice, "dim"))
+    if lines := [*lines, *notices(debate)]:
+        yield from (Text(), *lines)
+    if decision and decision.motion not in (None, debate.topic, decision.synthesis):
+        yield safe(f"\nMotion: {shorten(decision.motion or '', _SUMMARY_CHARS)}")
+    if decision and decision.summary:
+        yield safe(f"\n{cut_at_word(decision.summary, _SUMMARY_CHARS)}")
+
+
+def case(debate: DebateView, *, detailed: bool) -> Parts:
+    decision = debate.decision
+    if decision and (executive := decision.executive):
+        yield from _listed("Why", executive.why)
+        actions = decision.actions if detailed else executive.top_actions
+        yield section("Next steps", bullets(actions, numbered=True))
+        yield section("Stop or go", safe(executive.stop_go_criteria))
+    if decision and detailed:
+        yield from _listed("Tradeoffs", decision.tradeoffs)
+        if decision.rationale:
+            yield section("Rationale", safe(decision.rationale))
+        if len(decision.summary) > _SUMMARY_CHARS:
+            yield section("In full", safe(decision.summary))
+
+
+def count(debate: DebateView, *, detailed: bool) -> Parts:
+    if (decision := debate.decision) and decision.tally:
+        yield section("Votes", _votes(debate, decision), "opening \u2192 final")
+        yield from _listed("Minority report", map(phrases.dissent_line, decision.minority_report))
+    failures = debate.failures[-_LATEST_FAILURES:]
+    yield from _listed("Absent", map(phrases.failure_line, failures))
+    fallbacks = (change for change in debate.reassignments if change.by == "fallback")
+    yield from _listed("Fallbacks", map(phrases.fallback_line, fallbacks))
+    if decision and decision.executive:
+        yield from _listed("Risks", decision.risks if detailed else decision.executive.top_risks)
+    if detailed:
+        yield from _particulars(debate)
+
+
+def _votes(debate: DebateView, decision: Decision) -> Table:
+    opening = {ballot.seat: ballot.vote for ballot in debate.ballots if ballot.opening}
+    table = Table.grid(padding=(0, 1))
+    for _ in range(4):
+        table.add_column(overflow="fold")
+    for seat in (seat.name for seat in debate.seats):
+        if seat in decision.votes or seat in decision.absent:
+            first, final = opening.get(seat, ""), decision.votes.get(seat, "absent")
+            weight = "bold" if first not in ("", final) else ""
+            table.add_row(
+                safe(seat),
+                safe(shorten(first, 40), "dim"),
+                Text("\u2192", weight or "dim"),
+                safe(shorten(final, 40), f"{weight} {COLOURS.get(final, '')}".strip()),
+            )
+    return table
+
+
+def _particulars(debate: DebateView) -> Parts:
+    yield section("Question", safe(debate.topic.strip()), debate.kind)
+    yield from _listed("Options", debate.options)
+    yield from _listed("Goals", debate.goals)
+    yield from _listed("Constraints", debate.constraints)
+    yield from _listed("Seats", (f"{s.name}: {s.model or 'by hand'}" for s in debate.seats))
+    facts = [f"{phrases.counted(debate.version, 'event')}, head {debate.head[:16]}"]
+    if debate.decision and debate.decision.worded_by:
+        facts.append(f"Worded by {'the chair' if debate.decision.worded_by == 'chair' else 'code'}")
+    if (usage := debate.usage).input_tokens and usage.output_tokens:
+        facts.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out")
+    yield from _listed("Record", facts)
+
+
+def _listed(title: str, items: Iterable[str]) -> Parts:
+    if items := list(items):
+        yield section(title, bullets(items))

@@ -1,0 +1,109 @@
+"""Places to type. Every printable key is text in them."""
+
+import re
+from dataclasses import dataclass
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.widgets import TextArea
+
+from moothall.adapters.formats.export import visible
+from moothall.adapters.formats.phrases import DOT, counted
+from moothall.adapters.tui.loading import Refusal
+from moothall.application.inputs import parse
+from moothall.application.queries import ReadMessage, intake
+from moothall.domain.errors import InvalidInput
+from moothall.domain.values import MAX_TOPIC_CHARS
+
+
+class Field(TextArea):
+    """A TextArea sends control characters straight to the terminal, so none is let in."""
+
+    @dataclass
+    class Entered(Message):
+        field: "Field"
+
+        @property
+        def control(self) -> "Field":
+            return self.field
+
+    def __init__(self, name: str, text: str = "", placeholder: str = "") -> None:
+        super().__init__(
+            visible(text), id=name, placeholder=placeholder, highlight_cursor_line=False
+        )
+        self.cursor_blink = False
+
+    def on_mount(self) -> None:
+        self.move_cursor(self.document.end)
+
+    def fill(self, text: str) -> None:
+        """As an edit, so that Ctrl-Z brings back what was there."""
+        self.replace(visible(text), (0, 0), self.document.end)
+        self.move_cursor(self.document.end)
+
+    def on_key(self, event: events.Key) -> None:
+        # A priority binding would overtake letters that are still on their way here.
+        if event.key == "enter":
+            event.prevent_default().stop()
+            self.action_enter()
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.prevent_default().stop()
+        if len(event.text) > MAX_TOPIC_CHARS:
+            limit = f"the limit of {MAX_TOPIC_CHARS:,} characters"
+            self.post_message(Refusal(f"Nothing was pasted: it is over {limit}."))
+        else:
+            text = visible(re.sub(r"\r\n?", "\n", event.text))
+            self.replace(text, *self.selection, maintain_selection_offset=False)
+
+    def action_enter(self) -> None:
+        self.post_message(self.Entered(self))
+
+
+class Prompt(Field):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "enter", "run", tooltip="Put the question to the council"),
+        Binding("ctrl+g", "screen.brief", "brief", tooltip="Correct the brief first, then run"),
+        Binding("ctrl+j", "new_line", "new line", tooltip="Start a new line"),
+        Binding("escape", "screen.browse", "leave", tooltip="Leave the prompt"),
+        Binding("f1", "app.help", "help"),
+        Binding("down", "down", show=False),
+        Binding("right", "right", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__("prompt", placeholder="Should we ...?")
+        self.border_title = "Ask"
+
+    def on_text_area_changed(self) -> None:
+        try:
+            drawn = intake(parse(ReadMessage, topic=self.text))
+        except InvalidInput:
+            self.border_subtitle = ""
+        else:
+            sizes = counted(len(drawn.goals), "goal"), counted(len(drawn.constraints), "constraint")
+            self.border_subtitle = DOT.join((drawn.kind, *sizes))
+
+    def action_new_line(self) -> None:
+        self.replace("\n", *self.selection, maintain_selection_offset=False)
+
+    async def action_down(self) -> None:
+        if self.navigator.is_last_wrapped_line(self.cursor_location):
+            await self.run_action("screen.browse")
+        else:
+            self.action_cursor_down()
+
+    async def action_right(self) -> None:
+        if self.cursor_at_end_of_text and self.selection.is_empty:
+            await self.run_action("app.focus('output')")
+        else:
+            self.action_cursor_right()
+
+
+class SearchField(Field):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "enter", "search"),
+        Binding("down", "screen.browse", show=False),
+    ]

@@ -1,0 +1,62 @@
+"""What a run is doing that the log does not say: who is being asked, and their words so far."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from moothall.application.running.ports import Run, Watcher
+from moothall.domain import events
+from moothall.domain.chain import Envelope
+from moothall.domain.terms import Step
+
+_KEPT_CHARS = 600
+
+
+@dataclass
+class Call:
+    phase: str
+    since: float = field(default_factory=time.monotonic)
+    words: str = ""
+    setback: str = ""
+
+
+class LiveRun(Watcher):
+    """The runner's thread writes it and the screen's reads it, a whole value at a time."""
+
+    streams = True
+
+    def __init__(self, on_start: Callable[[str], object]) -> None:
+        self._on_start = on_start
+        self._run: Run | None = None
+        self.id: str | None = None
+        self.calls: dict[str, Call] = {}
+        self.stopping = False
+
+    def stop(self) -> None:
+        self.stopping = True
+        if self._run:
+            self._run.interrupted = True
+
+    def take_hold_of(self, run: Run) -> None:
+        self._run = run
+        if self.stopping:  # asked for while the run was still starting
+            self.stop()
+
+    def started(self, debate_id: str) -> None:
+        self.id = debate_id
+        self._on_start(debate_id)
+
+    def asking(self, step: Step, seat: str, model: str) -> None:
+        self.calls[seat] = Call(step.phase)
+
+    def speaking(self, seat: str, text: str) -> None:
+        if call := self.calls.get(seat):
+            call.words = (call.words + text)[-_KEPT_CHARS:]
+
+    def recorded(self, envelope: Envelope[events.Event]) -> None:
+        event = envelope.event
+        if isinstance(event, events.AttemptFailed) and not event.final:
+            if call := self.calls.get(event.seat):
+                call.words, call.setback = "", f"{event.fault.replace('_', ' ')}; asking again"
+        elif isinstance(event, events.Contribution):
+            self.calls.pop(event.seat, None)

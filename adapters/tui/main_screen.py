@@ -1,0 +1,225 @@
+"""The prompt, the history and the output, and what the keys do among them."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.screen import Screen
+from textual.widgets import Footer, OptionList, Static
+
+from moothall.adapters.formats.styled import safe
+from moothall.adapters.tui.audit import AuditScreen
+from moothall.adapters.tui.backstage import Backstage
+from moothall.adapters.tui.brief import BriefScreen
+from moothall.adapters.tui.fields import Field, Prompt, SearchField
+from moothall.adapters.tui.history import History
+from moothall.adapters.tui.live import LiveRun
+from moothall.adapters.tui.loading import NoticeLine, Refusal
+from moothall.adapters.tui.output import Output
+from moothall.application.commands import Ask, ResumeDebate
+from moothall.application.inputs import parse
+from moothall.application.queries import GetDebate
+from moothall.domain.errors import InvalidInput, MoothallError
+from moothall.domain.lifecycle import UNFINISHED
+from moothall.domain.values import OFFLINE
+
+
+@dataclass
+class Started(Message):
+    debate_id: str
+    topic: str | None
+    """None if it was resumed."""
+
+
+class MainScreen(Screen[None]):
+    AUTO_FOCUS = "#prompt"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("s", "stop", "stop", tooltip="Stop the run; the debate is paused"),
+        Binding("r", "resume", "resume", tooltip="Resume the debate shown, with its own models"),
+        Binding("n", "app.focus('prompt')", "ask", tooltip="Go to the prompt"),
+        Binding("e", "brief", show=False, tooltip="Correct the brief of the prompt's question"),
+        Binding("a", "audit", "audit", tooltip="The audit timeline: what each seat said"),
+        Binding("d", "details", "details", tooltip="More or less detail"),
+        Binding("slash", "search", "search", tooltip="Search the decisions; Esc ends the search"),
+        Binding("escape", "end_search", "end search"),
+        Binding("m", "model", "model", tooltip="Switch between the model and offline"),
+        Binding("question_mark", "app.help", "help", tooltip="This list"),
+        Binding("q", "app.quit", "quit", tooltip="Quit; a running debate is paused"),
+    ]
+
+    def __init__(self, backstage: Backstage, models: Sequence[str]) -> None:
+        super().__init__()
+        self._backstage = backstage
+        self._configured = tuple(models)
+        self._models = self._configured
+        self._edited: Ask | None = None
+        self._masthead = Static(id="masthead")
+        self.prompt = Prompt()
+        self.search = SearchField("search", placeholder="Words, then Enter")
+        self.search.border_title = "Search"
+        self.history = History(backstage.hall)
+        self.output = Output(backstage.hall, offline_only=self._configured == (OFFLINE,))
+        self.notice = NoticeLine()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._masthead, self.prompt)
+        yield Horizontal(Vertical(self.search, self.history, id="side"), self.output, id="panes")
+        yield from (self.notice, Footer())
+
+    def on_mount(self) -> None:
+        self._draw_masthead()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        debate, running = self.output.debate, self.output.live is not None
+        return {
+            "stop": running,
+            "resume": not running and debate is not None and debate.status in UNFINISHED,
+            "audit": debate is not None,
+            "details": debate is not None,
+            "search": not isinstance(self.focused, Field),
+            "end_search": self.search.display,
+        }.get(action, True)
+
+    def on_refusal(self, refusal: Refusal) -> None:
+        self.notice.refuse(refusal.cause)
+
+    def action_browse(self) -> None:
+        (self.history if self.history.option_count else self.output).focus()
+
+    def on_option_list_option_highlighted(self, message: OptionList.OptionHighlighted) -> None:
+        self.output.open(message.option_id or "")
+
+    def action_recall(self) -> None:
+        if row := self.history.highlighted_option:
+            self.run_worker(self._recall(row.id or ""))
+
+    def action_search(self) -> None:
+        self.search.display = True
+        self.search.focus()
+
+    @on(Field.Entered, "#search")
+    def _search(self) -> None:
+        self.history.search(self.search.text.strip())
+        self.history.focus()
+
+    def action_end_search(self) -> None:
+        self._hide_search()
+        self.history.search("")
+        self.history.focus()
+        self.refresh_bindings()
+
+    def action_audit(self) -> None:
+        if debate := self.output.debate:
+            self.app.push_screen(AuditScreen(self._backstage.hall, debate.stream))
+
+    def action_details(self) -> None:
+        self.output.detailed = not self.output.detailed
+        self.output.draw()
+
+    def action_model(self) -> None:
+        if self._configured == (OFFLINE,):
+            self.notice.refuse("No model is set up: set OPENAI_API_KEY, or start with --model.")
+            return
+        self._models = self._configured if self._models == (OFFLINE,) else (OFFLINE,)
+        self.notice.tell(f"The next question goes to {', '.join(self._models)}.")
+        self._draw_masthead()
+
+    def action_brief(self) -> None:
+        if command := self._question():
+            self.app.push_screen(BriefScreen(command), self._ask)
+
+    @on(Field.Entered, "#prompt")
+    def _enter(self) -> None:
+        self._ask(self._question())
+
+    def action_resume(self) -> None:
+        if debate := self.output.debate:
+            self._start(ResumeDebate(id=debate.id), None)
+
+    def action_stop(self) -> None:
+        if live := self.output.live:
+            live.stop()
+            self.notice.tell("Stopping.")
+
+    def on_started(self, started: Started) -> None:
+        if started.topic is not None:
+            self._edited = None
+            self._hide_search()
+            self.history.search("", row=None)
+            if started.topic == self.prompt.text:
+                self.prompt.fill("")
+                self.output.focus()
+        self.history.point_at(started.debate_id)
+        self.output.open(started.debate_id)
+
+    def _question(self) -> Ask | None:
+        """What is in the prompt, with the brief as it was last corrected."""
+        if self.output.live:
+            self.notice.refuse("A debate is running. Wait for it, or stop it with s.")
+        elif not self.prompt.text.strip():
+            self.notice.refuse("Type a question in the prompt first.")
+        else:
+            edited = self._edited
+            brief = vars(edited) if edited and edited.topic == self.prompt.text else {}
+            try:
+                return parse(Ask, **brief | {"topic": self.prompt.text, "models": self._models})
+            except InvalidInput as error:
+                self.notice.refuse(str(error))
+        return None
+
+    def _ask(self, command: Ask | None) -> None:
+        if command:
+            self._edited = command
+            self._start(command, command.topic)
+
+    def _start(self, command: Ask | ResumeDebate, topic: str | None) -> None:
+        live = LiveRun(lambda debate_id: self.post_message(Started(debate_id, topic)))
+        self._show_run(live)
+        self.notice.tell("")
+        self.run_worker(self._see_through(command, live))
+
+    async def _see_through(self, command: Ask | ResumeDebate, live: LiveRun) -> None:
+        try:
+            saved = await self._backstage.run(command, live)
+            self.notice.tell(f"Saved {saved}" if saved else "")
+        except MoothallError as error:
+            self.notice.refuse(str(error))
+        except Exception as error:  # Textual would print an SDK's local variables, keys and all
+            self.notice.refuse(f"The run met an internal error: {type(error).__name__}.")
+        self._show_run(None)
+
+    async def _recall(self, debate_id: str) -> None:
+        query = GetDebate(id=debate_id)
+        try:
+            debate = await asyncio.to_thread(self._backstage.hall.queries.debate, query)
+        except MoothallError as error:
+            self.notice.refuse(str(error))
+        else:
+            self.prompt.fill(debate.topic)
+            self.prompt.focus()
+
+    def _show_run(self, live: LiveRun | None) -> None:
+        self.output.follow(live)
+        self._draw_masthead()
+        self.refresh_bindings()
+
+    def _hide_search(self) -> None:
+        self.search.display = False
+        self.search.fill("")
+
+    def _draw_masthead(self) -> None:
+        if self._models == (OFFLINE,):
+            model = Text("keyword rules (offline)", "yellow")
+        else:
+            model = safe(", ".join(self._models), "cyan")
+        running = "  \u25cf running" if self.output.live else ""
+        self._masthead.update(
+            Text.assemble(("Moothall  ", "bold"), ("asks ", "dim"), model, (running, "green"))
+        )
