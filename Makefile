@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-model check format bench
+.PHONY: demo test test-model check format bench snapshots
 
 demo: $(READY)
 	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export MOOTHALL_HOME="$$home" && \
@@ -29,6 +29,9 @@ format: $(READY)
 bench: $(READY)
 	@status=0; for bench in tests/benchmarks/bench_*.py; do \
 		PYTHONPATH=tests $(BIN)/python $$bench || status=1; done; exit $$status
+
+snapshots: $(READY)
+	$(BIN)/python tests/compatibility/surface.py
 
 # mypy cannot follow setuptools' package-dir mapping, so it reads a folder of links.
 $(READY): pyproject.toml constraints.txt

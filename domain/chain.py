@@ -20,7 +20,7 @@ from moothall.domain.values import Value
 
 FORMAT_VERSION = 1
 
-_TYPES = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES | KEY_EVENT_TYPES
+KNOWN_TYPES = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES | KEY_EVENT_TYPES
 
 # With ASCII keys and no floats this writes the same bytes as rfc8785, in a tenth of the time.
 _SORTED = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
@@ -98,7 +98,7 @@ def _shape_of(kind: type[Event]) -> type[_Stored[Event]]:
 def unseal(stored: bytes) -> Envelope[Event]:
     """Read stored bytes. An older shape would be upcast here; the bytes are never rewritten."""
     ending = _ENDING.search(stored, max(0, len(stored) - 80))
-    kind = _TYPES.get(ending[1].decode()) if ending else None
+    kind = KNOWN_TYPES.get(ending[1].decode()) if ending else None
     if kind is None:
         raise Damaged("An event has a format or type that this version does not know.")
     try:

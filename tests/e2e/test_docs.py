@@ -5,10 +5,7 @@ import tomllib
 
 import pytest
 
-from moothall.domain.access.events import KEY_EVENT_TYPES
-from moothall.domain.agents.events import AGENT_EVENT_TYPES
-from moothall.domain.events import EVENT_TYPES
-from moothall.domain.github.events import GITHUB_EVENT_TYPES
+from moothall.domain.chain import KNOWN_TYPES
 from moothall.domain.lifecycle import diagram
 from support.command_line import ROOT
 
@@ -37,9 +34,8 @@ def test_the_lifecycle_diagram_is_the_machines():
 
 def test_the_format_names_every_event_and_field():
     page = (ROOT / "docs/format.md").read_text("utf-8")
-    types = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES | KEY_EVENT_TYPES
-    names = set(types)
-    for event in types.values():
+    names = set(KNOWN_TYPES)
+    for event in KNOWN_TYPES.values():
         schema = event.model_json_schema()
         for model in (schema, *schema.get("$defs", {}).values()):
             names.update(model.get("properties", ()))
@@ -56,3 +52,12 @@ def test_the_example_protocol_runs(desk):
     page = (ROOT / "docs/own-protocols.md").read_text("utf-8")
     written = tomllib.loads(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
     assert desk.ask(protocol=written).decision.outcome == "go"
+
+
+def test_the_python_examples_run(capsys):
+    page = (ROOT / "docs/python.md").read_text("utf-8")
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, {})
+    first, *turns, _, last = capsys.readouterr().out.splitlines()
+    assert first.startswith("decided go {")
+    assert (len(turns), last.split()[1] in ("go", "iterate", "stop")) == (11, True)

@@ -6,6 +6,7 @@ import pytest
 
 from support.command_line import ROOT
 from support.mcp_client import parsed
+from support.subsets import assert_subset
 
 COMPAT = ROOT.parent / "shared" / "compat"
 
@@ -14,19 +15,6 @@ pytestmark = pytest.mark.skipif(not COMPAT.exists(), reason="../shared/compat is
 
 def load(name):
     return json.loads((COMPAT / name).read_text("utf-8"))
-
-
-def assert_subset(expected, actual, where):
-    if isinstance(expected, dict):
-        for key, value in expected.items():
-            assert key in actual, f"{where}: no {key}"
-            assert_subset(value, actual[key], f"{where}.{key}")
-    elif isinstance(expected, list):
-        assert len(actual) == len(expected), where
-        for index, item in enumerate(expected):
-            assert_subset(item, actual[index], f"{where}[{index}]")
-    else:
-        assert actual == expected, where
 
 
 def test_every_tool_has_the_peers_arguments_and_defaults(mcp):

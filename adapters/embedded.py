@@ -1,0 +1,93 @@
+"""Moothall inside your own program: open a store, ask, read, verify."""
+
+import asyncio
+import threading
+from pathlib import Path
+from typing import Self
+
+from moothall.adapters.bootstrap import open_hall
+from moothall.adapters.settings import load_settings
+from moothall.application.audit.auditor import Verification, Verify
+from moothall.application.commands import Ask, Caller, ResumeDebate
+from moothall.application.inputs import parse
+from moothall.application.queries import GetDebate, ListDebates
+from moothall.application.search.searcher import Hits, Search
+from moothall.application.views import DebateList, DebateView
+from moothall.domain.errors import MoothallError
+from moothall.domain.terms import Actor
+from moothall.domain.texts import clean
+
+__all__ = ["DebateView", "Moothall", "MoothallError"]
+
+
+class Moothall:
+    """Keyword arguments are the fields of the command API's method of the same purpose."""
+
+    def __init__(
+        self, home: str | Path | None = None, *, actor: str = "python", **settings: object
+    ):
+        """`actor` goes on the record for good. Settings left out are found as for the command."""
+        self._caller = Caller(Actor(kind="client", name=clean(actor), via="python"))
+        self._hall = open_hall(load_settings(home=home, **settings))
+        self._alone = threading.Lock()  # a hall's runs and connections belong to one loop at a time
+
+    def ask(self, topic: str, **fields: object) -> DebateView:
+        """Returns when the debate has ended, has paused, or is waiting for a person."""
+        return self._run_alone(parse(Ask, topic=topic, **fields))
+
+    async def ask_async(self, topic: str, **fields: object) -> DebateView:
+        """As `ask`, on the running loop. Cancelling it pauses the debate. Use `async with`."""
+        return await self._run(parse(Ask, topic=topic, **fields))
+
+    def resume(self, debate_id: str, **fields: object) -> DebateView:
+        return self._run_alone(parse(ResumeDebate, id=debate_id, **fields))
+
+    async def resume_async(self, debate_id: str, **fields: object) -> DebateView:
+        return await self._run(parse(ResumeDebate, id=debate_id, **fields))
+
+    def debate(self, debate_id: str) -> DebateView:
+        return self._hall.queries.debate(parse(GetDebate, id=debate_id))
+
+    def debates(self, **fields: object) -> DebateList:
+        return self._hall.queries.debates(parse(ListDebates, **fields))
+
+    def search(self, query: str, **fields: object) -> Hits:
+        return self._hall.search.find(parse(Search, query=query, **fields))
+
+    def verify(self, debate_id: str | None = None) -> Verification:
+        return self._hall.auditor.verify(parse(Verify, id=debate_id))
+
+    def close(self) -> None:
+        self._hall.__exit__()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._hall.runner.aclose()
+        self.close()
+
+    def _run_alone(self, command: Ask | ResumeDebate) -> DebateView:
+        async def on_its_own_loop() -> DebateView:
+            try:
+                return await self._run(command)
+            finally:
+                await self._hall.runner.aclose()
+
+        with self._alone:
+            return asyncio.run(on_its_own_loop())
+
+    async def _run(self, command: Ask | ResumeDebate) -> DebateView:
+        run = await self._hall.runner.start(command, self._caller)
+        try:
+            await run.finished()
+        except asyncio.CancelledError:
+            run.interrupted = True
+            raise
+        return await asyncio.to_thread(self.debate, run.id)

@@ -1,0 +1,105 @@
+"""Write stores/NAME: a small store that holds every kind of event, and its evidence."""
+
+import asyncio
+import gzip
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from moothall.adapters.bootstrap import back_up
+from moothall.adapters.formats.debate_hall.importing import import_folder
+from moothall.adapters.settings import load_settings
+from moothall.application import commands
+from moothall.application.access.messages import CreateApiKey, RevokeApiKey
+from moothall.application.agents.messages import AddAgent, EditAgent, RemoveAgent
+from moothall.application.forking import ForkDebate
+from moothall.application.queries import ListDebates
+from support import publisher, state_files
+from support.desk import ACTOR, Desk
+from support.github_server import TOKEN, GitHubServer
+from support.model_server import ModelServer, error
+from support.proofs import bundle_of, checkpoint, key_of
+
+CALLER = commands.Caller(ACTOR)
+
+
+def among_agents(desk, server):
+    agents = desk.hall.agents
+    agents.execute(AddAgent(name="Ada", model="openai:m", url=server.url, token="sk-kept"), CALLER)
+    agents.execute(AddAgent(name="Bo", model="offline"), CALLER)
+    agents.execute(EditAgent(name="Bo", timeout=2.5), CALLER)
+    server.script = lambda request: error(401)
+    desk.ask(id="rounds", protocol="round-robin", models=["Ada"], rounds=1)
+    server.script = lambda request: None
+    desk.do(commands.RetryTurn, id="rounds", seat=desk.show("rounds").failures[0].seat)
+    desk.resume(id="rounds", seats={"scribe": "Bo"}, settings={"temperature": 0.5})
+    agents.execute(RemoveAgent(name="Bo"), CALLER)
+
+
+def by_hand(desk):
+    publisher.debate(desk, topic="Café: öffnen wir sonntags? 日曜日", tags=["hours"])
+    desk.do(commands.Interject, content="The lease allows it.")
+    desk.do(commands.CloseDebate, synthesis="Open on Sundays.")
+    publisher.sync(desk)
+    publisher.ratify(desk)
+    desk.redact(turn=1)
+    publisher.sync(desk)
+    desk.open("mediated", id="open", key="once")
+    desk.open("fixed", id="stopped")
+    desk.force_close(id="stopped")
+    desk.open("fixed", id="deleted")
+    desk.do(commands.DeleteDebate, id="deleted", reason="a mistake")
+
+
+def record_every_event(desk, server):
+    """Returns an API key that is in force."""
+    desk.ask(id="council", prices={"openai:m": {"input": 1.25, "output": 10}})
+    among_agents(desk, server)
+    by_hand(desk)
+    asyncio.run(desk.hall.forker.start(ForkDebate(id="d", at=4, new_id="fork"), CALLER))
+    saved = state_files.save(Path("debates"), state_files.thread(thread_id="imported"))
+    import_folder(desk.hall, saved, CALLER)
+    desk.hall.gate.create(CreateApiKey(name="old"), CALLER)
+    desk.hall.gate.revoke(RevokeApiKey(name="old"), CALLER)
+    return desk.hall.gate.create(CreateApiKey(name="reader", scope="read"), CALLER).key
+
+
+def write(folder, home):
+    with (
+        ModelServer() as server,
+        GitHubServer() as github,
+        Desk(
+            home,
+            openai_base_url=server.url,
+            openai_api_key="key",
+            github_api_url=github.url,
+            github_token=TOKEN,
+        ) as desk,
+    ):
+        api_key = record_every_event(desk, server)
+        streams = [debate.stream for debate in desk.hall.queries.debates(ListDebates()).debates]
+        seen = {
+            "api_key": api_key,
+            "discussions": len(desk.hall.directory.debates()),
+            "verifier_key": key_of(desk),
+            "checkpoint": checkpoint(desk).note,
+            "debates": [desk.show(stream).model_dump(mode="json") for stream in streams],
+        }
+        bundle = bundle_of(desk, "council", withhold=[1])
+    back_up(load_settings(home=home), home / "copy.db")
+    folder.mkdir(parents=True)
+    (folder / "moothall.db.gz").write_bytes(gzip.compress((home / "copy.db").read_bytes(), mtime=0))
+    (folder / "bundle.json").write_text(bundle, "utf-8")
+    (folder / "seen.json").write_text(json.dumps(seen, ensure_ascii=False), "utf-8")
+    shutil.copy(home / "agents.key", folder)
+    shutil.copytree(home / "notary", folder / "notary", ignore=shutil.ignore_patterns("*lock"))
+
+
+if __name__ == "__main__":
+    target = Path(__file__).resolve().with_name("stores") / sys.argv[1]
+    with TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        write(target, Path(scratch, "home"))
