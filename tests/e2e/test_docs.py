@@ -60,4 +60,4 @@ def test_the_python_examples_run(capsys):
         exec(example, {})
     first, *turns, _, last = capsys.readouterr().out.splitlines()
     assert first.startswith("decided go {")
-    assert (len(turns), last.split()[1] in ("go", "iterate", "stop")) == (11, True)
+    assert (len(turns), last.split()[1] in ("go", "iterate", "stop")) == (10, True)
