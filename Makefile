@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-model check format bench simulate
+.PHONY: demo test test-model check format bench snapshots simulate
 
 demo: $(READY)
 	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export MOOTHALL_HOME="$$home" && \
@@ -34,6 +34,9 @@ COUNT ?= 1000
 FIRST ?= 0
 simulate: $(READY)
 	PYTHONPATH=tests $(BIN)/python -m simulation --count $(COUNT) --first $(FIRST)
+
+snapshots: $(READY)
+	$(BIN)/python tests/compatibility/surface.py
 
 # mypy cannot follow setuptools' package-dir mapping, so it reads a folder of links.
 $(READY): pyproject.toml constraints.txt
