@@ -23,6 +23,7 @@ settings.register_profile(
     phases=[Phase.explicit, Phase.generate],  # shrinking over a real store takes minutes
     suppress_health_check=list(HealthCheck),
 )
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
 settings.load_profile("seeded")
 
 

@@ -53,9 +53,7 @@ _MEMORY = Path("/dev/shm")
 
 
 class Broken(AssertionError):
-    def __init__(self, seed, invariant, problem):
-        super().__init__(f"seed {seed}: {invariant}: {problem}")
-        self.invariant = invariant
+    """Names the seed, the invariant and what was seen."""
 
 
 def simulate(seed, *, shape=None, only_death=None):
@@ -102,13 +100,14 @@ class World:
     def broke(self, invariant, problem, cause=None):
         """Noted and not raised, since the product might catch it."""
         if not self._broken:
-            self._broken = Broken(self.seed, invariant, problem)
+            self._broken = Broken(f"seed {self.seed}: {invariant}: {problem}")
             self._broken.__cause__ = cause
 
     async def any_process(self):
-        while not (serving := [process for process in self._processes if process.serving]):
+        while True:
+            if serving := [process for process in self._processes if process.serving]:
+                return self.rng.choice(serving)
             await asyncio.sleep(0.05)
-        return self.rng.choice(serving)
 
     def run(self):
         self._processes += [Process(self) for _ in range(self.rng.choice([1, 1, 2]))]
@@ -142,17 +141,21 @@ class World:
     async def _storm(self):
         rng = self.rng
         await self._callers.open(self._shape)
+        # A few kinds to a schedule, so that each often meets itself and the others.
+        kinds = rng.sample(list(_REQUESTS), k=rng.choice([3, 6, len(_REQUESTS)]))
         async with asyncio.TaskGroup() as under_way:
             for _ in range(0 if self._only_death else rng.randint(2, 10)):
-                await asyncio.sleep(rng.choice([0.02, 0.3, 0.6]) * rng.random())
-                stream = rng.choice(list(self.witness.streams))
-                (request,) = rng.choices(list(_REQUESTS), list(_REQUESTS.values()))
+                await asyncio.sleep(rng.choice([0.02, 0.3, 0.5]) * rng.random())
+                if not (unfinished := self._unfinished()) and rng.random() < 0.5:
+                    break
+                stream = rng.choice([*unfinished, *unfinished, *self.witness.streams])
+                (request,) = rng.choices(kinds, [_REQUESTS[kind] for kind in kinds])
                 under_way.create_task(request(self._callers, stream))
                 if rng.random() < 0.4:
                     under_way.create_task(self._callers.speak(stream))
-                if rng.random() < 0.1:
+                if rng.random() < 0.15:
                     under_way.create_task(self._upset(rng.choice(_UPSETS)))
-            await asyncio.sleep(1)
+            await asyncio.sleep(0.5)
             self._rates = {}
 
     async def _upset(self, upset):
@@ -184,12 +187,14 @@ class World:
                 await self._callers.resume(stream)
             elif state["next"] and state["next"]["by_model"]:
                 self.broke("can end", "a model is due, and no process is asking it")
-            elif not events[0]["data"]["protocol"]["by_hand"] or (state["next"] and state["turn_count"] < 3):
+            elif not events[0]["data"]["protocol"]["by_hand"] or (
+                state["next"] and state["turn_count"] < 3
+            ):
                 await self._callers.speak(stream)
             else:
                 await self._callers.close(stream)
             if len(events) == length:
-                self.broke("can end", f"a {status} debate refuses to go on from {state['next']}")
+                self.broke("can end", f"it is {status}, and stuck at {state['next']}")
 
     def _audit(self):
         """By a new process if erasure is still owed, which its start must finish."""

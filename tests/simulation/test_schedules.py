@@ -1,0 +1,28 @@
+from collections import Counter
+
+import pytest
+
+from simulation.openings import SHAPES
+from simulation.world import FAULTS, simulate
+
+BATCH = 60
+
+
+@pytest.mark.parametrize("first", range(0, 4 * BATCH, BATCH))
+def test_every_promise_holds_under_faults(first):
+    seen = sum((simulate(seed).seen for seed in range(first, first + BATCH)), Counter())
+    assert [fault for fault in FAULTS if not seen[fault]] == []
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_death_before_or_after_each_commit_loses_nothing(shape):
+    commits = simulate(1, shape=shape, only_death=("never", 0)).commits
+    for commit in range(1, commits + 1):
+        for death in ("death: before a commit", "death: after a commit"):
+            assert simulate(1, shape=shape, only_death=(death, commit)).seen[death] == 1
+
+
+def test_a_seed_gives_the_same_log_every_time():
+    logs = [simulate(seed).witness.log for seed in (3, 4, 5, 3, 4, 5)]
+    assert logs[:3] == logs[3:]
+    assert logs[0] != logs[1]
