@@ -1,5 +1,6 @@
 """From a model's name to the provider that can call it."""
 
+import threading
 from functools import partial
 
 from moothall.adapters.providers.lanes import Lanes
@@ -17,6 +18,7 @@ class ProviderRegistry:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._providers: dict[tuple[ModelName, Access], Provider] = {}
+        self._connecting = threading.Lock()
 
     @property
     def default_model(self) -> str:
@@ -38,9 +40,10 @@ class ProviderRegistry:
 
     def provider(self, model: str, access: Access | None = None) -> Provider:
         key = parse_name(model), access or Access()
-        if key not in self._providers:
-            self._providers[key] = self._connect(*key)
-        return self._providers[key]
+        with self._connecting:
+            if key not in self._providers:
+                self._providers[key] = self._connect(*key)
+            return self._providers[key]
 
     async def aclose(self) -> None:
         providers, self._providers = self._providers, {}

@@ -82,10 +82,11 @@ class Drive:
                 return partial(runs.pause_run, run=run, cause=PauseCause.INTERRUPTED)
             if clock() >= deadline:
                 return partial(runs.run_out_of_time, run=run)
-            for (step, seat), model in due.items():
-                if (step, seat) not in self._calls:
-                    # Before any call's clock starts: the first use of a provider imports its SDK.
-                    call = self._ask(run, step, seat, model, self._provider(model))
+            if unasked := {key: model for key, model in due.items() if key not in self._calls}:
+                # Before any call's clock starts: the first use of a provider imports its SDK.
+                providers = await asyncio.to_thread(self._providers, set(unasked.values()))
+                for (step, seat), model in unasked.items():
+                    call = self._ask(run, step, seat, model, providers[model])
                     self._calls[step, seat] = asyncio.create_task(call)
             timeout = min(_GLANCE_SECONDS, deadline - clock())
             await asyncio.wait(self._calls.values(), timeout=timeout, return_when="FIRST_COMPLETED")
@@ -134,9 +135,9 @@ class Drive:
                 opened_at=self.debate.history[0].at,
             ).make()
 
-    def _provider(self, model: Model) -> Provider:
+    def _providers(self, models: set[Model]) -> dict[Model, Provider]:
         with self.store.reading() as snapshot:
-            return self.models.provider(snapshot, model)
+            return {model: self.models.provider(snapshot, model) for model in models}
 
     def _change(self, decide: Callable[[Draft], None]) -> None:
         with suppress(Superseded):
