@@ -132,15 +132,17 @@ def _same(one: Model, other: Model | None) -> bool:
     return other is not None and (one.name, one.agent) == (other.name, other.agent)
 
 
-def require_due(debate: Debate, run: int, step: Step, seat: str) -> None:
+def require_due(debate: Debate, run: int, step: Step, seat: str, model: str) -> None:
     require_current(debate, run)
-    if (step, seat) not in due_models(debate):
+    if (holder := due_models(debate).get((step, seat))) is None:
         raise Superseded("That step has already been filled.")
+    if holder.name != model:
+        raise Superseded("Another model has taken the seat.")
 
 
 def _admit(debate: Debate, attempt: Attempt) -> Provenance:
     """The fence against late replies."""
-    require_due(debate, attempt.call.run, attempt.step, attempt.seat)
+    require_due(debate, attempt.call.run, attempt.step, attempt.seat, attempt.model)
     if attempt.texts_shown & debate.erased:
         raise Superseded("A text that the model was shown has since been erased.")
     return Provenance(

@@ -123,7 +123,7 @@ class SeatCall:
         """Rendered afresh for each attempt, so text erased meanwhile is never sent."""
         with self.store.reading() as snapshot:
             debate = load(snapshot, self.stream)
-            attempts.require_due(debate, self.run, self.step, self.seat)
+            attempts.require_due(debate, self.run, self.step, self.seat, self.model.name)
             return prompts.render(
                 debate,
                 self.step,

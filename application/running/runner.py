@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
+from contextvars import Context
 from functools import partial
 
 from pydantic_core import from_json
@@ -23,11 +24,12 @@ from moothall.application.queries import current, from_read_models
 from moothall.application.running.local import LocalRuns
 from moothall.application.running.ports import Dispatch, Run, Watcher
 from moothall.application.views import Receipt
-from moothall.domain.errors import Busy, Conflict, MoothallError
+from moothall.domain.errors import Busy, Conflict, MoothallError, Unavailable
 from moothall.domain.lifecycle import Status
 
 _PAGE = 500
 _LET_GO_SECONDS = 0.05
+_LOOK_AGAIN_SECONDS = 1
 
 
 class Runner:
@@ -48,6 +50,7 @@ class Runner:
         self._limit = limit
         self._admitted = 0
         """Commands that were given room, and whose runs the backlog may not count yet."""
+        self._recovery: asyncio.Task[None] | None = None
 
     @property
     def running(self) -> int:
@@ -111,6 +114,8 @@ class Runner:
                     return await self._dispatch.resume(run, CarryOn(id=debate_id), caller, watcher)
                 await asyncio.sleep(_LET_GO_SECONDS)
         except MoothallError as error:  # the command itself is done, and must be acknowledged
+            if isinstance(error, Unavailable) and self._local.persistent:
+                self._recover_later()
             return Run(debate_id, hindrance=f"The run could not start: {error}")
 
     async def recover(self) -> None:
@@ -136,7 +141,22 @@ class Runner:
 
     async def aclose(self) -> None:
         """Wait for a drain to end; without one, pause every debate that this process runs."""
+        if self._recovery:
+            self._recovery.cancel()
         await self._local.aclose()
+
+    def _recover_later(self) -> None:
+        """The store failed between a command and its run, and no run exists to try again."""
+
+        async def once_the_store_works() -> None:
+            while True:
+                await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+                with suppress(Unavailable):
+                    return await self.recover()
+
+        if self._recovery:  # it may have looked already
+            self._recovery.cancel()
+        self._recovery = asyncio.create_task(once_the_store_works(), context=Context())
 
     async def _execute(
         self, command: Command, caller: Caller, watcher: Watcher | None

@@ -33,8 +33,12 @@ TIER = {
     "wall": {"provider": "openrouter", "model": "v/m", "timeout": 500, "role": "critic"},
     "door": {"provider": "offline", "prompt_file": "./door.md"},
     "settings": {
-        "consensus_required": True, "max_refinement_loops": 2, "max_turns": 12,
-        "provider_timeout": 60, "context_turns": 3, "primer_tier": "literacy",
+        "consensus_required": True,
+        "max_refinement_loops": 2,
+        "max_turns": 12,
+        "provider_timeout": 60,
+        "context_turns": 3,
+        "primer_tier": "literacy",
         "fallback": {"enabled": True, "provider": "openrouter", "model": "v/f", "timeout": 30},
     },
 }

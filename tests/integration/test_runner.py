@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from moothall.application.commands import ResumeDebate
+from moothall.application.commands import ResumeDebate, RetryTurn
 from moothall.domain.errors import Conflict, Refused
 from support.desk import MEMBERS, Desk
 from support.model_server import HANG, PATIENCE, error, sensible, wait_until
@@ -120,6 +120,20 @@ def test_a_reply_from_an_older_run_is_refused(desk, server):
     server.script = script
     debate = desk.ask(protocol="dialectic")
     assert (debate.status, debate.transcript) == ("active", [])
+
+
+def test_a_reply_from_a_model_that_has_lost_its_seat_is_refused(desk, server):
+    def script(request):
+        if request.seat != "A" or request.body["model"] != "m":
+            return None
+        if len(server.asked()) == 1:
+            return error(400)
+        desk.do(RetryTurn, seat="A", model="openai:other")
+        return None
+
+    server.script = script
+    debate = desk.ask(protocol="round-robin", roles={"members": ["A", "B"]}, rounds=2)
+    assert [turn.model for turn in debate.transcript if turn.seat == "A"] == ["openai:other"] * 2
 
 
 def test_resume_keeps_the_settings_and_records_any_change(home, server):

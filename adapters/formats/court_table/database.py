@@ -118,6 +118,8 @@ def opened(path: Path) -> Iterator[Database]:
             yield Database(copy)
     except sqlite3.Error as error:
         raise InvalidInput(f"{path} is damaged, or is not an SQLite database: {error}.") from None
+    except UnicodeDecodeError:  # the driver's, at a column's name or at an error that quotes one
+        raise InvalidInput(f"{path} is damaged: its schema is not UTF-8 text.") from None
 
 
 def _copy(path: Path, folder: str) -> Path:
@@ -140,12 +142,14 @@ def _copy(path: Path, folder: str) -> Path:
 
 
 def _require_court_tables(connection: sqlite3.Connection, path: Path) -> None:
-    query = (
-        "SELECT c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c "
-        "WHERE t.type = 'table' AND t.name = ?"
-    )
+    query = "SELECT name FROM sqlite_master WHERE type = 'table'"
+    tables = {name for (name,) in connection.execute(query)}
     for table, needed in _COLUMNS.items():
-        present = {name for (name,) in connection.execute(query, [table])}
+        # Asked as the rows will be, so that a name that cannot be read stops it before any import.
+        columns = (
+            connection.execute(f"SELECT * FROM {table}").description if table in tables else ()
+        )
+        present = {name for name, *_ in columns}
         if missing := sorted(needed - present):
             lack = f"column `{missing[0]}` in `{table}`" if present else f"table `{table}`"
             raise InvalidInput(f"{path} is not a Court Table database: it has no {lack}.")
