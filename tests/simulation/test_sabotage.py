@@ -13,6 +13,7 @@ from moothall.application.following import Follower
 from moothall.application.running.runner import Runner
 from moothall.domain import attempts, contributions, debate, moderation
 from moothall.domain.terms import Vote
+from simulation.callers import Callers
 from simulation.world import Broken, simulate
 
 
@@ -92,32 +93,43 @@ def recover_nothing(patch):
     patch(Runner, "_unfinished", lambda _: [])
 
 
-SABOTAGE = {
-    acknowledge_before_the_commit: "nothing lost: the event",
-    forget_idempotency_keys: "no double: request",
-    forget_who_has_answered_at_a_restart: "no double: .* recorded twice",
-    drop_the_fencing: "erased: a reply to the erased",
-    let_a_turn_follow_a_force_close: "force close: .* followed it",
-    never_hear_of_a_force_close: "force close: a call outlived it",
-    skip_an_erasure: "erased: a stored text",
-    erase_a_text_without_its_copies: "erased: a stored text",
-    skip_the_scrub: "erased: the database's bytes",
-    skip_a_read_model: "verify",
-    misread_every_ballot: "replay",
-    recover_nothing: "can end: a model is due",
-}
+CALM = {"rates": {}, "requests": (), "shape": "committee"}
+DYING = CALM | {"rates": {"death: after a commit": 0.3}}
+REDACTING = CALM | {"requests": (Callers.redact_an_event,)}
+CLOSING = CALM | {"requests": (Callers.force_close,)}
+ECHOING = REDACTING | {"rates": {"model: refuses a long prompt": 0.5}}
+STALLED = CLOSING | {"rates": {"model: stalls": 1}}
 
 
-@pytest.mark.parametrize("sabotage", SABOTAGE)
-def test_the_matching_invariant_catches_it(sabotage, monkeypatch):
-    assert not finding(0)
-    sabotage(monkeypatch.setattr)
-    assert any(re.search(SABOTAGE[sabotage], finding(seed)) for seed in range(240))
+@pytest.mark.parametrize(
+    ("sabotage", "focus", "expected"),
+    [
+        (acknowledge_before_the_commit, CALM, "nothing lost: the event"),
+        (forget_idempotency_keys, DYING | {"requests": (Callers.interject,)}, "no double: request"),
+        (forget_who_has_answered_at_a_restart, DYING, "no double: .* recorded twice"),
+        (drop_the_fencing, REDACTING, "erased: a reply to the erased"),
+        (let_a_turn_follow_a_force_close, CLOSING, "force close: .* followed it"),
+        (never_hear_of_a_force_close, STALLED, "force close: a call outlived it"),
+        (skip_an_erasure, REDACTING, "erased: a stored text"),
+        (erase_a_text_without_its_copies, ECHOING, "erased: a stored text"),
+        (skip_the_scrub, REDACTING, "erased: the database's bytes"),
+        (skip_a_read_model, CALM, "verify: "),
+        (misread_every_ballot, CALM, "replay: "),
+        (recover_nothing, DYING, "can end: a model is due"),
+    ],
+)
+def test_the_matching_invariant_catches_it(sabotage, focus, expected, monkeypatch):
+    simulate(0, **CALM)  # makes the empty database, with code that is still sound
+    with monkeypatch.context() as patches:
+        sabotage(patches.setattr)
+        seed = next((s for s in range(40) if re.search(expected, finding(s, focus))), None)
+    assert seed is not None
+    assert not finding(seed, focus)
 
 
-def finding(seed):
+def finding(seed, focus):
     try:
-        simulate(seed)
+        simulate(seed, **focus)
     except Broken as broken:
         return str(broken)
     return ""

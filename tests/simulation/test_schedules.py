@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -16,10 +17,10 @@ def test_every_promise_holds_under_faults(first):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_death_before_or_after_each_commit_loses_nothing(shape):
-    commits = simulate(1, shape=shape, only_death=("never", 0)).commits
-    for commit in range(1, commits + 1):
+    calm = partial(simulate, 1, shape=shape, rates={}, requests=())
+    for commit in range(1, calm().commits + 1):
         for death in ("death: before a commit", "death: after a commit"):
-            assert simulate(1, shape=shape, only_death=(death, commit)).seen[death] == 1
+            assert calm(strike=(death, commit)).seen[death] == 1
 
 
 def test_a_seed_gives_the_same_log_every_time():

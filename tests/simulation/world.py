@@ -5,6 +5,7 @@ import random
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,12 +57,24 @@ class Broken(AssertionError):
     """Names the seed, the invariant and what was seen."""
 
 
-def simulate(seed, *, shape=None, only_death=None):
-    """Raises Broken. With `only_death`, a fault and a commit's number, nothing else goes wrong."""
+@dataclass(frozen=True)
+class Focus:
+    """Whatever is given here, the seed does not choose."""
+
+    shape: str | None = None
+    rates: dict | None = None
+    requests: tuple | None = None
+    """Methods of `Callers`. With none, there is no storm."""
+    strike: tuple | None = None
+    """A fault, and the number of the commit at which it strikes."""
+
+
+def simulate(seed, **focus):
+    """Gives the world as it ended, or raises Broken."""
     with TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None) as home:
         database = Path(home, "moothall.db")
         database.write_bytes(_empty_database())
-        world = World(seed, database, shape, only_death)
+        world = World(seed, database, Focus(**focus))
         with simulated(world.scheduler, world.rng), closing(world):
             world.run()
         return world
@@ -75,17 +88,17 @@ def _empty_database():
 
 
 class World:
-    def __init__(self, seed, database, shape, only_death):
-        self.seed, self.database, self._only_death = seed, database, only_death
+    def __init__(self, seed, database, focus):
+        self.seed, self.database, self._focus = seed, database, focus
         self.rng = rng = random.Random(seed)
         self.scheduler = Scheduler(rng)
         self.witness = Witness(self)
         self.seen = Counter()
         self.commits = 0
         self.concurrency = rng.choice([2, 8])
-        self._shape = shape or rng.choice([*SHAPES, *AUTOMATIC])
+        self._shape = focus.shape or rng.choice([*SHAPES, *AUTOMATIC])
         chosen = {name: rng.choice(rates) for name, rates in _RATES.items() if rng.random() < 0.4}
-        self._rates = {} if only_death else chosen
+        self._rates = chosen if focus.rates is None else focus.rates
         self._broken = None
         self._loop = Loop(self.scheduler, lambda e: self.broke("no crash", repr(e), e))
         self._callers = Callers(self)
@@ -93,7 +106,7 @@ class World:
 
     def strikes(self, fault):
         struck = self.rng.random() < self._rates.get(fault, 0)
-        struck |= (fault, self.commits) == self._only_death
+        struck |= (fault, self.commits) == self._focus.strike
         self.seen[fault] += struck
         return struck
 
@@ -117,7 +130,6 @@ class World:
         self._rates = {}
         while unfinished := self._unfinished():
             self._until_quiet(self._help_on(unfinished))
-        self._only_death = None
         self._audit()
 
     def close(self):
@@ -143,8 +155,9 @@ class World:
         await self._callers.open(self._shape)
         # A few kinds to a schedule, so that each often meets itself and the others.
         kinds = rng.sample(list(_REQUESTS), k=rng.choice([3, 6, len(_REQUESTS)]))
+        kinds = self._focus.requests or kinds
         async with asyncio.TaskGroup() as under_way:
-            for _ in range(0 if self._only_death else rng.randint(2, 10)):
+            for _ in range(0 if self._focus.requests == () else rng.randint(2, 10)):
                 await asyncio.sleep(rng.choice([0.02, 0.3, 0.5]) * rng.random())
                 if not (unfinished := self._unfinished()) and rng.random() < 0.5:
                     break
