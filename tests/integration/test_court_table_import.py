@@ -192,6 +192,8 @@ def test_a_damaged_or_foreign_file_is_refused_whole(old, desk):
     for content, cause in (
         (whole[:-5000], "damaged"),
         (whole[:-4096] + b"\xff" * 4096, "damaged"),
+        (whole.replace(b"response_time", b"response_tim\xbf"), "not UTF-8"),
+        (whole.replace(b"TABLE agents", b"TABL\xbf agents"), "not UTF-8"),
         (b"Not a database at all. " * 9, "not an SQLite database"),
         (b"", "no table `agents`"),
     ):
@@ -217,3 +219,13 @@ def test_ids_survive_a_move_to_postgresql_and_a_rebuild_there(old, desk, moothal
         old.discussion(4, [said(2)])  # the same first speaker and time would mark a repeat
         assert import_database(moved.hall, old.path, CALLER).discussions[3].id == 4
         assert moved.verify().ok
+
+
+def test_a_discussion_whose_id_sqlite_cannot_hold_is_left_out(old, desk):
+    old.connection.executescript(
+        """ALTER TABLE discussions RENAME TO typed;
+        CREATE TABLE discussions AS SELECT '99999999999999999999' AS id, topic, status, agent_ids,
+            created_at FROM typed;"""
+    )
+    (report,) = import_database(desk.hall, old.path, CALLER).discussions
+    assert (report.result, report.problem[:4]) == ("failed", "`id`")

@@ -56,7 +56,7 @@ class AgentRow(BaseModel):
 class DiscussionRow(BaseModel):
     """The first releases kept no moderator, rounds, language or limit."""
 
-    id: int
+    id: int = Field(ge=-(2**63), lt=2**63)  # its logs are looked up by it
     topic: str
     final_summary: str = ""
     status: Literal["running", "completed", "failed"]

@@ -57,8 +57,8 @@ def _read(path: Path) -> dict[str, Any]:
         raise InvalidInput(f"{path} has a control character at line {number}.") from None
     except RecursionError:
         raise InvalidInput(f"{path} is nested too deeply.") from None
-    except (ValueError, LookupError, AttributeError):  # what PyYAML's own converters raise
-        raise InvalidInput(f"{path} has a date, number or tag that is not valid.") from None
+    except (ValueError, LookupError, AttributeError, OverflowError):  # from PyYAML's converters
+        raise InvalidInput(f"{path} has a date, number, escape or tag that is not valid.") from None
     if not isinstance(tiers, dict | None):
         raise InvalidInput(f"{path} must have the names of tiers as its top-level keys.")
     return {str(name): tier for name, tier in (tiers or {}).items()}
