@@ -217,3 +217,10 @@ def test_ids_survive_a_move_to_postgresql_and_a_rebuild_there(old, desk, moothal
         old.discussion(4, [said(2)])  # the same first speaker and time would mark a repeat
         assert import_database(moved.hall, old.path, CALLER).discussions[3].id == 4
         assert moved.verify().ok
+
+
+def test_the_token_of_an_unreadable_agent_is_hidden_too(old, desk):
+    old.connection.execute("UPDATE agents SET timeout_seconds = 'soon' WHERE id = 1")
+    old.discussion(2, [(1, f"Error: bad key {TOKEN}", "error", False)])
+    assert import_database(desk.hall, old.path, CALLER).agents[0].result == "failed"
+    assert [log.content for log in shown(desk, 2)[1]] == ["Error: bad key [token]"]

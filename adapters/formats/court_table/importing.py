@@ -71,11 +71,12 @@ class _Import:
         self._tokens: set[str] = set()
 
     def agent(self, row: Row) -> RowReport:
+        token = str(row["api_token"] or "").strip()
+        if len(token) >= _SHORTEST_TOKEN:  # also of a row that is then left out
+            self._tokens.add(token)
         try:
             agent = parse(AgentRow, **row)
             name = self._names[agent.id] = usable_name(agent.name)[:MAX_NAME_CHARS]
-            if len(token := agent.api_token.strip()) >= _SHORTEST_TOKEN:
-                self._tokens.add(token)
             command = parse(
                 AddAgent,
                 name=vocabulary.registered_name(name)[:MAX_NAME_CHARS],
@@ -84,7 +85,7 @@ class _Import:
                 ),
                 url=agent.provider_url,
                 url_as_given=True,
-                token=token or None,
+                token=agent.api_token.strip() or None,
                 timeout=agent.timeout_seconds if agent.timeout_seconds > 0 else vocabulary.TIMEOUT,
             )
             stream = _stream_of("agent", agent.id, row.get("created_at"))
