@@ -4,7 +4,7 @@ import io
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -69,6 +69,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{path} is not valid TOML: {error}.") from None
+
+
+def place_of_fault(path: Path, fault: Mapping[str, Any]) -> str:
+    """For one of pydantic's errors. A missing key has no line, so its table's is given."""
+    return place_in_toml(path, fault["loc"][:-1] if fault["type"] == "missing" else fault["loc"])
 
 
 def place_in_toml(path: Path, keys: Sequence[int | str]) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
     DotEnvSettingsSource,
@@ -15,13 +15,15 @@ from pydantic_settings import (
     SettingsError,
 )
 
-from moothall.adapters.files import ENCODING, place_in_toml, read_toml, unreadable
+from moothall.adapters.files import ENCODING, place_in_toml, place_of_fault, read_toml, unreadable
 from moothall.application.commands import CallOptions, PriceList
 from moothall.application.inputs import explain
 from moothall.domain.errors import InvalidInput
 
 _lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 _commas = BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
+_OFF = ("false", "0", "no", "off", "disabled")
+_unless_off = BeforeValidator(lambda value: str(value).strip().lower() not in _OFF)
 
 
 def project_root() -> Path | None:
@@ -40,6 +42,13 @@ def _default_home() -> Path:
     return root / ".moothall" if root else user_data_path("moothall")
 
 
+def _expanded(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError("names no user after its ~; for your own folder, begin with ~/") from None
+
+
 def _unprefixed(name: str, default: object = None) -> Any:
     """A variable that other tools share, so it has no MOOTHALL_ in front."""
     return Field(default, validation_alias=name)
@@ -50,7 +59,7 @@ class Settings(CallOptions, BaseSettings):
         env_prefix="MOOTHALL_", env_ignore_empty=True, extra="ignore", str_strip_whitespace=True
     )
 
-    home: Path = Field(default_factory=_default_home)
+    home: Annotated[Path, AfterValidator(_expanded)] = Field(default_factory=_default_home)
     database_url: SecretStr | None = None
     prices: PriceList = Field(default_factory=dict)
     concurrency: int = Field(8, ge=1, le=1000)
@@ -82,9 +91,7 @@ class Settings(CallOptions, BaseSettings):
 
     github_token: SecretStr | None = _unprefixed("github_token")
     github_api_url: str = _unprefixed("github_api_url", "https://api.github.com")
-    github_tools_enabled: Annotated[str, BeforeValidator(str)] = _unprefixed(
-        "github_tools_enabled", "true"
-    )
+    github_tools_enabled: Annotated[bool, _unless_off] = _unprefixed("github_tools_enabled", True)
 
     @classmethod
     def settings_customise_sources(
@@ -110,7 +117,7 @@ def load_settings(**flags: Any) -> Settings:
         first, path = error.errors()[0], _config_file("moothall.toml")
         written = _read_toml(path).get(str(first["loc"][0]))
         in_file = written is not None and (written == first["input"] or len(first["loc"]) > 1)
-        place = f"{place_in_toml(path, first['loc'])}: the" if in_file else "The"
+        place = f"{place_of_fault(path, first)}: the" if in_file else "The"
         raise InvalidInput(f"{place} setting {explain([first])}") from None
     except SettingsError:
         raise InvalidInput("The setting `prices` is not valid JSON.") from None
@@ -122,4 +129,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
     values = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
     if unknown := sorted(values.keys() - Settings.model_fields.keys()):
         raise InvalidInput(f"{place_in_toml(path, unknown[:1])}: '{unknown[0]}' is not a setting.")
+    # The file is also read from the folders below its own, and all of them must find one store.
+    if isinstance(home := values.get("home"), str) and not home.startswith("~"):
+        values["home"] = path.parent / home
     return values

@@ -5,7 +5,7 @@ from pathlib import Path
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
-from moothall.adapters.files import place_in_toml, read_toml
+from moothall.adapters.files import place_of_fault, read_toml
 from moothall.application.inputs import explain
 from moothall.application.protocol_input import WrittenProtocol
 from moothall.application.views import ProtocolInfo
@@ -18,7 +18,7 @@ def read_protocol(path: Path) -> Protocol[str]:
         return TypeAdapter(WrittenProtocol).validate_python(read_toml(path))
     except ValidationError as error:
         first = error.errors()[0]
-        raise InvalidInput(f"{place_in_toml(path, first['loc'])}: {explain([first])}") from None
+        raise InvalidInput(f"{place_of_fault(path, first)}: {explain([first])}") from None
 
 
 def to_toml(protocol: ProtocolInfo) -> str:

@@ -7,8 +7,6 @@ from moothall.application.github.messages import InterjectComment, RatifyDebate,
 from moothall.application.inputs import M, parse
 from moothall.domain.errors import Refused
 
-_OFF = ("false", "0", "no", "off", "disabled")
-
 
 class _GitHubTool(BlockingTool):
     reaches_out = True
@@ -22,7 +20,7 @@ class _GitHubTool(BlockingTool):
         caller.require_local(f"{cls.name} reaches GitHub with this machine's token")
 
     def command(self, kind: type[M], *unused: str) -> M:
-        if load_settings().github_tools_enabled.lower() in _OFF:
+        if not load_settings().github_tools_enabled:
             raise Refused("The GitHub tools are switched off by GITHUB_TOOLS_ENABLED.")
         return parse(kind, id=self.thread_id, **self.model_dump(exclude={"thread_id", *unused}))
 

@@ -165,3 +165,9 @@ def test_the_command_line_finds_files_and_says_that_they_are_unverified(moothall
     path = put_file("note", "TOPIC::Otter")
     assert "file only, unverified" in moothall("search", "otters").stdout
     assert moothall.json("search", "otters")["hits"][0]["file"] == str(path)
+
+
+def test_a_folder_named_after_an_unknown_user_is_taken_as_written(desk, monkeypatch):
+    monkeypatch.setenv("DEBATE_HALL_CONTEXT_DIR", "~moothall-context")
+    assert decisions_folder().parent.name == "~moothall-context"
+    assert results(desk, "anything") == []

@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from moothall.adapters.formats.protocol_file import to_toml
+from moothall.adapters.formats.protocol_file import read_protocol, to_toml
 from moothall.application.commands import CloseDebate, PickSpeaker, RetryTurn
 from moothall.application.queries import ListProtocols, protocols
 from moothall.domain.errors import InvalidInput, Refused
@@ -236,3 +236,11 @@ def test_a_retried_summary_does_not_displace_a_later_one(desk, server):
     desk.say("Con")
     debate = desk.resume()
     assert (debate.transcript[-1].content, debate.decision.synthesis) == ("Summary 3", "Summary 2")
+
+
+@pytest.mark.parametrize(("lost", "place"), [("top", "mine.toml: "), ("first", "toml, line 2: ")])
+def test_a_missing_key_is_not_blamed_on_a_later_line_that_has_it(tmp_path, lost, place):
+    text = 'name = "top"\n[[seats]]\nname = "first"\n[[seats]]\nname = "second"\n'
+    (tmp_path / "mine.toml").write_text(text.replace(f'name = "{lost}"', ""))
+    with pytest.raises(InvalidInput, match=f"{place}`.*name` is required"):
+        read_protocol(tmp_path / "mine.toml")

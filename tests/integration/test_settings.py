@@ -31,6 +31,8 @@ def test_files_saved_on_windows_work(name, line):
         ("moothall.toml", b"timeuot = 1", "timeuot"),
         ("moothall.toml", b"timeout = -1", "`timeout`"),
         ("moothall.toml", "timeout = 1".encode("utf-16"), "not UTF-8"),
+        ("moothall.toml", b'home = "~moothall-store"', "line 1: the setting `home` names no user"),
+        ("moothall.toml", b"[prices.a]\ninput=1\n[prices.b]\ninput=1\noutput=1", "line 1: "),
         (".env", "A=1".encode("utf-16"), "not UTF-8"),
     ],
 )
@@ -47,6 +49,15 @@ def test_the_store_is_in_the_enclosing_project_else_the_users_data_folder(monkey
     assert load_settings().home == project / ".moothall"
     monkeypatch.chdir(tmp_path)
     assert load_settings().home.name == "moothall"
+
+
+def test_a_relative_home_in_the_file_is_one_store_from_every_folder(monkeypatch):
+    project = Path.cwd()
+    Path("moothall.toml").write_text('home = "records"')
+    (project / "deep").mkdir()
+    for folder in (project, project / "deep"):
+        monkeypatch.chdir(folder)
+        assert load_settings().home.absolute() == project / "records"
 
 
 @pytest.mark.parametrize(

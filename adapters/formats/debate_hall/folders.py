@@ -15,7 +15,6 @@ def decisions_folder() -> Path:
 
 
 def _folder(variable: str, default: str) -> Path:
-    given = os.environ.get(variable)
-    return (
-        Path(given).expanduser().absolute() if given else (project_root() or Path.cwd()) / default
-    )
+    if given := os.environ.get(variable):
+        return Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 (never raises)
+    return (project_root() or Path.cwd()) / default
