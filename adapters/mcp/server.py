@@ -1,7 +1,6 @@
 """The MCP server: listing and calling the tools, the resources and the prompt."""
 
 import asyncio
-import inspect
 import json
 from collections.abc import Callable
 from importlib.metadata import version
@@ -12,15 +11,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from moothall.adapters.mcp import (
-    github_tools,
-    guidance,
-    hearing_tools,
-    record_tools,
-    resources,
-    run_tools,
-    thread_tools,
-)
+from moothall.adapters.mcp import guidance, resources
+from moothall.adapters.mcp.catalogue import TOOLS
 from moothall.adapters.mcp.tool import Result, Session, Tool
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
@@ -30,13 +22,6 @@ from moothall.domain.texts import clean
 from moothall.domain.wording import shorten
 
 T = TypeVar("T")
-
-TOOLS: dict[str, type[Tool]] = {
-    tool.name: tool
-    for module in (thread_tools, hearing_tools, run_tools, record_tools, github_tools)
-    for tool in vars(module).values()
-    if isinstance(tool, type) and issubclass(tool, Tool) and not inspect.isabstract(tool)
-}
 
 _PROMPT = types.Prompt(
     name="debate_agent",

@@ -11,7 +11,7 @@ import typer
 from moothall.adapters.bootstrap import open_hall, web_app
 from moothall.adapters.cli.main import app
 from moothall.adapters.embedded import Moothall
-from moothall.adapters.mcp.server import TOOLS
+from moothall.adapters.mcp.catalogue import TOOLS
 from moothall.adapters.settings import Settings, load_settings
 
 FOLDER = Path(__file__).with_name("surface")

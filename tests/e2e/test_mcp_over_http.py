@@ -6,7 +6,7 @@ import pytest
 
 from moothall.adapters.formats.export import ExportDebate
 from moothall.adapters.formats.tracked_files import save_decision, save_export
-from moothall.adapters.mcp.server import TOOLS
+from moothall.adapters.mcp.catalogue import TOOLS
 from moothall.application import commands
 from support.access import SCOPES, in_process, make_keys
 from support.api import Api

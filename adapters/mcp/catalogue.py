@@ -1,0 +1,28 @@
+"""Every tool, in the order in which clients are shown them."""
+
+from moothall.adapters.mcp import github_tools, hearing_tools, record_tools, run_tools, thread_tools
+from moothall.adapters.mcp.tool import Tool
+
+_LISTED: tuple[type[Tool], ...] = (
+    thread_tools.InitDebate,
+    thread_tools.AddTurn,
+    thread_tools.GetDebate,
+    thread_tools.CloseDebate,
+    thread_tools.PickNextSpeaker,
+    thread_tools.ForceCloseDebate,
+    thread_tools.TombstoneTurn,
+    hearing_tools.Consult,
+    hearing_tools.Convene,
+    run_tools.RunDebate,
+    run_tools.ResumeDebate,
+    run_tools.ResolveQuestion,
+    run_tools.Ask,
+    record_tools.ExtractDecisionRecord,
+    record_tools.SearchDecisions,
+    record_tools.ListDebates,
+    record_tools.VerifyDebate,
+    github_tools.SyncToGitHub,
+    github_tools.RatifyRfc,
+    github_tools.HumanInterject,
+)
+TOOLS = {tool.name: tool for tool in _LISTED}
