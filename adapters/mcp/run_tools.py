@@ -9,15 +9,13 @@ from moothall.adapters.formats.phrases import OFFLINE_NOTICE, failure_line
 from moothall.adapters.mcp.following import run_debate
 from moothall.adapters.mcp.names import new_thread_id
 from moothall.adapters.mcp.tiers.planning import plan_resume, plan_run
+from moothall.adapters.mcp.tiers.schema import CompressionTier, PrimerTier
 from moothall.adapters.mcp.tool import Result, Session, Tool
 from moothall.application import commands
 from moothall.application.inputs import parse
 from moothall.application.views import DebateView
 from moothall.domain.errors import Refused
 from moothall.domain.lifecycle import Status
-
-Compression = Literal["none", "basic", "aggressive", "ultra"]
-Primer = Literal["none", "literacy", "standard", "advanced"]
 
 
 class RunDebate(Tool):
@@ -31,8 +29,8 @@ class RunDebate(Tool):
     topic: str
     tier: str = "standard"
     thread_id: str | None = None
-    compression_tier: Compression | None = None
-    primer_tier: Primer | None = None
+    compression_tier: CompressionTier | None = None
+    primer_tier: PrimerTier | None = None
     context_files: list[str] | None = None
     mode: Literal["standard", "speed", "raci"] = "standard"
     raci_config: dict[str, Any] | None = None
@@ -53,8 +51,8 @@ class ResumeDebate(Tool):
 
     thread_id: str
     tier: str = "standard"
-    compression_tier: Compression | None = None
-    primer_tier: Primer | None = None
+    compression_tier: CompressionTier | None = None
+    primer_tier: PrimerTier | None = None
 
     async def call(self, session: Session) -> Result:
         debate = await asyncio.to_thread(session.debate, self.thread_id)

@@ -16,7 +16,7 @@ from moothall.domain.values import MAX_SEATS
 SOURCE = "court-table"
 
 _FAULTS = {"success": None, "timeout": Fault.TIMEOUT, "error": Fault.SERVER_ERROR}
-_RETRY = "Retry failed: "
+_PHASES = {vocabulary.label_line(phase): phase for phase in vocabulary.LABELS}
 
 
 def to_past(
@@ -85,9 +85,8 @@ class _Placer:
     def turn(self, log: LogRow) -> PastTurn:
         seat, words = MODERATOR, log.content
         if log.is_moderator:
-            lines = {vocabulary.label_line(phase): phase for phase in vocabulary.LABELS}
-            line = next((line for line in lines if words.startswith(line)), "")
-            position, words = self._moderating(lines.get(line)), words.removeprefix(line)
+            line = next((line for line in _PHASES if words.startswith(line)), "")
+            position, words = self._moderating(_PHASES.get(line)), words.removeprefix(line)
         else:
             seat = self._debater(log)
             position = self._positions[seat]
@@ -106,7 +105,8 @@ class _Placer:
         seat = next((seat for seat in own if seat not in self._heard), None)
         if seat is None:
             midway = len(self._heard) < len(self._agents) and not self._summed_up
-            retry = log.content.startswith(_RETRY) or (midway and not self._heard[own[-1]])
+            labelled = log.content.startswith(vocabulary.RETRY_FAILED)
+            retry = labelled or (midway and not self._heard[own[-1]])
             seat = own[-1] if retry else own[0]
             if not retry and self._round < self._protocol.rounds:
                 self._round, self._heard, self._summed_up = self._round + 1, {}, False

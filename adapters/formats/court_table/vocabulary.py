@@ -13,6 +13,7 @@ TIMEOUT, ROUNDS, CHARS, LANGUAGE = 30, 3, 1000, "English"
 """What it assumes when none is given."""
 
 CUSTOM = "custom"
+RETRY_FAILED = "Retry failed: "
 LABELS = {
     "opening": "Opening Remarks",
     "interim": "Interim Moderation",

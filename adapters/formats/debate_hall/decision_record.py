@@ -7,16 +7,15 @@ from typing import Any
 from moothall.adapters.formats.debate_hall.threads import status_name, turns_of, with_offset
 from moothall.application.views import DebateView
 from moothall.domain.errors import Refused
-from moothall.domain.lifecycle import Status
+from moothall.domain.lifecycle import UNFINISHED
 from moothall.domain.protocols.triad import DIALECTIC
 from moothall.domain.terms import Vote
 
-UNDER_WAY = (Status.ACTIVE, Status.PAUSED)
 VOICES = {"Wind": "wind_perspectives", "Wall": "wall_constraints", "Door": "door_refinements"}
 
 
 def decision_record(debate: DebateView) -> dict[str, Any]:
-    if debate.status in UNDER_WAY:
+    if debate.status in UNFINISHED:
         raise Refused(f"'{debate.id}' is {debate.status}, so it has no decision record yet.")
     decision, consensus = debate.decision, consensus_metadata(debate) or {}
     synthesis = decision.synthesis if decision else ""

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from moothall.adapters.files import ENCODING, unreadable
+from moothall.adapters.formats.debate_hall.threads import USUAL_ROUNDS, USUAL_TURNS
 from moothall.application.inputs import Count, explain
 from moothall.domain.errors import InvalidInput
 from moothall.domain.importing.provenance import Findings
@@ -94,8 +95,8 @@ class StateFile(_Part):
         "active"
     )
     session_type: Literal["debate", "consultation", "committee"] = "debate"
-    max_turns: int = 12
-    max_rounds: int = 4
+    max_turns: int = USUAL_TURNS
+    max_rounds: int = USUAL_ROUNDS
     strict_cognition: bool = False
     octave_mode: bool = True
     expected_next_role: str | None = None

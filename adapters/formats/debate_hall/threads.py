@@ -11,6 +11,9 @@ from moothall.domain.protocols.triad import MEDIATED
 from moothall.domain.terms import Origin
 
 MODES = ("fixed", "mediated", "speed", "raci")
+TURNS_A_ROUND = 3
+USUAL_TURNS, USUAL_ROUNDS = 12, 4
+"""The limits that debate-hall assumes unless a mode or a caller has its own."""
 OCTAVE_OFF = "octave-off"
 """The mark on a thread whose `octave_mode` is false."""
 NO_VOTE = "no-vote"
@@ -18,7 +21,6 @@ NO_VOTE = "no-vote"
 
 _STATUSES = {Status.DECIDED: "synthesis", Status.EXHAUSTED: "exhaustion"}
 _SESSIONS = {"consult": "consultation", "committee": "committee"}
-_TURNS_A_ROUND, _USUAL_ROUNDS = 3, 4
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,8 @@ def session_type_of(debate: DebateView) -> str:
 
 def max_rounds_of(debate: DebateView) -> int:
     """With no limit on rounds, as many as the turns allow."""
-    enough = math.ceil(debate.limits.turns / _TURNS_A_ROUND)
-    return max(_USUAL_ROUNDS, enough) if debate.limits.rounds is None else debate.limits.rounds
+    enough = math.ceil(debate.limits.turns / TURNS_A_ROUND)
+    return max(USUAL_ROUNDS, enough) if debate.limits.rounds is None else debate.limits.rounds
 
 
 def with_offset(time: str) -> str:

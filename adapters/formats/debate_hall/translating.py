@@ -10,7 +10,7 @@ from moothall.adapters.formats.debate_hall.state_files import (
     check_hashes,
     content_hash,
 )
-from moothall.adapters.formats.debate_hall.threads import OCTAVE_OFF, protocol_for
+from moothall.adapters.formats.debate_hall.threads import OCTAVE_OFF, TURNS_A_ROUND, protocol_for
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import InjectionType
 from moothall.domain.importing.past import (
@@ -126,7 +126,7 @@ class _Translator:
         state = self._state
         if protocol.name not in ("consult", "committee"):
             return Limits(turns=state.max_turns, rounds=state.max_rounds)
-        if state.max_turns > 3 * state.max_rounds:
+        if state.max_turns > TURNS_A_ROUND * state.max_rounds:
             self._notes.append(f"Its limit of {state.max_rounds} rounds no longer applies.")
         return Limits(turns=state.max_turns)
 

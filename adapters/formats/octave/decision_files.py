@@ -6,13 +6,14 @@ from collections.abc import Collection
 from pathlib import Path
 
 from moothall.adapters.files import drafted, make_folder
-from moothall.adapters.formats.debate_hall.decision_record import UNDER_WAY, decided_at
+from moothall.adapters.formats.debate_hall.decision_record import decided_at
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
 from moothall.adapters.formats.octave.decision_document import SUFFIX, to_decision
 from moothall.adapters.formats.octave.decision_folder import decisions_on_file
 from moothall.application.search.outside import OutsideDecision
 from moothall.application.views import DebateView, FileOutcome
 from moothall.domain.errors import InvalidInput
+from moothall.domain.lifecycle import UNFINISHED
 from moothall.domain.texts import ERASED
 
 _SLUG_CHARS = 60
@@ -34,7 +35,7 @@ def refresh_exported(
     debate: DebateView, folder: Path | None = None, former_ids: Collection[str] = ()
 ) -> list[FileOutcome]:
     """After a redaction or a force close, write each of the debate's files afresh from the log."""
-    if debate.status in UNDER_WAY or not (debate.redactions or debate.force_close):
+    if debate.status in UNFINISHED or not (debate.redactions or debate.force_close):
         return []
     folder = folder or decisions_folder()
     try:

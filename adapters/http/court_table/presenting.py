@@ -81,7 +81,7 @@ def _content(minute: Minute, limit: int) -> str:
     elif minute.retold:
         prefix = ""
     elif minute.retried:
-        prefix = "Retry failed: "
+        prefix = vocabulary.RETRY_FAILED
     else:
         prefix = "Moderator Error: " if moderating else "Error: "
     if minute.retold or minute.fault:

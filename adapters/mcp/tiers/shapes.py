@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ValidationError
 
-from moothall.adapters.formats.debate_hall.threads import NO_VOTE
+from moothall.adapters.formats.debate_hall.threads import NO_VOTE, USUAL_ROUNDS, USUAL_TURNS
 from moothall.adapters.mcp.tiers.schema import TierSettings
 from moothall.application.commands import Names
 from moothall.application.inputs import Name, explain
@@ -13,9 +13,6 @@ from moothall.domain.errors import InvalidInput
 from moothall.domain.protocols.model import Form, Protocol
 from moothall.domain.protocols.raci import raci
 from moothall.domain.protocols.triad import DIALECTIC, SPEED
-
-# The limits that debate-hall reports unless a mode has its own.
-_USUAL_TURNS, _USUAL_ROUNDS = 12, 4
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ def shape_of(mode: str, settings: TierSettings, raci_config: Mapping[str, object
         return _standard(settings)
     if mode not in ("speed", "raci"):
         raise InvalidInput("`mode` must be standard, speed or raci.")
-    protocol, rounds = (SPEED, 1) if mode == "speed" else (_raci(raci_config), _USUAL_ROUNDS)
+    protocol, rounds = (SPEED, 1) if mode == "speed" else (_raci(raci_config), USUAL_ROUNDS)
     turns = len(protocol.phases)
     return Shape(protocol, min(turns, settings.max_turns or turns), rounds)
 
@@ -47,13 +44,13 @@ def _standard(settings: TierSettings) -> Shape:
     speeches = tuple(phase for phase in DIALECTIC.phases if phase.form is not Form.BALLOT)
     if not settings.consensus_required:
         unvoted = DIALECTIC.model_copy(update={"phases": speeches, "verdict": "none", "rounds": 1})
-        return Shape(unvoted, settings.max_turns or _USUAL_TURNS, _USUAL_ROUNDS, (NO_VOTE,))
+        return Shape(unvoted, settings.max_turns or USUAL_TURNS, USUAL_ROUNDS, (NO_VOTE,))
     loops = settings.max_refinement_loops
     return Shape(
         DIALECTIC.model_copy(update={"rounds": loops + 1}),
         # A limit that nobody chose must not cut short the refinements that somebody did.
-        turns=settings.max_turns or max(_USUAL_TURNS, len(speeches) + loops),
-        rounds=max(_USUAL_ROUNDS, loops + 1),
+        turns=settings.max_turns or max(USUAL_TURNS, len(speeches) + loops),
+        rounds=max(USUAL_ROUNDS, loops + 1),
     )
 
 
