@@ -1,4 +1,4 @@
-"""`agents add`, `list`, `edit`, `remove` and `ping`."""
+"""`agents add`, `list`, `edit`, `duplicate`, `remove` and `ping`."""
 
 import asyncio
 import getpass

@@ -11,6 +11,7 @@ from moothall.adapters.cli.arguments import STANDARD_INPUT
 from moothall.adapters.files import read_text
 from moothall.adapters.formats.protocol_file import read_protocol
 from moothall.domain.errors import InvalidInput
+from moothall.domain.protocols.model import Protocol
 
 Many = list[str] | None
 
@@ -107,15 +108,19 @@ class Shape:
         roles = table("--role", [pair for pair in given if pair[0] not in _LISTED_ROLES])
         for listed in _LISTED_ROLES:
             roles[listed] = [name for role, name in given if role == listed] or None
-        is_file = self.protocol and any(mark in self.protocol for mark in "./\\")
         return {
-            "protocol": read_protocol(Path(self.protocol or "")) if is_file else self.protocol,
+            "protocol": self.protocol and _protocol(self.protocol),
             "rounds": self.rounds,
             "roles": {"members": self.member, "decision_type": self.decision_type} | roles,
             "max_turns": self.max_turns,
             "max_rounds": self.max_rounds,
             "max_chars": self.max_chars,
         }
+
+
+def _protocol(given: str) -> Protocol[str] | str:
+    is_file = any(mark in given for mark in "./\\")
+    return read_protocol(Path(given)) if is_file else given
 
 
 @dataclass

@@ -6,19 +6,16 @@ from moothall.adapters.formats.export import Export, ExportDebate, export
 from moothall.adapters.http.routing import TheCaller, TheHall, service
 from moothall.application import commands, queries, views
 from moothall.application.audit import auditor
-from moothall.application.commands import Caller
 from moothall.application.erasure.matching import Matches, RedactMatching
 from moothall.application.hall import Hall
+from moothall.application.running.ports import Run
 from moothall.application.search.searcher import Hits, Search
 from moothall.domain.intake import Intake
 
 router = service("DebateService")
 
 
-async def _run(
-    hall: Hall, command: commands.Ask | commands.ResumeDebate, caller: Caller
-) -> views.DebateView:
-    run = await hall.runner.start(command, caller)
+async def once_ended(hall: Hall, run: Run) -> views.DebateView:
     await run.finished()
     return await asyncio.to_thread(hall.queries.debate, queries.GetDebate(id=run.id))
 
@@ -26,7 +23,7 @@ async def _run(
 @router.post("/Ask")
 async def ask(command: commands.Ask, hall: TheHall, caller: TheCaller) -> views.DebateView:
     """Open a debate among models, and answer when its run has ended or paused."""
-    return await _run(hall, command, caller)
+    return await once_ended(hall, await hall.runner.start(command, caller))
 
 
 @router.post("/ResumeDebate")
@@ -34,7 +31,7 @@ async def resume_debate(
     command: commands.ResumeDebate, hall: TheHall, caller: TheCaller
 ) -> views.DebateView:
     """Run an unfinished debate on, and answer when the run has ended or paused."""
-    return await _run(hall, command, caller)
+    return await once_ended(hall, await hall.runner.start(command, caller))
 
 
 @router.post("/OpenDebate")

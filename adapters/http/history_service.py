@@ -1,11 +1,9 @@
 """The methods of `moothall.v1.DebateService` that replay, look back, fork and compare."""
 
-import asyncio
-
+from moothall.adapters.http.debate_service import once_ended
 from moothall.adapters.http.routing import TheCaller, TheHall, service
 from moothall.application.audit import comparing, history, replaying
 from moothall.application.forking import ForkDebate
-from moothall.application.queries import GetDebate
 from moothall.application.views import DebateView
 from moothall.domain.replay import Report
 
@@ -31,9 +29,7 @@ def get_prompt(query: history.GetPrompt, hall: TheHall) -> history.PromptView:
 @router.post("/ForkDebate")
 async def fork_debate(command: ForkDebate, hall: TheHall, caller: TheCaller) -> DebateView:
     """Answers with the fork, once any run of it has ended or paused."""
-    run = await hall.forker.start(command, caller)
-    await run.finished()
-    return await asyncio.to_thread(hall.queries.debate, GetDebate(id=run.id))
+    return await once_ended(hall, await hall.forker.start(command, caller))
 
 
 @router.post("/DiffDebates")

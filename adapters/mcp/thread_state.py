@@ -89,7 +89,7 @@ def _next_role(debate: DebateView) -> str | None:
         return None
     if debate.next.seats:
         return debate.next.seats[0]
-    return _CYCLE[debate.turn_count % 3] if debate.protocol in ("speed", "raci") else None
+    return _CYCLE[debate.turn_count % len(_CYCLE)] if debate.protocol in ("speed", "raci") else None
 
 
 def _committee(debate: DebateView) -> Result:
@@ -119,8 +119,10 @@ def _decision(debate: DebateView, kind: str, responses: dict[str, str], seats: i
     outcome = debate.standing_outcome
     if outcome is None:
         return agreed_answer(responses.values(), seats) if kind == "vote" else None
-    if debate.options or kind != "go_nogo":
-        return outcome if debate.options else _RESULTS[outcome]
+    if debate.options:
+        return outcome
+    if kind != "go_nogo":
+        return _RESULTS[outcome]
     if outcome == "iterate" and Vote.OPPOSE not in debate.standing_votes.values():
         return "CONDITIONAL"
     return "GO" if outcome == "go" else "NO-GO"
