@@ -1,12 +1,11 @@
 """The decision files that are in the folder now. Each is read again only when it changes."""
 
-import codecs
+import json
 import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from moothall.adapters.files import ENCODING
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
 from moothall.adapters.formats.octave.decision_document import SUFFIX, read_decision
 from moothall.application.search.outside import OutsideDecision
@@ -43,6 +42,5 @@ def _read(entry: os.DirEntry[str], before: _Reading | None) -> _Reading:
     if before and before.stamp == stamp:
         return before
     data = Path(entry.path).read_bytes()
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = clean(data.decode("utf-16" if wide else ENCODING, errors="replace"))
+    text = clean(data.decode(json.detect_encoding(data), errors="replace"))
     return _Reading(stamp, read_decision(entry.path, clean(entry.name), text))
