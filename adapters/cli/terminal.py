@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from rich.console import Console
 from rich.progress import Progress
 
-from moothall.adapters.formats.export import to_json
+from moothall.adapters.formats.printable import to_json
 from moothall.adapters.formats.styled import safe
 
 MAX_WIDTH = 100

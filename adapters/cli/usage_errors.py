@@ -7,7 +7,7 @@ from typing import Any
 from typer import TyperException
 from typer.core import TyperGroup
 
-from moothall.adapters.formats.export import visible
+from moothall.adapters.formats.printable import visible
 
 
 class InertErrors(TyperGroup):

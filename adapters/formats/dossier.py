@@ -7,7 +7,7 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined, Template
 
 from moothall.adapters.formats import phrases
-from moothall.adapters.formats.export import visible
+from moothall.adapters.formats.printable import visible
 from moothall.application.reports.dossier import Dossier
 from moothall.application.views import DebateView
 

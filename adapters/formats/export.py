@@ -1,13 +1,12 @@
 """The formats that a debate is exported in, by name."""
 
-import json
-import re
 from datetime import UTC, datetime
 from enum import StrEnum
 
 from moothall.adapters.formats.artifact import artifact_name, to_artifact
 from moothall.adapters.formats.markdown import to_adr, to_markdown
 from moothall.adapters.formats.octave.transcript import to_transcript
+from moothall.adapters.formats.printable import to_json
 from moothall.application.audit.notary import Notary
 from moothall.application.audit.notary_messages import ExportBundle
 from moothall.application.hall import Hall
@@ -17,9 +16,6 @@ from moothall.application.reports.dossier import compile_dossier
 from moothall.domain.errors import InvalidInput, Refused
 from moothall.domain.proofs.bundle import excess
 from moothall.domain.values import Value
-
-UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
-"""Control characters but tab and line feed, lone surrogates, and the marks that reorder text."""
 
 
 class Format(StrEnum):
@@ -44,19 +40,6 @@ class Export(Value):
     content: str
 
 
-def visible(words: str) -> str:
-    """With whatever a terminal would obey written out as its escape."""
-    return UNPRINTABLE.sub(
-        lambda m: m[0].encode("unicode_escape").decode(), words.replace("\r\n", "\n")
-    )
-
-
-def to_json(document: object) -> str:
-    """Readable in any script, and safe to print to a terminal."""
-    text = json.dumps(document, indent=2, ensure_ascii=False)
-    return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
-
-
 def export_bundle(notary: Notary, request: ExportBundle) -> Export:
     content = to_json(notary.bundle(request).model_dump())
     if problem := excess(content.encode()):  # no verifier would take it
@@ -70,7 +53,7 @@ def export(hall: Hall, request: ExportDebate) -> Export:
     if request.withhold and request.format is not Format.BUNDLE:
         raise InvalidInput("Only the `bundle` format can withhold a turn.")
     if request.format is Format.HTML:  # it reports the damage that stops every other format
-        from moothall.adapters.formats.dossier import to_html
+        from moothall.adapters.formats.dossier import to_html  # loads Jinja
 
         content = to_html(compile_dossier(hall, request.id))
         return Export(file_name=f"{request.id}.html", content=content)

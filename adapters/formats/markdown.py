@@ -11,18 +11,18 @@ from moothall.adapters.formats.phrases import (
     spoken,
     tally_line,
 )
+from moothall.adapters.formats.printable import UNPRINTABLE
 from moothall.application.views import DebateView, Decision
 from moothall.domain.errors import Refused
 from moothall.domain.lifecycle import Status
 
 # HTML, entities, links and images; a backslash, which would undo the escape of any of them.
 _ACTIVE = re.compile(r"[\\<\[]|&(?=#?\w+;)")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BLOCK_START = re.compile(r"^(\d*)([#>`~=|+*.)_-])")
 
 
 def escape(text: str) -> str:
-    return _ACTIVE.sub(r"\\\g<0>", _CONTROL.sub("\ufffd", re.sub(r"\r\n?", "\n", text)))
+    return _ACTIVE.sub(r"\\\g<0>", UNPRINTABLE.sub("\ufffd", re.sub(r"\r\n?", "\n", text)))
 
 
 def inline(text: str) -> str:

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from moothall.adapters.formats import phrases
-from moothall.adapters.formats.export import visible
+from moothall.adapters.formats.printable import visible
 from moothall.application.views import DebateView, Decision
 from moothall.domain.lifecycle import Status
 from moothall.domain.terms import PauseCause

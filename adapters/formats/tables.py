@@ -9,7 +9,7 @@ from itertools import chain
 
 from pydantic import BaseModel
 
-from moothall.adapters.formats.export import to_json, visible
+from moothall.adapters.formats.printable import to_json, visible
 
 # After NFKC, which turns full-width and small forms into these. Some spaces have no width.
 _FORMULA = re.compile("[\\s\u200b-\u200f\u2060\ufeff]*[=+\\-\u2212@\t\r]")

@@ -9,8 +9,8 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import TextArea
 
-from moothall.adapters.formats.export import visible
 from moothall.adapters.formats.phrases import DOT, counted
+from moothall.adapters.formats.printable import visible
 from moothall.adapters.tui.loading import Refusal
 from moothall.application.inputs import parse
 from moothall.application.queries import ReadMessage, intake

@@ -7,8 +7,8 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from moothall.adapters.formats.export import visible
 from moothall.adapters.formats.phrases import DOT
+from moothall.adapters.formats.printable import visible
 from moothall.adapters.formats.styled import COLOURS, safe
 from moothall.adapters.tui.paged_list import Page, PagedList
 from moothall.application.hall import Hall
