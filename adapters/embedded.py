@@ -58,7 +58,7 @@ class Moothall:
         return self._hall.auditor.verify(parse(Verify, id=debate_id))
 
     def close(self) -> None:
-        self._hall.__exit__()
+        self._hall.close()
 
     def __enter__(self) -> Self:
         return self

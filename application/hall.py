@@ -81,4 +81,7 @@ class Hall:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._store.close()

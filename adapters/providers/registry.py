@@ -13,6 +13,8 @@ from moothall.application.ports import Access, Provider
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import OFFLINE
 
+_KEPT = 128  # remote callers can make up any number of models' names
+
 
 class ProviderRegistry:
     def __init__(self, settings: Settings) -> None:
@@ -42,6 +44,8 @@ class ProviderRegistry:
         key = parse_name(model), access or Access()
         with self._connecting:
             if key not in self._providers:
+                if len(self._providers) == _KEPT:  # its calls finish, and it is then collected
+                    del self._providers[next(iter(self._providers))]
                 self._providers[key] = self._connect(*key)
             return self._providers[key]
 

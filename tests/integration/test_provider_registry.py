@@ -1,10 +1,13 @@
 import subprocess
 import sys
+import weakref
 
 import pytest
 
 from moothall.adapters.providers.failures import from_error
 from moothall.adapters.providers.names import parse_name
+from moothall.adapters.providers.registry import ProviderRegistry
+from moothall.adapters.settings import load_settings
 from moothall.application.ports import Access
 from moothall.domain.errors import InvalidInput
 from support.calls import call, prompt, registry
@@ -126,3 +129,12 @@ def test_a_prompt_that_is_too_long_gives_the_window_if_stated(error, window):
 def test_each_makers_own_signs_are_read(status, error, fault, wait):
     failure = from_error("", error, status)
     assert (failure.fault, failure.wait) == (fault, wait)
+
+
+def test_made_up_models_do_not_pile_up_clients(server):
+    registry = ProviderRegistry(load_settings())
+    first = weakref.ref(registry.provider("openai:m"))
+    assert registry.provider("openai:m") is first()
+    for number in range(200):
+        registry.provider(f"openai:m{number}")
+    assert first() is None
