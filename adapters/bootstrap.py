@@ -23,7 +23,8 @@ from moothall.application.audit.auditor import Verification
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
 from moothall.application.log import log
-from moothall.application.ports import Providers, Queue, RunLocks, Store
+from moothall.application.ports import Queue, RunLocks, Store
+from moothall.application.provider_ports import Providers
 from moothall.domain.errors import Damaged, NotFound, Refused, Unavailable
 
 if TYPE_CHECKING:

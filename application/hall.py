@@ -23,7 +23,8 @@ from moothall.application.handlers import Commands
 from moothall.application.importing import Importer
 from moothall.application.models import Models
 from moothall.application.numbering.directory import Directory
-from moothall.application.ports import Providers, Queue, RunLocks, Store, Vault
+from moothall.application.ports import Queue, RunLocks, Store, Vault
+from moothall.application.provider_ports import Providers
 from moothall.application.queries import Queries
 from moothall.application.reports.reporter import Reporter
 from moothall.application.running.local import LocalRuns

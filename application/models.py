@@ -5,7 +5,8 @@ from typing import Any, NoReturn
 
 from moothall.application.agents.registry import Agents, require_allowed
 from moothall.application.commands import Caller, PromptOptions
-from moothall.application.ports import Access, Provider, ProviderFailure, Providers, Snapshot
+from moothall.application.ports import Snapshot
+from moothall.application.provider_ports import Access, Provider, ProviderFailure, Providers
 from moothall.domain.errors import Forbidden, InvalidInput, NotFound, Refused
 from moothall.domain.prompting import Instructions
 from moothall.domain.seating import HUMAN, Seating

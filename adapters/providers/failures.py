@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from moothall.adapters.providers.documents import dig
-from moothall.application.ports import ProviderFailure
+from moothall.application.provider_ports import ProviderFailure
 from moothall.domain.terms import Fault
 
 _FAULTS = {401: Fault.AUTH, 402: Fault.QUOTA, 403: Fault.AUTH, 429: Fault.RATE_LIMITED}

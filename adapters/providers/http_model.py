@@ -13,7 +13,7 @@ from moothall.adapters.providers.exchange import Exchange, client_options, is_wh
 from moothall.adapters.providers.failures import error_in, from_error, message_in, words_of
 from moothall.adapters.providers.pieces import Assembly, Piece
 from moothall.adapters.providers.speech import Secrets
-from moothall.application.ports import ProviderFailure
+from moothall.application.provider_ports import ProviderFailure
 from moothall.domain.prompts import Prompt
 from moothall.domain.replies import Reply
 from moothall.domain.terms import CallSettings, Fault

@@ -6,7 +6,7 @@ of a server's time with 500 calls in flight.
 
 from collections.abc import Callable
 
-from moothall.application.ports import Provider
+from moothall.application.provider_ports import Provider
 from moothall.domain.prompts import Prompt
 from moothall.domain.replies import Reply
 from moothall.domain.terms import CallSettings

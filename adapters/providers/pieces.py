@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from moothall.adapters.providers.failures import from_error, message_in
 from moothall.adapters.providers.speech import LiveSpeech, Secrets
-from moothall.application.ports import ProviderFailure
+from moothall.application.provider_ports import ProviderFailure
 from moothall.domain.replies import Reply
 from moothall.domain.terms import Fault, Usage
 

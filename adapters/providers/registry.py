@@ -8,7 +8,7 @@ from moothall.adapters.providers.offline import OfflineProvider
 from moothall.adapters.providers.program import Program, locate
 from moothall.adapters.providers.services import SERVICES
 from moothall.adapters.settings import Settings
-from moothall.application.ports import Access, Provider
+from moothall.application.provider_ports import Access, Provider
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import OFFLINE
 

@@ -8,7 +8,7 @@ from pydantic import SecretStr
 from moothall.adapters.providers import endpoints
 from moothall.adapters.providers.endpoints import Endpoint
 from moothall.adapters.settings import Settings
-from moothall.application.ports import Access, Provider
+from moothall.application.provider_ports import Access, Provider
 from moothall.domain.errors import InvalidInput
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from moothall.application.ports import Provider, ProviderFailure
+from moothall.application.provider_ports import Provider, ProviderFailure
 from moothall.domain.prompts import Cue, Prompt
 from moothall.domain.protocols.model import Form
 from moothall.domain.replies import split_thinking

@@ -24,7 +24,8 @@ from moothall.application.agents.pinging import try_a_turn
 from moothall.application.agents.projection import agent_fields, agent_row
 from moothall.application.commands import Caller, CallOptions
 from moothall.application.log import log
-from moothall.application.ports import Access, Providers, Snapshot, Store, Transaction, Vault
+from moothall.application.ports import Snapshot, Store, Transaction, Vault
+from moothall.application.provider_ports import Access, Providers
 from moothall.application.unit_of_work import seal_after
 from moothall.domain.agents.agent import Agent, fold_agent, name_key, origin_of, require_usable
 from moothall.domain.agents.events import AgentChanged, AgentRegistered, AgentRemoved, Profile

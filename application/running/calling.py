@@ -9,7 +9,8 @@ from functools import partial
 
 from moothall.application.handlers import Commands
 from moothall.application.log import log
-from moothall.application.ports import Provider, ProviderFailure, Store
+from moothall.application.ports import Store
+from moothall.application.provider_ports import Provider, ProviderFailure
 from moothall.application.queries import load
 from moothall.application.running.clerk import Clerk
 from moothall.domain import attempts, prompts

@@ -12,7 +12,8 @@ from functools import partial
 from moothall.application.following import News
 from moothall.application.handlers import Commands
 from moothall.application.models import Models
-from moothall.application.ports import Provider, Store
+from moothall.application.ports import Store
+from moothall.application.provider_ports import Provider
 from moothall.application.queries import current
 from moothall.application.running.calling import SeatCall
 from moothall.application.running.clerk import Clerk

@@ -21,7 +21,7 @@ from moothall.application.agents.messages import (
 from moothall.application.audit.auditor import Rebuild, Verify
 from moothall.application.commands import Caller
 from moothall.application.inputs import parse
-from moothall.application.ports import Access
+from moothall.application.provider_ports import Access
 from moothall.domain import errors
 from moothall.domain.terms import Actor
 from support.desk import ACTOR, bytes_in, database, dump

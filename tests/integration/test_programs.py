@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from moothall.application.ports import ProviderFailure
+from moothall.application.provider_ports import ProviderFailure
 from moothall.domain.terms import Usage
 from support.calls import call, cancel, prompt
 from support.desk import Desk

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from moothall.application.ports import Access, ProviderFailure
+from moothall.application.provider_ports import Access, ProviderFailure
 from moothall.domain.terms import CallSettings, Usage
 from support.calls import call, cancel, prompt, registry, with_provider
 from support.desk import Desk

@@ -5,7 +5,7 @@ import pytest
 
 from moothall.adapters.providers.failures import from_error
 from moothall.adapters.providers.names import parse_name
-from moothall.application.ports import Access
+from moothall.application.provider_ports import Access
 from moothall.domain.errors import InvalidInput
 from support.calls import call, prompt, registry
 
