@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from moothall.application import commands, idempotency, unit_of_work
-from moothall.application.agents.registry import require_allowed
 from moothall.application.commands import Caller, CallOptions, Command, PriceList
 from moothall.application.convening import Convener
 from moothall.application.erasure import ledger
 from moothall.application.erasure.sweeper import Sweeper
 from moothall.application.log import log
-from moothall.application.models import Models, instructions_from
+from moothall.application.models import Models
 from moothall.application.ports import Queue, Store, Transaction
 from moothall.application.projection import standing
 from moothall.application.queries import load
+from moothall.application.resuming import Resumer
 from moothall.application.views import Receipt
 from moothall.domain import cognition, moderation, runs, speaking
 from moothall.domain.chain import Envelope
@@ -22,7 +22,6 @@ from moothall.domain.draft import Draft
 from moothall.domain.erasure import out_of_reach
 from moothall.domain.errors import Conflict
 from moothall.domain.events import BallotCast, Event, TextsRedacted, TurnRecorded
-from moothall.domain.seating import Seating
 from moothall.domain.terms import Actor, Usage
 
 _ERASURES = (commands.Redact, commands.DeleteDebate)
@@ -40,11 +39,10 @@ class Commands:
         queue: Queue | None,
     ) -> None:
         self._store = store
-        self._models = models
         self._sweeper = sweeper
         self._queue = queue
-        self._configured = configured
         self._convener = Convener(models, configured, prices)
+        self._resumer = Resumer(models, configured)
         self.on_report: list[Callable[[Sequence[Envelope[Event]]], None]] = []
         """Each is told the events of a runner's report, once they are committed."""
 
@@ -96,9 +94,9 @@ class Commands:
                 )
             draft = unit_of_work.begin(tx, debate.stream, debate, caller.actor)
             if isinstance(command, commands.ResumeDebate):
-                self._start_run(tx, draft, command, caller)
+                self._resumer.start_run(tx, draft, command, caller)
             elif isinstance(command, commands.RetryTurn):
-                self._retry(tx, draft, command, caller)
+                self._resumer.retry(tx, draft, command, caller)
             else:
                 _HANDLERS[type(command)](draft, command)
         if isinstance(command, _OVERRIDES):
@@ -108,45 +106,6 @@ class Commands:
         unit_of_work.save(tx, draft, debate_id)
         self.enqueue(tx, draft.debate)
         return _receipt(command, debate_id, draft.debate, draft.events), draft.stream
-
-    def _retry(
-        self, tx: Transaction, draft: Draft, command: commands.RetryTurn, caller: Caller
-    ) -> None:
-        runs.request_retry(draft, command.seat)
-        if command.model:
-            named = {command.seat: command.model}
-            seating = self._models.seating(
-                tx, caller, dealt=(), named=named, timeouts={}, own_timeouts=True
-            )
-            runs.reseat(draft, seating)
-
-    def _start_run(
-        self, tx: Transaction, draft: Draft, command: commands.ResumeDebate, caller: Caller
-    ) -> None:
-        debate, own_timeouts = draft.debate, command.settings.timeout is None
-        seating = self._models.seating(
-            tx,
-            caller,
-            dealt=command.models,
-            named=command.seats,
-            timeouts=command.timeouts,
-            own_timeouts=own_timeouts,
-        )
-        if not (own_timeouts or seating.dealt):
-            timed = {seat: m for seat, m in debate.holders.items() if m and m.timeout}
-            untimed = {seat: m.model_copy(update={"timeout": None}) for seat, m in timed.items()}
-            seating = Seating(named={**untimed, **seating.named})
-        automatic = isinstance(command, commands.CarryOn)
-        limits = debate.settings if automatic else self._configured.raising(debate.settings)
-        settings = command.settings.over(limits)
-        runs.start_run(draft, settings, seating, instructions_from(command.prompting, caller))
-        for model in filter(None, set(debate.holders.values())):
-            if automatic and model.agent:  # one that was removed fails only its own turns
-                require_allowed(model.name, caller)
-            else:
-                self._models.require_callable(tx, caller, model)
-        if fallback := debate.opened.fallback:  # it may never be needed, so it need not work yet
-            require_allowed(fallback.name, caller)
 
 
 def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
