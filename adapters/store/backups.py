@@ -5,9 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from moothall.adapters.store.sqlite import BUSY_SECONDS, DAMAGE_CODES
 from moothall.domain.errors import AlreadyExists, Damaged, InvalidInput, Unavailable
-
-_BUSY_SECONDS = 30
 
 
 def back_up(database: Path, target: Path) -> None:
@@ -44,7 +43,7 @@ def install(scratch: Path, database: Path) -> None:
 
 def _open(path: Path) -> closing[sqlite3.Connection]:
     uri = f"{path.absolute().as_uri()}?mode=rw"
-    return closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS))
+    return closing(sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS))
 
 
 def _has(path: Path, query: str) -> bool:
@@ -52,7 +51,7 @@ def _has(path: Path, query: str) -> bool:
         with _open(path) as connection:
             return connection.execute(query).fetchmany(1) == [(1,)]
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
+        if error.sqlite_errorname.startswith(DAMAGE_CODES):
             return False
         raise Unavailable(f"Cannot read {path}: {error}.") from None
 

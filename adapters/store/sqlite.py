@@ -19,10 +19,10 @@ from moothall.adapters.store.search_index import FtsIndex
 from moothall.adapters.store.session import SqlSnapshot, SqlTransaction
 from moothall.domain.errors import Damaged, MoothallError, Unavailable
 
-_BUSY_SECONDS = 30
+BUSY_SECONDS = 30
 _SCRUB_WAIT_MS = 2000
 _TRUNCATE_WAL = "PRAGMA wal_checkpoint(TRUNCATE)"
-_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
+DAMAGE_CODES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 
 
 def _scan(connection: Connection, query: Query) -> Iterator[Any]:
@@ -44,7 +44,7 @@ class SqliteStore:
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),
             # The store says BEGIN itself, because the driver's own BEGIN is deferred.
-            connect_args={"isolation_level": None, "timeout": _BUSY_SECONDS},
+            connect_args={"isolation_level": None, "timeout": BUSY_SECONDS},
             paramstyle="named",
             max_overflow=-1,
             hide_parameters=True,
@@ -117,7 +117,7 @@ class SqliteStore:
         code = getattr(cause, "sqlite_errorname", None)
         if code is None:  # the driver's own message would quote the text it could not decode
             return Damaged("The store holds a value that cannot be read; run `moothall verify`.")
-        if code.startswith(_DAMAGE):
+        if code.startswith(DAMAGE_CODES):
             return Damaged(f"The store's database is damaged: {cause}.")
         return Unavailable(f"The store cannot be used, and nothing was changed: {cause}.")
 
