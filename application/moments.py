@@ -1,4 +1,4 @@
-"""Dates and times as people write them."""
+"""Dates and times as people write them, and as the log does."""
 
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
@@ -7,7 +7,15 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from moothall.application.unit_of_work import timestamp
+
+def timestamp(when: datetime | None = None) -> str:
+    """A time, by default the present, as the log writes it."""
+    return iso_time(when.astimezone(UTC) if when else datetime.now(UTC), "microseconds")
+
+
+def iso_time(when: datetime, timespec: str = "auto") -> str:
+    """With `Z` for UTC. Any other offset is kept."""
+    return when.isoformat(timespec=timespec).replace("+00:00", "Z")
 
 
 def moment(value: object, of_day: time = time.min) -> str:

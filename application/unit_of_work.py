@@ -2,10 +2,10 @@
 
 import secrets
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import partial
 
 from moothall.application import idempotency
+from moothall.application.moments import timestamp
 from moothall.application.ports import Transaction
 from moothall.application.projection import project
 from moothall.application.search.indexing import search_row
@@ -15,12 +15,6 @@ from moothall.domain.draft import Draft
 from moothall.domain.events import Event, TextsRedacted
 from moothall.domain.terms import Actor
 from moothall.domain.texts import SALT_BYTES
-
-
-def timestamp(moment: datetime | None = None) -> str:
-    """A time, by default the present, as the log writes it."""
-    utc = moment.astimezone(UTC) if moment else datetime.now(UTC)
-    return utc.isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
 def seal_after(

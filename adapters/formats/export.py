@@ -12,6 +12,7 @@ from moothall.application.audit.notary import Notary
 from moothall.application.audit.notary_messages import ExportBundle
 from moothall.application.hall import Hall
 from moothall.application.inputs import Count, DebateId, Query, parse
+from moothall.application.moments import iso_time
 from moothall.application.queries import GetDebate, GetLog
 from moothall.application.reports.dossier import compile_dossier
 from moothall.domain.errors import InvalidInput, Refused
@@ -90,6 +91,6 @@ def export(hall: Hall, request: ExportDebate) -> Export:
             wanted = parse(ExportBundle, id=debate.id, withhold=request.withhold)
             return export_bundle(hall.notary, wanted)
         case Format.ARTIFACT:
-            now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+            now = iso_time(datetime.now(UTC), "milliseconds")
             artifact = to_artifact(debate, hall.queries.log(GetLog(id=request.id)), now)
             return Export(file_name=artifact_name(debate, now), content=to_json(artifact))

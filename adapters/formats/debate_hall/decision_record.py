@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from moothall.adapters.formats.debate_hall.threads import status_name, turns_of, with_offset
+from moothall.application.moments import iso_time
 from moothall.application.views import DebateView
 from moothall.domain.errors import Refused
 from moothall.domain.lifecycle import Status
@@ -34,7 +35,7 @@ def decision_record(debate: DebateView) -> dict[str, Any]:
         "consensus_reached": consensus.get("consensus_reached", False),
         "consensus_votes": {role: consensus.get(f"{role}_approved") for role in ("wind", "wall")},
         "refinement_count": consensus.get("refinement_count", 0),
-        "extracted_at": datetime.now(UTC).isoformat().replace("+00:00", "Z"),
+        "extracted_at": iso_time(datetime.now(UTC)),
         "source_hash": debate.head,
         "turn_count": debate.turn_count,
         "other_voices": {role: texts for role, texts in said.items() if role not in VOICES},

@@ -11,6 +11,7 @@ from moothall.adapters.formats.debate_hall.state_files import (
     content_hash,
 )
 from moothall.adapters.formats.debate_hall.threads import OCTAVE_OFF, protocol_for
+from moothall.application.moments import iso_time
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import InjectionType
 from moothall.domain.importing.past import (
@@ -216,4 +217,4 @@ def _aware(moment: datetime) -> datetime:
 
 
 def _time(moment: datetime) -> str:
-    return _aware(moment).isoformat().replace("+00:00", "Z")
+    return iso_time(_aware(moment))
