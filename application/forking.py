@@ -17,7 +17,7 @@ from moothall.application.inputs import Count, DebateId, Request
 from moothall.application.log import log
 from moothall.application.models import Models
 from moothall.application.ports import Store
-from moothall.application.queries import load
+from moothall.application.queries import id_of, load
 from moothall.application.running.ports import Run, Watcher
 from moothall.application.running.runner import Runner
 from moothall.domain.access.scopes import Scope
@@ -62,8 +62,7 @@ class Forker:
         caller.require(type(command))
         with self._store.writing() as tx:
             if earlier := idempotency.earlier(tx, command, caller):
-                name = load(tx, earlier.stream).opened.id.commitment
-                return tx.texts(earlier.stream, [name]).get(name, earlier.stream), False
+                return id_of(tx, load(tx, earlier.stream)), False
             origin, debate_id = load(tx, command.id), new_id(tx, command.new_id)
             draft = unit_of_work.begin(tx, str(uuid.uuid4()), None, caller.actor)
             fork(

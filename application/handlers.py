@@ -12,7 +12,7 @@ from moothall.application.log import log
 from moothall.application.models import Models
 from moothall.application.ports import Queue, Store, Transaction
 from moothall.application.projection import standing
-from moothall.application.queries import load
+from moothall.application.queries import id_of, load
 from moothall.application.resuming import Resumer
 from moothall.application.views import Receipt
 from moothall.domain import cognition, moderation, runs, speaking
@@ -159,8 +159,7 @@ def _repeated(tx: Transaction, command: Command, caller: Caller) -> Receipt | No
     history = load(tx, request.stream).history[: request.last_seq]
     debate = fold(None, history)
     assert debate is not None
-    name = debate.opened.id.commitment
-    debate_id = command.id or tx.texts(debate.stream, [name]).get(name, debate.stream)
+    debate_id = command.id or id_of(tx, debate)
     return _receipt(command, debate_id, debate, history[request.first_seq - 1 :])
 
 

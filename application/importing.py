@@ -2,7 +2,7 @@
 
 import secrets
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import Field
@@ -11,13 +11,13 @@ from moothall.application import unit_of_work
 from moothall.application.commands import Caller, CallOptions
 from moothall.application.log import log
 from moothall.application.ports import Snapshot, Store
+from moothall.application.queries import reader
 from moothall.domain.errors import Damaged
 from moothall.domain.importing.admitting import admit
 from moothall.domain.importing.past import Past
 from moothall.domain.importing.recording import came_from, import_debate, is_same_thread
 from moothall.domain.seating import Seating
 from moothall.domain.terms import CallSettings, Model
-from moothall.domain.texts import Bodies, TextRef
 from moothall.domain.values import Value
 
 Result = Literal["imported", "unchanged", "changed", "id_taken"]
@@ -93,9 +93,5 @@ def _known(snapshot: Snapshot, past: Past, stamp: str | None) -> ImportReceipt |
         return None
     if debate.imported is None:
         return ImportReceipt(id=past.id, result="id_taken")
-
-    def read(refs: Iterable[TextRef]) -> Bodies:
-        return snapshot.texts(debate.stream, {ref.commitment for ref in refs})
-
-    same = came_from(debate, past, read)
+    same = came_from(debate, past, reader(snapshot, debate.stream))
     return ImportReceipt(id=past.id, result="unchanged" if same else "changed")

@@ -16,6 +16,7 @@ from moothall.domain.errors import Damaged, InvalidInput, NotFound
 from moothall.domain.intake import Intake, read_message
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.catalogue import ABOUT, built_in
+from moothall.domain.texts import Reader
 
 
 class GetDebate(Query):
@@ -68,6 +69,16 @@ def load(snapshot: Snapshot, debate_id: str) -> Debate:
 def current(store: Store, debate_id: str) -> Debate:
     with store.reading() as snapshot:
         return load(snapshot, debate_id)
+
+
+def reader(snapshot: Snapshot, stream: str) -> Reader:
+    return lambda refs: snapshot.texts(stream, {ref.commitment for ref in refs})
+
+
+def id_of(snapshot: Snapshot, debate: Debate) -> str:
+    """The readable id, or the UUID once that is erased."""
+    name = debate.opened.id.commitment
+    return snapshot.texts(debate.stream, [name]).get(name, debate.stream)
 
 
 @contextmanager

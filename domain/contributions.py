@@ -7,10 +7,10 @@ from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.events import BallotCast, TurnRecorded
 from moothall.domain.forms import as_speech, read_fields
-from moothall.domain.prompts import Reader, ballot_options, takes_vote
+from moothall.domain.prompts import ballot_options, takes_vote
 from moothall.domain.protocols.model import Form
 from moothall.domain.terms import Call, Cognition, Origin, Step, Usage
-from moothall.domain.texts import TextRef
+from moothall.domain.texts import Reader, TextRef
 from moothall.domain.values import MAX_TEXT_CHARS
 from moothall.domain.wording import cut_at_word
 

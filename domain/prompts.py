@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,10 +16,8 @@ from moothall.domain.protocols.model import Form
 from moothall.domain.showing import spans_of
 from moothall.domain.tally import count, motion_of, on_options
 from moothall.domain.terms import Choice, Cut, Prompting, SeatPrompting, Shown, Step, Vote
-from moothall.domain.texts import ERASED, Bodies, TextRef, refs_in
+from moothall.domain.texts import ERASED, Reader, TextRef, refs_in
 from moothall.domain.values import MAX_TEXT_CHARS
-
-Reader = Callable[[Iterable[TextRef]], Bodies]
 
 
 @dataclass(frozen=True)

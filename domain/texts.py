@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from pydantic import BaseModel
@@ -27,6 +27,9 @@ class TextRef(Value):
     def family(self) -> str:
         """Texts of one family hold the same words, so they are erased together."""
         return self.source or self.commitment
+
+
+Reader = Callable[[Iterable[TextRef]], Bodies]
 
 
 @dataclass(frozen=True, slots=True)

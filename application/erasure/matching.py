@@ -13,7 +13,7 @@ from moothall.application.erasure.sweeper import Sweeper, Swept
 from moothall.application.inputs import DebateId, Request, Text
 from moothall.application.log import log
 from moothall.application.ports import Snapshot, Store
-from moothall.application.queries import load
+from moothall.application.queries import id_of, load
 from moothall.domain import moderation
 from moothall.domain.access.scopes import Scope
 from moothall.domain.debate import Debate
@@ -95,10 +95,9 @@ def _search(snapshot: Snapshot, command: RedactMatching) -> Iterator[tuple[Debat
 def _report(snapshot: Snapshot, found: list[tuple[Debate, set[str]]], erased: list[str]) -> Matches:
     matches, beyond = [], []
     for debate, commitments in found:
-        name, stream = debate.opened.id.commitment, debate.stream
-        known_as = snapshot.texts(stream, [name]).get(name, stream)
+        known_as = id_of(snapshot, debate)
         matches += [
-            Match(id=known_as, stream=stream, **place._asdict())
+            Match(id=known_as, stream=debate.stream, **place._asdict())
             for place in places_of(debate, commitments)
         ]
         beyond += out_of_reach(debate)

@@ -6,13 +6,13 @@ from typing import TypeVar
 from moothall.application import unit_of_work
 from moothall.application.commands import Caller
 from moothall.application.ports import Store
-from moothall.application.queries import GetDebate, Queries, load
+from moothall.application.queries import GetDebate, Queries, load, reader
 from moothall.application.views import DebateView
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.errors import Forbidden
 from moothall.domain.events import Event
-from moothall.domain.prompts import Reader
+from moothall.domain.texts import Reader
 
 T = TypeVar("T")
 
@@ -31,10 +31,7 @@ class Ledger:
 
     def read(self, ask: Callable[[Debate, Reader], T]) -> T:
         with self._store.reading() as snapshot:
-            return ask(
-                load(snapshot, self.stream),
-                lambda refs: snapshot.texts(self.stream, {ref.commitment for ref in refs}),
-            )
+            return ask(load(snapshot, self.stream), reader(snapshot, self.stream))
 
     def change(self, decide: Callable[[Draft], T]) -> T:
         with self._store.writing() as tx:

@@ -10,7 +10,7 @@ from moothall.application.numbering.minutes import Minutes, Speaker, Speakers, w
 from moothall.application.numbering.ports import Serial
 from moothall.application.numbering.projection import catch_up
 from moothall.application.ports import Snapshot, Store
-from moothall.application.queries import from_read_models, load
+from moothall.application.queries import current, from_read_models, load
 from moothall.domain.debate import Debate, fold
 from moothall.domain.errors import InvalidInput, NotFound
 from moothall.domain.events import AttemptFailed
@@ -85,8 +85,7 @@ class Directory:
             return _described(snapshot, serial, then or debate)
 
     def latest(self, stream: str) -> Debate:
-        with self._store.reading() as snapshot:
-            return load(snapshot, stream)
+        return current(self._store, stream)
 
     def minutes(self, debate: Debate, after: int = 0) -> Minutes:
         """A reader of the debate's turns that come after the one with this number."""

@@ -11,7 +11,7 @@ from moothall.application.handlers import Commands
 from moothall.application.log import log
 from moothall.application.ports import Store
 from moothall.application.provider_ports import Provider, ProviderFailure
-from moothall.application.queries import load
+from moothall.application.queries import load, reader
 from moothall.application.running.clerk import Clerk
 from moothall.domain import attempts, prompts
 from moothall.domain.budgets import estimate_tokens, is_known
@@ -125,13 +125,7 @@ class SeatCall:
         with self.store.reading() as snapshot:
             debate = load(snapshot, self.stream)
             attempts.require_due(debate, self.run, self.step, self.seat)
-            return prompts.render(
-                debate,
-                self.step,
-                self.seat,
-                lambda refs: snapshot.texts(self.stream, {ref.commitment for ref in refs}),
-                room,
-            )
+            return prompts.render(debate, self.step, self.seat, reader(snapshot, self.stream), room)
 
     def _named(
         self, prompt: prompts.Prompt, started: float, reply: Reply | None = None

@@ -2,9 +2,9 @@
 
 from moothall.application.ports import SearchField, SearchRow
 from moothall.domain.debate import Debate
-from moothall.domain.prompts import Reader
 from moothall.domain.search.relevance import searched_texts, synthesis_of
 from moothall.domain.search.words import index_words
+from moothall.domain.texts import Reader
 
 
 def search_row(debate: Debate, read: Reader) -> SearchRow | None:

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.github.events import PullRequestOpened, RatificationStarted
-from moothall.domain.prompts import Reader
-from moothall.domain.texts import ERASED, TextRef, refs_in
+from moothall.domain.texts import ERASED, Reader, TextRef, refs_in
 
 MAX_SLUG_CHARS = 50
 

@@ -8,8 +8,8 @@ from moothall.domain.errors import AlreadyExists, InvalidInput
 from moothall.domain.events import ContextInterjected, InjectionType
 from moothall.domain.github.sync import NODE_ID, Mirror, Target, mirror_of
 from moothall.domain.lifecycle import Trigger
-from moothall.domain.prompts import Reader
 from moothall.domain.terms import Cognition
+from moothall.domain.texts import Reader
 
 _TYPES: dict[Cognition | None, InjectionType] = {
     Cognition.PATHOS: "pathos",

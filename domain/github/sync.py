@@ -8,8 +8,7 @@ from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.errors import InvalidInput, Refused
 from moothall.domain.github.events import CommentPosted, CommentRedacted, SyncStarted, TargetType
-from moothall.domain.prompts import Reader
-from moothall.domain.texts import ERASED
+from moothall.domain.texts import ERASED, Reader
 
 # Ids go into events, which can never be erased, and into URLs: so they have a strict shape.
 NODE_ID = re.compile(r"[A-Za-z0-9_=+/-]{1,128}")

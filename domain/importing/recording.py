@@ -14,13 +14,13 @@ from moothall.domain.importing.past import Past, PastEnding, PastTurn
 from moothall.domain.importing.provenance import Timing
 from moothall.domain.lifecycle import Status
 from moothall.domain.opening import Question, open_debate
-from moothall.domain.prompts import Reader, takes_vote
+from moothall.domain.prompts import takes_vote
 from moothall.domain.protocols.engine import HandOff, Speak, next_step
 from moothall.domain.protocols.model import Form, Protocol
 from moothall.domain.runs import reseat
 from moothall.domain.seating import Seating
 from moothall.domain.terms import CallSettings, Cognition, Origin, PauseCause, Step
-from moothall.domain.texts import ERASED, TextRef, clean
+from moothall.domain.texts import ERASED, Reader, TextRef, clean
 
 _WITHOUT_WORDS = {
     **dict.fromkeys(("id", "topic", "language", "protocol", "notes", "binding"), True),
