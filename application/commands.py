@@ -10,7 +10,7 @@ from moothall.application.protocol_input import WrittenProtocol
 from moothall.domain.access.scopes import Scope
 from moothall.domain.errors import Forbidden
 from moothall.domain.moderation import Section
-from moothall.domain.seating import HUMAN
+from moothall.domain.seating import is_human
 from moothall.domain.terms import Actor, CallSettings, Kind
 from moothall.domain.values import MAX_DOCUMENTS, MAX_OPTIONS, MAX_SEATS, MAX_TURNS, Value
 
@@ -183,7 +183,7 @@ class OpenDebate(Request):
 
     @property
     def seats_models(self) -> bool:
-        named = (holder.casefold() != HUMAN for holder in self.seats.values())
+        named = (not is_human(holder) for holder in self.seats.values())
         return isinstance(self, Ask) or bool(self.models) or any(named)
 
 

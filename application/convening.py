@@ -13,6 +13,7 @@ from moothall.domain.draft import Draft
 from moothall.domain.errors import AlreadyExists, InvalidInput
 from moothall.domain.protocols.catalogue import Roles, built_in, refuse_roles
 from moothall.domain.protocols.model import Protocol
+from moothall.domain.seating import is_human
 from moothall.domain.terms import CallSettings, Limits, Price
 
 
@@ -72,7 +73,7 @@ class Convener:
         if command.models or not (unfilled and isinstance(command, commands.Ask)):
             return command.models
         # A scribe that the caller never mentioned takes a model that the caller did.
-        given = [model for model in command.seats.values() if not self._models.is_human(model)]
+        given = [model for model in command.seats.values() if not is_human(model)]
         everyone_named = all(
             phase.quorum == "none" or named.issuperset(map(str.casefold, phase.seats))
             for phase in protocol.phases

@@ -9,7 +9,7 @@ from moothall.application.ports import Snapshot
 from moothall.application.provider_ports import Access, Provider, ProviderFailure, Providers
 from moothall.domain.errors import Forbidden, InvalidInput, NotFound, Refused
 from moothall.domain.prompting import Instructions
-from moothall.domain.seating import HUMAN, Seating
+from moothall.domain.seating import Seating, is_human
 from moothall.domain.terms import Fault, Model
 
 DEFAULT = "default"
@@ -45,10 +45,6 @@ class Models:
     def default(self) -> str:
         return self._providers.default_model
 
-    @staticmethod
-    def is_human(name: str) -> bool:
-        return name.casefold() == HUMAN
-
     def seating(
         self,
         snapshot: Snapshot,
@@ -65,11 +61,11 @@ class Models:
         if unnamed := sorted(timeouts.keys() - named.keys()):
             raise InvalidInput(f"`timeouts` names '{unnamed[0]}', which `seats` does not.")
 
-        if fallback and self.is_human(fallback):
+        if fallback and is_human(fallback):
             raise InvalidInput("The fallback must be a model or an agent.")
 
         def holder(name: str, timeout: float | None = None) -> Model | None:
-            if self.is_human(name):
+            if is_human(name):
                 return None
             model = self._find(snapshot, name)
             self.require_callable(snapshot, caller, model)

@@ -31,6 +31,11 @@ def speech_in(form: Form, said: str) -> str:
     return said if fields is None else as_speech(form, fields)
 
 
+def may_vote(debate: Debate, form: Form, seat: str) -> bool:
+    """Whether a clear vote in this seat's turn is also a ballot."""
+    return takes_vote(debate, form) and seat in debate.protocol.voters
+
+
 def record_turn(
     draft: Draft,
     provenance: Provenance,
@@ -57,7 +62,7 @@ def record_turn(
             agent_role=agent_role,
         )
     )
-    if not truncated and takes_vote(debate, form) and provenance["seat"] in debate.protocol.voters:
+    if not truncated and may_vote(debate, form, provenance["seat"]):
         # The turn already carries the call and its usage, which must not count twice.
         voter = Provenance(
             step=provenance["step"],

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 
 from moothall.domain.ballots import Ballot
-from moothall.domain.contributions import ballot_in, speech_in
+from moothall.domain.contributions import ballot_in, may_vote, speech_in
 from moothall.domain.debate import Debate
 from moothall.domain.events import AttemptFailed, BallotCast, Contribution, TurnRecorded
-from moothall.domain.prompts import takes_vote
 from moothall.domain.replies import split_thinking
 from moothall.domain.tally import on_options
 from moothall.domain.terms import Fault, Vote
@@ -44,7 +43,7 @@ class Rereader:
             "the speech is not what its raw reply gives within the limit on length",
         )
         cut_off = turn.truncated and turn.call
-        if cut_off or not may_vote_in(debate, turn) or self.missing_options():
+        if cut_off or not may_vote(debate, form, turn.seat) or self.missing_options():
             return False
         return self._read(turn, said) is not None
 
@@ -109,9 +108,3 @@ class Rereader:
         return len(stored) == len(wanted) and all(
             one in (None, other) for one, other in zip(stored, wanted, strict=True)
         )
-
-
-def may_vote_in(debate: Debate, turn: TurnRecorded) -> bool:
-    """Whether a clear vote in this turn is also a ballot."""
-    form = debate.phase_of(turn.step).form
-    return takes_vote(debate, form) and turn.seat in debate.protocol.voters

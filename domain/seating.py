@@ -21,6 +21,10 @@ class Seating:
         return [model for model in (*self.dealt, *self.named.values(), self.fallback) if model]
 
 
+def is_human(name: str) -> bool:
+    return name.casefold() == HUMAN
+
+
 def seat_holders(seats: Sequence[str], seating: Seating) -> tuple[Holder, ...]:
     """Named seats get their own holder, and the rest are dealt round; with none to deal, people."""
     named = named_holders(seats, seating.named)

@@ -9,6 +9,7 @@ from pydantic import Field
 from moothall.domain import events, lifecycle, runs, speaking
 from moothall.domain.advancing import conclude
 from moothall.domain.chain import Envelope
+from moothall.domain.contributions import may_vote
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.events import RULES_VERSION, Event
@@ -16,7 +17,7 @@ from moothall.domain.forking import fork_of, imported_until
 from moothall.domain.prompts import words_of
 from moothall.domain.protocols import engine
 from moothall.domain.protocols.model import Form
-from moothall.domain.rereading import Breach, Rereader, may_vote_in, require
+from moothall.domain.rereading import Breach, Rereader, require
 from moothall.domain.showing import events_shown
 from moothall.domain.tally import count
 from moothall.domain.terms import Fault, Origin, PauseCause, Vote
@@ -188,7 +189,9 @@ class Walk:
         form, turn = debate.phase_of(cast.step).form, self._previous
         if form is Form.BALLOT:
             self._entitled(cast)
-        elif isinstance(turn, events.TurnRecorded) and may_vote_in(debate, turn):
+        elif isinstance(turn, events.TurnRecorded) and may_vote(
+            debate, debate.phase_of(turn.step).form, turn.seat
+        ):
             require(
                 (cast.step, cast.seat, cast.origin, cast.model, cast.raw, cast.call)
                 == (turn.step, turn.seat, turn.origin, turn.model, turn.raw or turn.speech, None),

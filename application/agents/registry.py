@@ -34,7 +34,6 @@ from moothall.domain.errors import (
     AlreadyExists,
     Conflict,
     Damaged,
-    Forbidden,
     InvalidInput,
     NotFound,
     Refused,
@@ -57,8 +56,8 @@ class _Change:
 
 def require_allowed(model: str, caller: Caller) -> None:
     """`model` is a resolved name."""
-    if model.startswith("cli:") and not caller.local:
-        raise Forbidden("A `cli:` model runs a local program, so it cannot be used over HTTP.")
+    if model.startswith("cli:"):
+        caller.require_local("A `cli:` model runs a local program")
 
 
 class Agents:

@@ -15,9 +15,10 @@ from moothall.domain.agents.events import (
 from moothall.domain.chain import Envelope
 from moothall.domain.errors import Damaged, InvalidInput
 from moothall.domain.events import Event
+from moothall.domain.seating import HUMAN
 from moothall.domain.values import OFFLINE
 
-RESERVED = (OFFLINE, "human")
+RESERVED = (OFFLINE, HUMAN)
 SEPARATORS = ":,="
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from moothall.domain import events, moderation, speaking
 from moothall.domain.advancing import conclude
-from moothall.domain.contributions import Provenance, record_ballot
+from moothall.domain.contributions import Provenance, may_vote, record_ballot
 from moothall.domain.debate import Debate, Floor
 from moothall.domain.draft import Draft
 from moothall.domain.github.sync import NODE_ID, adopt_binding
@@ -14,7 +14,6 @@ from moothall.domain.importing.past import Past, PastEnding, PastTurn
 from moothall.domain.importing.provenance import Timing
 from moothall.domain.lifecycle import Status
 from moothall.domain.opening import Question, open_debate
-from moothall.domain.prompts import takes_vote
 from moothall.domain.protocols.engine import HandOff, Speak, next_step
 from moothall.domain.protocols.model import Form, Protocol
 from moothall.domain.runs import reseat
@@ -187,8 +186,7 @@ def _record_turn(draft: Draft, turn: PastTurn) -> None:
             claimed_at=turn.at,
         )
     )
-    votes = takes_vote(debate, debate.phase_of(step).form) and turn.seat in debate.protocol.voters
-    if votes and turn.words:
+    if turn.words and may_vote(debate, debate.phase_of(step).form, turn.seat):
         record_ballot(draft, speaker, speech, clean(turn.words))
 
 
