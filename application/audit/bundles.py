@@ -11,12 +11,12 @@ from moothall.domain.chain import Envelope, unseal
 from moothall.domain.debate import Debate, fold
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event, TurnRecorded
+from moothall.domain.moderation import erased_with, texts_of_turn
 from moothall.domain.proofs.bundle import FORMAT, Bundle, ProvenEvent, SaltedText, statement
 from moothall.domain.proofs.checking import check_bundle
 from moothall.domain.proofs.checkpoints import Checkpoint
 from moothall.domain.proofs.merkle import inclusion_proof
 from moothall.domain.proofs.notes import SignatureCheck, Signer
-from moothall.domain.proofs.withholding import withheld_with
 
 UNSIGNED = "who signed it: no key was given, and anyone can make one"
 _CHECKED = (
@@ -61,7 +61,9 @@ def gather(snapshot: Snapshot, checkpoint: Checkpoint, request: ExportBundle) ->
         raise Damaged(f"Nothing was signed, because the debate is damaged: {flaw.problem}.")
     debate = fold(None, (unseal(row.stored) for row in stored.events))
     assert debate is not None
-    withheld = withheld_with(debate, request.withhold)
+    # All that redacting those turns would erase, or their words would stay in the bundle.
+    spoken = [ref for index in request.withhold for ref in texts_of_turn(debate, index)]
+    withheld = erased_with(debate, spoken)
 
     tree, events = snapshot.tree, []
     nodes = nodes_of(tree)

@@ -48,7 +48,7 @@ class LocalRuns:
         )
         self._claims: dict[Run, asyncio.Future[None]] = {}
         """Each run, and whether it has got hold of its debate yet."""
-        self._adopted: dict[str, asyncio.Task[None]] = {}
+        self._adopted: dict[str, asyncio.Task[bool]] = {}
         self._interrupted = False
         self._drain_by: float | None = None
         self.persistent = False
@@ -118,11 +118,9 @@ class LocalRuns:
         self._interrupted, self._drain_by = False, None
 
     def _adopt(self, stream: str) -> None:
-        async def see_through() -> None:
-            await self.see_through(stream)
-
         if stream not in self._adopted:
-            self._adopted[stream] = task = asyncio.create_task(see_through(), context=Context())
+            task = asyncio.create_task(self.see_through(stream), context=Context())
+            self._adopted[stream] = task
             task.add_done_callback(lambda _: self._adopted.pop(stream))
 
     async def _take_over(self, debate: Debate) -> None:

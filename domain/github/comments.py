@@ -23,7 +23,8 @@ def check_wanted(debate: Debate, read: Reader, target: Target, comment_id: str) 
     lifecycle.after(debate.status, Trigger.PROCEED)
     mirror = mirror_of(debate, read)
     mirror.require(target)
-    _require_new(debate, comment_id)
+    if any(note.event.comment_id == comment_id for note in debate.interjections):
+        raise AlreadyExists(f"The comment {comment_id} is already in the debate.")
     return mirror
 
 
@@ -39,42 +40,16 @@ def take_comment(
     posted = check_wanted(draft.debate, draft.read, target, comment_id).comment_ids
     if not text.strip():
         raise InvalidInput(f"The comment {comment_id} is blank.")
-    turn = posted.index(reply_to) if reply_to in posted else None
-    manner = None if turn is None else OWN.get(draft.debate.turns[turn].event.seat.casefold())
-    return record_comment(
-        draft,
-        comment_id=comment_id,
-        text=text,
-        author=author,
-        injection_type=_TYPES.get(manner, "general"),
-        replied_to_turn=turn,
-    )
-
-
-def record_comment(
-    draft: Draft,
-    *,
-    comment_id: str,
-    text: str,
-    author: str | None,
-    injection_type: InjectionType,
-    replied_to_turn: int | None,
-) -> ContextInterjected:
-    """Also an importer's way in, before it concludes the debate."""
     if not NODE_ID.fullmatch(comment_id):
         raise InvalidInput("A comment is named by its number or its node id.")
-    _require_new(draft.debate, comment_id)
+    turn = posted.index(reply_to) if reply_to in posted else None
+    manner = None if turn is None else OWN.get(draft.debate.turns[turn].event.seat.casefold())
     event = ContextInterjected(
         text=draft.keep(text),
         comment_id=comment_id,
         author=draft.keep(author) if author else None,
-        injection_type=injection_type,
-        replied_to_turn=replied_to_turn,
+        injection_type=_TYPES.get(manner, "general"),
+        replied_to_turn=turn,
     )
     draft.record(event)
     return event
-
-
-def _require_new(debate: Debate, comment_id: str) -> None:
-    if any(note.event.comment_id == comment_id for note in debate.interjections):
-        raise AlreadyExists(f"The comment {comment_id} is already in the debate.")

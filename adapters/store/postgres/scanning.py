@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from moothall.adapters.store.backend import Query
+from moothall.adapters.store.postgres.connecting import driver_of
 
 _BATCH = 200
 _numbers = count()
@@ -18,7 +19,7 @@ def scan(connection: Connection, query: Query) -> Iterator[Any]:
     The driver's own would be closed when it is collected, by which time the connection may be in
     another thread's transaction.
     """
-    driver: Any = connection.connection.driver_connection
+    driver = driver_of(connection)
     name = f"scan_{next(_numbers)}"
     sql = query.compile(dialect=connection.dialect, compile_kwargs={"render_postcompile": True})
     driver.execute(f"DECLARE {name} NO SCROLL CURSOR FOR {sql}", sql.params, prepare=False)
