@@ -23,15 +23,15 @@ class Question:
     """A brief in plain words. What is None is drawn from the topic."""
 
     topic: str
-    options: Sequence[str]
-    context: Sequence[tuple[str | None, str]]
-    tags: Sequence[str]
-    anchors: Sequence[str]
-    language: str | None
-    title: str | None
-    goals: Sequence[str] | None
-    constraints: Sequence[str] | None
-    kind: Kind | None
+    options: Sequence[str] = ()
+    context: Sequence[tuple[str | None, str]] = ()
+    tags: Sequence[str] = ()
+    anchors: Sequence[str] = ()
+    language: str | None = None
+    title: str | None = None
+    goals: Sequence[str] | None = None
+    constraints: Sequence[str] | None = None
+    kind: Kind | None = None
 
 
 def open_debate(

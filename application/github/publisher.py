@@ -7,7 +7,7 @@ from functools import partial
 
 from moothall.application.commands import Caller
 from moothall.application.github import messages
-from moothall.application.github.ledger import Ledger
+from moothall.application.github.journal import Journal
 from moothall.application.github.ports import Connect, Session, Wording
 from moothall.application.github.ratifying import Ratifier
 from moothall.application.github.syncing import Sync
@@ -27,25 +27,25 @@ class GitHub:
         self._wording = wording
 
     def sync(self, command: messages.SyncDebate, caller: Caller) -> messages.Synced:
-        ledger, target = Ledger(self._store, command.id, caller), command.target
-        with self._alone(ledger) as github:
-            return Sync(ledger, github, self._wording, target).run()
+        journal, target = Journal(self._store, command.id, caller), command.target
+        with self._alone(journal) as github:
+            return Sync(journal, github, self._wording, target).run()
 
     def ratify(self, command: messages.RatifyDebate, caller: Caller) -> messages.Ratified:
-        ledger = Ledger(self._store, command.id, caller)
-        with self._alone(ledger) as github:
-            return Ratifier(ledger, github.repository(command.repo), self._wording).run(command)
+        journal = Journal(self._store, command.id, caller)
+        with self._alone(journal) as github:
+            return Ratifier(journal, github.repository(command.repo), self._wording).run(command)
 
     def interject(self, command: messages.InterjectComment, caller: Caller) -> messages.Interjected:
         """Takes no lock: it writes nothing to GitHub, and the transaction checks again."""
-        ledger, target = Ledger(self._store, command.id, caller), command.target
+        journal, target = Journal(self._store, command.id, caller), command.target
         comment_id = command.comment_id
         result = partial(messages.Interjected, id=command.id, comment_id=comment_id)
         try:
-            ledger.read(partial(check_wanted, target=target, comment_id=comment_id))
+            journal.read(partial(check_wanted, target=target, comment_id=comment_id))
             with self._connect() as github:
                 said = github.comments(target).get(comment_id)
-            taken = ledger.change(
+            taken = journal.change(
                 lambda draft: take_comment(
                     draft, target, comment_id, said.body, said.author, said.reply_to
                 )
@@ -55,13 +55,13 @@ class GitHub:
         return result(status="injected", injection_type=taken.injection_type, author=said.author)
 
     @contextmanager
-    def _alone(self, ledger: Ledger) -> Iterator[Session]:
+    def _alone(self, journal: Journal) -> Iterator[Session]:
         """GitHub cannot refuse a duplicate, so one process at a time writes for a debate."""
         deadline = time.monotonic() + LOCK_PATIENCE_SECONDS
         with ExitStack() as held:
             while True:
                 try:
-                    held.enter_context(self._locks.hold(f"{ledger.stream}.github"))
+                    held.enter_context(self._locks.hold(f"{journal.stream}.github"))
                     break
                 except Conflict:
                     if time.monotonic() > deadline:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from moothall.application.github.ledger import Ledger
+from moothall.application.github.journal import Journal
 from moothall.application.github.messages import Ratified, RatifyDebate
 from moothall.application.github.ports import AdrPages, File, Repository, Wording
 from moothall.domain.errors import AlreadyExists, Refused
@@ -15,17 +15,17 @@ from moothall.domain.texts import ERASED
 class Ratifier:
     """The caller holds the debate's GitHub lock."""
 
-    def __init__(self, ledger: Ledger, repository: Repository, wording: Wording) -> None:
-        self._ledger = ledger
+    def __init__(self, journal: Journal, repository: Repository, wording: Wording) -> None:
+        self._journal = journal
         self._repository = repository
         self._wording = wording
-        self._debate = ledger.view()
+        self._debate = journal.view()
 
     def run(self, command: RatifyDebate) -> Ratified:
         repo, number = command.repo, command.adr_number
         adr = rules.name_adr(repo, number, command.adr_path, self._debate.topic)
         self._pages(adr)  # refuses an undecided debate before any request
-        earlier = self._ledger.read(partial(rules.ratification_of, repo=repo, number=number))
+        earlier = self._journal.read(partial(rules.ratification_of, repo=repo, number=number))
         if earlier is None:
             pull = self._begin(adr)
         else:
@@ -48,7 +48,7 @@ class Ratifier:
             raise _taken(f"the branch {adr.branch}", adr)
         if self._repository.file(base, adr.path):
             raise _taken(adr.path, adr)
-        started = self._ledger.change(partial(rules.start_ratification, adr=adr))
+        started = self._journal.change(partial(rules.start_ratification, adr=adr))
         self._branch(adr, base)
         return self._propose(started, base, None)
 
@@ -73,7 +73,7 @@ class Ratifier:
 
     def _propose(self, started: Ratification, base: str, file: File | None) -> PullRequest:
         adr = started.adr
-        self._debate = self._ledger.view()  # the ADR names the log's head, which has moved
+        self._debate = self._journal.view()  # the ADR names the log's head, which has moved
         pages = self._pages(adr)
         if file is None or file.text != pages.file:
             message = f"Add {rules.label(adr.number)}"
@@ -82,11 +82,11 @@ class Ratifier:
         return self._finish(started, pull)
 
     def _finish(self, started: Ratification, pull: PullRequest) -> PullRequest:
-        self._ledger.change(lambda draft: rules.finish_ratification(draft, started.seq, pull))
+        self._journal.change(lambda draft: rules.finish_ratification(draft, started.seq, pull))
         return pull
 
     def _pages(self, adr: Adr) -> AdrPages:
-        mirror, discussed = self._ledger.read(mirror_of), None
+        mirror, discussed = self._journal.read(mirror_of), None
         if (bound := mirror.binding) and mirror.started:
             discussed = f"{bound.type} {bound.repo}#{mirror.started.discussion_number or bound.id}"
         return self._wording.adr(self._debate, adr, discussed)

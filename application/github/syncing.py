@@ -1,6 +1,6 @@
 """One sync. It may be cut off anywhere: the next one looks before it posts."""
 
-from moothall.application.github.ledger import Ledger
+from moothall.application.github.journal import Journal
 from moothall.application.github.messages import Synced
 from moothall.application.github.ports import Session, Wording
 from moothall.application.views import Turn
@@ -13,13 +13,13 @@ from moothall.domain.texts import ERASED
 class Sync:
     """The caller holds the debate's GitHub lock."""
 
-    def __init__(self, ledger: Ledger, github: Session, wording: Wording, target: Target) -> None:
-        self._ledger = ledger
+    def __init__(self, journal: Journal, github: Session, wording: Wording, target: Target) -> None:
+        self._journal = journal
         self._github = github
         self._wording = wording
         self._target = target
         self._comments = github.comments(target)
-        self._debate = ledger.view()
+        self._debate = journal.view()
 
     def run(self) -> Synced:
         before = self._mirror()
@@ -65,7 +65,7 @@ class Sync:
             return  # a mistyped first target must not hold the debate for good
         if found:
             blank = turn.erased and found.body == self._wording.comment(self._debate, turn)
-            self._ledger.record(
+            self._journal.record(
                 CommentPosted(index=turn.index, comment_id=found.id, redacted=blank)
             )
             self._mirror().require(self._target)
@@ -80,7 +80,7 @@ class Sync:
             if comment := present.get(mirror.comment_ids[index]):
                 turn = self._turn(index)
                 self._comments.edit(comment, self._wording.comment(self._debate, turn))
-            self._ledger.record(CommentRedacted(index=index))
+            self._journal.record(CommentRedacted(index=index))
         return len(mirror.stale)
 
     def _post(self) -> None:
@@ -90,18 +90,20 @@ class Sync:
         started = mirror.started if mirror.target and mirror.target.is_same(self._target) else None
         if started is None or started.turns < turns:
             number = (started and started.discussion_number) or self._comments.discussion_number()
-            self._ledger.change(lambda draft: start_sync(draft, self._target, turns, number))
+            self._journal.change(lambda draft: start_sync(draft, self._target, turns, number))
         for index in range(len(mirror.comment_ids), turns):
             turn = self._turn(index)
             posted = self._comments.post(self._wording.comment(self._debate, turn))
-            self._ledger.record(CommentPosted(index=index, comment_id=posted, redacted=turn.erased))
+            self._journal.record(
+                CommentPosted(index=index, comment_id=posted, redacted=turn.erased)
+            )
 
     def _turn(self, index: int) -> Turn:
         """As it is now, since it may have been erased while earlier ones were being sent."""
-        erased = self._ledger.read(lambda debate, _: is_erased(debate, index))
+        erased = self._journal.read(lambda debate, _: is_erased(debate, index))
         if erased != self._debate.transcript[index].erased:
-            self._debate = self._ledger.view()
+            self._debate = self._journal.view()
         return self._debate.transcript[index]
 
     def _mirror(self) -> Mirror:
-        return self._ledger.read(mirror_of)
+        return self._journal.read(mirror_of)

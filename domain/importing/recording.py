@@ -43,7 +43,7 @@ def import_debate(
     open_debate(
         draft,
         debate_id=past.id,
-        question=Question(past.topic, (), (), (), (), past.language, None, None, None, None),
+        question=Question(past.topic, language=past.language),
         protocol=past.protocol,
         seating=Seating(),
         limits=past.limits,

@@ -17,7 +17,7 @@ from moothall.domain.texts import Reader
 T = TypeVar("T")
 
 
-class Ledger:
+class Journal:
     def __init__(self, store: Store, debate_id: str, caller: Caller) -> None:
         if not caller.local:
             raise Forbidden("GitHub is reached with this machine's token, so never over HTTP.")
