@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, and_, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Table, and_, func, or_, select, true
 
 from moothall.adapters.store.backend import Backend
 from moothall.adapters.store.tables import decisions, entries, events, states
 from moothall.application.ports import EntryRow, StateRow
 from moothall.application.reports.ports import Span
+from moothall.domain.events import DebateForked
 
 _STATE = len(StateRow._fields)
 
@@ -28,8 +29,19 @@ class SqlReportRows:
 
     def timeline(self, kinds: Collection[str], span: Span) -> Iterator[tuple[StateRow, EntryRow]]:
         at = self._field(entries, "at")
-        query = select(states, entries).where(
-            states.c.stream == entries.c.stream, entries.c.kind.in_(kinds), _within(at, span)
+        # Grouped, so that it is read once and not again for every entry.
+        forks = (
+            select(entries.c.stream, func.max(entries.c.seq).label("seq"))
+            .where(entries.c.kind == DebateForked.type)
+            .group_by(entries.c.stream)
+            .subquery()
+        )
+        own = entries.c.seq > func.coalesce(forks.c.seq, 0)
+        query = (
+            select(states, entries)
+            .join_from(entries, states, states.c.stream == entries.c.stream)
+            .outerjoin(forks, forks.c.stream == entries.c.stream)
+            .where(entries.c.kind.in_(kinds), own, _within(at, span))
         )
         for row in self._rows(query.order_by(at.nulls_first(), entries.c.stream, entries.c.seq)):
             yield StateRow._make(row[:_STATE]), EntryRow._make(row[_STATE:])

@@ -14,7 +14,7 @@ class ReportRows(Protocol):
         """Each debate concluded in the span and its decision's document, oldest first."""
 
     def timeline(self, kinds: Collection[str], span: Span) -> Iterator[tuple[StateRow, EntryRow]]:
-        """These entries of every debate, oldest first."""
+        """These entries of every debate, oldest first, less those that a fork copied."""
 
     def entries(
         self, kinds: Collection[str], span: Span = (None, None), stream: str | None = None

@@ -1,3 +1,4 @@
+import asyncio
 import csv
 import json
 from html.parser import HTMLParser
@@ -8,6 +9,7 @@ from moothall.adapters.formats.debate_hall.importing import import_folder
 from moothall.adapters.formats.export import ExportDebate, export
 from moothall.adapters.formats.tables import csv_pieces, defuse, json_pieces
 from moothall.application import commands
+from moothall.application.forking import ForkDebate
 from moothall.application.inputs import parse
 from moothall.application.reports.messages import PageOfPeriod, Period, UsageLine
 from moothall.application.reports.reporter import page
@@ -102,6 +104,33 @@ def test_copied_contributions_are_not_counted_again(desk):
     with database(desk.home) as db:
         db.execute("UPDATE entries SET doc = json_replace(doc, '$.origin', 'forked')")
     assert report(desk, "usage") == report(desk, "agreement") == []
+
+
+def test_a_fork_does_not_repeat_the_interventions_that_it_copied(desk, council):
+    def fork(origin, at, new_id):
+        async def to_the_end():
+            command = ForkDebate(id=origin, at=at, new_id=new_id)
+            await (await desk.hall.forker.start(command, commands.Caller(ACTOR))).finished()
+            await desk.hall.runner.aclose()
+
+        asyncio.run(to_the_end())
+
+    [fallback] = report(desk, "interventions")
+    fork("d", fallback.seq, "rerun")
+    desk.open(id="e")
+    desk.say("Wind", id="e")
+    desk.do(commands.Interject, id="e", content="Before.")
+    fork("e", desk.do(commands.Redact, id="e", turn=0, reason="private").version, "f")
+    fork("f", desk.do(commands.Interject, id="f", content="After.").version, "g")
+
+    assert [(row.id, row.kind) for row in report(desk, "interventions")] == [
+        ("d", "fallback"),
+        ("e", "interjection"),
+        ("e", "redaction"),
+        ("f", "interjection"),
+    ]
+    in_dossier = [row.reason for row in desk.hall.reports.interventions_in("g")]
+    assert in_dossier == ["Before.", "private", "After."]
 
 
 def test_claims_are_kept_apart_and_imports_marked(desk, tmp_path):
