@@ -28,6 +28,7 @@ CHECKED = (
 )
 NOT_CHECKED = (
     "that nobody with write access replaced a whole debate, or cut off its end, hashes and all",
+    "that the triggers which refuse changes to the log are still in place",
     "that a reply was right, or came from the vendor named",
 )
 

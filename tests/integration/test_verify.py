@@ -45,6 +45,13 @@ def first_bad(desk):
     return [(problem.id, problem.seq) for problem in desk.verify().problems]
 
 
+def test_dropped_triggers_are_declared_unchecked(desk, store):
+    assert store.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall() == []
+    found = desk.verify()
+    assert found.ok
+    assert any("triggers" in limit for limit in found.not_checked)
+
+
 def test_changing_any_one_stored_field_is_caught(desk, store):
     desk.hall.notary.checkpoint(MakeCheckpoint())
     desk.hall.directory.agents()
