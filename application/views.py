@@ -227,7 +227,7 @@ class DebateSummary(Value):
     updated_at: str
 
 
-class ContextDocument(Value):
+class DocumentView(Value):
     name: str | None
     text: str
 
@@ -242,7 +242,7 @@ class DebateView(DebateSummary):
     tags: list[str]
     anchors: list[str]
     options: list[str]
-    context: list[ContextDocument]
+    context: list[DocumentView]
     seats: list[Seat]
     phases: list[str]
     imported: Imported | None = None
