@@ -125,8 +125,11 @@ def serve(settings: Settings) -> None:
 def web_app(hall: Hall, settings: Settings) -> "FastAPI":
     from moothall.adapters.http.app import create_app
     from moothall.adapters.mcp.over_http import mcp_router
+    from moothall.adapters.store.vault import KeyFileVault
+    from moothall.adapters.web.dashboard import Dashboard
 
-    return create_app(hall, settings, mcp_router(hall))
+    dashboard = Dashboard(KeyFileVault(settings.home.expanduser() / "agents.key"))
+    return create_app(hall, settings, dashboard, mcp_router(hall))
 
 
 def work(settings: Settings) -> None:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from support.api import Api
+from support.browser import chromium, new_tab
 from support.command_line import CommandLine
 from support.desk import Desk
 from support.github_server import TOKEN, GitHubServer
@@ -106,6 +107,19 @@ def moothall(home):
 @pytest.fixture
 def api(moothall, server):
     return Api(moothall)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_tab(browser):
+    """`open_tab(origin, **options)` gives a Tab; the options are those of a Playwright context."""
+    with ExitStack() as tabs:
+        yield lambda origin, **options: tabs.enter_context(new_tab(browser, origin, **options))
 
 
 @pytest.fixture

@@ -21,6 +21,7 @@ from moothall.adapters.http.errors import translate_errors
 from moothall.adapters.http.guard import Guard
 from moothall.adapters.http.metrics import Metrics
 from moothall.adapters.http.observer import Observer
+from moothall.adapters.http.pages import Pages
 from moothall.adapters.settings import Settings
 from moothall.application.hall import Hall
 
@@ -39,7 +40,7 @@ _ROUTERS = (
 )
 
 
-def create_app(hall: Hall, settings: Settings, *more: APIRouter) -> FastAPI:
+def create_app(hall: Hall, settings: Settings, pages: Pages, *more: APIRouter) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         await hall.runner.recover()
@@ -54,11 +55,11 @@ def create_app(hall: Hall, settings: Settings, *more: APIRouter) -> FastAPI:
         redoc_url=None,
         lifespan=lifespan,
     )
-    app.state.hall, app.state.settings = hall, settings
-    for router in (*_ROUTERS, *more):
+    app.state.hall, app.state.settings, app.state.pages = hall, settings, pages
+    for router in (*_ROUTERS, *more, pages.router):
         app.include_router(router)
     hosts = (*_LOOPBACK, settings.host, *settings.allowed_hosts)
-    app.add_middleware(Guard, gate=hall.gate, hosts=hosts)
+    app.add_middleware(Guard, gate=hall.gate, hosts=hosts, pages=pages)
     app.state.metrics = Metrics(hall)
     app.add_middleware(Observer, metrics=app.state.metrics, routes=app.routes)
     translate_errors(app)

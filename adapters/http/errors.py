@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from moothall.adapters.http.pages import Pages
 from moothall.application.inputs import explain
 from moothall.domain.errors import InvalidInput, MoothallError
 
@@ -56,10 +57,14 @@ def error_response(
     status: int | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> Response:
+    status, headers = status or STATUSES[code], headers or _HEADERS.get(code)
+    pages: Pages = request.app.state.pages
+    if pages.owns(request) or (status == 404 and "text/html" in request.headers.get("accept", "")):
+        return pages.error(request, status, message, headers)
     body: BaseModel = Error(code=code, message=message, details=[])
     if _for_court_table(request):
         body = CourtTableError(error=message)
-    return JSONResponse(body.model_dump(), status or STATUSES[code], headers or _HEADERS.get(code))
+    return JSONResponse(body.model_dump(), status, headers)
 
 
 def refusal(request: Request, error: MoothallError) -> Response:
@@ -93,4 +98,6 @@ async def _bad_call(request: Request, error: Exception) -> Response:
     if failure.status_code == 400:
         return refusal(request, InvalidInput("The request body cannot be read as JSON."))
     message = "There is no such method; /openapi.json lists them."
+    if "text/html" in request.headers.get("accept", ""):
+        message = "There is no such page."
     return error_response(request, "unimplemented", message, failure.status_code, failure.headers)

@@ -9,17 +9,19 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moothall.adapters.http.errors import NotJson, refusal
+from moothall.adapters.http.pages import Pages
 from moothall.application.access.gate import Gate
-from moothall.application.commands import Caller
 from moothall.application.log import log
 from moothall.domain.errors import Forbidden, InvalidInput, MoothallError, Unavailable
 
 MAX_BODY_BYTES = 2_000_000
 MAX_BODY_VALUES = 20_000
 """Validation explains every bad value, and a million of them would stall the server for seconds."""
+MAX_FORM_FIELDS = 1000
 OPEN_PATHS = ("/healthz", "/readyz")
 """A load balancer has no key, and these tell it only yes or no."""
 
+_FORM = "application/x-www-form-urlencoded"
 _HOST = re.compile(r"([^:\[\]]+|\[[^\]]+\])(:\d{1,5})?")
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
@@ -27,9 +29,10 @@ _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 class Guard:
     """Leaves the `caller` and its `key` in the request's state."""
 
-    def __init__(self, app: ASGIApp, gate: Gate, hosts: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, gate: Gate, hosts: Collection[str], pages: Pages) -> None:
         self._app = app
         self._gate = gate
+        self._pages = pages
         self._hosts = {host.lower() for host in hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -39,9 +42,12 @@ class Guard:
         request = Request(scope, receive)
         try:
             self._require_ours(request.headers)
-            request.state.key = _bearer(request.headers)
-            request.state.caller = await asyncio.to_thread(self._admit, request.state.key)
-            unread: list[Message] = [{"type": "http.request", "body": await _body(request)}]
+            is_page = self._pages.owns(request)
+            if not (is_page and self._pages.is_open(request)):
+                await asyncio.to_thread(self._admit, request, is_page)
+            body = await _body(request)
+            (_check_form if is_page else _check_json)(request, body)
+            unread: list[Message] = [{"type": "http.request", "body": body}]
         except ClientDisconnect:
             return
         except MoothallError as error:
@@ -53,9 +59,11 @@ class Guard:
 
         await self._app(scope, replay, send)
 
-    def _admit(self, key: str | None) -> Caller:
+    def _admit(self, request: Request, is_page: bool) -> None:
+        """Only a page takes its key from a cookie, which a browser sends unasked."""
+        key = _bearer(request.headers) or (self._pages.key_of(request) if is_page else None)
         try:
-            return self._gate.admit(key)
+            request.state.key, request.state.caller = key, self._gate.admit(key)
         except Unavailable as error:  # it may name the database's host, and this may be anyone
             log.error("store_unavailable", cause=str(error))
             raise Unavailable("The store cannot be used, and nothing was changed.") from None
@@ -84,8 +92,28 @@ async def _body(request: Request) -> bytes:
         body += chunk
         if len(body) > MAX_BODY_BYTES:
             raise too_big
-    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if body and media_type != "application/json":
+    return bytes(body)
+
+
+def _media_type(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def _check_form(request: Request, body: bytes) -> None:
+    """Any site can make a browser post a form, so a post must show that it is from our page."""
+    if body and _media_type(request) != _FORM:
+        raise InvalidInput(f"Send Content-Type: {_FORM}.")
+    if body.count(b"&") >= MAX_FORM_FIELDS:
+        raise InvalidInput(f"The form is over the limit of {MAX_FORM_FIELDS:,} fields.")
+    if request.method in ("GET", "HEAD") or _bearer(request.headers):
+        return
+    headers = request.headers
+    if "origin" not in headers or headers.get("sec-fetch-site", "same-origin") != "same-origin":
+        raise Forbidden("A form is accepted only from this server's own pages.")
+
+
+def _check_json(request: Request, body: bytes) -> None:
+    if body and _media_type(request) != "application/json":
         raise NotJson("Send Content-Type: application/json.")
     if b"\0" in body:  # UTF-16 would parse, and hide its values from the count
         raise InvalidInput("The request body is not valid JSON in UTF-8.")
@@ -93,9 +121,8 @@ async def _body(request: Request) -> bytes:
         raise InvalidInput(
             f"The request body is over the limit of {MAX_BODY_VALUES:,} JSON values."
         )
-    return bytes(body)
 
 
-def _values_in(body: bytes | bytearray) -> int:
+def _values_in(body: bytes) -> int:
     """One of these marks comes before each value inside a list or object."""
     return sum(map(body.count, b",[{"))

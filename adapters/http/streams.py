@@ -8,7 +8,7 @@ from sse_starlette import EventSourceResponse
 from starlette.responses import Response
 
 from moothall.adapters.http.routing import ERRORS, TheHall, needs
-from moothall.adapters.http.sse import STREAMS, Frames, event_stream, frame
+from moothall.adapters.sse import STREAMS, Frames, event_stream, frame
 from moothall.application.feeds import Feed, WatchDebate, WatchLog
 from moothall.application.inputs import parse
 

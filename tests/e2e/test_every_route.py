@@ -49,7 +49,20 @@ NEEDED = {
         *methods("Key", "CreateApiKey ListApiKeys RevokeApiKey"),
     ],
 }
-SCOPE_OF = {route: scope for scope, routes in NEEDED.items() for route in routes}
+BEFORE_SIGNING_IN = [
+    *((method, "/sign-in") for method in ("GET", "POST")),
+    ("POST", "/sign-out"),
+    ("GET", "/static/{name}"),
+]
+PAGES_NEED = {
+    "read": [],
+    "write": [],
+    "moderate": [],
+    "admin": [],
+}
+PAGES = {route: scope for scope, routes in PAGES_NEED.items() for route in routes}
+SCOPE_OF = {route: scope for scope, routes in NEEDED.items() for route in routes} | PAGES
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 JSON = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
 
 
@@ -69,12 +82,16 @@ def send(client, route, headers, content=b"[]"):
     """The body and the query are wrong for any route, so one that is let in does nothing."""
     method, template = route
     url = f"{filled(template)}?after=-1"
-    return client.request(method, url, headers=JSON | headers, content=content)
+    kind = FORM if route in (*PAGES, *BEFORE_SIGNING_IN) else JSON
+    return client.request(
+        method, url, headers=kind | headers, content=content, follow_redirects=False
+    )
 
 
 def test_the_table_names_every_route_and_the_schema_agrees(client):
-    assert sorted(routes_of(client.app)) == sorted([*OPEN, *SCOPE_OF])
+    assert sorted(routes_of(client.app)) == sorted([*OPEN, *BEFORE_SIGNING_IN, *SCOPE_OF])
     schema = client.app.openapi()
+    assert not {path for _, path in (*PAGES, *BEFORE_SIGNING_IN)} & set(schema["paths"])
     assert schema["components"]["securitySchemes"]["ApiKey"]["scheme"] == "bearer"
     for path, operations in schema["paths"].items():
         for method, operation in operations.items():
@@ -86,7 +103,7 @@ def test_the_table_names_every_route_and_the_schema_agrees(client):
 def test_every_route_needs_a_key_with_its_scope_and_our_host_and_origin(desk, client):
     keys = make_keys(desk)
     before = dump(desk.home)
-    for route in set(routes_of(client.app)) - set(OPEN):
+    for route in set(routes_of(client.app)) - {*OPEN, *BEFORE_SIGNING_IN}:
         for stranger in ({}, bearer("mh_guess"), {"Authorization": f"Basic {keys['admin']}"}):
             refused = send(client, route, stranger)
             assert refused.status_code == 401, route
@@ -95,11 +112,30 @@ def test_every_route_needs_a_key_with_its_scope_and_our_host_and_origin(desk, cl
             status = send(client, route, bearer(key)).status_code
             enough = SCOPES.index(scope) >= SCOPES.index(SCOPE_OF[route])
             assert status in ((200, 400, 404) if enough else (403,)), (route, scope)
+    for route in set(routes_of(client.app)) - set(OPEN):
         for foreign in ({"Host": "evil.example"}, {"Origin": "https://evil.example"}):
             assert send(client, route, bearer(keys["admin"]) | foreign).status_code == 403, route
     assert dump(desk.home) == before
     assert [send(client, route, {}).text for route in OPEN] == ["ok", "ok"]
     assert client.get("/healthz/../metrics").status_code == 401
+
+
+def test_a_session_opens_only_pages_and_posts_only_from_our_own(desk, client):
+    ours = {"Origin": "http://127.0.0.1"}
+    client.post("/sign-in", data={"key": make_keys(desk)["admin"]}, headers=ours)
+    before = dump(desk.home)
+    for route in set(routes_of(client.app)) - set(OPEN):
+        is_page = route in (*PAGES, *BEFORE_SIGNING_IN)
+        if is_page and route[0] == "POST":
+            for unproven in ({}, {"Origin": "null"}, ours | {"Sec-Fetch-Site": "same-site"}):
+                assert send(client, route, unproven).status_code == 403, route
+        if route not in BEFORE_SIGNING_IN:
+            answer = send(client, route, ours)
+            assert answer.status_code in ((200, 400, 404) if is_page else (401,)), route
+            if is_page:
+                assert "default-src 'none'" in answer.headers["Content-Security-Policy"], route
+                assert answer.headers["Cache-Control"] == "no-store", route
+    assert dump(desk.home) == before
 
 
 def test_every_route_refuses_a_body_that_is_too_big_deep_or_wide(desk, client):
@@ -111,7 +147,10 @@ def test_every_route_refuses_a_body_that_is_too_big_deep_or_wide(desk, client):
         refused = send(client, route, {}, b" " * 2_000_001)
         assert refused.status_code == 400, route
         assert route[0] == "HEAD" or "2,000,000 bytes" in refused.text
-        if route[0] in ("POST", "PUT"):
+        if route in (*PAGES, *BEFORE_SIGNING_IN):
+            assert "1,000 fields" in send(client, route, {}, b"a=1&" * 1000).text, route
+            assert "Content-Type" in send(client, route, JSON).text, route
+        elif route[0] in ("POST", "PUT"):
             for body in deep:
                 assert send(client, route, {}, body).status_code in (400, 404), route
             assert "20,000 JSON values" in send(client, route, {}, wide).text, route

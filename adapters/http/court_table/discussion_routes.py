@@ -19,7 +19,7 @@ from moothall.adapters.http.court_table.shapes import (
     Done,
 )
 from moothall.adapters.http.routing import TheCaller, TheHall, needs
-from moothall.adapters.http.sse import STREAMS, event_stream
+from moothall.adapters.sse import STREAMS, event_stream
 from moothall.application import commands, queries
 from moothall.application.feeds import WatchDebate
 from moothall.application.hall import Hall

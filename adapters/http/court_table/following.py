@@ -5,7 +5,7 @@ from contextlib import aclosing, suppress
 
 from moothall.adapters.http.court_table.presenting import discussion_of, log_of
 from moothall.adapters.http.court_table.shapes import MAX_TIMEOUT
-from moothall.adapters.http.sse import Frames, frame
+from moothall.adapters.sse import Frames, frame
 from moothall.application.commands import RetryTurn
 from moothall.application.hall import Hall
 from moothall.application.numbering.directory import NumberedDebate

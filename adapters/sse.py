@@ -9,7 +9,6 @@ from fastapi import Request
 from pydantic_core import to_json
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
-from moothall.adapters.http.errors import Error
 from moothall.application.hall import Hall
 from moothall.domain.access.keys import KEYS_STREAM
 from moothall.domain.errors import MoothallError
@@ -39,7 +38,7 @@ def event_stream(request: Request, frames: Frames) -> EventSourceResponse:
                             await asyncio.to_thread(hall.gate.admit, request.state.key)
                         yield each
         except MoothallError as error:
-            yield frame("error", Error(code=error.code, message=str(error), details=[]))
+            yield frame("error", {"code": error.code, "message": str(error), "details": []})
 
     return EventSourceResponse(
         guarded(),

@@ -1,0 +1,19 @@
+"""Styles, scripts and the icon. Each address names its content, so a browser may keep it."""
+
+from fastapi import APIRouter, Response
+
+from moothall.adapters.web.routing import SecuredRoute
+from moothall.adapters.web.templating import ASSETS
+from moothall.domain.errors import NotFound
+
+router = APIRouter(route_class=SecuredRoute)
+
+_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+
+
+@router.get("/static/{name}")
+async def asset(name: str) -> Response:
+    if name not in ASSETS:
+        raise NotFound("There is no such file.")
+    kept = {"Cache-Control": "max-age=31536000, immutable"}
+    return Response(ASSETS[name], headers=kept, media_type=_TYPES[name.rpartition(".")[2]])

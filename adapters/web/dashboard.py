@@ -1,0 +1,54 @@
+"""Every page, and what the server asks about them."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import APIRouter, Request, Response
+from starlette.routing import Route
+
+from moothall.adapters.web import assets, signing_in
+from moothall.adapters.web.routing import Visit, secured
+from moothall.application.ports import Vault
+
+_GUARDED: tuple[APIRouter, ...] = ()
+_OPEN = (assets.router, signing_in.router)
+
+
+class Dashboard:
+    def __init__(self, vault: Vault) -> None:
+        self.sessions = signing_in.Sessions(vault)
+        self.router = APIRouter(include_in_schema=False)
+        for router in (*_OPEN, *_GUARDED):
+            self.router.include_router(router)
+        self._open = _sections(_OPEN)
+        self._sections = self._open | _sections(_GUARDED)
+
+    def owns(self, request: Request) -> bool:
+        return _section(request.scope["path"]) in self._sections
+
+    def is_open(self, request: Request) -> bool:
+        return _section(request.scope["path"]) in self._open
+
+    def key_of(self, request: Request) -> str | None:
+        return self.sessions.key_of(request)
+
+    def error(
+        self, request: Request, status: int, message: str, headers: Mapping[str, str] | None
+    ) -> Response:
+        visit = Visit(request)
+        if status == HTTPStatus.UNAUTHORIZED:
+            response = signing_in.ask_for_key(visit)
+        else:
+            heading = HTTPStatus(status).phrase.capitalize()
+            response = visit.render("error.html", status, heading=heading, message=message)
+        response.headers.update(headers or {})
+        return secured(response)
+
+
+def _section(path: str) -> str:
+    return path.removeprefix("/").partition("/")[0]
+
+
+def _sections(routers: tuple[APIRouter, ...]) -> set[str]:
+    routes = (route for router in routers for route in router.routes)
+    return {_section(route.path) for route in routes if isinstance(route, Route)}

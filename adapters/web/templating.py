@@ -1,0 +1,52 @@
+"""The Jinja environment, and the words and addresses that any template may ask for."""
+
+import re
+import zlib
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from moothall.adapters.formats import phrases
+from moothall.adapters.web.markdown import markdown
+from moothall.adapters.web.transcript import page_of
+from moothall.application.views import DebateSummary
+from moothall.domain.access.scopes import Scope
+
+ASSETS = {file.name: file.read_bytes() for file in (files(__package__) / "static").iterdir()}
+
+_NOT_AN_ADDRESS = (".", "..")
+
+
+def debate_url(debate: DebateSummary) -> str:
+    """A browser would resolve a dot segment away, so such a debate goes by its UUID."""
+    return f"/debates/{debate.stream if debate.id in _NOT_AN_ADDRESS else debate.id}"
+
+
+def _static(name: str) -> str:
+    return f"/static/{name}?v={zlib.crc32(ASSETS[name]):x}"
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _sentence(message: str) -> Markup:
+    """An error marks the names of fields and commands with backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
+
+
+templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.globals.update(
+    static=_static, debate_url=debate_url, page_of=page_of, phrases=phrases, Scope=Scope
+)
+templates.filters.update(
+    markdown=markdown, words=_words, sentence=_sentence, counted=phrases.counted
+)

@@ -1,0 +1,74 @@
+"""A debate's transcript as a reader meets it: in order, under headings, a page at a time."""
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from moothall.application.views import Ballot, DebateView, Failure, Interjection, Turn
+from moothall.domain.protocols.round_robin import MODERATOR
+
+PAGE_SIZE = 50
+
+Entry = Turn | Ballot | Failure | Interjection
+Kind = Literal["turn", "ballot", "failure", "interjection"]
+
+_KINDS: dict[type[Entry], Kind] = {
+    Turn: "turn",
+    Ballot: "ballot",
+    Failure: "failure",
+    Interjection: "interjection",
+}
+_OUTSIDE_ROUNDS = ("opening", "closing", "summary")
+
+
+class Item(NamedTuple):
+    kind: Kind
+    entry: Entry
+    heading: str
+    moderating: bool
+
+
+@dataclass(frozen=True)
+class Page:
+    number: int
+    last: int
+    sections: list[tuple[str, list[Item]]]
+
+
+def page_of(debate: DebateView, number: int | None = None) -> Page:
+    """With no number, the last. One past either end gives the nearest."""
+    items = _items(debate)
+    last = max(1, math.ceil(len(items) / PAGE_SIZE))
+    number = last if number is None else max(1, min(number, last))
+    shown = items[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+    sections = [(name, list(group)) for name, group in groupby(shown, lambda item: item.heading)]
+    return Page(number, last, sections)
+
+
+def page_holding(debate: DebateView, seq: int) -> int:
+    return sum(item.entry.seq < seq for item in _items(debate)) // PAGE_SIZE + 1
+
+
+def _items(debate: DebateView) -> list[Item]:
+    # A committee's ballots repeat its turns, and a proposal holds its own opening ballot.
+    ballots = [] if debate.standing_votes else [b for b in debate.ballots if not b.opening]
+    entries: list[Entry] = [*debate.transcript, *ballots, *debate.failures, *debate.interjections]
+    items, heading = [], ""
+    for entry in sorted(entries, key=lambda entry: entry.seq):
+        if not isinstance(entry, Interjection):
+            heading = _heading(debate, entry.phase, entry.round)
+        moderating = not isinstance(entry, Interjection) and entry.seat == MODERATOR
+        items.append(Item(_KINDS[type(entry)], entry, heading, moderating))
+    return items
+
+
+def _heading(debate: DebateView, phase: str, number: int) -> str:
+    """Where speakers take turns one by one, a heading for each phase would be one for each turn."""
+    if phase == "turn":
+        return "" if debate.protocol == "mediated" else f"Round {number}"
+    if debate.protocol == "round-robin" and phase not in _OUTSIDE_ROUNDS:
+        return f"Round {number}"
+    name = phase.replace("_", " ").capitalize()
+    by_round = number > 1 and not debate.by_hand and phase not in _OUTSIDE_ROUNDS
+    return f"{name}, round {number}" if by_round else name
