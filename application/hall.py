@@ -21,6 +21,7 @@ from moothall.application.github.ports import Connect, Wording
 from moothall.application.github.publisher import GitHub
 from moothall.application.handlers import Commands
 from moothall.application.importing import Importer
+from moothall.application.lobby import Lobby
 from moothall.application.models import Models
 from moothall.application.numbering.directory import Directory
 from moothall.application.ports import Providers, Queue, RunLocks, Store, Vault
@@ -58,6 +59,7 @@ class Hall:
         self.search = Searcher(store)
         models = Models(providers, self.agents)
         self.queries = Queries(store)
+        self.lobby = Lobby(store, models)
         self.sweeper = Sweeper(store, self.queries, files(self))
         self.matcher = Matcher(store, self.sweeper)
         self.commands = Commands(store, models, configured, prices, self.sweeper, queue)

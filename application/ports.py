@@ -210,6 +210,15 @@ class Snapshot(Protocol):
     ) -> list[StateRow]:
         """Those not deleted, newest first, from just after this `opened_at` and stream."""
 
+    def active_states(self, *, by_model: bool, limit: int) -> list[StateRow]:
+        """The newest of those in which a model is due to speak, or in which none is."""
+
+    def concluded_states(self, limit: int) -> list[StateRow]:
+        """Those decided or in stalemate, the latest conclusion first."""
+
+    def count_states(self) -> Mapping[tuple[str, bool], int]:
+        """How many have each status, by whether a model is due to speak."""
+
     def head(self, stream: str) -> str | None: ...
 
     def history(self, stream: str) -> Sequence[Envelope[Event]]:

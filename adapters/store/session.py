@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Table, func, literal, or_, select, tuple_, union
+from sqlalchemy import Connection, Table, case, func, literal, or_, select, tuple_, union
 
 from moothall.adapters.store import statements, tables
 from moothall.adapters.store.backend import Backend, Query
@@ -33,10 +33,16 @@ from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event
+from moothall.domain.lifecycle import Status
 from moothall.domain.texts import Bodies, Text
 
 _BATCH = 500  # well under any database's limit on bound values
 _FEW = 64  # so many prepared look-ups take less time than building one query
+
+# Neither has an index, which every turn would have to write. A quote in a name is escaped,
+# so only the floor's own field can match.
+_ACTIVE = tables.states.c.status == Status.ACTIVE.value
+_MODEL_DUE = tables.states.c.doc.contains('"by_model":true', autoescape=True)
 
 
 def _batches(items: Collection[str]) -> Iterator[list[str]]:
@@ -114,6 +120,24 @@ class SqlSnapshot:
                 tuple_(states.opened_at, states.stream) < tuple_(*map(literal, before))
             )
         return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
+
+    def active_states(self, *, by_model: bool, limit: int) -> list[StateRow]:
+        states = tables.states.c
+        query = select(tables.states).order_by(states.opened_at.desc(), states.stream.desc())
+        query = query.where(_ACTIVE, _MODEL_DUE if by_model else ~_MODEL_DUE)
+        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
+
+    def concluded_states(self, limit: int) -> list[StateRow]:
+        states, concluded = tables.states.c, tables.searchable.c
+        query = select(tables.states).order_by(concluded.position.desc())
+        standing = states.status.in_((Status.DECIDED.value, Status.STALEMATE.value))
+        query = query.where(states.stream == concluded.stream, standing)
+        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
+
+    def count_states(self) -> dict[tuple[str, bool], int]:
+        status, due = tables.states.c.status, case((_ACTIVE, _MODEL_DUE), else_=False).label("due")
+        query = select(status, due, func.count()).where(status != DELETED).group_by(status, "due")
+        return {(name, bool(due)): n for name, due, n in self.connection.execute(query)}
 
     def find_agent(self, name_key: str) -> str | None:
         agents = tables.agents.c

@@ -6,11 +6,25 @@ from http import HTTPStatus
 from fastapi import APIRouter, Request, Response
 from starlette.routing import Route
 
-from moothall.adapters.web import assets, signing_in
+from moothall.adapters.web import (
+    assets,
+    convening,
+    debate,
+    listings,
+    overriding,
+    signing_in,
+    taking_part,
+)
 from moothall.adapters.web.routing import Visit, secured
 from moothall.application.ports import Vault
 
-_GUARDED: tuple[APIRouter, ...] = ()
+_GUARDED: tuple[APIRouter, ...] = (
+    listings.router,
+    convening.router,
+    debate.router,
+    taking_part.router,
+    overriding.router,
+)
 _OPEN = (assets.router, signing_in.router)
 
 

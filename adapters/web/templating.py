@@ -15,12 +15,12 @@ from moothall.domain.access.scopes import Scope
 
 ASSETS = {file.name: file.read_bytes() for file in (files(__package__) / "static").iterdir()}
 
-_NOT_AN_ADDRESS = (".", "..")
+DOT_SEGMENTS = (".", "..")
 
 
 def debate_url(debate: DebateSummary) -> str:
     """A browser would resolve a dot segment away, so such a debate goes by its UUID."""
-    return f"/debates/{debate.stream if debate.id in _NOT_AN_ADDRESS else debate.id}"
+    return f"/debates/{debate.stream if debate.id in DOT_SEGMENTS else debate.id}"
 
 
 def _static(name: str) -> str:
@@ -33,7 +33,7 @@ def _words(name: str) -> str:
 
 def _sentence(message: str) -> Markup:
     """An error marks the names of fields and commands with backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 templates = Environment(

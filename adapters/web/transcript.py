@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from moothall.application.views import Ballot, DebateView, Failure, Interjection, Turn
+from moothall.domain.errors import NotFound
 from moothall.domain.protocols.round_robin import MODERATOR
 
 PAGE_SIZE = 50
@@ -32,22 +33,32 @@ class Item(NamedTuple):
 @dataclass(frozen=True)
 class Page:
     number: int
+    until: int
+    """The last of the pages that this one spans."""
     last: int
     sections: list[tuple[str, list[Item]]]
 
 
-def page_of(debate: DebateView, number: int | None = None) -> Page:
+def page_of(debate: DebateView, number: int | None = None, span: int = 1) -> Page:
     """With no number, the last. One past either end gives the nearest."""
     items = _items(debate)
     last = max(1, math.ceil(len(items) / PAGE_SIZE))
     number = last if number is None else max(1, min(number, last))
-    shown = items[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+    until = min(last, number + span - 1)
+    shown = items[(number - 1) * PAGE_SIZE : until * PAGE_SIZE]
     sections = [(name, list(group)) for name, group in groupby(shown, lambda item: item.heading)]
-    return Page(number, last, sections)
+    return Page(number, until, last, sections)
 
 
 def page_holding(debate: DebateView, seq: int) -> int:
     return sum(item.entry.seq < seq for item in _items(debate)) // PAGE_SIZE + 1
+
+
+def item_at(debate: DebateView, seq: object) -> Item:
+    for item in _items(debate):
+        if item.entry.seq == seq:
+            return item
+    raise NotFound("The transcript has no such entry.")
 
 
 def _items(debate: DebateView) -> list[Item]:

@@ -55,9 +55,24 @@ BEFORE_SIGNING_IN = [
     ("GET", "/static/{name}"),
 ]
 PAGES_NEED = {
-    "read": [],
-    "write": [],
-    "moderate": [],
+    "read": [
+        *(("GET", path) for path in ("/", "/search", "/discussions", "/discussions/{number}")),
+        *(("GET", f"/debates/{{debate_id}}{rest}") for rest in ("", "/live")),
+    ],
+    "write": [
+        *((method, "/new") for method in ("GET", "POST")),
+        *(
+            ("POST", f"/debates/{{debate_id}}/{action}")
+            for action in ("turn", "interject", "pick", "close", "resume", "retry")
+        ),
+    ],
+    "moderate": [
+        *(
+            (method, f"/debates/{{debate_id}}/{action}")
+            for action in ("stop", "delete", "redact")
+            for method in ("GET", "POST")
+        ),
+    ],
     "admin": [],
 }
 PAGES = {route: scope for scope, routes in PAGES_NEED.items() for route in routes}

@@ -1,0 +1,89 @@
+"""The form for a new debate, to which Home's ask box posts too."""
+
+import asyncio
+import uuid
+from dataclasses import replace
+from typing import NamedTuple
+
+from fastapi import Response
+
+from moothall.adapters.web.refusals import CORRECTABLE, by_field, status_of
+from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
+from moothall.adapters.web.seating import seating_from, seating_plans
+from moothall.application.agents.messages import ListAgents
+from moothall.application.commands import Ask, OpenDebate
+from moothall.application.hall import Hall
+from moothall.application.inputs import parse
+from moothall.domain.errors import MoothallError
+from moothall.domain.values import OFFLINE
+
+_LIMITS = ("max_chars", "max_turns", "max_tokens", "max_seconds", "max_cost")
+
+router = PageRouter()
+
+
+class ModelChoices(NamedTuple):
+    agents: list[str]
+    names: list[str]
+    """The agents and models on offer, the likeliest first."""
+    once: str
+    """An idempotency key, so that a second click starts no second debate."""
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [(name, name) for name in self.names]
+
+
+def model_choices(hall: Hall) -> ModelChoices:
+    agents = [agent.name for agent in hall.agents.list(ListAgents()).agents]
+    configured = [] if hall.lobby.default_model == OFFLINE else [hall.lobby.default_model]
+    return ModelChoices(agents, [*configured, *agents, OFFLINE], uuid.uuid4().hex)
+
+
+@router.page("/new", OpenDebate)
+def new_debate(visit: TheVisit) -> Response:
+    return _form_page(visit, Form())
+
+
+@router.action("/new", OpenDebate)
+async def convene(visit: TheVisit, form: TheForm) -> Response:
+    if form["draft"]:
+        return await asyncio.to_thread(_form_page, visit, form)
+    try:
+        command = await asyncio.to_thread(_opening, visit.hall, form)
+        caller = replace(visit.caller, idempotency_key=form.text("once"))
+        receipt, _ = await visit.hall.runner.execute(command, caller)
+    except CORRECTABLE as error:
+        return await asyncio.to_thread(_form_page, visit, form, error)
+    return see_other(f"/debates/{receipt.id}")
+
+
+def _form_page(visit: Visit, form: Form, error: MoothallError | None = None) -> Response:
+    models = model_choices(visit.hall)
+    return visit.render(
+        "new_debate.html",
+        status_of(error) if error else 200,
+        form=form,
+        models=models,
+        plans=seating_plans(len(models.agents)),
+        error=error and str(error),
+        errors=by_field(error) if error else {},
+    )
+
+
+def _opening(hall: Hall, form: Form) -> OpenDebate:
+    models = model_choices(hall)
+    seating = seating_from(form, form.text("model") or models.names[0], models.agents)
+    context = form.text("context")
+    return parse(
+        Ask if seating.seats else OpenDebate,
+        topic=form["topic"],
+        options=form.lines("options"),
+        context=context and [context],
+        language=form.text("language"),
+        protocol=seating.protocol,
+        roles={"members": seating.members or None},
+        seats=seating.seats,
+        **{"rounds" if seating.seats else "max_rounds": form.number("rounds")},
+        **{limit: form.number(limit) for limit in _LIMITS},
+    )

@@ -1,0 +1,92 @@
+"""Stopping, deleting and redacting. None can be undone, so each has a page that asks first."""
+
+from contextlib import suppress
+
+from fastapi import Response
+
+from moothall.adapters.web.debate import find
+from moothall.adapters.web.refusals import CORRECTABLE, status_of
+from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
+from moothall.adapters.web.templating import debate_url
+from moothall.adapters.web.transcript import item_at, page_holding
+from moothall.application.commands import DeleteDebate, ForceClose, Redact
+from moothall.application.inputs import parse
+from moothall.application.views import DebateView
+from moothall.domain.errors import Conflict, MoothallError, Refused
+from moothall.domain.lifecycle import UNFINISHED
+
+router = PageRouter()
+
+
+@router.page("/debates/{debate_id}/stop", ForceClose)
+def confirm_stop(visit: TheVisit, debate_id: str) -> Response:
+    return _ask(visit, "stop", find(visit, debate_id), Form())
+
+
+@router.action("/debates/{debate_id}/stop", ForceClose)
+def stop(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
+    reason = form.text("reason") or "No reason was given."
+    try:
+        # The version keeps a stop from withdrawing a conclusion that came just before it.
+        while (debate := find(visit, debate_id)).status in UNFINISHED:
+            command = parse(
+                ForceClose, id=debate_id, reason=reason, expected_version=debate.version
+            )
+            with suppress(Conflict):
+                visit.hall.commands.execute(command, visit.caller)
+                return see_other(debate_url(debate))
+        raise Refused("The debate has ended already, so there is nothing to stop.")
+    except CORRECTABLE as error:
+        return _ask(visit, "stop", find(visit, debate_id), form, error)
+
+
+@router.page("/debates/{debate_id}/delete", DeleteDebate)
+def confirm_delete(visit: TheVisit, debate_id: str) -> Response:
+    return _ask(visit, "delete", find(visit, debate_id), Form())
+
+
+@router.action("/debates/{debate_id}/delete", DeleteDebate)
+def delete(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
+    debate, reason = find(visit, debate_id), form.text("reason") or "No reason was given."
+    try:
+        command = parse(DeleteDebate, id=debate.stream, reason=reason)
+        receipt = visit.hall.commands.execute(command, visit.caller)
+    except CORRECTABLE as error:
+        return _ask(visit, "delete", debate, form, error)
+    return visit.render("erased.html", receipt=receipt, back=None)
+
+
+@router.page("/debates/{debate_id}/redact", Redact)
+def confirm_redact(visit: TheVisit, debate_id: str, event: str = "") -> Response:
+    return _ask(visit, "redact", find(visit, debate_id), Form({"event": event}))
+
+
+@router.action("/debates/{debate_id}/redact", Redact)
+def redact(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
+    debate, section = find(visit, debate_id), form.text("section")
+    target = {"all": True} if section == "all" else {"section": section}
+    try:
+        command = parse(
+            Redact, id=debate.stream, reason=form["reason"], event=form.number("event"), **target
+        )
+        receipt = visit.hall.commands.execute(command, visit.caller)
+    except CORRECTABLE as error:
+        return _ask(visit, "redact", debate, form, error)
+    back = f"/debates/{debate.stream}"  # its readable id may be gone
+    if command.event:
+        back += f"?page={page_holding(debate, command.event)}#event-{command.event}"
+    return visit.render("erased.html", receipt=receipt, back=back)
+
+
+def _ask(
+    visit: Visit, action: str, debate: DebateView, form: Form, error: MoothallError | None = None
+) -> Response:
+    return visit.render(
+        "confirm.html",
+        status_of(error) if error else 200,
+        action=action,
+        debate=debate,
+        item=item_at(debate, form.number("event")) if form["event"] else None,
+        form=form,
+        error=error and str(error),
+    )

@@ -1,0 +1,98 @@
+"""What one who walks in wants to know: what is going on, and what can be done in a debate."""
+
+from pydantic import Field
+
+from moothall.application.inputs import Query
+from moothall.application.models import Models
+from moothall.application.ports import StateRow, Store
+from moothall.application.presenting import summary_view
+from moothall.application.queries import GetDebate, from_read_models, load
+from moothall.application.views import DebateSummary
+from moothall.domain.ballots import choice_names
+from moothall.domain.debate import Debate
+from moothall.domain.events import AttemptFailed
+from moothall.domain.lifecycle import UNFINISHED, Status
+from moothall.domain.prompts import ballot_options, takes_vote
+from moothall.domain.protocols.model import Form
+from moothall.domain.runs import missed_turns
+from moothall.domain.values import Value
+
+
+class GetOverview(Query):
+    limit: int = Field(5, ge=1, le=100, description="For each list.")
+
+
+class Shortlist(Value):
+    debates: list[DebateSummary]
+    total: int
+
+
+class Overview(Value):
+    total: int
+    running: Shortlist
+    waiting: Shortlist
+    paused: Shortlist
+    concluded: Shortlist
+
+
+class Prospects(Value):
+    rounds: int
+    form: Form | None = Field(description="The kind of reply that is due.")
+    choices: list[str] = Field(description="The votes that this reply may hold, if any.")
+    can_pick: bool = Field(description="Whether a mediator may choose the next speaker.")
+    retryable: list[int] = Field(description="The failures, by `seq`, that a retry would redo.")
+
+
+class Lobby:
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store = store
+        self._models = models
+
+    @property
+    def default_model(self) -> str:
+        return self._models.default
+
+    def overview(self, query: GetOverview) -> Overview:
+        with self._store.reading() as snapshot, from_read_models():
+            counts, limit = snapshot.count_states(), query.limit
+
+            def listed(rows: list[StateRow], *statuses: Status, due: bool = False) -> Shortlist:
+                total = sum(counts.get((status, due), 0) for status in statuses)
+                return Shortlist(debates=[summary_view(snapshot, r) for r in rows], total=total)
+
+            running = snapshot.active_states(by_model=True, limit=limit)
+            paused = snapshot.states(status=Status.PAUSED, before=None, limit=limit)
+            return Overview(
+                total=sum(counts.values()),
+                running=listed(running, Status.ACTIVE, due=True),
+                waiting=listed(snapshot.active_states(by_model=False, limit=limit), Status.ACTIVE),
+                paused=listed(paused, Status.PAUSED),
+                concluded=listed(
+                    snapshot.concluded_states(limit), Status.DECIDED, Status.STALEMATE
+                ),
+            )
+
+    def prospects(self, query: GetDebate) -> Prospects:
+        with self._store.reading() as snapshot:
+            debate = load(snapshot, query.id)
+            options = ballot_options(
+                debate, lambda refs: snapshot.texts(debate.stream, [r.commitment for r in refs])
+            )
+        form = debate.phase_of(debate.floor.step).form if debate.floor else None
+        return Prospects(
+            rounds=debate.protocol.rounds,
+            form=form,
+            choices=choice_names(options) if form and takes_vote(debate, form) else [],
+            can_pick=not debate.protocol.phases[-1].seats,
+            retryable=_retryable(debate) if debate.status in UNFINISHED else [],
+        )
+
+
+def _retryable(debate: Debate) -> list[int]:
+    latest = {seat: step for step, seat in missed_turns(debate)}
+    return [
+        envelope.seq
+        for envelope in debate.history
+        if isinstance(failure := envelope.event, AttemptFailed)
+        and latest.get(failure.seat) == failure.step
+    ]
