@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 
 from moothall.adapters.web.routing import SecuredRoute, TheForm, TheVisit, Visit, see_other
 from moothall.application.ports import Vault
-from moothall.domain.errors import Refused, Unauthenticated
+from moothall.domain.errors import Refused, Unauthenticated, Unavailable
 
 COOKIE = "moothall_session"
 LIFETIME_SECONDS = 7 * 24 * 3600
@@ -61,6 +61,8 @@ def sign_in(visit: TheVisit, form: TheForm) -> Response:
     except Unauthenticated:
         error = "That key is not known, or was revoked."
         return visit.render("sign_in.html", 400, next=wanted, error=error)
+    except Unavailable:  # it may name the database's host, and this may be anyone
+        return visit.render("sign_in.html", 503, next=wanted, error="The store cannot be used.")
     response = see_other(wanted)
     response.set_cookie(
         COOKIE,

@@ -160,6 +160,13 @@ def test_lists_and_transcripts_are_paged_with_nothing_lost(desk, client):
     assert walk("/debates/d", "Later", r"Said (\d+)") == said[-1:]
 
 
+def test_a_run_that_lost_its_runner_can_be_resumed(desk, client):
+    desk.open("speed", models=["offline"])
+    assert "Resume if stalled" in client.get("/debates/d").text
+    client.post("/debates/d/resume")
+    wait_until(lambda: desk.show().decision)
+
+
 def test_controls_follow_the_scope(desk, client):
     desk.open()
     desk.say("Wind")
@@ -209,7 +216,7 @@ def test_signing_in_leads_only_to_our_own_pages(desk, client):
         ("/debates/d/redact?event=999", 404),
         ("/debates/d?page=x", 400),
         ("/discussions?status=odd", 400),
-        ("/discussions?before=%00/%00", 400),
+        ("/discussions?before=nonsense", 400),
         (f"/discussions/{'9' * 30}", 400),
         ("/static/..%2Ftemplating.py", 404),
     ],
@@ -225,3 +232,18 @@ def test_markdown_keeps_safe_links_and_stays_below_the_pages_headings():
     rendered = markdown("# Hi\n[a](https://a.invalid) [b](/sign-out) [c](JaVaScRiPt:x)")
     assert re.findall(r'href="([^"]*)" rel="nofollow', rendered) == ["https://a.invalid"]
     assert (rendered.count("<a "), "<h4>Hi</h4>" in rendered) == (1, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[" * 99_000,
+        ("|a" * 250 + "\n" + "|-" * 250 + "\n" + "a\n" * 250 + "\n") * 60,
+        f"[a]: https://a.invalid/{'x' * 50_000}\n\n" + "[a] " * 1000,
+    ],
+    ids=["brackets", "tables", "references"],
+)
+def test_markdown_that_would_swell_or_stall_stays_its_own_size(text):
+    rendered = markdown(f"{text}<script>")
+    assert len(rendered) < 2 * len(text)
+    assert "<script>" not in rendered

@@ -70,7 +70,7 @@ def test_a_moderated_debate_streams_survives_a_reload_stops_and_is_redacted(api,
     press(page, "Stop the debate")
     assert server.requests[-1].hung_up.wait(PATIENCE)
     expect(watcher.locator("#lead")).to_contain_text("Stopped by anonymous")
-    follow(page, "Redact turn 2")
+    follow(page, "Redact turn 1")
     page.get_by_label("Reason").fill("private")
     press(page, "Erase for good")
     follow(page, "Back to the debate")
@@ -132,7 +132,7 @@ def test_by_keyboard_alone_one_signs_in_asks_votes_and_signs_out(desk, tab):
     expect(page.get_by_role("alert")).to_contain_text("not known")
     enter(page.get_by_label("API key"), keys["write"])
     assert page.evaluate("document.cookie") == ""
-    reach(page.get_by_label("Question"))
+    reach(page.get_by_label("Question", exact=True))
     page.keyboard.type("Should we ship it?")
     reach(page.get_by_role("radio", name="Council"))
     page.keyboard.press("ArrowDown")
@@ -168,9 +168,9 @@ def test_revoking_a_key_ends_an_open_page(desk, tab):
 
 
 def test_markup_in_a_topic_a_turn_or_a_name_stays_inert(api, server, tab):
-    name = "<img src=x onerror=alert(1)>"
+    name = "<script>alert(1)</script>"
     hostile = (
-        f"Bait <script>alert(2)</script> {name} [run](javascript:alert(3)) <javascript:alert(4)> "
+        f"Bait {name} <img src=x onerror=alert(2)> [run](javascript:alert(3)) <javascript:alert(4)> "
         f'[data](data:text/html,x) ![pixel]({server.origin}/pixel.png) "><svg onload=alert(5)>'
         "\n\n| a |\n| -: |\n| b |"
     )
@@ -186,14 +186,14 @@ def test_markup_in_a_topic_a_turn_or_a_name_stays_inert(api, server, tab):
 
     page.goto("/new")
     inert()
-    page.get_by_label("Question").fill(hostile)
+    page.get_by_label("Question", exact=True).fill(hostile)
     page.get_by_label("Round-robin").check()
     page.locator("#round-robin-debater-1").select_option(name)
     page.get_by_label("Rounds", exact=True).fill("1")
     press(page, "Start the debate")
     expect(page.locator("#now")).to_contain_text(f"{name} is speaking")
     go.set()
-    expect(page.locator("#decision")).to_contain_text("<script>alert(2)</script>")
+    expect(page.locator("#decision")).to_contain_text("<img src=x onerror=alert(2)>")
     inert()
     for path in (page.url, f"{page.url}/delete", "/", "/discussions", "/search?q=Bait"):
         page.goto(path)

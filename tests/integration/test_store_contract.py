@@ -14,11 +14,12 @@ from moothall.adapters.formats.debate_hall.importing import import_folder
 from moothall.adapters.settings import load_settings
 from moothall.application.agents import messages as agents
 from moothall.application.audit.notary_messages import VerifyBundle
-from moothall.application.commands import Caller
+from moothall.application.commands import Caller, CloseDebate
 from moothall.application.erasure.matching import RedactMatching
 from moothall.application.erasure.ports import SCRUB, Note
 from moothall.application.forking import ForkDebate
 from moothall.application.inputs import parse
+from moothall.application.lobby import GetOverview
 from moothall.application.ports import Listing, SearchField, SearchFilter
 from moothall.application.queries import ListDebates
 from moothall.application.reports.messages import Period
@@ -427,3 +428,18 @@ def test_a_run_lock_has_one_holder_and_dies_with_it(home):
         assert any(
             is_free(locks, "s") for _ in range(10_000)
         )  # the server must see the socket shut
+
+
+def test_the_overview_tells_debates_apart_by_what_they_wait_for(desk):
+    desk.open("speed", id="model", models=["offline"])
+    desk.open("consult", id="person", roles={"questioner": '"by_model":true'})
+    for name in ("late", "early", "withdrawn"):
+        desk.open(id=name)
+    for name in ("early", "late", "withdrawn"):
+        desk.do(CloseDebate, id=name, synthesis="Done.")
+    desk.force_close(id="withdrawn")
+    overview = desk.hall.lobby.overview(GetOverview(limit=1))
+    lists = (overview.running, overview.waiting, overview.paused, overview.concluded)
+    found = [([debate.id for debate in each.debates], each.total) for each in lists]
+    assert found == [(["model"], 1), (["person"], 1), ([], 0), (["late"], 2)]
+    assert overview.total == 5
