@@ -1,6 +1,5 @@
 """`replay`, `fork` and `diff`."""
 
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -13,8 +12,9 @@ from moothall.adapters.cli import flags, foreground, terminal
 from moothall.adapters.cli.proofs import print_scope
 from moothall.adapters.cli.terminal import console, print_json, safe, say
 from moothall.adapters.formats.bundle import open_bundle
-from moothall.adapters.formats.phrases import DOT, OFFLINE_NOTICE, counted, forked_notice
-from moothall.application.audit.comparing import Comparison, DiffDebates, Side, compare
+from moothall.adapters.formats.comparison import parting_line, side_by_side
+from moothall.adapters.formats.phrases import OFFLINE_NOTICE, counted, forked_notice
+from moothall.application.audit.comparing import DiffDebates, compare
 from moothall.application.audit.replaying import Replay
 from moothall.application.forking import ForkDebate
 from moothall.application.inputs import parse
@@ -22,7 +22,6 @@ from moothall.domain.errors import InvalidInput
 from moothall.domain.lifecycle import Status
 from moothall.domain.replay import Report
 from moothall.domain.replay import replay as replay_events
-from moothall.domain.seating import HUMAN
 
 
 def replay(
@@ -106,33 +105,10 @@ def diff(
     table = Table(box=None, pad_edge=False, header_style="bold")
     for heading in ("", "", found.a.id, found.b.id):
         table.add_column(safe(heading), overflow="fold")
-    seats = list(found.a.models | found.b.models)
-    for (name, one), (_, other) in zip(_rows(found.a, seats), _rows(found.b, seats), strict=True):
-        if one or other:
-            mark, style = ("", "") if one == other else ("*", "yellow")
-            table.add_row(mark, safe(name, "dim"), safe(one, style), safe(other, style))
+    for name, one, other in side_by_side(found):
+        mark, style = ("", "") if one == other else ("*", "yellow")
+        table.add_row(mark, safe(name, "dim"), safe(one, style), safe(other, style))
     console().print(table)
-    say(_parting(found))
+    say(parting_line(found))
     if found.a.offline or found.b.offline:
         say(OFFLINE_NOTICE, "italic yellow")
-
-
-def _rows(side: Side, seats: list[str]) -> Iterator[tuple[str, str]]:
-    yield from (("topic", side.topic), ("protocol", side.protocol), ("status", side.status))
-    yield "outcome", side.outcome or ""
-    yield "tally", DOT.join(f"{votes} {choice}" for choice, votes in side.tally.items())
-    for seat in seats:
-        holder = side.models.get(seat, "") or (HUMAN if seat in side.models else "")
-        yield seat, DOT.join(filter(None, (side.votes.get(seat), holder)))
-    yield "summary", side.summary or ""
-
-
-def _parting(found: Comparison) -> str:
-    if (at := found.parting) is None:
-        return "Every turn and ballot is the same in both."
-    sides = ((found.a.id, at.a_seq), (found.b.id, at.b_seq))
-    where = ", ".join(f"event {seq} of {name}" if seq else f"not in {name}" for name, seq in sides)
-    return (
-        f"They part at {at.seat}'s {at.phase} in round {at.round} ({where}); "
-        f"turns and ballots alike: {found.shared}."
-    )

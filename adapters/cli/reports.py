@@ -10,8 +10,8 @@ from rich.table import Table
 from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli.report_layouts import LAYOUTS, Layout, Report
 from moothall.adapters.cli.terminal import console, print_document, safe, say
+from moothall.adapters.formats.report_layouts import LAYOUTS, Layout, Report
 from moothall.adapters.formats.tables import csv_pieces, json_pieces
 from moothall.application.inputs import parse
 from moothall.application.reports.messages import Period

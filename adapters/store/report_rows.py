@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, and_, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Select, Table, and_, case, or_, select, true
 
 from moothall.adapters.store.backend import Backend
 from moothall.adapters.store.tables import decisions, entries, events, states
-from moothall.application.ports import EntryRow, StateRow
-from moothall.application.reports.ports import Span
+from moothall.application.ports import DELETED, EntryRow, StateRow
+from moothall.application.reports.ports import Span, Verdict
+from moothall.domain.events import BallotCast
 
 _STATE = len(StateRow._fields)
 
@@ -25,6 +26,18 @@ class SqlReportRows:
             query.where(_within(at, span)).order_by(at.nulls_first(), states.c.stream)
         ):
             yield StateRow._make(row[:_STATE]), row[_STATE]
+
+    def verdicts(self, span: Span) -> Iterator[Verdict]:
+        deleted = states.c.status == DELETED
+        status = case((deleted, self._field(states, "status")), else_=states.c.status)
+        query = self._concluded(span).add_columns(deleted, status, decisions.c.doc)
+        return map(Verdict._make, self._rows(query.order_by(decisions.c.stream)))
+
+    def ballots(self, span: Span) -> Iterator[EntryRow]:
+        of = entries.c
+        wanted = of.kind == BallotCast.type, of.stream.in_(self._concluded(span))
+        query = select(entries).where(*wanted).order_by(of.stream, of.seq)
+        return map(EntryRow._make, self._rows(query))
 
     def timeline(self, kinds: Collection[str], span: Span) -> Iterator[tuple[StateRow, EntryRow]]:
         at = self._field(entries, "at")
@@ -47,6 +60,10 @@ class SqlReportRows:
         place = (events.c.originator_id == stream, events.c.originator_version == seq)
         stored: bytes = self._connection.scalars(select(events.c.state).where(*place)).all()[0]
         return stored
+
+    def _concluded(self, span: Span) -> Select[Any]:
+        in_span = _within(self._field(decisions, "decided_at"), span)
+        return select(decisions.c.stream).where(states.c.stream == decisions.c.stream, in_span)
 
     def _rows(self, query: Any) -> Iterator[Any]:
         return self._backend.scan(self._connection, query)

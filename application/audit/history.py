@@ -9,10 +9,10 @@ from pydantic import BeforeValidator, Field
 from moothall.application.inputs import Count, DebateId, Query
 from moothall.application.moments import moment
 from moothall.application.ports import Store
-from moothall.application.presenting import view_of
+from moothall.application.presenting import logged_fields, view_of
 from moothall.application.projection import project
 from moothall.application.queries import load
-from moothall.application.views import DebateView
+from moothall.application.views import DebateView, LoggedEvent
 from moothall.domain.debate import Debate, fold, require_event
 from moothall.domain.errors import InvalidInput, Refused
 from moothall.domain.moderation import texts_of_turn
@@ -37,6 +37,17 @@ class GetDebateAt(Query):
     at: Annotated[int | str, BeforeValidator(_point)] = Field(
         description="An event's `seq`, or a time; a bare date means its end, in UTC."
     )
+
+
+class GetEvents(Query):
+    id: DebateId
+    around: Count | None = Field(None, description="An event's `seq`; by default the last.")
+    limit: int = Field(25, ge=1, le=1000)
+
+
+class EventPage(Value):
+    events: list[LoggedEvent] = Field(description="The page that holds the event asked for.")
+    version: int
 
 
 class GetPrompt(Query):
@@ -67,6 +78,18 @@ class History:
             name = now.opened.id.commitment
             rows = project(then, then.history, snapshot.texts(now.stream, [name]).get(name))
             return view_of(snapshot, rows, now.erased)
+
+    def events(self, query: GetEvents) -> EventPage:
+        with self._store.reading() as snapshot:
+            now = load(snapshot, query.id)
+        seq = now.version if query.around is None else query.around
+        require_event(now, seq)
+        start = (seq - 1) // query.limit * query.limit
+        page = now.history[start : start + query.limit]
+        return EventPage(
+            events=[LoggedEvent(**logged_fields(envelope)) for envelope in page],
+            version=now.version,
+        )
 
     def prompt(self, query: GetPrompt) -> PromptView:
         with self._store.reading() as snapshot:

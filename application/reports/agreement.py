@@ -2,16 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 
 from pydantic_core import from_json
 
 from moothall.application.ports import EntryRow
 from moothall.application.projection import Doc
 from moothall.application.reports.messages import AgreementLine
-from moothall.application.reports.ports import ReportRows, Span
+from moothall.application.reports.ports import ReportRows, Span, Verdict
 from moothall.application.reports.sources import Speaker, outcome_of, speaker_marks, speaker_of
 from moothall.domain.agreement import stance
-from moothall.domain.events import BallotCast
 from moothall.domain.lifecycle import Status
 
 _COUNTS = ("ballots", "agreed", "dissented", "undecided", "revoted", "changed", "withdrawn")
@@ -19,18 +20,31 @@ _COUNTS = ("ballots", "agreed", "dissented", "undecided", "revoted", "changed", 
 
 def agreement_lines(rows: ReportRows, span: Span) -> list[AgreementLine]:
     totals: defaultdict[tuple[str, Speaker], Counter[str]] = defaultdict(Counter)
-    for state, doc in rows.decisions(span):
-        decision = from_json(doc)
+    for verdict, ballots in _with_ballots(rows, span):
+        decision = from_json(verdict.doc)
         if not decision["vote"]:
             continue
-        ballots = rows.entries([BallotCast.type], stream=state.stream)
+        outcome = outcome_of(decision)
         for speaker, first, final in _counted(ballots, dict(decision["vote"]["votes"])):
             counts = totals[final["seat"], speaker]
-            counts.update(["ballots", stance(final["vote"], outcome_of(decision))])
+            counts["ballots"] += 1
+            counts[stance(final["vote"], outcome)] += 1
             counts["revoted"] += first is not final
             counts["changed"] += first["vote"] != final["vote"]
-            counts["withdrawn"] += from_json(state.doc)["status"] == Status.FORCE_CLOSED
+            counts["withdrawn"] += verdict.status == Status.FORCE_CLOSED
     return [_line(*key, totals[key]) for key in sorted(totals)]
+
+
+def _with_ballots(rows: ReportRows, span: Span) -> Iterator[tuple[Verdict, Iterable[EntryRow]]]:
+    """Two scans in step: a query for each debate would take several times as long."""
+    groups = groupby(rows.ballots(span), attrgetter("stream"))
+    group = next(groups, None)
+    for verdict in rows.verdicts(span):
+        if group and group[0] == verdict.stream:
+            yield verdict, group[1]
+            group = next(groups, None)
+        else:
+            yield verdict, ()
 
 
 def _counted(ballots: Iterable[EntryRow], votes: Doc) -> Iterator[tuple[Speaker, Doc, Doc]]:

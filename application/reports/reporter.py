@@ -1,5 +1,6 @@
 """The four reports. Each reads one snapshot, row by row, so memory does not grow with the log."""
 
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
@@ -7,7 +8,7 @@ from typing import TypeVar
 
 from moothall.application.ports import DELETED, Snapshot, Store
 from moothall.application.queries import from_read_models, unknown_debate
-from moothall.application.reports import interventions, messages, usage
+from moothall.application.reports import interventions, messages, trends, usage
 from moothall.application.reports.agreement import agreement_lines
 from moothall.application.reports.decisions import decision_line
 from moothall.application.reports.messages import PageOfPeriod, Period
@@ -43,6 +44,14 @@ class Reporter:
         with self._reading() as snapshot:
             lines = agreement_lines(snapshot.reports, period.span)
         yield from lines
+
+    def decisions_by_day(self, period: Period) -> Counter[trends.Occasion]:
+        with self._reading() as snapshot:
+            return trends.decisions_by_day(snapshot.reports, period.span)
+
+    def interventions_by_day(self, period: Period) -> Counter[trends.Occasion]:
+        with self._reading() as snapshot:
+            return trends.interventions_by_day(snapshot.reports, period.span)
 
     def interventions_in(self, debate_id: str) -> list[messages.InterventionLine]:
         with self._reading() as snapshot:

@@ -1,4 +1,4 @@
-"""Each report as a table that fits a terminal. CSV and JSON carry every column, uncut."""
+"""Each report as a table that fits a screen. CSV and JSON carry every column, uncut."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ def _marked(name: str, marks: Sequence[str]) -> str:
     return f"{name} ({', '.join(marks)})" if marks else name
 
 
-def _model(row: messages.UsageLine | messages.AgreementLine) -> str:
+def speaker_name(row: messages.UsageLine | messages.AgreementLine) -> str:
     claim = [row.origin, "claimed"] if row.model else [row.origin]
     return _marked(row.model or "none named", [] if row.origin is Origin.RUNNER else claim)
 
@@ -61,7 +61,7 @@ def _usage(row: messages.UsageLine) -> Sequence[str]:
     tokens = (row.input_tokens, row.output_tokens)
     total = f", {row.claimed_total_tokens:,} tokens in all" if row.claimed_total_tokens else ""
     return (
-        _model(row) + total,
+        speaker_name(row) + total,
         *map(_figure, (row.calls, row.failures)),
         *(_figure(count, partial=row.calls_without_usage) for count in tokens),
         _figure(row.cost, ",.4f", partial=row.calls_without_cost),
@@ -72,7 +72,7 @@ def _usage(row: messages.UsageLine) -> Sequence[str]:
 def _agreement(row: messages.AgreementLine) -> Sequence[str]:
     counts = map(_figure, (row.ballots, row.withdrawn))
     dissent = f"{row.dissented:,} of {row.agreed + row.dissented:,}"
-    return row.seat, _model(row), *counts, dissent, f"{row.changed:,} of {row.revoted:,}"
+    return row.seat, speaker_name(row), *counts, dissent, f"{row.changed:,} of {row.revoted:,}"
 
 
 LAYOUTS = {

@@ -1,0 +1,47 @@
+"""One plain sentence for each event. It needs no text, so erasing one never changes it."""
+
+from typing import Any
+
+from moothall.adapters.formats.phrases import counted
+from moothall.application.views import LoggedEvent
+
+SENTENCES = {
+    "debate.opened": "The debate was opened",
+    "debate.imported": "Imported from {source}",
+    "debate.forked": "Forked from event {origin_seq} of another debate",
+    "role.handed_off": "The floor passed to {seats}",
+    "turn.recorded": "{seat} spoke",
+    "ballot.cast": "{seat} cast {ballot}",
+    "attempt.failed": "A call for {seat} failed: {fault}",
+    "retry.requested": "{seat} was asked again",
+    "context.interjected": "An interjection was added",
+    "run.started": "Run {run} started",
+    "run.paused": "The run paused: {cause}",
+    "seat.reassigned": "{seat} passed to {holder}",
+    "settings.changed": "The settings changed",
+    "debate.concluded": "The debate ended: {status}",
+    "texts.redacted": "A redaction erased {erased}",
+    "debate.force_closed": "The debate was force-closed",
+    "debate.deleted": "The debate was deleted",
+    "github.sync_started": "A sync to GitHub started",
+    "github.comment_posted": "Turn {index} was posted to GitHub",
+    "github.comment_redacted": "Turn {index} was redacted on GitHub",
+    "github.ratification_started": "Ratification as ADR {adr_number} started",
+    "github.pull_request_opened": "Pull request {number} was opened",
+}
+
+
+def event_line(event: LoggedEvent) -> str:
+    return SENTENCES[event.type].format_map(event.data | _in_words(event.data))
+
+
+def _in_words(data: dict[str, Any]) -> dict[str, str]:
+    words = {name: data[name].replace("_", " ") for name in ("fault", "cause") if name in data}
+    if holder := data.get("holder"):
+        model = holder.get("model")
+        words |= {"seat": holder["seat"], "holder": model["name"] if model else "a person"}
+    return words | {
+        "seats": ", ".join(data.get("seats", ())) or "anyone",
+        "ballot": "an opening ballot" if data.get("opening") else "a ballot",
+        "erased": counted(len(data.get("erased", ())), "text"),
+    }
