@@ -5,6 +5,7 @@ from typing import Any
 from moothall.adapters.formats.phrases import counted
 from moothall.application.views import LoggedEvent
 
+_CODES = ("fault", "cause")
 SENTENCES = {
     "debate.opened": "The debate was opened",
     "debate.imported": "Imported from {source}",
@@ -36,7 +37,7 @@ def event_line(event: LoggedEvent) -> str:
 
 
 def _in_words(data: dict[str, Any]) -> dict[str, str]:
-    words = {name: data[name].replace("_", " ") for name in ("fault", "cause") if name in data}
+    words: dict[str, str] = {name: data.get(name, "").replace("_", " ") for name in _CODES}
     if holder := data.get("holder"):
         model = holder.get("model")
         words |= {"seat": holder["seat"], "holder": model["name"] if model else "a person"}

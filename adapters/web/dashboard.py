@@ -6,11 +6,11 @@ from http import HTTPStatus
 from fastapi import APIRouter, Request, Response
 from starlette.routing import Route
 
-from moothall.adapters.web import assets, signing_in
+from moothall.adapters.web import agents, assets, audit, forks, reports, signing_in
 from moothall.adapters.web.routing import Visit, secured
 from moothall.application.ports import Vault
 
-_GUARDED: tuple[APIRouter, ...] = ()
+_GUARDED: tuple[APIRouter, ...] = (audit.router, forks.router, agents.router, reports.router)
 _OPEN = (assets.router, signing_in.router)
 
 

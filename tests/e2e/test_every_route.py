@@ -54,11 +54,21 @@ BEFORE_SIGNING_IN = [
     ("POST", "/sign-out"),
     ("GET", "/static/{name}"),
 ]
+AUDIT_PAGES = ("", "/verify", "/prompts/{index}", "/compare", "/download", "/download/{kind}")
+AGENT_FORMS = ("new", "{stream}/edit", "{stream}/delete")
 PAGES_NEED = {
-    "read": [],
-    "write": [],
+    "read": [
+        *(("GET", f"/debates/{{debate_id}}/audit{rest}") for rest in AUDIT_PAGES),
+        *(("GET", path) for path in ("/agents", "/reports", "/reports/csv")),
+    ],
+    "write": [
+        *((method, "/debates/{debate_id}/audit/fork") for method in ("GET", "POST")),
+    ],
     "moderate": [],
-    "admin": [],
+    "admin": [
+        *((method, f"/agents/{rest}") for rest in AGENT_FORMS for method in ("GET", "POST")),
+        *(("POST", f"/agents/{{stream}}/{rest}") for rest in ("duplicate", "test")),
+    ],
 }
 PAGES = {route: scope for scope, routes in PAGES_NEED.items() for route in routes}
 SCOPE_OF = {route: scope for scope, routes in NEEDED.items() for route in routes} | PAGES

@@ -1,0 +1,147 @@
+"""The Agents page and its forms. A token goes in, and no page is ever given one."""
+
+import asyncio
+from typing import Literal
+
+from fastapi import Response
+
+from moothall.adapters.web import agent_form
+from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
+from moothall.application.agents import messages
+from moothall.application.agents.messages import AgentReceipt, AgentView
+from moothall.application.inputs import parse
+from moothall.domain.errors import (
+    AlreadyExists,
+    Conflict,
+    Forbidden,
+    InvalidInput,
+    MoothallError,
+    NotFound,
+    Refused,
+)
+
+PAGE_SIZE = 24
+
+Done = Literal["added", "saved", "dropped", "deleted"]
+
+_MISTAKES = (AlreadyExists, Forbidden, InvalidInput, Refused)
+_CHANGED_MEANWHILE = "Someone changed this agent after you opened it. Save again to replace that."
+
+router = PageRouter()
+
+
+@router.page("/agents", messages.ListAgents)
+def agents(visit: TheVisit, page: int = 1, done: Done | None = None, of: str = "") -> Response:
+    return _cards(visit, page, of, done=done)
+
+
+@router.page("/agents/new", messages.AddAgent)
+def new_agent(visit: TheVisit) -> Response:
+    name, preset = next(iter(agent_form.PRESETS.items()))
+    return _form(visit, Form({"provider": name, "url": preset.url}))
+
+
+@router.action("/agents/new", messages.AddAgent)
+def add(visit: TheVisit, form: TheForm) -> Response:
+    try:
+        return _show(visit.hall.agents.execute(agent_form.addition(form), visit.caller), "added")
+    except _MISTAKES as error:
+        return _form(visit, form, errors=agent_form.placed(error))
+
+
+@router.page("/agents/{stream}/edit", messages.EditAgent)
+def edit_agent(stream: str, visit: TheVisit, copied: bool = False) -> Response:
+    agent = _find(visit, stream)
+    return _form(visit, agent_form.fields_of(agent), agent, copied=copied)
+
+
+@router.action("/agents/{stream}/edit", messages.EditAgent)
+def edit(stream: str, visit: TheVisit, form: TheForm) -> Response:
+    agent = _find(visit, stream)
+    try:
+        saved = visit.hall.agents.execute(agent_form.change(form, agent), visit.caller)
+    except Conflict:
+        return _form(visit, form, agent, {"form": _CHANGED_MEANWHILE}, version=agent.version)
+    except _MISTAKES as error:
+        return _form(visit, form, agent, agent_form.placed(error))
+    return _show(saved, "dropped" if saved.token_dropped else "saved")
+
+
+@router.action("/agents/{stream}/duplicate", messages.DuplicateAgent)
+def duplicate(stream: str, visit: TheVisit) -> Response:
+    copy = visit.hall.agents.execute(parse(messages.DuplicateAgent, name=stream), visit.caller)
+    return see_other(f"/agents/{copy.stream}/edit?copied=true")
+
+
+@router.page("/agents/{stream}/delete", messages.RemoveAgent)
+def confirm_deletion(stream: str, visit: TheVisit) -> Response:
+    return visit.render("agents/delete.html", agent=_find(visit, stream))
+
+
+@router.action("/agents/{stream}/delete", messages.RemoveAgent)
+def delete(stream: str, visit: TheVisit) -> Response:
+    visit.hall.agents.execute(parse(messages.RemoveAgent, name=stream), visit.caller)
+    return see_other("/agents?done=deleted")
+
+
+@router.action("/agents/{stream}/test", messages.PingAgent)
+async def test_connection(stream: str, visit: TheVisit) -> Response:
+    agent = await asyncio.to_thread(_find, visit, stream)
+    ping, cause = None, None
+    try:
+        ping = await visit.hall.agents.ping(messages.PingAgent(name=agent.stream), visit.caller)
+    except MoothallError as error:  # such as a token that cannot be decrypted
+        cause = str(error)
+    return await asyncio.to_thread(_cards, visit, 1, stream, ping=ping, cause=cause)
+
+
+def _all(visit: Visit) -> list[AgentView]:
+    return visit.hall.agents.list(messages.ListAgents()).agents
+
+
+def _find(visit: Visit, stream: str) -> AgentView:
+    if agent := next((agent for agent in _all(visit) if agent.stream == stream), None):
+        return agent
+    raise NotFound("There is no such agent. It may have been deleted.")
+
+
+def _show(agent: AgentReceipt, done: Done) -> Response:
+    return see_other(f"/agents?done={done}&of={agent.stream}")
+
+
+def _cards(visit: Visit, page: int, of: str, **news: object) -> Response:
+    """The page that holds the agent whom the news is `of`, if there is one."""
+    every = _all(visit)
+    place = next((i for i, agent in enumerate(every) if agent.stream == of), None)
+    last = max(len(every) - 1, 0) // PAGE_SIZE + 1
+    page = max(1, min(page, last)) if place is None else place // PAGE_SIZE + 1
+    return visit.render(
+        "agents/list.html",
+        agents=every[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
+        subject=None if place is None else every[place],
+        page=page,
+        last=last,
+        presets=agent_form.PRESETS,
+        **{"done": None, "ping": None, "cause": None} | news,
+    )
+
+
+def _form(
+    visit: Visit,
+    form: Form,
+    agent: AgentView | None = None,
+    errors: dict[str, str] | None = None,
+    *,
+    copied: bool = False,
+    version: int | None = None,
+) -> Response:
+    return visit.render(
+        "agents/form.html",
+        400 if errors else 200,
+        form=form,
+        agent=agent,
+        errors=errors or {},
+        copied=copied,
+        version=version or form["version"],
+        presets=agent_form.PRESETS,
+    )

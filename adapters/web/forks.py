@@ -1,0 +1,78 @@
+"""Forking a debate from one of its events, and comparing two debates."""
+
+import asyncio
+
+from fastapi import Response
+
+from moothall.adapters.formats.comparison import parting_line, side_by_side
+from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
+from moothall.adapters.web.templating import debate_url
+from moothall.application.agents.messages import ListAgents
+from moothall.application.audit.comparing import DiffDebates, compare
+from moothall.application.audit.history import GetDebateAt
+from moothall.application.forking import ForkDebate
+from moothall.application.inputs import parse
+from moothall.application.queries import GetDebate, ListDebates
+from moothall.domain.errors import AlreadyExists, Busy, Forbidden, InvalidInput, NotFound, Refused
+
+_SUGGESTIONS = 20
+
+router = PageRouter()
+
+
+@router.page("/debates/{debate_id}/audit/fork", ForkDebate)
+def new_fork(debate_id: str, at: int, visit: TheVisit) -> Response:
+    return _form(visit, debate_id, at, Form())
+
+
+@router.action("/debates/{debate_id}/audit/fork", ForkDebate)
+async def fork(debate_id: str, at: int, visit: TheVisit, form: TheForm) -> Response:
+    holders = zip(form.all("seat"), form.all("holder"), strict=False)
+    seats = {seat: holder.strip() for seat, holder in holders if holder.strip()}
+    try:
+        command = parse(ForkDebate, id=debate_id, at=at, new_id=form.text("new_id"), seats=seats)
+        run = await visit.hall.forker.start(command, visit.caller)
+    except (AlreadyExists, Busy, Forbidden, InvalidInput, NotFound, Refused) as error:
+        return await asyncio.to_thread(_form, visit, debate_id, at, form, str(error))
+    made = await asyncio.to_thread(visit.hall.queries.debate, GetDebate(id=run.id))
+    return see_other(debate_url(made))
+
+
+@router.page("/debates/{debate_id}/audit/compare", DiffDebates)
+def comparison(debate_id: str, visit: TheVisit, other: str = "") -> Response:
+    """A fork is compared with its origin, unless another debate is named."""
+    queries = visit.hall.queries
+    debate = queries.debate(parse(GetDebate, id=debate_id))
+    other = other.strip() or (debate.forked.origin if debate.forked else "")
+    found, problem = None, None
+    try:
+        if other:
+            found = compare(queries, DiffDebates(a=debate_id, b=parse(GetDebate, id=other).id))
+    except (InvalidInput, NotFound) as error:
+        problem = str(error)
+    recent = queries.debates(ListDebates(limit=_SUGGESTIONS)).debates
+    return visit.render(
+        "audit/compare.html",
+        400 if problem else 200,
+        debate=debate,
+        other=found.b.id if found else other,
+        found=found,
+        problem=problem,
+        recent=[each for each in recent if each.stream != debate.stream],
+        side_by_side=side_by_side,
+        parting_line=parting_line,
+    )
+
+
+def _form(
+    visit: Visit, debate_id: str, at: int, form: Form, problem: str | None = None
+) -> Response:
+    return visit.render(
+        "audit/fork.html",
+        400 if problem else 200,
+        debate=visit.hall.history.debate_at(parse(GetDebateAt, id=debate_id, at=at)),
+        agents=visit.hall.agents.list(ListAgents()).agents,
+        typed=dict(zip(form.all("seat"), form.all("holder"), strict=False)),
+        form=form,
+        problem=problem,
+    )

@@ -1,0 +1,110 @@
+"""The Reports page: each report as a chart and a table, and as CSV."""
+
+from collections.abc import Generator
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Response
+
+from moothall.adapters.formats.report_layouts import LAYOUTS, Report, speaker_name
+from moothall.adapters.formats.tables import csv_pieces
+from moothall.adapters.web.charts import over_time
+from moothall.adapters.web.downloads import StreamedFile
+from moothall.adapters.web.routing import PageRouter, TheVisit
+from moothall.application.inputs import parse
+from moothall.application.reports.messages import Period
+from moothall.application.reports.reporter import Reporter
+from moothall.domain.errors import InvalidInput
+
+PAGE_SIZE = 25
+_LINES_AT_ONCE = 500
+
+_BY_DAY = {
+    Report.DECISIONS: Reporter.decisions_by_day,
+    Report.INTERVENTIONS: Reporter.interventions_by_day,
+}
+_KINDS = {
+    Report.DECISIONS: ("go", "iterate", "stop", "option", "synthesis", "stalemate"),
+    Report.INTERVENTIONS: ("interjection", "fallback", "force_close", "redaction"),
+}
+
+router = PageRouter()
+
+
+@router.page("/reports", Period)
+def reports(
+    visit: TheVisit,
+    report: Report = Report.DECISIONS,
+    since: str = "",
+    until: str = "",
+    page: int = 1,
+) -> Response:
+    def link(path: str = "/reports", **changes: object) -> str:
+        fields = {"report": report, "since": since, "until": until} | changes
+        return f"{path}?{urlencode({name: value for name, value in fields.items() if value})}"
+
+    today = datetime.now(UTC).date()
+    frame = {
+        "report": report,
+        "reports": list(Report),
+        "since": since,
+        "until": until,
+        "link": link,
+        "recent": {days: str(today - timedelta(days - 1)) for days in (7, 30)},
+    }
+    try:
+        period = _period(since, until)
+    except InvalidInput as error:
+        return visit.render("reports/frame.html", 400, problem=str(error), total=0, **frame)
+    read = _newest_first if report in _BY_DAY else _by_speaker
+    found = read(visit.hall.reports, report, period, page)
+    return visit.render(f"reports/{report}.html", problem=None, **frame, **found)
+
+
+@router.page("/reports/csv", Period)
+def as_csv(
+    visit: TheVisit, report: Report = Report.DECISIONS, since: str = "", until: str = ""
+) -> Response:
+    period, layout = _period(since, until), LAYOUTS[report]
+
+    def chunks() -> Generator[str, None, None]:
+        with closing(layout.read(visit.hall.reports, period)) as rows:
+            lines = csv_pieces(layout.line.model_fields, rows)
+            while chunk := "".join(islice(lines, _LINES_AT_ONCE)):
+                yield chunk
+
+    return StreamedFile(chunks(), "text/csv", f"{report}.csv")
+
+
+def _period(since: str, until: str) -> Period:
+    return parse(Period, since=since or None, until=until or None)
+
+
+def _paging(total: int, page: int) -> dict[str, int]:
+    last = max(total - 1, 0) // PAGE_SIZE + 1
+    return {"total": total, "page": max(1, min(page, last)), "last": last}
+
+
+def _newest_first(reporter: Reporter, report: Report, period: Period, page: int) -> dict[str, Any]:
+    """A report is read oldest first, so pages are counted back from its end."""
+    counts = _BY_DAY[report](reporter, period)
+    paging = _paging(counts.total(), page)
+    if not counts:
+        return paging
+    end = paging["total"] - (paging["page"] - 1) * PAGE_SIZE
+    start = max(end - PAGE_SIZE, 0)
+    read = reporter.decisions if report is Report.DECISIONS else reporter.interventions
+    with closing(read(period, start)) as lines:
+        rows = list(islice(lines, end - start))
+    return {**paging, "rows": rows[::-1], "chart": over_time(counts, _KINDS[report])}
+
+
+def _by_speaker(reporter: Reporter, report: Report, period: Period, page: int) -> dict[str, Any]:
+    layout = LAYOUTS[report]
+    rows = list(layout.read(reporter, period))
+    paging = _paging(len(rows), page)
+    shown = rows[(paging["page"] - 1) * PAGE_SIZE : paging["page"] * PAGE_SIZE]
+    return {**paging, "rows": shown, "layout": layout, "speaker_name": speaker_name}
