@@ -1,8 +1,8 @@
 """The agent form: its presets, and the way from an agent to its fields and back to a command."""
 
-import re
 from typing import NamedTuple
 
+from moothall.adapters.web.refusals import by_field
 from moothall.adapters.web.routing import Form
 from moothall.application.agents.messages import AddAgent, AgentView, EditAgent
 from moothall.application.inputs import parse
@@ -42,7 +42,7 @@ PRESETS = {
     OFFLINE: Preset("Offline rules"),
 }
 
-_FIELD = re.compile(r"`(?:new_)?(name|model|url|token|timeout)`")
+_FIELDS = {"name", "model", "url", "token", "timeout"}
 
 
 def fields_of(agent: AgentView) -> Form:
@@ -86,10 +86,10 @@ def change(form: Form, agent: AgentView) -> EditAgent:
 
 def placed(error: MoothallError) -> dict[str, str]:
     """The message under the name of the field that it is about, or else under `form`."""
-    message = str(error)
-    if named := _FIELD.match(message):
-        return {named[1]: f"This{message[named.end() :]}"}
-    return {"name" if isinstance(error, AlreadyExists) else "form": message}
+    if isinstance(error, AlreadyExists):
+        return {"name": str(error)}
+    named = {name.removeprefix("new_"): why for name, why in by_field(error).items()}
+    return named if named.keys() & _FIELDS else {"form": str(error)}
 
 
 def _connection(form: Form) -> dict[str, object]:

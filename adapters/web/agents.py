@@ -6,25 +6,17 @@ from typing import Literal
 from fastapi import Response
 
 from moothall.adapters.web import agent_form
+from moothall.adapters.web.refusals import CORRECTABLE, status_of
 from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
 from moothall.application.agents import messages
 from moothall.application.agents.messages import AgentReceipt, AgentView
 from moothall.application.inputs import parse
-from moothall.domain.errors import (
-    AlreadyExists,
-    Conflict,
-    Forbidden,
-    InvalidInput,
-    MoothallError,
-    NotFound,
-    Refused,
-)
+from moothall.domain.errors import Conflict, MoothallError, NotFound
 
 PAGE_SIZE = 24
 
 Done = Literal["added", "saved", "dropped", "deleted"]
 
-_MISTAKES = (AlreadyExists, Forbidden, InvalidInput, Refused)
 _CHANGED_MEANWHILE = "Someone changed this agent after you opened it. Save again to replace that."
 
 router = PageRouter()
@@ -45,8 +37,8 @@ def new_agent(visit: TheVisit) -> Response:
 def add(visit: TheVisit, form: TheForm) -> Response:
     try:
         return _show(visit.hall.agents.execute(agent_form.addition(form), visit.caller), "added")
-    except _MISTAKES as error:
-        return _form(visit, form, errors=agent_form.placed(error))
+    except CORRECTABLE as error:
+        return _form(visit, form, error=error)
 
 
 @router.page("/agents/{stream}/edit", messages.EditAgent)
@@ -61,9 +53,9 @@ def edit(stream: str, visit: TheVisit, form: TheForm) -> Response:
     try:
         saved = visit.hall.agents.execute(agent_form.change(form, agent), visit.caller)
     except Conflict:
-        return _form(visit, form, agent, {"form": _CHANGED_MEANWHILE}, version=agent.version)
-    except _MISTAKES as error:
-        return _form(visit, form, agent, agent_form.placed(error))
+        return _form(visit, form, agent, Conflict(_CHANGED_MEANWHILE), version=agent.version)
+    except CORRECTABLE as error:
+        return _form(visit, form, agent, error)
     return _show(saved, "dropped" if saved.token_dropped else "saved")
 
 
@@ -130,17 +122,17 @@ def _form(
     visit: Visit,
     form: Form,
     agent: AgentView | None = None,
-    errors: dict[str, str] | None = None,
+    error: MoothallError | None = None,
     *,
     copied: bool = False,
     version: int | None = None,
 ) -> Response:
     return visit.render(
         "agents/form.html",
-        400 if errors else 200,
+        status_of(error) if error else 200,
         form=form,
         agent=agent,
-        errors=errors or {},
+        errors=agent_form.placed(error) if error else {},
         copied=copied,
         version=version or form["version"],
         presets=agent_form.PRESETS,

@@ -6,11 +6,33 @@ from http import HTTPStatus
 from fastapi import APIRouter, Request, Response
 from starlette.routing import Route
 
-from moothall.adapters.web import agents, assets, audit, forks, reports, signing_in
+from moothall.adapters.web import (
+    agents,
+    assets,
+    audit,
+    convening,
+    debate,
+    forks,
+    listings,
+    overriding,
+    reports,
+    signing_in,
+    taking_part,
+)
 from moothall.adapters.web.routing import Visit, secured
 from moothall.application.ports import Vault
 
-_GUARDED: tuple[APIRouter, ...] = (audit.router, forks.router, agents.router, reports.router)
+_GUARDED: tuple[APIRouter, ...] = (
+    listings.router,
+    convening.router,
+    debate.router,
+    taking_part.router,
+    overriding.router,
+    audit.router,
+    forks.router,
+    agents.router,
+    reports.router,
+)
 _OPEN = (assets.router, signing_in.router)
 
 

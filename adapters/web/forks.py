@@ -5,6 +5,7 @@ import asyncio
 from fastapi import Response
 
 from moothall.adapters.formats.comparison import parting_line, side_by_side
+from moothall.adapters.web.refusals import CORRECTABLE, status_of
 from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
 from moothall.adapters.web.templating import debate_url
 from moothall.application.agents.messages import ListAgents
@@ -13,7 +14,11 @@ from moothall.application.audit.history import GetDebateAt
 from moothall.application.forking import ForkDebate
 from moothall.application.inputs import parse
 from moothall.application.queries import GetDebate, ListDebates
-from moothall.domain.errors import AlreadyExists, Busy, Forbidden, InvalidInput, NotFound, Refused
+from moothall.domain.errors import (
+    InvalidInput,
+    MoothallError,
+    NotFound,
+)
 
 _SUGGESTIONS = 20
 
@@ -32,8 +37,8 @@ async def fork(debate_id: str, at: int, visit: TheVisit, form: TheForm) -> Respo
     try:
         command = parse(ForkDebate, id=debate_id, at=at, new_id=form.text("new_id"), seats=seats)
         run = await visit.hall.forker.start(command, visit.caller)
-    except (AlreadyExists, Busy, Forbidden, InvalidInput, NotFound, Refused) as error:
-        return await asyncio.to_thread(_form, visit, debate_id, at, form, str(error))
+    except CORRECTABLE as error:
+        return await asyncio.to_thread(_form, visit, debate_id, at, form, error)
     made = await asyncio.to_thread(visit.hall.queries.debate, GetDebate(id=run.id))
     return see_other(debate_url(made))
 
@@ -65,14 +70,14 @@ def comparison(debate_id: str, visit: TheVisit, other: str = "") -> Response:
 
 
 def _form(
-    visit: Visit, debate_id: str, at: int, form: Form, problem: str | None = None
+    visit: Visit, debate_id: str, at: int, form: Form, error: MoothallError | None = None
 ) -> Response:
     return visit.render(
         "audit/fork.html",
-        400 if problem else 200,
+        status_of(error) if error else 200,
         debate=visit.hall.history.debate_at(parse(GetDebateAt, id=debate_id, at=at)),
         agents=visit.hall.agents.list(ListAgents()).agents,
         typed=dict(zip(form.all("seat"), form.all("holder"), strict=False)),
         form=form,
-        problem=problem,
+        problem=error and str(error),
     )

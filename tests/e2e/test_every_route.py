@@ -58,13 +58,26 @@ AUDIT_PAGES = ("", "/verify", "/prompts/{index}", "/compare", "/download", "/dow
 AGENT_FORMS = ("new", "{stream}/edit", "{stream}/delete")
 PAGES_NEED = {
     "read": [
+        *(("GET", path) for path in ("/", "/search", "/discussions", "/discussions/{number}")),
+        *(("GET", f"/debates/{{debate_id}}{rest}") for rest in ("", "/live")),
         *(("GET", f"/debates/{{debate_id}}/audit{rest}") for rest in AUDIT_PAGES),
         *(("GET", path) for path in ("/agents", "/reports", "/reports/csv")),
     ],
     "write": [
+        *((method, "/new") for method in ("GET", "POST")),
         *((method, "/debates/{debate_id}/audit/fork") for method in ("GET", "POST")),
+        *(
+            ("POST", f"/debates/{{debate_id}}/{action}")
+            for action in ("turn", "interject", "pick", "close", "resume", "retry")
+        ),
     ],
-    "moderate": [],
+    "moderate": [
+        *(
+            (method, f"/debates/{{debate_id}}/{action}")
+            for action in ("stop", "delete", "redact")
+            for method in ("GET", "POST")
+        ),
+    ],
     "admin": [
         *((method, f"/agents/{rest}") for rest in AGENT_FORMS for method in ("GET", "POST")),
         *(("POST", f"/agents/{{stream}}/{rest}") for rest in ("duplicate", "test")),
