@@ -5,7 +5,7 @@ from typing import Any
 from moothall.adapters.formats.phrases import counted
 from moothall.application.views import LoggedEvent
 
-_CODES = ("fault", "cause")
+_MOST_NAMED = 3
 SENTENCES = {
     "debate.opened": "The debate was opened",
     "debate.imported": "Imported from {source}",
@@ -37,12 +37,18 @@ def event_line(event: LoggedEvent) -> str:
 
 
 def _in_words(data: dict[str, Any]) -> dict[str, str]:
-    words: dict[str, str] = {name: data.get(name, "").replace("_", " ") for name in _CODES}
-    if holder := data.get("holder"):
-        model = holder.get("model")
-        words |= {"seat": holder["seat"], "holder": model["name"] if model else "a person"}
-    return words | {
-        "seats": ", ".join(data.get("seats", ())) or "anyone",
+    holder, seats = data.get("holder", {}), data.get("seats", ())
+    names = {
+        "seat": data.get("seat") or holder.get("seat", ""),
+        "seats": f"{len(seats)} seats"
+        if len(seats) > _MOST_NAMED
+        else ", ".join(seats) or "anyone",
+        "fault": data.get("fault", ""),
+        "cause": data.get("cause", ""),
+    }
+    return {
+        **{field: name.replace("_", " ") for field, name in names.items()},
+        "holder": (holder.get("model") or {}).get("name", "a person"),
         "ballot": "an opening ballot" if data.get("opening") else "a ballot",
         "erased": counted(len(data.get("erased", ())), "text"),
     }

@@ -18,7 +18,7 @@ from moothall.application.queries import GetDebate
 from moothall.application.views import DebateView
 from moothall.domain.errors import Damaged, NotFound
 
-EVENTS_A_PAGE = 20
+EVENTS_A_PAGE = 15
 
 router = PageRouter()
 

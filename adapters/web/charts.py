@@ -1,4 +1,4 @@
-"""Counts by day as stacked columns. All measures are percentages, so the picture fits any width."""
+"""The reports as pictures. Every measure is a share, so a picture fits any width."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from moothall.adapters.formats.report_layouts import speaker_name
+from moothall.application.reports.messages import AgreementLine, UsageLine
 from moothall.application.reports.trends import Occasion
 
 MOST_COLUMNS = 45
-_FEWEST_COLUMNS = 7
+_MOST_BARS = 6
 
 
 class Unit(NamedTuple):
@@ -49,7 +51,7 @@ class Chart:
 
 
 def over_time(counts: Mapping[Occasion, int], kinds: Sequence[str]) -> Chart:
-    """`counts` is not empty. A lone day is shown after the empty days that led up to it."""
+    """`counts` is not empty."""
     days = {day: date.fromisoformat(day) for day, _ in counts}
     first, last = min(days.values()), max(days.values())
     fitting = (unit for unit in _UNITS if unit.number(last) - unit.number(first) < MOST_COLUMNS)
@@ -57,8 +59,8 @@ def over_time(counts: Mapping[Occasion, int], kinds: Sequence[str]) -> Chart:
     grouped: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for (day, kind), count in counts.items():
         grouped[unit.number(days[day])][kind] += count
-    peak, end = max(group.total() for group in grouped.values()), unit.number(last)
-    numbers = range(min(unit.number(first), end - _FEWEST_COLUMNS + 1), end + 1)
+    peak = max(group.total() for group in grouped.values())
+    numbers = range(unit.number(first), unit.number(last) + 1)
     totals = sum(grouped.values(), Counter[str]())
     return Chart(
         unit.name,
@@ -75,3 +77,40 @@ def _stack(counts: Counter[str], kinds: Sequence[str], peak: int) -> list[Block]
         top -= height
         blocks.append(Block(kind, round(top, 2), round(height, 2)))
     return blocks
+
+
+class Bar(NamedTuple):
+    name: str
+    figure: str
+    share: float
+
+
+class Ranking(NamedTuple):
+    heading: str
+    bars: list[Bar]
+
+
+def usage_rankings(rows: Sequence[UsageLine]) -> list[Ranking]:
+    calls = [(speaker_name(row), row.calls) for row in rows]
+    waits = [(speaker_name(row), row.mean_latency_ms or 0) for row in rows]
+    return [_amounts("Most calls", calls, ""), _amounts("Longest mean wait", waits, " ms")]
+
+
+def agreement_rankings(rows: Sequence[AgreementLine]) -> list[Ranking]:
+    named = [(f"{row.seat.replace('_', ' ')}, {speaker_name(row)}", row) for row in rows]
+    dissent = [(name, row.dissented, row.agreed + row.dissented) for name, row in named]
+    change = [(name, row.changed, row.revoted) for name, row in named]
+    return [_rates("Dissents most", dissent), _rates("Changes its vote most", change)]
+
+
+def _amounts(heading: str, amounts: Sequence[tuple[str, int]], unit: str) -> Ranking:
+    most = max((amount for _, amount in amounts), default=0)
+    return _ranked(heading, [Bar(name, f"{n:,}{unit}", n / most) for name, n in amounts if n])
+
+
+def _rates(heading: str, rates: Sequence[tuple[str, int, int]]) -> Ranking:
+    return _ranked(heading, [Bar(name, f"{n:,} of {of:,}", n / of) for name, n, of in rates if n])
+
+
+def _ranked(heading: str, bars: list[Bar]) -> Ranking:
+    return Ranking(heading, sorted(bars, key=lambda bar: -bar.share)[:_MOST_BARS])

@@ -1,6 +1,8 @@
 """Forking a debate from one of its events, and comparing two debates."""
 
 import asyncio
+import secrets
+from dataclasses import replace
 
 from fastapi import Response
 
@@ -36,7 +38,8 @@ async def fork(debate_id: str, at: int, visit: TheVisit, form: TheForm) -> Respo
     seats = {seat: holder.strip() for seat, holder in holders if holder.strip()}
     try:
         command = parse(ForkDebate, id=debate_id, at=at, new_id=form.text("new_id"), seats=seats)
-        run = await visit.hall.forker.start(command, visit.caller)
+        caller = replace(visit.caller, idempotency_key=form.text("once"))
+        run = await visit.hall.forker.start(command, caller)
     except CORRECTABLE as error:
         return await asyncio.to_thread(_form, visit, debate_id, at, form, error)
     made = await asyncio.to_thread(visit.hall.queries.debate, GetDebate(id=run.id))
@@ -79,5 +82,6 @@ def _form(
         agents=visit.hall.agents.list(ListAgents()).agents,
         typed=dict(zip(form.all("seat"), form.all("holder"), strict=False)),
         form=form,
+        once=secrets.token_hex(16),  # so that a double click makes one fork
         problem=error and str(error),
     )

@@ -9,9 +9,9 @@ from urllib.parse import urlencode
 
 from fastapi import Response
 
-from moothall.adapters.formats.report_layouts import LAYOUTS, Report, speaker_name
+from moothall.adapters.formats.report_layouts import LAYOUTS, Report
 from moothall.adapters.formats.tables import csv_pieces
-from moothall.adapters.web.charts import over_time
+from moothall.adapters.web.charts import agreement_rankings, over_time, usage_rankings
 from moothall.adapters.web.downloads import StreamedFile
 from moothall.adapters.web.routing import PageRouter, TheVisit
 from moothall.application.inputs import parse
@@ -106,5 +106,6 @@ def _by_speaker(reporter: Reporter, report: Report, period: Period, page: int) -
     layout = LAYOUTS[report]
     rows = list(layout.read(reporter, period))
     paging = _paging(len(rows), page)
+    rank = usage_rankings if report is Report.USAGE else agreement_rankings
     shown = rows[(paging["page"] - 1) * PAGE_SIZE : paging["page"] * PAGE_SIZE]
-    return {**paging, "rows": shown, "layout": layout, "speaker_name": speaker_name}
+    return {**paging, "rows": shown, "layout": layout, "rankings": rank(rows)}

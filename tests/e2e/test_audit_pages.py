@@ -56,7 +56,7 @@ def test_a_long_timeline_comes_in_pages(desk):
         older = words(client.get(AUDIT, params={"page": 1}))
     assert "Events 61 to" in last
     assert ("Remark 69." in last, "Remark 0." in last, "Remark 0." in older) == (True, False, True)
-    assert "Events 21 to 40" in early
+    assert "Events 16 to 30" in early
 
 
 def test_the_checks_say_what_they_did_and_did_not_check(desk):
@@ -142,8 +142,9 @@ def test_a_fork_with_another_model_is_compared_with_its_origin(desk, server):
         assert "'nonsense' is not a model" in words(refused, 400)
         assert 'value="nonsense"' in refused.text
         typed["holder"][1] = "openai:other"
-        made = client.post(fork, data=typed, follow_redirects=False)
-        assert made.headers["Location"] == "/debates/f"
+        for _ in range(2):
+            made = client.post(fork, data=typed | {"once": "k"}, follow_redirects=False)
+            assert made.headers["Location"] == "/debates/f"
         wait_until(lambda: desk.show("f").decision)
         page = words(client.get("/debates/f/audit/compare"))
         unknown = client.get(f"{AUDIT}/compare", params={"other": "nobody"})
@@ -192,7 +193,7 @@ def test_the_slider_works_by_keyboard(desk, api, open_tab, scripts):
     expect(page.locator(".entry .prose")).to_have_text(["Remark 1.", "Remark 0."])
     expect(slider).to_have_attribute("aria-valuetext", f"Event {second}: A spoke")
     page.get_by_role("link", name="Later").press("Enter")
-    expect(slider).to_have_value("21")
-    expect(page.locator("#events [aria-current]")).to_have_text("21 A spoke")
+    expect(slider).to_have_value("16")
+    expect(page.locator("#events [aria-current]")).to_have_text("16 A spoke")
     if scripts:
         expect(page.locator("#events [aria-current]")).to_be_focused()

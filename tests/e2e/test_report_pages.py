@@ -32,8 +32,11 @@ def test_each_report_has_a_chart_a_table_and_a_csv_within_the_dates(desk, server
     expected = {
         "decisions": ("1 decision go 1", "council go 80% skeptic"),
         "interventions": ("1 intervention redaction 1", "redaction =SUM(A1)"),
-        "usage": ("Calls openai:m 16", "openai:m 16 0 176 112"),
-        "agreement": ("skeptic openai:m 100%", "skeptic openai:m 1 0 1 of 1 0 of 1"),
+        "usage": ("Most calls openai:m 16", "openai:m 16 0 176 112"),
+        "agreement": (
+            "most skeptic, openai:m 1 of 1 Changes",
+            "skeptic openai:m 1 0 1 of 1 0 of 1",
+        ),
     }
     with visitor(desk) as client:
         for report in Report:
