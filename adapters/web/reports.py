@@ -17,6 +17,7 @@ from moothall.adapters.web.routing import PageRouter, TheVisit
 from moothall.application.inputs import parse
 from moothall.application.reports.messages import Period
 from moothall.application.reports.reporter import Reporter
+from moothall.application.reports.trends import from_row
 from moothall.domain.errors import InvalidInput
 
 PAGE_SIZE = 25
@@ -97,7 +98,7 @@ def _newest_first(reporter: Reporter, report: Report, period: Period, page: int)
     end = paging["total"] - (paging["page"] - 1) * PAGE_SIZE
     start = max(end - PAGE_SIZE, 0)
     read = reporter.decisions if report is Report.DECISIONS else reporter.interventions
-    with closing(read(period, start)) as lines:
+    with closing(read(*from_row(counts, period, start))) as lines:
         rows = list(islice(lines, end - start))
     return {**paging, "rows": rows[::-1], "chart": over_time(counts, _KINDS[report])}
 

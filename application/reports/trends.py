@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pydantic_core import from_json
 
 from moothall.application.reports.interventions import KINDS, is_intervention
+from moothall.application.reports.messages import Period
 from moothall.application.reports.ports import ReportRows, Span
 
 
@@ -28,6 +29,13 @@ def decisions_by_day(rows: ReportRows, span: Span) -> Counter[Occasion]:
 def interventions_by_day(rows: ReportRows, span: Span) -> Counter[Occasion]:
     found = (row for _, row in rows.timeline(list(KINDS), span) if is_intervention(row))
     return Counter(Occasion(from_json(row.doc)["at"][:10], KINDS[row.kind]) for row in found)
+
+
+def from_row(counts: Counter[Occasion], period: Period, row: int) -> tuple[Period, int]:
+    """A period and a skip that reach this row without sorting the days before its own."""
+    days = sorted(occasion.day for occasion in counts.elements())
+    since = Period(since=days[row]).since if days[row] != days[0] else period.since
+    return Period(since=since, until=period.until), row - days.index(days[row])
 
 
 def _ending(outcome: str | int | None, status: str) -> str:

@@ -42,10 +42,10 @@ def test_from_a_new_agent_to_a_bundle_that_verifies(server, api, open_tab, tmp_p
     expect(page.get_by_role("article", name="Ada")).to_contain_text("Answered in")
 
     page.goto("/new")
-    page.get_by_label("Question").fill("Should we move to a queue?")
-    page.get_by_label("Main model").fill("Ada")
+    page.get_by_label("Question", exact=True).fill("Should we move to a queue?")
+    page.get_by_label("Main model", exact=True).fill("Ada")
     page.get_by_role("radio", name="Round-robin").check()
-    page.get_by_label("Moderator", exact=True).select_option("Ada")
+    page.get_by_role("combobox", name="Moderator").select_option("Ada")
     press("Start the debate")
 
     turns = page.locator(".entry.turn")

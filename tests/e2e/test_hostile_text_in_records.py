@@ -26,10 +26,10 @@ def test_hostile_text_is_shown_as_text(desk, server, api, open_tab):
     added = AddAgent(name=NAME, model=f"openai:{NAME}", url=f"{server.url}/\"'><script>")
     agent = desk.hall.agents.execute(added, Caller(ACTOR))
     desk.ask(WORDS, [NAME], protocol="round-robin", rounds=1, roles={"members": [NAME, "B"]})
-    desk.ask(f"A or B? {WORDS}", [NAME], id="voted", options=[WORDS, "B"])
+    desk.ask(f"{WORDS} A or B?", [NAME], id="voted", options=[WORDS, "B"])
     desk.open(id="open", topic=WORDS)
     desk.say(NAME, WORDS, id="open", model=NAME)
-    desk.do(Interject, id="open", text=WORDS)
+    desk.do(Interject, id="open", content=WORDS)
     desk.redact(turn=1, reason=WORDS)
 
     page = open_tab(api.origin).page

@@ -70,6 +70,13 @@ def test_pages_run_newest_first_and_miss_nothing(desk):
     for n in range(PAGE_SIZE + 3):
         close(desk, f"d{n}", f"Matter {n}")
     desk.do(DeleteDebate, id="d5", reason="private")
+    with database(desk.home) as connection:  # so that the first page starts within a later day
+        for name, day in (("d0", "2001-01-01"), ("d1", "2001-01-02"), ("d2", "2001-01-02")):
+            connection.execute(
+                "UPDATE decisions SET doc = json_set(doc, '$.decided_at', ?) "
+                "WHERE stream = (SELECT stream FROM states WHERE name = ?)",
+                [f"{day}T12:00:0{name[1]}.000000Z", name],
+            )
     with visitor(desk) as client:
         pages = [words(client.get("/reports", params={"page": n})) for n in (1, 2, 99)]
     listed = [int(n) for page in pages[:2] for n in re.findall(r"Matter (\d+)", page)]
