@@ -7,11 +7,15 @@ from fastapi import APIRouter, Request, Response
 from starlette.routing import Route
 
 from moothall.adapters.web import (
+    agents,
     assets,
+    audit,
     convening,
     debate,
+    forks,
     listings,
     overriding,
+    reports,
     signing_in,
     taking_part,
 )
@@ -24,6 +28,10 @@ _GUARDED: tuple[APIRouter, ...] = (
     debate.router,
     taking_part.router,
     overriding.router,
+    audit.router,
+    forks.router,
+    agents.router,
+    reports.router,
 )
 _OPEN = (assets.router, signing_in.router)
 

@@ -170,7 +170,8 @@ def test_revoking_a_key_ends_an_open_page(desk, tab):
 def test_markup_in_a_topic_a_turn_or_a_name_stays_inert(api, server, tab):
     name = "<script>alert(1)</script>"
     hostile = (
-        f"Bait {name} <img src=x onerror=alert(2)> [run](javascript:alert(3)) <javascript:alert(4)> "
+        f"Bait {name} <img src=x onerror=alert(2)> [run](javascript:alert(3)) "
+        "<javascript:alert(4)> "
         f'[data](data:text/html,x) ![pixel]({server.origin}/pixel.png) "><svg onload=alert(5)>'
         "\n\n| a |\n| -: |\n| b |"
     )
