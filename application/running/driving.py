@@ -15,6 +15,7 @@ from moothall.application.models import Models
 from moothall.application.ports import Provider, Store
 from moothall.application.queries import current
 from moothall.application.running.calling import SeatCall
+from moothall.application.running.clerk import Clerk
 from moothall.application.running.ports import Watcher
 from moothall.domain import runs
 from moothall.domain.debate import Debate
@@ -35,6 +36,7 @@ class Drive:
     commands: Commands
     models: Models
     slots: Mapping[str, asyncio.Semaphore]
+    clerk: Clerk
     actor: Actor
     watcher: Watcher
     news: News
@@ -80,10 +82,11 @@ class Drive:
                 return partial(runs.pause_run, run=run, cause=PauseCause.INTERRUPTED)
             if clock() >= deadline:
                 return partial(runs.run_out_of_time, run=run)
-            for (step, seat), model in due.items():
-                if (step, seat) not in self._calls:
-                    # Before any call's clock starts: the first use of a provider imports its SDK.
-                    call = self._ask(run, step, seat, model, self._provider(model))
+            if unasked := {key: model for key, model in due.items() if key not in self._calls}:
+                # Before any call's clock starts: the first use of a provider imports its SDK.
+                providers = await asyncio.to_thread(self._providers, set(unasked.values()))
+                for (step, seat), model in unasked.items():
+                    call = self._ask(run, step, seat, model, providers[model])
                     self._calls[step, seat] = asyncio.create_task(call)
             timeout = min(_GLANCE_SECONDS, deadline - clock())
             await asyncio.wait(self._calls.values(), timeout=timeout, return_when="FIRST_COMPLETED")
@@ -128,11 +131,13 @@ class Drive:
                 windows=self._windows,
                 on_text=partial(self.watcher.speaking, seat) if self.watcher.streams else None,
                 on_change=self._see,
+                clerk=self.clerk,
+                opened_at=self.debate.history[0].at,
             ).make()
 
-    def _provider(self, model: Model) -> Provider:
+    def _providers(self, models: set[Model]) -> dict[Model, Provider]:
         with self.store.reading() as snapshot:
-            return self.models.provider(snapshot, model)
+            return {model: self.models.provider(snapshot, model) for model in models}
 
     def _change(self, decide: Callable[[Draft], None]) -> None:
         with suppress(Superseded):
