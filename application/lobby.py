@@ -1,5 +1,8 @@
 """What one who walks in wants to know: what is going on, and what can be done in a debate."""
 
+from collections.abc import Callable
+from functools import partial
+
 from pydantic import Field
 
 from moothall.application.inputs import Query
@@ -16,6 +19,8 @@ from moothall.domain.prompts import ballot_options, takes_vote
 from moothall.domain.protocols.model import Form
 from moothall.domain.runs import missed_turns
 from moothall.domain.values import Value
+
+_Rows = Callable[..., list[StateRow]]
 
 
 class GetOverview(Query):
@@ -56,20 +61,19 @@ class Lobby:
         with self._store.reading() as snapshot, from_read_models():
             counts, limit = snapshot.count_states(), query.limit
 
-            def listed(rows: list[StateRow], *statuses: Status, due: bool = False) -> Shortlist:
+            def listed(rows: _Rows, *statuses: Status, due: bool = False) -> Shortlist:
                 total = sum(counts.get((status, due), 0) for status in statuses)
-                return Shortlist(debates=[summary_view(snapshot, r) for r in rows], total=total)
+                # Looking for more rows than there are would read the whole table.
+                found = rows(limit=min(limit, total)) if total else []
+                return Shortlist(debates=[summary_view(snapshot, r) for r in found], total=total)
 
-            running = snapshot.active_states(by_model=True, limit=limit)
-            paused = snapshot.states(status=Status.PAUSED, before=None, limit=limit)
+            active, paused = snapshot.active_states, Status.PAUSED
             return Overview(
                 total=sum(counts.values()),
-                running=listed(running, Status.ACTIVE, due=True),
-                waiting=listed(snapshot.active_states(by_model=False, limit=limit), Status.ACTIVE),
-                paused=listed(paused, Status.PAUSED),
-                concluded=listed(
-                    snapshot.concluded_states(limit), Status.DECIDED, Status.STALEMATE
-                ),
+                running=listed(partial(active, by_model=True), Status.ACTIVE, due=True),
+                waiting=listed(partial(active, by_model=False), Status.ACTIVE),
+                paused=listed(partial(snapshot.states, status=paused, before=None), paused),
+                concluded=listed(snapshot.concluded_states, Status.DECIDED, Status.STALEMATE),
             )
 
     def prospects(self, query: GetDebate) -> Prospects:
