@@ -1,0 +1,135 @@
+"""The simulation can fail: break the product on purpose, and the matching invariant says so."""
+
+import re
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pytest
+
+from moothall.adapters.store import sqlite
+from moothall.adapters.store.session import SqlTransaction
+from moothall.application import idempotency
+from moothall.application.following import Follower
+from moothall.application.running.runner import Runner
+from moothall.domain import attempts, contributions, debate, moderation
+from moothall.domain.terms import Vote
+from simulation.callers import Callers
+from simulation.world import Broken, simulate
+
+
+def acknowledge_before_the_commit(patch):
+    @contextmanager
+    def committing_late(connection, begin):
+        driver = connection.connection.driver_connection
+        driver.commit()
+        driver.execute(begin)
+        yield
+
+    real = sqlite._transaction
+    patch(
+        sqlite,
+        "_transaction",
+        lambda c, begin: (real if begin == "BEGIN" else committing_late)(c, begin),
+    )
+
+
+def forget_idempotency_keys(patch):
+    patch(idempotency, "remember", lambda *_: None)
+
+
+def forget_who_has_answered_at_a_restart(patch):
+    real = debate.Debate._run_started
+
+    def run_started(state, event, envelope):
+        real(state, event, envelope)
+        state.floor = replace(state.floor, answered=frozenset())
+
+    patch(debate, "_APPLIERS", debate._APPLIERS | {"run.started": run_started})
+
+
+def drop_the_fencing(patch):
+    real = attempts._admit
+    patch(attempts, "require_due", lambda *_: None)
+    patch(attempts, "_admit", lambda d, attempt: real(d, replace(attempt, texts_shown=frozenset())))
+
+
+def let_a_turn_follow_a_force_close(patch):
+    patch(debate, "_APPLIERS", debate._APPLIERS | {"debate.force_closed": lambda *_: None})
+
+
+def never_hear_of_a_force_close(patch):
+    patch(Follower, "_wake", lambda *_: None)
+
+
+def skip_an_erasure(patch):
+    patch(SqlTransaction, "erase", lambda *_: None)
+
+
+def erase_a_text_without_its_copies(patch):
+    patch(
+        moderation, "erased_with", lambda d, refs: sorted({r.commitment for r in refs} - d.erased)
+    )
+
+
+def skip_the_scrub(patch):
+    patch(sqlite.SqliteStore, "scrub", lambda *_, **__: True)
+
+
+def skip_a_read_model(patch):
+    patch(SqlTransaction, "index", lambda *_: None)
+
+
+def misread_every_ballot(patch):
+    real = contributions.ballot_in
+
+    def opposing(*arguments, **options):
+        ballot = real(*arguments, **options)
+        return ballot and replace(ballot, choice=Vote.OPPOSE)
+
+    patch(contributions, "ballot_in", opposing)
+
+
+def recover_nothing(patch):
+    patch(Runner, "_unfinished", lambda _: [])
+
+
+CALM = {"rates": {}, "requests": (), "shape": "committee"}
+DYING = CALM | {"rates": {"death: after a commit": 0.3}}
+REDACTING = CALM | {"requests": (Callers.redact_an_event,)}
+CLOSING = CALM | {"requests": (Callers.force_close,)}
+ECHOING = REDACTING | {"rates": {"model: refuses a long prompt": 0.5}}
+STALLED = CLOSING | {"rates": {"model: stalls": 1}}
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "focus", "expected"),
+    [
+        (acknowledge_before_the_commit, CALM, "nothing lost: the event"),
+        (forget_idempotency_keys, DYING | {"requests": (Callers.interject,)}, "no double: request"),
+        (forget_who_has_answered_at_a_restart, DYING, "no double: .* recorded twice"),
+        (drop_the_fencing, REDACTING, "erased: a reply to the erased"),
+        (let_a_turn_follow_a_force_close, CLOSING, "force close: .* followed it"),
+        (never_hear_of_a_force_close, STALLED, "force close: a call outlived it"),
+        (skip_an_erasure, REDACTING, "erased: a stored text"),
+        (erase_a_text_without_its_copies, ECHOING, "erased: a stored text"),
+        (skip_the_scrub, REDACTING, "erased: the database's bytes"),
+        (skip_a_read_model, CALM, "verify: "),
+        (misread_every_ballot, CALM, "replay: "),
+        (recover_nothing, DYING, "can end: a model is due"),
+    ],
+)
+def test_the_matching_invariant_catches_it(sabotage, focus, expected, monkeypatch):
+    simulate(0, **CALM)  # makes the empty database, with code that is still sound
+    with monkeypatch.context() as patches:
+        sabotage(patches.setattr)
+        seed = next((s for s in range(40) if re.search(expected, finding(s, focus))), None)
+    assert seed is not None
+    assert not finding(seed, focus)
+
+
+def finding(seed, focus):
+    try:
+        simulate(seed, **focus)
+    except Broken as broken:
+        return str(broken)
+    return ""
