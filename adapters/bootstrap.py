@@ -23,7 +23,8 @@ from moothall.application.audit.auditor import Verification
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
 from moothall.application.log import log
-from moothall.application.ports import Providers, Queue, RunLocks, Store
+from moothall.application.ports import Queue, RunLocks, Store
+from moothall.application.provider_ports import Providers
 from moothall.domain.errors import Damaged, NotFound, Refused, Unavailable
 
 if TYPE_CHECKING:
@@ -125,8 +126,11 @@ def serve(settings: Settings) -> None:
 def web_app(hall: Hall, settings: Settings) -> "FastAPI":
     from moothall.adapters.http.app import create_app
     from moothall.adapters.mcp.over_http import mcp_router
+    from moothall.adapters.store.vault import KeyFileVault
+    from moothall.adapters.web.dashboard import Dashboard
 
-    return create_app(hall, settings, mcp_router(hall))
+    dashboard = Dashboard(KeyFileVault(settings.home.expanduser() / "agents.key"))
+    return create_app(hall, settings, dashboard, mcp_router(hall))
 
 
 def work(settings: Settings) -> None:

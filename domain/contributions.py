@@ -7,10 +7,10 @@ from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
 from moothall.domain.events import BallotCast, TurnRecorded
 from moothall.domain.forms import as_speech, read_fields
-from moothall.domain.prompts import Reader, ballot_options, takes_vote
+from moothall.domain.prompts import ballot_options, takes_vote
 from moothall.domain.protocols.model import Form
 from moothall.domain.terms import Call, Cognition, Origin, Step, Usage
-from moothall.domain.texts import TextRef
+from moothall.domain.texts import Reader, TextRef
 from moothall.domain.values import MAX_TEXT_CHARS
 from moothall.domain.wording import cut_at_word
 
@@ -29,6 +29,11 @@ def speech_in(form: Form, said: str) -> str:
     """What others will read: a structured reply laid out as text, anything else as it is."""
     fields = read_fields(form, said)
     return said if fields is None else as_speech(form, fields)
+
+
+def may_vote(debate: Debate, form: Form, seat: str) -> bool:
+    """Whether a clear vote in this seat's turn is also a ballot."""
+    return takes_vote(debate, form) and seat in debate.protocol.voters
 
 
 def record_turn(
@@ -57,7 +62,7 @@ def record_turn(
             agent_role=agent_role,
         )
     )
-    if not truncated and takes_vote(debate, form) and provenance["seat"] in debate.protocol.voters:
+    if not truncated and may_vote(debate, form, provenance["seat"]):
         # The turn already carries the call and its usage, which must not count twice.
         voter = Provenance(
             step=provenance["step"],

@@ -19,12 +19,12 @@ from moothall.application.commands import (
 from moothall.application.following import Follower
 from moothall.application.handlers import Commands
 from moothall.application.log import log
-from moothall.application.ports import Store
+from moothall.application.ports import StateRow, Store
 from moothall.application.queries import current, from_read_models
 from moothall.application.running.local import LocalRuns
 from moothall.application.running.ports import Dispatch, Run, Watcher
 from moothall.application.views import Receipt
-from moothall.domain.errors import Busy, Conflict, MoothallError, Unavailable
+from moothall.domain.errors import Busy, Conflict, Damaged, MoothallError, Unavailable
 from moothall.domain.lifecycle import Status
 
 _PAGE = 500
@@ -171,8 +171,15 @@ class Runner:
 
     def _unfinished(self) -> Iterator[str]:
         before = None
-        with self._store.reading() as snapshot, from_read_models():
+        with self._store.reading() as snapshot:
             while rows := snapshot.states(status=Status.ACTIVE, before=before, limit=_PAGE):
-                floors = ((row.stream, from_json(row.doc)["next"]) for row in rows)
-                yield from (stream for stream, floor in floors if floor and floor["by_model"])
+                yield from (row.stream for row in rows if _may_await_a_model(row))
                 before = rows[-1].opened_at, rows[-1].stream
+
+
+def _may_await_a_model(row: StateRow) -> bool:
+    """A damaged row must not keep the server from starting: the debate's events then decide."""
+    with suppress(Damaged), from_read_models():
+        floor = from_json(row.doc)["next"]
+        return bool(floor and floor["by_model"])
+    return True

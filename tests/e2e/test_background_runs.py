@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support.api import Api
 from support.court import Court
-from support.desk import QUESTION, Desk
+from support.desk import QUESTION, Desk, database
 from support.model_server import HANG, PATIENCE, error, wait_until
 
 COUNCIL = {"topic": QUESTION, "protocol": "council", "models": ["openai:m"]}
@@ -157,3 +157,11 @@ def test_a_drain_answers_a_waiting_retry_and_a_waiting_mcp_call(moothall, server
         api.stop()
         assert retry.result() == {"status": "retry initiated"}
         assert '"status":"active"' in asked.result().text
+
+
+def test_a_damaged_read_model_does_not_keep_the_server_from_starting(moothall, server, home):
+    with Desk(home) as desk, database(home) as connection:
+        desk.open("speed", models=["offline"])
+        connection.execute("UPDATE states SET doc = '{'")
+    api = Api(moothall)
+    wait_until(lambda: api.post("GetDebate", json={"id": "d"}).json().get("decision"))

@@ -229,3 +229,10 @@ def test_a_discussion_whose_id_sqlite_cannot_hold_is_left_out(old, desk):
     )
     (report,) = import_database(desk.hall, old.path, CALLER).discussions
     assert (report.result, report.problem[:4]) == ("failed", "`id`")
+
+
+def test_the_token_of_an_unreadable_agent_is_hidden_too(old, desk):
+    old.connection.execute("UPDATE agents SET timeout_seconds = 'soon' WHERE id = 1")
+    old.discussion(2, [(1, f"Error: bad key {TOKEN}", "error", False)])
+    assert import_database(desk.hall, old.path, CALLER).agents[0].result == "failed"
+    assert [log.content for log in shown(desk, 2)[1]] == ["Error: bad key [token]"]

@@ -4,7 +4,7 @@ import asyncio
 import json
 from dataclasses import dataclass
 
-from moothall.application.ports import ProviderFailure
+from moothall.application.provider_ports import ProviderFailure
 from moothall.domain.protocols.model import Form
 from moothall.domain.replies import Reply
 from moothall.domain.terms import Fault, Usage

@@ -1,0 +1,54 @@
+"""One plain sentence for each event. It needs no text, so erasing one never changes it."""
+
+from typing import Any
+
+from moothall.adapters.formats.phrases import counted
+from moothall.application.views import LoggedEvent
+
+_MOST_NAMED = 3
+SENTENCES = {
+    "debate.opened": "The debate was opened",
+    "debate.imported": "Imported from {source}",
+    "debate.forked": "Forked from event {origin_seq} of another debate",
+    "role.handed_off": "The floor passed to {seats}",
+    "turn.recorded": "{seat} spoke",
+    "ballot.cast": "{seat} cast {ballot}",
+    "attempt.failed": "A call for {seat} failed: {fault}",
+    "retry.requested": "{seat} was asked again",
+    "context.interjected": "An interjection was added",
+    "run.started": "Run {run} started",
+    "run.paused": "The run paused: {cause}",
+    "seat.reassigned": "{seat} passed to {holder}",
+    "settings.changed": "The settings changed",
+    "debate.concluded": "The debate ended: {status}",
+    "texts.redacted": "A redaction erased {erased}",
+    "debate.force_closed": "The debate was force-closed",
+    "debate.deleted": "The debate was deleted",
+    "github.sync_started": "A sync to GitHub started",
+    "github.comment_posted": "Turn {index} was posted to GitHub",
+    "github.comment_redacted": "Turn {index} was redacted on GitHub",
+    "github.ratification_started": "Ratification as ADR {adr_number} started",
+    "github.pull_request_opened": "Pull request {number} was opened",
+}
+
+
+def event_line(event: LoggedEvent) -> str:
+    return SENTENCES[event.type].format_map(event.data | _in_words(event.data))
+
+
+def _in_words(data: dict[str, Any]) -> dict[str, str]:
+    holder, seats = data.get("holder", {}), data.get("seats", ())
+    names = {
+        "seat": data.get("seat") or holder.get("seat", ""),
+        "seats": f"{len(seats)} seats"
+        if len(seats) > _MOST_NAMED
+        else ", ".join(seats) or "anyone",
+        "fault": data.get("fault", ""),
+        "cause": data.get("cause", ""),
+    }
+    return {
+        **{field: name.replace("_", " ") for field, name in names.items()},
+        "holder": (holder.get("model") or {}).get("name", "a person"),
+        "ballot": "an opening ballot" if data.get("opening") else "a ballot",
+        "erased": counted(len(data.get("erased", ())), "text"),
+    }
