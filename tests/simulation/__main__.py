@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import gc
 import logging
+import signal
 import sys
 import time
 import traceback
@@ -14,6 +15,7 @@ from simulation.world import Broken, simulate
 
 
 def main():
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a run that is stopped still reports
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
@@ -33,7 +35,7 @@ def main():
                 seen.update(counts)
                 schedules.update(counts.keys())
             done += 1
-            if done % 250 == 0:
+            if done % 100 == 0:
                 print(f"{done:,} run, {len(failed)} failed", file=sys.stderr)
     print(f"{'':40}{'times':>10}{'schedules':>12}")
     for name in sorted(seen):

@@ -61,5 +61,5 @@ def simulated(scheduler, rng):
         patches.enter_context(patch.object(clerk, "ThreadPoolExecutor", lambda *_: pool))
         patches.enter_context(patch.object(sqlite, "create_engine", _engine_sharing_compiled_sql))
         # Whoever is in SQLite's way cannot move while it waits, so waiting would be in vain.
-        patches.enter_context(patch.multiple(sqlite, _BUSY_SECONDS=0, _SCRUB_WAIT_MS=0))
+        patches.enter_context(patch.multiple(sqlite, BUSY_SECONDS=0, _SCRUB_WAIT_MS=0))
         yield
