@@ -6,6 +6,7 @@ so the browser is sent only what it lacks, and what has not changed is left as t
 
 import asyncio
 import hashlib
+import secrets
 from contextlib import aclosing
 from typing import Any, NamedTuple
 
@@ -55,27 +56,32 @@ def show(
 ) -> Response:
     """One that is going on opens at its end, and one that is over at its start."""
     page = page_of(debate, number or (None if debate.status in UNFINISHED else 1))
+    once = secrets.token_hex(16)  # so that a second click takes no second turn
     return visit.render(
         "debate.html",
         status_of(error) if error else 200,
         debate=debate,
         page=page,
-        regions=_regions(visit, debate, page, form or Form()),
+        once=once,
+        regions=_regions(visit, debate, page, form or Form(), once),
         error=error and str(error),
     )
 
 
 @router.page("/debates/{debate_id}/live", WatchDebate)
-def live(visit: TheVisit, debate_id: str, page: int = 1, grows: bool = False) -> Response:
+def live(
+    visit: TheVisit, debate_id: str, page: int = 1, grows: bool = False, once: str = ""
+) -> Response:
     """It outlasts the debate, whose text may still be erased."""
     stream = find(visit, debate_id).stream
-    return event_stream(visit.request, _frames(visit, stream, page, _GROWS_TO if grows else 1))
+    span = _GROWS_TO if grows else 1
+    return event_stream(visit.request, _frames(visit, stream, page, span, once))
 
 
-async def _frames(visit: Visit, stream: str, number: int, span: int) -> Frames:
+async def _frames(visit: Visit, stream: str, number: int, span: int, once: str) -> Frames:
     def render() -> tuple[DebateView, dict[str, list[Block]]]:
         debate = find(visit, stream)
-        return debate, _regions(visit, debate, page_of(debate, number, span), Form())
+        return debate, _regions(visit, debate, page_of(debate, number, span), Form(), once)
 
     sent: set[str] = set()
     async with aclosing(visit.hall.follower.changes(stream)) as changes:
@@ -89,9 +95,11 @@ async def _frames(visit: Visit, stream: str, number: int, span: int) -> Frames:
             await asyncio.sleep(_REST_SECONDS)
 
 
-def _regions(visit: Visit, debate: DebateView, page: Page, form: Form) -> dict[str, list[Block]]:
+def _regions(
+    visit: Visit, debate: DebateView, page: Page, form: Form, once: str
+) -> dict[str, list[Block]]:
     prospects = visit.hall.lobby.prospects(GetDebate(id=debate.stream))
-    context = {"visit": visit, "debate": debate, "prospects": prospects, "form": form}
+    context = {"visit": visit, "debate": debate, "prospects": prospects, "form": form, "once": once}
     parts: Any = templates.get_template("debate_regions.html").make_module(context)
     transcript = []
     for heading, items in page.sections:

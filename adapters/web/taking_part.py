@@ -1,6 +1,7 @@
 """The forms on a debate's page: speaking, interjecting, picking, closing, resuming, retrying."""
 
 import asyncio
+from dataclasses import replace
 
 from fastapi import Response
 
@@ -57,7 +58,8 @@ async def _do(
         if isinstance(command, commands.ResumeDebate):
             run = await visit.hall.runner.start(command, visit.caller)
         else:
-            _, run = await visit.hall.runner.execute(command, visit.caller)
+            caller = replace(visit.caller, idempotency_key=form.text("once"))
+            _, run = await visit.hall.runner.execute(command, caller)
     except CORRECTABLE as error:
         return await asyncio.to_thread(_refused, visit, debate_id, form, error)
     if run.hindrance:  # what was typed is on record, so the form comes back empty

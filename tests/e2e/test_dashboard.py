@@ -108,6 +108,21 @@ def test_a_debate_is_driven_by_hand_and_a_late_turn_comes_back(desk, client):
     assert desk.show().status == "decided"
 
 
+@pytest.mark.parametrize("action", ["turn", "interject", "close"])
+def test_a_second_click_records_nothing_more(desk, client, action):
+    desk.open()
+    page = client.get("/debates/d").text
+    (once,) = re.findall(rf'/{action}">\s*<input type="hidden" name="once" value="(\w+)"', page)
+    assert f"&amp;once={once}" in page  # the live stream's forms keep it
+    form = {"once": once, "seat": "Wind", "content": "A", "interjection": "B", "synthesis": "C"}
+    versions = [desk.show().version]
+    for _ in range(2):
+        assert client.post(f"/debates/d/{action}", data=form).status_code == 200
+        versions.append(desk.show().version)
+    assert versions[0] < versions[1] == versions[2]
+    assert once not in client.get("/debates/d").text
+
+
 def test_home_sorts_debates_by_what_they_wait_for(desk, client):
     desk.open(id="person", topic="For a person")
     desk.open("speed", id="model", topic="For a model", models=["offline"])
