@@ -152,6 +152,18 @@ def test_by_keyboard_alone_one_signs_in_asks_votes_and_signs_out(desk, tab):
     assert tab.context.cookies() == []
 
 
+def test_a_list_in_use_drops_an_erased_topic_and_keeps_the_focus(api, tab):
+    for name in ("kept", "gone"):
+        api("OpenDebate", id=name, topic=f"Topic {name}")
+    page = tab.page
+    page.goto("/discussions")
+    page.get_by_role("link", name="Topic kept").focus()
+    api("DeleteDebate", id="gone", reason="Private")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.get_by_text("Topic gone")).to_have_count(0)
+    expect(page.get_by_role("link", name="Topic kept")).to_be_focused()
+
+
 def test_revoking_a_key_ends_an_open_page(desk, tab):
     keys, page = make_keys(desk), tab.page
     tab.allow(401)

@@ -1,6 +1,9 @@
-// Brings a list up to date now and then, unless the reader is using it.
+// Brings a list up to date now and then.
 
 const EVERY_MS = 10_000;
+
+const linksOf = (region) => [...region.querySelectorAll("a")];
+const topicsOf = (region) => linksOf(region).map((link) => link.textContent).join();
 
 async function refresh() {
   if (document.hidden) return;
@@ -8,8 +11,12 @@ async function refresh() {
   if (!response?.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const region of document.querySelectorAll("[data-refresh]")) {
-    if (region.contains(document.activeElement) || getSelection().containsNode(region, true)) continue;
-    region.replaceChildren(...fresh.getElementById(region.id).childNodes);
+    const [successor, focused] = [fresh.getElementById(region.id), document.activeElement];
+    const inUse = region.contains(focused) || getSelection().containsNode(region, true);
+    // A list that is in use is left alone, unless its topics changed: one may have been erased.
+    if (inUse && topicsOf(region) === topicsOf(successor)) continue;
+    region.replaceChildren(...successor.childNodes);
+    if (!focused.isConnected) linksOf(region).find((link) => link.href === focused.href)?.focus({ preventScroll: true });
     region.dispatchEvent(new Event("added", { bubbles: true }));
   }
 }
