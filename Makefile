@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-model check format bench snapshots
+.PHONY: demo test test-model check format bench snapshots simulate
 
 demo: $(READY)
 	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export MOOTHALL_HOME="$$home" && \
@@ -29,6 +29,11 @@ format: $(READY)
 bench: $(READY)
 	@status=0; for bench in tests/benchmarks/bench_*.py; do \
 		PYTHONPATH=tests $(BIN)/python $$bench || status=1; done; exit $$status
+
+COUNT ?= 1000
+FIRST ?= 0
+simulate: $(READY)
+	PYTHONPATH=tests $(BIN)/python -m simulation --count $(COUNT) --first $(FIRST)
 
 snapshots: $(READY)
 	$(BIN)/python tests/compatibility/surface.py
