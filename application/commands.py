@@ -9,6 +9,7 @@ from moothall.application.inputs import Count, DebateId, Line, Name, Request, Te
 from moothall.application.protocol_input import WrittenProtocol
 from moothall.domain.access.scopes import Scope
 from moothall.domain.errors import Forbidden
+from moothall.domain.lifecycle import Status
 from moothall.domain.moderation import Section
 from moothall.domain.seating import is_human
 from moothall.domain.terms import Actor, CallSettings, Kind
@@ -211,6 +212,7 @@ class SubmitTurn(SeatCommand):
     """Speak for a seat that no model holds. In a voting phase the text is the seat's ballot."""
 
     content: Text
+    phase: Name | None = Field(None, description="Refuse unless the debate is in this phase.")
     model: Name | None = Field(None, description="Recorded as the caller's claim.")
     agent_role: Name | None = Field(None, description="The caller's own name for the speaker.")
     cognition: Name | None = Field(None, description="PATHOS, ETHOS or LOGOS: check the turn.")
@@ -231,6 +233,9 @@ class ForceClose(DebateCommand):
     needs = Scope.MODERATE
 
     reason: Text
+    only_if: tuple[Status, ...] = Field(
+        (), max_length=8, description="Refuse in any other status, as when it has just concluded."
+    )
 
 
 class DeleteDebate(DebateCommand):

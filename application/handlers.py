@@ -111,6 +111,8 @@ class Commands:
 def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
     counts = {name: getattr(command, name) for name in Usage.model_fields}
     usage = Usage(**counts) if any(count is not None for count in counts.values()) else None
+    if command.phase:
+        speaking.require_phase(draft.debate, command.phase)
     speaking.submit_turn(
         draft,
         command.seat,
@@ -146,7 +148,9 @@ _HANDLERS: dict[type[Command], Callable[[Draft, Any], None]] = {
     commands.PickSpeaker: lambda draft, c: speaking.pick_speaker(draft, c.seat, exact=c.exact_seat),
     commands.Interject: lambda draft, command: speaking.interject(draft, command.content),
     commands.CloseDebate: lambda draft, command: speaking.close(draft, command.synthesis),
-    commands.ForceClose: lambda draft, command: moderation.force_close(draft, command.reason),
+    commands.ForceClose: lambda draft, command: moderation.force_close(
+        draft, command.reason, command.only_if
+    ),
     commands.Redact: _redact,
     commands.DeleteDebate: lambda draft, command: moderation.delete(draft, command.reason),
 }

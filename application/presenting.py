@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from moothall.application import views
-from moothall.application.ports import ReadModels, Snapshot, StateRow
+from moothall.application.ports import DELETED, ReadModels, Snapshot, StateRow
 from moothall.application.projection import Doc
 from moothall.domain import events
 from moothall.domain.ballots import NO_OPTION
@@ -66,6 +66,7 @@ def view_of(
         **fields,
         **{name: brief[name] for name in _FROM_BRIEF},
         forked=next(iter(of(events.DebateForked)), None),
+        deleted=rows.state.status == DELETED,
         standing_votes=votes,
         awaiting=[seat for seat in members if seat not in votes],
         interjections=of(events.ContextInterjected),

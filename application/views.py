@@ -234,6 +234,7 @@ class DocumentView(Value):
 
 class DebateView(DebateSummary):
     head: str
+    deleted: bool
     title: str
     goals: list[str]
     constraints: list[str]

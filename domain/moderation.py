@@ -13,7 +13,7 @@ from moothall.domain.events import (
     SettingsChanged,
     TextsRedacted,
 )
-from moothall.domain.lifecycle import UNFINISHED
+from moothall.domain.lifecycle import UNFINISHED, Status
 from moothall.domain.showing import events_shown
 from moothall.domain.terms import Fault
 from moothall.domain.texts import TextRef, refs_in
@@ -25,7 +25,9 @@ Section = Literal[
 _QUOTING = (Fault.BAD_REQUEST, Fault.TOO_LONG, Fault.SERVER_ERROR, Fault.MALFORMED, Fault.REFUSED)
 
 
-def force_close(draft: Draft, reason: str) -> None:
+def force_close(draft: Draft, reason: str, only_if: Collection[Status] = ()) -> None:
+    if only_if and draft.debate.status not in only_if:
+        raise Refused(f"The debate is {draft.debate.status} now, so there is nothing to stop.")
     draft.record(DebateForceClosed(reason=draft.keep(reason)))
 
 

@@ -114,3 +114,9 @@ def _entitled(debate: Debate, floor: Speak, name: str, exact: bool) -> str:
     if floor.seats and seat not in floor.seats:
         raise Refused(f"It is not {seat}'s turn; the floor belongs to {', '.join(floor.seats)}.")
     return seat
+
+
+def require_phase(debate: Debate, phase: str) -> None:
+    """Words written for one phase must not be taken for the next."""
+    if debate.floor and debate.floor.step.phase != phase:
+        raise Refused(f"The debate is in the phase '{debate.floor.step.phase}', not '{phase}'.")

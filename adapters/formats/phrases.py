@@ -20,6 +20,7 @@ from moothall.domain.importing.provenance import Findings
 from moothall.domain.lifecycle import Status
 from moothall.domain.terms import Origin
 
+DELETED_NOTICE = "This debate was deleted. Its texts are erased, and only its events remain."
 OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This is no advice."
 DOT = " \u00b7 "
 

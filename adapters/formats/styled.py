@@ -61,7 +61,9 @@ def verdict(debate: DebateView, decision: Decision) -> Text:
 
 
 def notices(debate: DebateView) -> Iterator[Text]:
-    """Where the words came from, if not from models in this debate."""
+    """Where the words came from, if not from models in this debate, or where they went."""
+    if debate.deleted:
+        yield Text(phrases.DELETED_NOTICE, "bold red")
     if debate.offline:
         yield Text(phrases.OFFLINE_NOTICE, "italic yellow")
     if debate.imported:

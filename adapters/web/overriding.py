@@ -1,7 +1,5 @@
 """Stopping, deleting and redacting. None can be undone, so each has a page that asks first."""
 
-from contextlib import suppress
-
 from fastapi import Response
 
 from moothall.adapters.web.debate import find
@@ -12,7 +10,7 @@ from moothall.adapters.web.transcript import item_at, page_holding
 from moothall.application.commands import DeleteDebate, ForceClose, Redact
 from moothall.application.inputs import parse
 from moothall.application.views import DebateView
-from moothall.domain.errors import Conflict, MoothallError, Refused
+from moothall.domain.errors import MoothallError
 from moothall.domain.lifecycle import UNFINISHED
 
 router = PageRouter()
@@ -27,15 +25,9 @@ def confirm_stop(visit: TheVisit, debate_id: str) -> Response:
 def stop(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     reason = form.text("reason") or "No reason was given."
     try:
-        # The version keeps a stop from withdrawing a conclusion that came just before it.
-        while (debate := find(visit, debate_id)).status in UNFINISHED:
-            command = parse(
-                ForceClose, id=debate_id, reason=reason, expected_version=debate.version
-            )
-            with suppress(Conflict):
-                visit.hall.commands.execute(command, visit.caller)
-                return see_other(debate_url(debate))
-        raise Refused("The debate has ended already, so there is nothing to stop.")
+        command = parse(ForceClose, id=debate_id, reason=reason, only_if=UNFINISHED)
+        visit.hall.commands.execute(command, visit.caller)
+        return see_other(debate_url(find(visit, debate_id)))
     except CORRECTABLE as error:
         return _ask(visit, "stop", find(visit, debate_id), form, error)
 

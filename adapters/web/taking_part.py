@@ -20,9 +20,8 @@ router = PageRouter()
 @router.action("/debates/{debate_id}/turn", commands.SubmitTurn)
 async def take_turn(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     content = "\n\n".join(filter(None, (form.text("vote"), form["content"])))
-    return await _do(
-        visit, form, commands.SubmitTurn, debate_id, seat=form["seat"], content=content
-    )
+    fields = {"seat": form["seat"], "content": content, "phase": form.text("phase")}
+    return await _do(visit, form, commands.SubmitTurn, debate_id, **fields)
 
 
 @router.action("/debates/{debate_id}/interject", commands.Interject)

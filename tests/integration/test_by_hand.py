@@ -1,6 +1,6 @@
 import pytest
 
-from moothall.application.commands import CloseDebate, PickSpeaker
+from moothall.application.commands import CloseDebate, DeleteDebate, PickSpeaker
 from moothall.application.queries import ListDebates
 from moothall.domain.errors import AlreadyExists, Conflict, InvalidInput, Refused
 from support.desk import MEMBERS, dump
@@ -130,3 +130,19 @@ def test_listing_pages_newest_first(desk):
         pages.append([debate.id for debate in page.debates])
         token = page.next_page_token
     assert pages == [["e", "d"], ["c", "a"]]
+
+
+def test_a_turn_written_for_one_phase_is_not_taken_for_the_next(desk):
+    desk.ask(models=["offline"], seats={"skeptic": "human"})
+    first = desk.show().next.phase
+    desk.say("skeptic", "Support.", phase=first)
+    with pytest.raises(Refused, match=f"not '{first}'"):
+        desk.say("skeptic", "Support.", phase=first)
+
+
+def test_a_conditional_force_close_leaves_a_conclusion_alone(desk):
+    desk.ask(models=["offline"])
+    with pytest.raises(Refused, match="decided"):
+        desk.force_close(only_if=["active", "paused"])
+    assert (desk.show().decision.withdrawn, desk.show().deleted) == (False, False)
+    assert desk.show(desk.do(DeleteDebate, reason="a mistake").id).deleted

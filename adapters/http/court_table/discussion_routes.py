@@ -1,7 +1,6 @@
 """`/api/discussions`."""
 
 import asyncio
-from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Header, Path, Request
@@ -57,15 +56,13 @@ def get_discussion(number: Id, hall: TheHall) -> DiscussionWithLogs:
 
 @router.post("/{id}/stop", **needs(commands.ForceClose))
 def stop_discussion(number: Id, hall: TheHall, caller: TheCaller) -> Done:
-    # The version keeps a stop from withdrawing a conclusion that came just before it.
-    while (debate := hall.directory.debate(number).debate).status is Status.ACTIVE:
-        stop = commands.ForceClose(
-            id=debate.stream, reason="The discussion was stopped.", expected_version=debate.version
-        )
-        with suppress(Conflict):
-            hall.commands.execute(stop, caller)
-            return Done(status="stopped")
-    raise Refused("The discussion is not running.")
+    stream, reason = hall.directory.debate(number).debate.stream, "The discussion was stopped."
+    stop = commands.ForceClose(id=stream, reason=reason, only_if=(Status.ACTIVE,))
+    try:
+        hall.commands.execute(stop, caller)
+    except Refused:
+        raise Refused("The discussion is not running.") from None
+    return Done(status="stopped")
 
 
 @router.delete("/{id}", status_code=204, **needs(commands.DeleteDebate))
