@@ -226,16 +226,22 @@ class SqlTransaction(SqlSnapshot):
             self.connection.execute(of_stream.where(tables.texts.c.commitment.in_(batch)))
 
     def project(self, rows: ReadModels) -> None:
-        connection, state = self.connection, rows.state
-        if state:
-            values = state._asdict()
-            if not statements.UPDATE_STATE.run(connection, of=state.stream, **values).rowcount:
-                statements.INSERT_STATE.run(connection, **values)
-            elif state.name is None:
-                statements.UPDATE_NAME.run(connection, of=state.stream, name=None)
+        connection = self.connection
+        if rows.state:
+            self._put_state(rows.state)
         statements.INSERT_ENTRY.run_each(connection, [row._asdict() for row in rows.entries])
         if rows.decision:
             statements.INSERT_DECISION.run(connection, **rows.decision._asdict())
+
+    def _put_state(self, state: StateRow) -> None:
+        connection, of, status, doc = self.connection, state.stream, state.status, state.doc
+        if not (
+            statements.UPDATE_DOC.run(connection, of=of, still=status, doc=doc).rowcount
+            or statements.UPDATE_STATE.run(connection, of=of, status=status, doc=doc).rowcount
+        ):
+            statements.INSERT_STATE.run(connection, **state._asdict())
+        elif state.name is None:
+            statements.UPDATE_NAME.run(connection, of=of, name=None)
 
     def index(self, row: SearchRow) -> None:
         self.search.put(row)

@@ -58,7 +58,12 @@ INSERT_TEXT = _insert(texts)
 INSERT_HEAD = Prepared(heads.insert().values(stream=bindparam("stream"), **_head).inline())
 UPDATE_HEAD = Prepared(heads.update().where(heads.c.stream == bindparam("of")).values(_head))
 INSERT_STATE = _insert(states)
-# Naming an indexed column in SET rewrites its index, so the name has a statement of its own.
+# Naming an indexed column in SET rewrites its index, so the usual change names none.
+UPDATE_DOC = Prepared(
+    states.update()
+    .where(states.c.stream == bindparam("of"), states.c.status == bindparam("still"))
+    .values(doc=bindparam("doc"))
+)
 UPDATE_STATE = _update(states, "status", "doc")
 UPDATE_NAME = _update(states, "name")
 INSERT_ENTRY = _insert(entries)

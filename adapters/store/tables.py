@@ -12,7 +12,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0005"
+REVISION = "0006"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
@@ -70,6 +70,7 @@ states = Table(
     Column("doc", Text, nullable=False),
     UniqueConstraint("name", name="states_by_name"),
     Index("states_by_age", "opened_at", "stream"),
+    Index("states_by_status", "status", "opened_at", "stream"),
 )
 
 entries = Table(
