@@ -12,7 +12,7 @@ from moothall.application.erasure.sweeper import Sweeper
 from moothall.application.log import log
 from moothall.application.models import Models, instructions_from
 from moothall.application.ports import Queue, Store, Transaction
-from moothall.application.projection import standing
+from moothall.application.projection import Doc, standing
 from moothall.application.queries import load
 from moothall.application.views import Receipt
 from moothall.domain import cognition, moderation, runs, speaking
@@ -26,6 +26,7 @@ from moothall.domain.seating import Seating
 from moothall.domain.terms import Actor, Usage
 
 _ERASURES = (commands.Redact, commands.DeleteDebate)
+_COUNTS = tuple(Usage.model_fields)
 _OVERRIDES = (*_ERASURES, commands.ForceClose)
 
 
@@ -105,9 +106,9 @@ class Commands:
             ledger.owe(tx, draft)
         # Before saving, so that a redaction of the id also takes this request's digest of it.
         idempotency.remember(tx, command, caller, draft.events)
-        unit_of_work.save(tx, draft, debate_id)
+        now = unit_of_work.save(tx, draft, debate_id)
         self.enqueue(tx, draft.debate)
-        return _receipt(command, debate_id, draft.debate, draft.events), draft.stream
+        return _receipt(command, debate_id, draft.debate, draft.events, now), draft.stream
 
     def _retry(
         self, tx: Transaction, draft: Draft, command: commands.RetryTurn, caller: Caller
@@ -150,7 +151,7 @@ class Commands:
 
 
 def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
-    counts = {name: getattr(command, name) for name in Usage.model_fields}
+    counts = {name: getattr(command, name) for name in _COUNTS}
     usage = Usage(**counts) if any(count is not None for count in counts.values()) else None
     speaking.submit_turn(
         draft,
@@ -202,11 +203,11 @@ def _repeated(tx: Transaction, command: Command, caller: Caller) -> Receipt | No
     assert debate is not None
     name = debate.opened.id.commitment
     debate_id = command.id or tx.texts(debate.stream, [name]).get(name, debate.stream)
-    return _receipt(command, debate_id, debate, history[request.first_seq - 1 :])
+    return _receipt(command, debate_id, debate, history[request.first_seq - 1 :], standing(debate))
 
 
 def _receipt(
-    command: Command, debate_id: str, debate: Debate, written: Sequence[Envelope[Event]]
+    command: Command, debate_id: str, debate: Debate, written: Sequence[Envelope[Event]], now: Doc
 ) -> Receipt:
     first, warnings = written[0].event, []
     redaction = last if isinstance(last := written[-1].event, TextsRedacted) else None
@@ -217,7 +218,7 @@ def _receipt(
         warnings = cognition.check_synthesis(command.synthesis, strict=strict)
     return Receipt(
         id=debate.stream if debate.opened.id.commitment in debate.erased else debate_id,
-        **standing(debate),
+        **now,
         turn_index=first.index if isinstance(first, TurnRecorded) else None,
         first_hash=written[0].hash,
         voted=any(isinstance(envelope.event, BallotCast) for envelope in written),

@@ -20,8 +20,13 @@ from moothall.domain.values import OFFLINE
 Doc = dict[str, Any]
 
 
-def project(debate: Debate, new: Iterable[Envelope[events.Event]], name: str | None) -> ReadModels:
-    """The rows that these events, the last of the debate, add or replace."""
+def project(
+    debate: Debate, new: Iterable[Envelope[events.Event]], name: str | None, now: Doc | None = None
+) -> ReadModels:
+    """The rows that these events, the last of the debate, add or replace.
+
+    `now` is the debate's `standing`, if that is at hand.
+    """
     stream, first, concluded = debate.stream, debate.history[0], debate.conclusion
     entries, decision = [], None
     for envelope in new:
@@ -30,7 +35,7 @@ def project(debate: Debate, new: Iterable[Envelope[events.Event]], name: str | N
         if envelope is concluded and concluded.event.status is not Status.EXHAUSTED:
             decision = DecisionRow(stream, _dump(_decision(debate, concluded)))
     status = DELETED if debate.deleted else debate.status.value
-    state = StateRow(stream, name, status, first.at, _dump(_state(debate)))
+    state = StateRow(stream, name, status, first.at, _dump(_state(debate, now or standing(debate))))
     return ReadModels(state, entries, decision)
 
 
@@ -58,11 +63,11 @@ def _dump(doc: Doc) -> str:
     return to_json(doc).decode()
 
 
-def _state(debate: Debate) -> Doc:
+def _state(debate: Debate, now: Doc) -> Doc:
     opened, labels, closed = debate.opened, labels_of(debate), debate.force_close
     voters = debate.protocol.voters if debate.protocol.verdict != "none" else ()
     return {
-        **standing(debate),
+        **now,
         "protocol": debate.protocol.name,
         "brief": opened.brief,
         "marks": opened.marks,

@@ -7,7 +7,7 @@ from functools import partial
 
 from moothall.application import idempotency
 from moothall.application.ports import Transaction
-from moothall.application.projection import project
+from moothall.application.projection import Doc, project, standing
 from moothall.application.search.indexing import search_row
 from moothall.domain.chain import Envelope, seal
 from moothall.domain.debate import Debate
@@ -42,8 +42,11 @@ def begin(tx: Transaction, stream: str, debate: Debate | None, actor: Actor) -> 
     )
 
 
-def save(tx: Transaction, draft: Draft, known_as: str) -> None:
-    """`known_as` is the id that found the debate, which spares reading its name again."""
+def save(tx: Transaction, draft: Draft, known_as: str) -> Doc:
+    """Returns the debate's standing.
+
+    `known_as` is the id that found the debate, which spares reading its name again.
+    """
     debate = draft.debate
     name: str | None = known_as
     if debate.opened.id.commitment in debate.erased:
@@ -55,6 +58,8 @@ def save(tx: Transaction, draft: Draft, known_as: str) -> None:
         if isinstance(envelope.event, TextsRedacted):
             tx.erase(debate.stream, envelope.event.erased)
             idempotency.forget_contents(tx, debate)
-    tx.project(project(debate, draft.events, name))
+    now = standing(debate)
+    tx.project(project(debate, draft.events, name, now))
     if searchable := search_row(debate, draft.read):
         tx.index(searchable)
+    return now

@@ -23,7 +23,9 @@ FORMAT_VERSION = 1
 KNOWN_TYPES = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES | KEY_EVENT_TYPES
 
 # With ASCII keys and no floats this writes the same bytes as rfc8785, in a tenth of the time.
-_SORTED = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+_SORTED = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False
+)
 
 # Canonical JSON puts `type` and `v` last, and escapes every quote inside a string.
 _ENDING = re.compile(rb'"type":"([a-z_.]+)","v":%d}\Z' % FORMAT_VERSION)

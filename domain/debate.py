@@ -1,7 +1,8 @@
 """The debate aggregate: a fold over its events. The fold applies and never validates."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
 from typing import Any
 
 from moothall.domain import events
@@ -91,7 +92,9 @@ class Debate:
         return max(wanted, key=lambda turn: (turn.step.round, turn.step.position), default=None)
 
     def copy(self) -> "Debate":
-        return replace(self, history=self.history[:], turns=self.turns[:], ballots=self.ballots[:])
+        twin = Debate(*_FIELDS(self))  # `replace` takes five times as long
+        twin.history, twin.turns, twin.ballots = self.history[:], self.turns[:], self.ballots[:]
+        return twin
 
     def apply(self, envelope: Envelope[Any]) -> None:
         self.history.append(envelope)
@@ -129,8 +132,9 @@ class Debate:
 
     def _answered(self, event: events.Contribution) -> None:
         self._spend(event)
-        if self.floor and event.seat in self.floor.seats:
-            self.floor = replace(self.floor, answered=self.floor.answered | {event.seat})
+        if (floor := self.floor) and event.seat in floor.seats:
+            answered = floor.answered | {event.seat}
+            self.floor = Floor(floor.step, floor.seats, answered, floor.absent, floor.warned)
 
     def _attempt_failed(self, event: events.AttemptFailed, _: object) -> None:
         self._spend(event)
@@ -179,6 +183,8 @@ class Debate:
     def _opened_again(self, *_: object) -> None:
         raise Damaged("The debate was opened twice; run `moothall verify`.")
 
+
+_FIELDS = attrgetter(*(each.name for each in fields(Debate)))
 
 _APPLIERS: dict[str, Any] = {
     events.DebateOpened.type: Debate._opened_again,
