@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from pydantic import SecretStr
+from pydantic import BaseModel, SecretStr
 
 from moothall.adapters.logs import LibraryMessages
 from moothall.adapters.providers.registry import ProviderRegistry
@@ -161,8 +161,10 @@ def work(settings: Settings) -> None:
 
 
 def serve_mcp(hall: Hall, caller: Caller) -> None:
-    from moothall.adapters.mcp.server import serve_on_stdio
+    with _building_models_on_use():
+        from moothall.adapters.mcp.server import serve_on_stdio
 
+    _collect_garbage_seldom()
     asyncio.run(serve_on_stdio(hall, caller))
 
 
@@ -190,6 +192,16 @@ def _collect_garbage_seldom() -> None:
     """By default a busy service keeps going through the SDKs' classes, none of them garbage."""
     gc.freeze()
     gc.set_threshold(50_000)
+
+
+@contextmanager
+def _building_models_on_use() -> Iterator[None]:
+    """The MCP SDK defines every message of every protocol version, and a session uses a dozen."""
+    BaseModel.model_config["defer_build"] = True
+    try:
+        yield
+    finally:
+        del BaseModel.model_config["defer_build"]
 
 
 @contextmanager

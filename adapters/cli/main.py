@@ -1,5 +1,6 @@
 """The command's entry point. Nothing imported here loads an SDK, web framework or database."""
 
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -102,6 +103,7 @@ def _moothall(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing makes classes by the thousand, and little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow locale must not stop the output
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -21,6 +21,7 @@ from moothall.adapters.mcp import (
     run_tools,
     thread_tools,
 )
+from moothall.adapters.mcp.pipes import standard_pipes
 from moothall.adapters.mcp.tool import Result, Session, Tool
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
@@ -93,10 +94,10 @@ def create_server(hall: Hall, caller_of: Callable[[Any], Caller]) -> Server[Any]
 
 
 async def serve_on_stdio(hall: Hall, caller: Caller) -> None:
-    """Meanwhile the SDK points standard output at standard error, so nothing strays onto it."""
     server = create_server(hall, lambda _: caller)
+    server.middleware.clear()  # only the SDK's tracing, for which no exporter is ever set up
     try:
-        async with stdio_server() as (incoming, outgoing):
+        async with standard_pipes() as wire, stdio_server(wire, wire) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
     finally:
         await hall.runner.aclose()

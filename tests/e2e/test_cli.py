@@ -160,4 +160,7 @@ def test_help_loads_no_sdk_web_framework_or_database():
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     modules = {line.rpartition("|")[2].strip() for line in loaded.splitlines()}
     assert "typer" in modules
-    assert not modules & {"openai", "fastapi", "sqlalchemy", "sqlite3", "alembic", "cryptography"}
+    sdks = {"openai", "anthropic", "google.genai", "ollama", "githubkit", "mcp", "cryptography"}
+    web = {"fastapi", "starlette", "uvicorn", "httpx", "httpx2"}
+    databases = {"sqlalchemy", "sqlite3", "alembic", "eventsourcing", "psycopg", "procrastinate"}
+    assert not modules & (sdks | web | databases)
