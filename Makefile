@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PEER := .bench/peer/.ready
 
 .PHONY: demo test test-model check format bench snapshots
 
@@ -26,12 +27,23 @@ format: $(READY)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-bench: $(READY)
+bench: $(READY) $(PEER)
 	@status=0; for bench in tests/benchmarks/bench_*.py; do \
 		PYTHONPATH=tests $(BIN)/python $$bench || status=1; done; exit $$status
 
 snapshots: $(READY)
 	$(BIN)/python tests/compatibility/surface.py
+
+bench-%: $(READY)
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/bench_$*.py $(ARGS)
+
+bench-peer: $(PEER)
+
+# debate-hall-mcp needs version 1 of the MCP SDK, so it cannot share our environment.
+$(PEER):
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet debate-hall-mcp==0.5.0
+	touch $@
 
 # mypy cannot follow setuptools' package-dir mapping, so it reads a folder of links.
 $(READY): pyproject.toml constraints.txt

@@ -32,7 +32,7 @@ STARTS, EARLY, LATE, THREADS = 9, 24, 1000, 5
 @asynccontextmanager
 async def server(command, *, home=None, files=None):
     """In an empty project, unless given a home or a folder of decision files."""
-    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w") as log:
         places = {
             "HOME": folder,
             "MOOTHALL_HOME": str(home or Path(folder, "home")),
@@ -73,7 +73,10 @@ def report(work, times, against, *, faster=None, within=None):
     """Compares two medians; with neither bound, the figure is only shown."""
     ours, theirs = median(times), median(against)
     if faster:
-        met, ratio = theirs / ours >= faster, f"{theirs / ours:.2f} times faster (at least {faster})"
+        met, ratio = (
+            theirs / ours >= faster,
+            f"{theirs / ours:.2f} times faster (at least {faster})",
+        )
     else:
         met, ratio = ours / theirs <= (within or ours), f"{ours / theirs:.3g} times as long"
         ratio += f" (at most {within})" if within else ""

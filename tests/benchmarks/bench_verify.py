@@ -1,67 +1,25 @@
-"""`verify` against merely reading, hashing and JSON-parsing the same rows, and its peak memory.
+"""`verify` and `rebuild` as the log grows, and `verify` against a plain read of the same rows.
 
-The one argument is the number of events; by default 50,000.
+The one argument is the number of events in the larger store; by default 100,000.
 """
 
 import hashlib
 import json
-import multiprocessing
-import random
 import resource
 import sys
-import tempfile
 import time
-import uuid
-from pathlib import Path
+from concurrent.futures import ProcessPoolExecutor
 
-from moothall.adapters.store.sqlite import SqliteStore
-from moothall.application import unit_of_work
-from moothall.domain import opening, speaking
-from moothall.domain.protocols.triad import FIXED
-from moothall.domain.seating import Seating
-from moothall.domain.terms import CallSettings, Limits
-from support.desk import ACTOR, Desk, database
+from benchmarks.stores import home_with
 
-TURNS, EVENTS_A_DEBATE, BATCH = 12, 27, 200
-WORDS = [f"word{number}" for number in range(5000)]
+from moothall.application.audit.notary_messages import MakeCheckpoint
+from support.desk import Desk, database
+
+SMALL, SMALL_RUNS = 10_000, 3
 
 
-def add_debate(tx, rng):
-    def words(count):
-        return " ".join(rng.choices(WORDS, k=count))
-
-    draft = unit_of_work.begin(tx, name := str(uuid.uuid4()), None, ACTOR)
-    opening.open_debate(
-        draft,
-        debate_id=name[:18],
-        question=opening.Question(words(8), (), (), (), (), None, None, None, None, None),
-        protocol=FIXED,
-        seating=Seating(),
-        limits=Limits(),
-        prices=(),
-        settings=CallSettings(),
-        strict_cognition=False,
-        marks=(),
-        seed="00",
-    )
-    for turn in range(TURNS):
-        speaking.submit_turn(draft, FIXED.seats[turn % 3].name, words(40))
-    speaking.close(draft, words(30))
-    unit_of_work.save(tx, draft, name[:18])
-
-
-def fill(home, events):
-    """Many debates to a transaction, or a million events would take a million commits."""
-    store, rng = SqliteStore(home / "moothall.db"), random.Random(1)
-    for _ in range(-(-events // (EVENTS_A_DEBATE * BATCH))):
-        with store.writing() as tx:
-            for _ in range(BATCH):
-                add_debate(tx, rng)
-    store.close()
-
-
-def read_hash_and_parse(home):
-    with database(home) as connection:
+def read_hash_and_parse(desk):
+    with database(desk.home) as connection:
         for *_, state, _ in connection.execute("SELECT * FROM events"):
             hashlib.sha256(state).hexdigest()
             json.loads(state)
@@ -72,26 +30,51 @@ def read_hash_and_parse(home):
                 json.loads(doc)
 
 
-def main(events):
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
-        filler = multiprocessing.Process(target=fill, args=(home, events))  # not our memory
-        filler.start()
-        filler.join()
-        with Desk(home) as desk:
-            start = time.process_time()
-            read_hash_and_parse(home)
-            middle = time.process_time()
-            result = desk.verify()
-            bare, full = middle - start, time.process_time() - middle
-    assert result.ok
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+def verify(desk):
+    result = desk.verify()
+    assert result.ok, result.problems[0]
+
+
+def rebuild(desk):
+    """With the checkpoint that grows the Merkle tree again, since a rebuild clears it."""
+    desk.rebuild()
+    desk.hall.notary.checkpoint(MakeCheckpoint())
+
+
+def _measure(work, home, runs):
+    with Desk(home) as desk:
+        start = time.process_time()
+        for _ in range(runs):
+            work(desk)
+        each = (time.process_time() - start) / runs / desk.hall.queries.log_length()
+    return each * 1e6, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def measure(work, events):
+    """Microseconds of CPU an event, and peak megabytes, in a process that does nothing else."""
+    home, runs = home_with(events), SMALL_RUNS if events == SMALL else 1
+    with ProcessPoolExecutor(1) as process:
+        return process.submit(_measure, work, home, runs).result()
+
+
+def main(large):
+    met, cost = True, {}
+    for work in (rebuild, verify):  # in this order, so that `verify` checks what was rebuilt
+        (before, little), (cost[work], much) = measure(work, SMALL), measure(work, large)
+        slower, bigger = cost[work] / before, much / little
+        print(
+            f"{work.__name__}: {before:.0f} µs an event and {little:.0f} MB at {SMALL:,} events, "
+            f"{cost[work]:.0f} µs and {much:.0f} MB at {large:,}; "
+            f"ratios {slower:.2f} and {bigger:.2f} (each at most 1.5)",
+            flush=True,
+        )
+        met &= slower <= 1.5 and bigger <= 1.5 and much <= 300
+    plain, _ = measure(read_hash_and_parse, large)
     print(
-        f"verify: {result.events:,} events in {full:.1f} s of CPU against {bare:.1f} s; "
-        f"ratio {full / bare:.1f} (at most 5), peak {megabytes:.0f} MB (at most 300)"
+        f"a plain read: {plain:.0f} µs an event; verify/read {cost[verify] / plain:.1f} (at most 5)"
     )
-    return full / bare <= 5 and megabytes <= 300
+    return met and cost[verify] / plain <= 5
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(int(sys.argv[1]) if sys.argv[1:] else 50_000) else 1)
+    sys.exit(0 if main(int(sys.argv[1]) if sys.argv[1:] else 100_000) else 1)
