@@ -24,12 +24,19 @@ _ANSWERS = {Outcome.GO: "yes", Outcome.ITERATE: "conditional", Outcome.STOP: "no
 
 
 def summary_view(snapshot: Snapshot, row: StateRow) -> views.DebateSummary:
+    fields, _ = headline_with(snapshot, row)
+    return views.DebateSummary(**{name: fields[name] for name in views.DebateSummary.model_fields})
+
+
+def headline_with(
+    snapshot: Snapshot, row: StateRow, also: Collection[str] = ()
+) -> tuple[Doc, Bodies]:
+    """A summary's fields, and the texts committed as `also`, read in the same query."""
     state = from_json(row.doc)
     brief = {"topic": state["brief"]["topic"], "options": state["brief"]["options"]}
     wanted = set(commitments_in(brief))
-    brief = in_words(brief, snapshot.texts(row.stream, wanted), erased=wanted)
-    fields = _headline(row, state, brief)
-    return views.DebateSummary(**{name: fields[name] for name in views.DebateSummary.model_fields})
+    bodies = snapshot.texts(row.stream, wanted.union(also))
+    return _headline(row, state, in_words(brief, bodies, erased=wanted)), bodies
 
 
 def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:

@@ -8,7 +8,7 @@ from pydantic import Field
 from moothall.application.inputs import Name, Query, Topic
 from moothall.application.moments import Since, Until
 from moothall.application.ports import SearchFilter, Snapshot, Store
-from moothall.application.presenting import summary_view
+from moothall.application.presenting import headline_with, summary_view
 from moothall.application.search.outside import OutsideDecision, Shelf
 from moothall.application.search.ranking import Ranked, rank
 from moothall.domain.lifecycle import Status
@@ -20,6 +20,7 @@ from moothall.domain.values import Value
 MAX_HITS = 1000
 MAX_SIMILAR = 3
 _CANDIDATES = 12
+_HEADLINE = ("id", "topic", "status", "protocol", "outcome", "offline")
 
 
 class Search(Query):
@@ -112,10 +113,9 @@ def _hit(
 
 def _from_log(snapshot: Snapshot, key: int) -> dict[str, Any]:
     found = snapshot.search.found(key)
-    debate = summary_view(snapshot, found.state)
-    bodies = snapshot.texts(debate.stream, found.synthesis)
+    debate, bodies = headline_with(snapshot, found.state, found.synthesis)
     return {
-        **debate.model_dump(include={"id", "topic", "status", "protocol", "outcome", "offline"}),
+        **{name: debate[name] for name in _HEADLINE},
         "decided_at": found.decided_at,
         "synthesis": " ".join(bodies.get(commitment, ERASED) for commitment in found.synthesis),
     }

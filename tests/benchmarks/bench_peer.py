@@ -167,7 +167,7 @@ async def search_among(count, queries, faster):
 
 
 async def search():
-    return await search_among(300, 41, faster=20) + await search_among(10_000, 7, faster=200)
+    return await search_among(300, 41, faster=20) + await search_among(10_000, 9, faster=200)
 
 
 if __name__ == "__main__":
