@@ -2,7 +2,6 @@
 
 from moothall.adapters import bootstrap
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli.terminal import say
 from moothall.adapters.formats.debate_hall.folders import state_folder
 from moothall.adapters.formats.debate_hall.importing import import_folder
 from moothall.application.commands import Caller
@@ -15,6 +14,8 @@ def mcp() -> None:
     caller = Caller(args.caller().actor.model_copy(update={"kind": "client", "via": "mcp"}))
     with args.open_hall() as hall:
         for problem in _import_new_threads(hall, caller):
+            from moothall.adapters.cli.terminal import say  # a quiet start does without Rich
+
             say(f"Not imported: {problem}", stderr=True)
         bootstrap.serve_mcp(hall, caller)
 

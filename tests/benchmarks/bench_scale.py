@@ -38,11 +38,19 @@ def one_round(desk, ids):
     yield "a bundle", timed(notary.bundle, ExportBundle(id=lot.choice(ids)))
 
 
+def warm(home):
+    """Into the system's file cache, where copying has just put the small store."""
+    with (home / "moothall.db").open("rb") as file:
+        while file.read(2**20):
+            pass
+    return home
+
+
 def main(large):
     times, ids = defaultdict(lambda: defaultdict(list)), {n: ids_in(n) for n in (SMALL, large)}
     with tempfile.TemporaryDirectory(dir=home_with(SMALL).parent) as folder:  # on the same disk
         copy = shutil.copytree(home_with(SMALL), Path(folder, "home"))
-        with Desk(copy) as small_desk, Desk(home_with(large)) as large_desk:
+        with Desk(copy) as small_desk, Desk(warm(home_with(large))) as large_desk:
             for _ in range(ROUNDS):
                 for size, desk in ((SMALL, small_desk), (large, large_desk)):
                     for work, seconds in one_round(desk, ids[size]):

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import typer
 
 from moothall.adapters.bootstrap import open_hall, web_app
-from moothall.adapters.cli.main import app
+from moothall.adapters.cli.main import create_app
 from moothall.adapters.embedded import Moothall
 from moothall.adapters.mcp.catalogue import TOOLS
 from moothall.adapters.settings import Settings, load_settings
@@ -73,7 +73,7 @@ def mcp():
 
 
 def cli(command=None, path="moothall"):
-    command = command or typer.main.get_command(app)
+    command = command or typer.main.get_command(create_app())
     yield f"{path} requires only [{', '.join(p.opts[0] for p in command.params if p.required)}]"
     arguments = [p for p in command.params if p.param_type_name == "argument"]
     yield from (f"{path} argument {n} is {p.name}" for n, p in enumerate(arguments, 1))
