@@ -53,6 +53,7 @@ $(PEER):
 # mypy cannot follow setuptools' package-dir mapping, so it reads a folder of links.
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	PYTHONWARNINGS="ignore:Editable installation" \
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	mkdir -p .venv/src/moothall
 	for layer in domain application adapters; do ln -sfn ../../../$$layer .venv/src/moothall/$$layer; done

@@ -18,7 +18,7 @@ from moothall.adapters.store.tables import decisions, entries, events, heads, st
 class Prepared:
     def __init__(self, statement: ClauseElement) -> None:
         self._statement = statement
-        self._sql: dict[Dialect, str] = {}
+        self._sql: dict[str, str] = {}
 
     def run(self, connection: Connection, **values: object) -> Any:
         cursor = connection.connection.cursor()
@@ -30,9 +30,9 @@ class Prepared:
             connection.connection.cursor().executemany(self._compiled(connection.dialect), rows)
 
     def _compiled(self, dialect: Dialect) -> str:
-        if dialect not in self._sql:
-            self._sql[dialect] = str(self._statement.compile(dialect=dialect))
-        return self._sql[dialect]
+        if dialect.name not in self._sql:
+            self._sql[dialect.name] = str(self._statement.compile(dialect=dialect))
+        return self._sql[dialect.name]
 
 
 def _insert(table: Table) -> Prepared:
