@@ -49,7 +49,7 @@ def open_hall(
     from moothall.adapters.store.vault import KeyFileVault
 
     settings = settings or load_settings()
-    home = settings.home.expanduser()
+    home = settings.home
     with _keeping_in(home):
         store, locks = _open_store(settings, home)
     return Hall(
@@ -74,7 +74,7 @@ def back_up(settings: Settings, target: Path) -> None:
 
     _require_sqlite(settings)
     with open_hall(settings):
-        backups.back_up(settings.home.expanduser() / _DATABASE, target)
+        backups.back_up(settings.home / _DATABASE, target)
 
 
 def restore(settings: Settings, backup: Path, command: restoring.Restore) -> restoring.Restored:
@@ -84,7 +84,7 @@ def restore(settings: Settings, backup: Path, command: restoring.Restore) -> res
     from moothall.adapters.store.sqlite import SqliteStore
 
     _require_sqlite(settings)
-    home = settings.home.expanduser()
+    home = settings.home
     with _keeping_in(home), TemporaryDirectory(dir=home) as folder:
         scratch, database = Path(folder, _DATABASE), _database_in(home)
         backups.take_copy(backup, scratch)
@@ -104,7 +104,7 @@ def migrate(settings: Settings, url: SecretStr) -> Verification:
     """The source is the SQLite file in the home, even if a database URL is already set."""
     from moothall.adapters.store.sqlite import SqliteStore
 
-    home = settings.home.expanduser()
+    home = settings.home
     if not (home / _DATABASE).is_file():
         raise NotFound(f"There is no SQLite store in {home} to copy.")
     with closing(_open_postgres(url)) as target, _keeping_in(home):
@@ -129,7 +129,7 @@ def web_app(hall: Hall, settings: Settings) -> "FastAPI":
     from moothall.adapters.store.vault import KeyFileVault
     from moothall.adapters.web.dashboard import Dashboard
 
-    dashboard = Dashboard(KeyFileVault(settings.home.expanduser() / "agents.key"))
+    dashboard = Dashboard(KeyFileVault(settings.home / "agents.key"))
     return create_app(hall, settings, dashboard, mcp_router(hall))
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fastapi.testclient import TestClient
 
-from moothall.adapters.http.app import create_app
+from moothall.adapters.bootstrap import web_app
 from moothall.adapters.settings import load_settings
 from support.proofs import SCRIPT
 
@@ -28,7 +28,7 @@ def test_an_outsider_checks_a_checkpoint_and_a_bundle(desk, moothall, tmp_path):
 
 
 def test_the_audit_service(desk):
-    client = TestClient(create_app(desk.hall, load_settings()), base_url="http://127.0.0.1")
+    client = TestClient(web_app(desk.hall, load_settings()), base_url="http://127.0.0.1")
 
     def call(method, **fields):
         return client.post(f"/moothall.v1.AuditService/{method}", json=fields).json()
