@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Table, case, func, literal, or_, select, tuple_, union
+from sqlalchemy import Connection, Table, func, literal, or_, select, tuple_, union
 
 from moothall.adapters.store import statements, tables
 from moothall.adapters.store.backend import Backend, Query
@@ -130,9 +130,14 @@ class SqlSnapshot:
         return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
 
     def count_states(self) -> dict[tuple[str, bool], int]:
-        status, due = tables.states.c.status, case((_ACTIVE, _MODEL_DUE), else_=False).label("due")
-        query = select(status, due, func.count()).where(status != DELETED).group_by(status, "due")
-        return {(name, bool(due)): n for name, due, n in self.connection.execute(query)}
+        """Only an active debate's row is read: the rest are counted in the index."""
+        status = tables.states.c.status
+        query = select(status, func.count()).where(status != DELETED).group_by(status)
+        counts = {(name, False): n for name, n in self.connection.execute(query)}
+        if due := self.connection.scalar(select(func.count()).where(_ACTIVE, _MODEL_DUE)):
+            counts[Status.ACTIVE, True] = due
+            counts[Status.ACTIVE, False] -= due
+        return {key: n for key, n in counts.items() if n}
 
     def find_agent(self, name_key: str) -> str | None:
         agents = tables.agents.c
