@@ -11,7 +11,7 @@ demo: $(READY)
 	echo && $(BIN)/moothall verify demo
 
 test: $(READY)
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto
 
 # Needs a real model: see "Testing against a real model" in docs/architecture.md.
 test-model: $(READY)
