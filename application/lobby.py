@@ -9,7 +9,7 @@ from moothall.application.inputs import Query
 from moothall.application.models import Models
 from moothall.application.ports import StateRow, Store
 from moothall.application.presenting import summary_view
-from moothall.application.queries import GetDebate, from_read_models, load
+from moothall.application.queries import GetDebate, from_read_models, load, reader
 from moothall.application.views import DebateSummary
 from moothall.domain.ballots import choice_names
 from moothall.domain.debate import Debate
@@ -79,9 +79,7 @@ class Lobby:
     def prospects(self, query: GetDebate) -> Prospects:
         with self._store.reading() as snapshot:
             debate = load(snapshot, query.id)
-            options = ballot_options(
-                debate, lambda refs: snapshot.texts(debate.stream, [r.commitment for r in refs])
-            )
+            options = ballot_options(debate, reader(snapshot, debate.stream))
         form = debate.phase_of(debate.floor.step).form if debate.floor else None
         return Prospects(
             rounds=debate.protocol.rounds,

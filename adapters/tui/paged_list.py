@@ -1,5 +1,6 @@
 """A list that holds one page of rows, however many there are."""
 
+from abc import abstractmethod
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
@@ -34,8 +35,8 @@ class PagedList(OptionList):
         self._turning: tuple[int, int | None] | None = None
         """The page that is on its way, and the row to land on."""
 
-    async def fetch(self, number: int) -> Page:
-        raise NotImplementedError
+    @abstractmethod
+    async def fetch(self, number: int) -> Page: ...
 
     def on_mount(self) -> None:
         self.run_worker(self.reloader.serve(self))

@@ -1,6 +1,5 @@
 """Looking back: a debate as it stood at some point, and what a speaker was shown."""
 
-from collections.abc import Iterable
 from datetime import time
 from typing import Annotated, Any
 
@@ -11,7 +10,7 @@ from moothall.application.moments import moment
 from moothall.application.ports import Store
 from moothall.application.presenting import logged_fields, view_of
 from moothall.application.projection import project
-from moothall.application.queries import load
+from moothall.application.queries import load, reader
 from moothall.application.views import DebateView, LoggedEvent
 from moothall.domain.debate import Debate, fold, require_event
 from moothall.domain.errors import InvalidInput, Refused
@@ -19,7 +18,6 @@ from moothall.domain.moderation import texts_of_turn
 from moothall.domain.prompts import render_again
 from moothall.domain.showing import events_shown
 from moothall.domain.terms import Shown
-from moothall.domain.texts import Bodies, TextRef
 from moothall.domain.values import Value
 
 
@@ -98,11 +96,7 @@ class History:
             turn = now.turns[query.index].event
             if turn.call is None:
                 raise Refused(f"No model was called for turn {query.index}, so it has no prompt.")
-
-            def read(refs: Iterable[TextRef]) -> Bodies:
-                return snapshot.texts(now.stream, {ref.commitment for ref in refs})
-
-            shown = turn.call.shown
+            shown, read = turn.call.shown, reader(snapshot, now.stream)
             prompt = render_again(_as_of(now, shown.as_of), turn.step, turn.seat, read, shown)
         return PromptView(
             index=turn.index,
