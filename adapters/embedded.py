@@ -88,6 +88,6 @@ class Moothall:
         try:
             await run.finished()
         except asyncio.CancelledError:
-            run.interrupted = True
+            run.interrupt()
             raise
         return await asyncio.to_thread(self.debate, run.id)

@@ -22,7 +22,7 @@ class Stopping(Unavailable):
 class News(asyncio.Event):
     """Set when there may be more to read. Clear it before you read."""
 
-    length: float = math.inf
+    length: float = 0
     """The stream's, as far as the follower knows; one who has that many events need not look."""
 
 
@@ -40,9 +40,9 @@ class Follower:
         self._stopping = False
 
     @contextmanager
-    def watching(self, stream: str | None) -> Iterator[News]:
+    def watching(self, stream: str | None, flag: News | None = None) -> Iterator[News]:
         """Of one stream, or with None of the whole log."""
-        flag = News()
+        flag = flag or News()
         self._flags[stream].add(flag)
         self._task = self._task or asyncio.create_task(self._follow(), context=Context())
         try:

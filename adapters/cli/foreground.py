@@ -26,8 +26,9 @@ def run_to_the_end(
     """Ctrl-C and SIGTERM pause the debate."""
 
     async def run(progress: Progress) -> Run:
+        loop = asyncio.get_running_loop()
         for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: hall.runner.interrupt())
+            loop.add_signal_handler(stop, hall.runner.interrupt)
         try:
             started = await start(progress)
             await started.finished()

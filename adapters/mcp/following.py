@@ -59,4 +59,4 @@ async def _relay(session: Session, run: Run, news: _News) -> None:
 
 def _interrupt(starting: "asyncio.Task[Run]") -> None:
     if not starting.cancelled() and not starting.exception():
-        starting.result().interrupted = True
+        starting.result().interrupt()

@@ -35,7 +35,7 @@ class LiveRun(Watcher):
     def stop(self) -> None:
         self.stopping = True
         if self._run:
-            self._run.interrupted = True
+            self._run.interrupt()
 
     def take_hold_of(self, run: Run) -> None:
         self._run = run

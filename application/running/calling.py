@@ -11,8 +11,9 @@ from moothall.application.handlers import Commands
 from moothall.application.log import log
 from moothall.application.ports import Store
 from moothall.application.provider_ports import Provider, ProviderFailure
-from moothall.application.queries import load, reader
-from moothall.application.running.clerk import Clerk
+from moothall.application.queries import load
+from moothall.application.running.clerks import Clerks
+from moothall.application.running.recall import Recall
 from moothall.domain import attempts, prompts
 from moothall.domain.budgets import estimate_tokens, is_known
 from moothall.domain.debate import Debate
@@ -41,8 +42,8 @@ class SeatCall:
     """Learned from refusals and shared by the run's calls, so that each is paid for once."""
     on_text: Callable[[str], None] | None
     on_change: Callable[[Debate], None]
-    clerk: Clerk
-    opened_at: str
+    clerks: Clerks
+    recall: Recall
 
     @property
     def _timeout(self) -> float:
@@ -60,7 +61,7 @@ class SeatCall:
     async def _attempt(self, number: int, deadline: float) -> float | None:
         """The seconds to wait before another attempt, or None if there is to be none."""
         settings, room = self._fitted()
-        prompt = await self.clerk.do(self.opened_at, partial(self._prompt, room))
+        prompt = await self.clerks.prompting.do(partial(self._prompt, room))
         started = time.perf_counter()
         try:
             # An SDK's own timeout bounds each read, which a trickling reply outlives.
@@ -125,7 +126,8 @@ class SeatCall:
         with self.store.reading() as snapshot:
             debate = load(snapshot, self.stream)
             attempts.require_due(debate, self.run, self.step, self.seat, self.model.name)
-            return prompts.render(debate, self.step, self.seat, reader(snapshot, self.stream), room)
+            read = self.recall.reader(snapshot, debate)
+            return prompts.render(debate, self.step, self.seat, read, room)
 
     def _named(
         self, prompt: prompts.Prompt, started: float, reply: Reply | None = None
@@ -140,4 +142,4 @@ class SeatCall:
 
     async def _record(self, decide: Callable[[Draft], None]) -> None:
         change = partial(self.commands.change, self.stream, self.actor, decide)
-        self.on_change(await self.clerk.do(self.opened_at, change))
+        self.on_change(await self.clerks.recording.do(change))

@@ -16,8 +16,9 @@ from moothall.application.ports import Store
 from moothall.application.provider_ports import Provider
 from moothall.application.queries import current
 from moothall.application.running.calling import SeatCall
-from moothall.application.running.clerk import Clerk
+from moothall.application.running.clerks import Clerks
 from moothall.application.running.ports import Watcher
+from moothall.application.running.recall import Recall
 from moothall.domain import runs
 from moothall.domain.debate import Debate
 from moothall.domain.draft import Draft
@@ -27,9 +28,6 @@ from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.engine import due_models
 from moothall.domain.terms import Actor, Model, PauseCause, Step
 
-_GLANCE_SECONDS = 0.2
-"""How often a run looks at its flags, which a signal handler or the follower may have set."""
-
 
 @dataclass
 class Drive:
@@ -37,17 +35,18 @@ class Drive:
     commands: Commands
     models: Models
     slots: Mapping[str, asyncio.Semaphore]
-    clerk: Clerk
+    clerks: Clerks
     actor: Actor
     watcher: Watcher
     news: News
-    """Set when another process may have changed the debate, as by a force close."""
+    """Set when a call ends, when the run is told to stop, and when the debate may have changed."""
     interrupted: Callable[[], bool]
     drain_by: Callable[[], float | None]
     debate: Debate
     """As last seen; at first, just after this run's start."""
     _calls: dict[tuple[Step, str], "asyncio.Task[None]"] = field(default_factory=dict)
     _windows: dict[Model, int] = field(default_factory=dict)
+    _recall: Recall = field(default_factory=Recall)
 
     async def to_the_end(self) -> None:
         """Returns when the debate has ended, paused, or is waiting for a person."""
@@ -88,15 +87,18 @@ class Drive:
                 providers = await asyncio.to_thread(self._providers, set(unasked.values()))
                 for (step, seat), model in unasked.items():
                     call = self._ask(run, step, seat, model, providers[model])
-                    self._calls[step, seat] = asyncio.create_task(call)
-            timeout = min(_GLANCE_SECONDS, deadline - clock())
-            await asyncio.wait(self._calls.values(), timeout=timeout, return_when="FIRST_COMPLETED")
+                    self._calls[step, seat] = task = asyncio.create_task(call)
+                    task.add_done_callback(lambda _: self.news.set())
+            until = min(deadline, drain_by or math.inf)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None if until == math.inf else until - clock()):
+                    await self.news.wait()
             await self._catch_up()
         return None
 
     async def _catch_up(self) -> None:
         """A call that recorded its reply has brought the debate up to date itself."""
-        behind = self.news.is_set() and self.news.length > self.debate.version
+        behind, self.news.length = self.news.length > self.debate.version, 0
         self.news.clear()
         # Forget a call only before loading, or a stale state would make it due again.
         for key in [key for key, task in self._calls.items() if task.done()]:
@@ -132,8 +134,8 @@ class Drive:
                 windows=self._windows,
                 on_text=partial(self.watcher.speaking, seat) if self.watcher.streams else None,
                 on_change=self._see,
-                clerk=self.clerk,
-                opened_at=self.debate.history[0].at,
+                clerks=self.clerks,
+                recall=self._recall,
             ).make()
 
     def _providers(self, models: set[Model]) -> dict[Model, Provider]:

@@ -14,7 +14,7 @@ from moothall.application.log import log
 from moothall.application.models import Models
 from moothall.application.ports import RunLocks, Store
 from moothall.application.queries import current
-from moothall.application.running.clerk import Clerk
+from moothall.application.running.clerks import Clerks
 from moothall.application.running.driving import Drive
 from moothall.application.running.ports import Run, Watcher
 from moothall.domain import runs
@@ -42,7 +42,7 @@ class LocalRuns:
         self._models = models
         self._locks = locks
         self._follower = follower
-        self._clerk = Clerk()
+        self._clerks = Clerks()
         self._slots: dict[str, asyncio.Semaphore] = defaultdict(
             partial(asyncio.Semaphore, concurrency)
         )
@@ -102,12 +102,15 @@ class LocalRuns:
 
     def interrupt(self) -> None:
         self._interrupted = True
+        self._tell_the_runs()
 
     def drain(self, seconds: float) -> None:
         self._drain_by = self._drain_by or time.monotonic() + seconds
+        self._tell_the_runs()
 
     async def aclose(self) -> None:
-        self._interrupted |= self._drain_by is None
+        if self._drain_by is None:
+            self.interrupt()
         self.persistent = False
         for task in self._adopted.values():
             task.cancel()
@@ -115,7 +118,12 @@ class LocalRuns:
         await asyncio.gather(*pending, return_exceptions=True)
         await self._models.aclose()
         self._slots.clear()
+        self._clerks = Clerks()
         self._interrupted, self._drain_by = False, None
+
+    def _tell_the_runs(self) -> None:
+        for run in self._claims:
+            run.news.set()
 
     def _adopt(self, stream: str) -> None:
         if stream not in self._adopted:
@@ -161,7 +169,7 @@ class LocalRuns:
         self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher
     ) -> int:
         """Hold the debate for one run, and give that run's number."""
-        with self._locks.hold(run.stream), self._follower.watching(run.stream) as news:
+        with self._locks.hold(run.stream), self._follower.watching(run.stream, run.news):
             await asyncio.to_thread(self._commands.execute, command, caller)
             debate = await self._load(run.stream)
             if not self._claims[run].done():
@@ -172,10 +180,10 @@ class LocalRuns:
                 commands=self._commands,
                 models=self._models,
                 slots=self._slots,
-                clerk=self._clerk,
+                clerks=self._clerks,
                 actor=Actor(kind="runner", name=caller.actor.name, via=caller.actor.via),
                 watcher=watcher,
-                news=news,
+                news=run.news,
                 interrupted=lambda: self._interrupted or run.interrupted,
                 drain_by=lambda: self._drain_by,
                 debate=debate,

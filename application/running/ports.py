@@ -1,10 +1,11 @@
 """A run as its starter sees it, and the two things that can carry one out."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from moothall.application.commands import Caller, ResumeDebate
+from moothall.application.following import News
 from moothall.domain.chain import Envelope
 from moothall.domain.debate import Debate
 from moothall.domain.events import Event
@@ -37,9 +38,15 @@ class Run:
     hindrance: str | None = None
     """Why a run that was due did not start."""
     interrupted: bool = False
-    """Set it to cancel the calls in flight and pause the debate."""
     task: "asyncio.Task[None] | None" = None
     """None if there is nothing to wait for."""
+    news: News = field(default_factory=News)
+    """Set whenever the run has something to look at."""
+
+    def interrupt(self) -> None:
+        """Cancel the calls in flight and pause the debate."""
+        self.interrupted = True
+        self.news.set()
 
     async def finished(self) -> None:
         """Cancelling the wait leaves the run going."""

@@ -130,7 +130,7 @@ class Runner:
         return await self._local.see_through(stream)
 
     def interrupt(self) -> None:
-        """Have every run, even one just starting, cancel its calls and pause. Safe in a signal."""
+        """Have every run, even one just starting, cancel its calls and pause."""
         self._local.interrupt()
 
     def drain(self, seconds: float) -> None:

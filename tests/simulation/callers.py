@@ -86,7 +86,7 @@ class Callers:
 
     async def stop_a_run(self, _):
         if going := [run for run in self._runs if run.task and not run.task.done()]:
-            self._rng.choice(going).interrupted = True
+            self._rng.choice(going).interrupt()
             self._world.seen["request: stop a run"] += 1
 
     async def force_close(self, stream):

@@ -1,6 +1,5 @@
-"""Giving the application a schedule's clock, randomness and threads in place of the machine's."""
+"""Giving the application a schedule's clock and randomness in place of the machine's."""
 
-import asyncio
 import random
 import secrets
 import sys
@@ -14,7 +13,6 @@ from unittest.mock import patch
 from sqlalchemy import create_engine
 
 from moothall.adapters.store import sqlite
-from moothall.application.running import clerk
 
 _EPOCH = datetime(2030, 1, 1, tzinfo=UTC)
 _DIALECTS, _COMPILED = {}, {}
@@ -51,14 +49,12 @@ def simulated(scheduler, rng):
             SimpleNamespace(token_bytes=rng.randbytes, token_hex=lambda n: rng.randbytes(n).hex()),
         ),
     }
-    pool = SimpleNamespace(submit=lambda work: asyncio.get_running_loop().submit(work))
     modules = [m for name, m in sys.modules.items() if name.startswith("moothall.application.")]
     with ExitStack() as patches:
         for module in modules:
             for name, (real, stand_in) in stand_ins.items():
                 if vars(module).get(name) is real:
                     patches.enter_context(patch.object(module, name, stand_in))
-        patches.enter_context(patch.object(clerk, "ThreadPoolExecutor", lambda *_: pool))
         patches.enter_context(patch.object(sqlite, "create_engine", _engine_sharing_compiled_sql))
         # Whoever is in SQLite's way cannot move while it waits, so waiting would be in vain.
         patches.enter_context(patch.multiple(sqlite, BUSY_SECONDS=0, _SCRUB_WAIT_MS=0))
