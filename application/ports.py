@@ -236,7 +236,7 @@ class Snapshot(Protocol):
     def sealed_token(self, stream: str) -> bytes | None: ...
 
     def streams(self) -> Iterator[str]:
-        """Every stream that any table mentions."""
+        """Every stream that any table mentions, in the order in which they last changed."""
 
     def streams_holding(self, body: str) -> list[str]:
         """The streams with a text equal to this one. Reads every text."""

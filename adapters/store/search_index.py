@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from typing import Any
 
-from moothall.adapters.store.searchable import ADD_LISTING, StoredIndex, conditions, damaged_index
+from moothall.adapters.store.searchable import StoredIndex, conditions, damaged_index
 from moothall.application.ports import Listing, SearchField, SearchFilter, SearchRow
 from moothall.domain.search.relevance import WEIGHTS
 from moothall.domain.search.words import is_prefix
@@ -85,7 +85,7 @@ class FtsIndex(FieldTables, StoredIndex):
             raise
 
     def put(self, row: SearchRow) -> None:
-        ((key,),) = self._run(f"REPLACE {ADD_LISTING}", **row._asdict())
+        key = self._list(row)
         for name in WEIGHTS:
             table, old, new = f"search_{name}", self._field(name, key), row.fields.get(name)
             if old == new:

@@ -22,10 +22,6 @@ _CONDITIONS = {
     "until": "decided_at <= :until",
     "without": "stream != :without",
 }
-ADD_LISTING = (
-    "INTO searchable SELECT id, :stream, :status, :protocol, :decided_at, :synthesis "
-    "FROM events WHERE originator_id = :stream AND originator_version = :seq RETURNING position"
-)
 
 
 def conditions(only: SearchFilter, same_protocol: str) -> list[str]:
@@ -69,6 +65,17 @@ class StoredIndex(SearchIndex, ABC):
             fields = {name: held for name in WEIGHTS if (held := self._field(name, key))}
             return SearchRow._make([stream, *columns, fields])
         return None
+
+    def _list(self, row: SearchRow) -> int:
+        """One row a statement: before any that may write more, FTS5 flushes a new segment."""
+        conclusion = (
+            "SELECT id FROM events WHERE originator_id = :stream AND originator_version = :seq"
+        )
+        ((key,),) = self._run(conclusion, stream=row.stream, seq=row.seq)
+        self._run("DELETE FROM searchable WHERE stream = :stream", stream=row.stream)
+        values = ":key, :stream, :status, :protocol, :decided_at, :synthesis"
+        self._run(f"INSERT INTO searchable VALUES ({values})", key=key, **row._asdict())
+        return int(key)
 
     @abstractmethod
     def put(self, row: SearchRow) -> None: ...

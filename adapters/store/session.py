@@ -174,9 +174,13 @@ class SqlSnapshot:
         return next((sealed for _, sealed in self._rows(tables.tokens, stream)), None)
 
     def streams(self) -> Iterator[str]:
-        others = (tables.heads, tables.texts, tables.requests, tables.tokens, *tables.READ_MODELS)
-        query = union(select(tables.events.c.originator_id), *(select(t.c.stream) for t in others))
-        return (stream for (stream,) in self.scan(query.order_by("originator_id")))
+        heads = tables.heads
+        others = (heads, tables.texts, tables.requests, tables.tokens, *tables.READ_MODELS)
+        named = union(select(tables.events.c.originator_id), *(select(t.c.stream) for t in others))
+        (stream,) = named.subquery().c
+        query = select(stream).outerjoin(heads, heads.c.stream == stream)
+        in_order = query.order_by(heads.c.position.nulls_first(), stream)
+        return (stream for (stream,) in self.scan(in_order))
 
     def streams_holding(self, body: str) -> list[str]:
         texts = tables.texts.c

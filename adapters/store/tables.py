@@ -80,7 +80,6 @@ entries = Table(
     Column("seq", Integer, primary_key=True),
     Column("kind", Text, nullable=False),
     Column("doc", Text, nullable=False),
-    sqlite_with_rowid=False,
 )
 
 decisions = Table(

@@ -156,7 +156,7 @@ def test_the_log_is_read_by_position(desk, store):
         assert snapshot.log_after(1, 1) == [rows[1]]
         assert [row.hash for row in rows if row.stream == stream] == [e.hash for e in events]
         assert snapshot.head(stream) == snapshot.history(stream)[-1].hash == events[-1].hash
-        assert list(snapshot.streams()) == sorted([stream, snapshot.find("other")])
+        assert list(snapshot.streams()) == [snapshot.find("other"), stream]
         assert snapshot.streams_holding("Needle.") == [stream]
         assert snapshot.first_gap() is None
 

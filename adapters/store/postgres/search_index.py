@@ -10,7 +10,7 @@ from sqlalchemy import Connection, column, select, table, text
 from moothall.adapters.store.memory_index import MemoryIndex
 from moothall.adapters.store.postgres.scanning import scan
 from moothall.adapters.store.postgres.stems import stems_of
-from moothall.adapters.store.searchable import ADD_LISTING, StoredIndex, conditions, damaged_index
+from moothall.adapters.store.searchable import StoredIndex, conditions, damaged_index
 from moothall.application.ports import Listing, SearchField, SearchFilter, SearchRow
 from moothall.domain.search.relevance import WEIGHTS
 from moothall.domain.search.words import is_prefix
@@ -79,8 +79,7 @@ class GinIndex(StoredIndex):
         return all(self._is_sound(f"search_{name}") for name in WEIGHTS)
 
     def put(self, row: SearchRow) -> None:
-        self._run("DELETE FROM searchable WHERE stream = :stream", stream=row.stream)
-        ((key,),) = self._run(f"INSERT {ADD_LISTING}", **row._asdict())
+        key = self._list(row)
         for name in WEIGHTS:
             old, new = self._field(name, key), row.fields.get(name)
             if old and old != new:

@@ -88,7 +88,6 @@ def upgrade() -> None:
         sa.Column("seq", sa.Integer, primary_key=True),
         sa.Column("kind", sa.Text, nullable=False),
         sa.Column("doc", sa.Text, nullable=False),
-        sqlite_with_rowid=False,
     )
     op.create_table(
         "decisions",
