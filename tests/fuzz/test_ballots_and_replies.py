@@ -49,6 +49,10 @@ def test_no_approval_without_a_word_of_approval(reply):
         assert APPROVING.search(re.sub(r"[*_`\[\]]", "", reply).casefold())
 
 
+def test_each_approval_approves_until_a_doubt_is_added():
+    assert {read_ballot(approval).choice for approval in APPROVALS} == {Vote.SUPPORT}
+
+
 DOUBTS = (
     "<think>{}</think>",
     "<think>{}",

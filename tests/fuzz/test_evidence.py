@@ -28,6 +28,7 @@ def test_a_changed_bundle_is_refused(desk):
     desk.redact(turn=0)
     written, key = bundle_of(desk, withhold=[1]), key_of(desk)
     bundle = json.loads(written)
+    assert verify_bundle(as_bytes(written), key, check_signature).ok
 
     @given(st.one_of(mutated(bundle).map(json.dumps), garbled(written)))
     def check(changed):
@@ -65,6 +66,12 @@ def test_any_events_that_a_stranger_signs_get_a_report_from_replay(desk):
         assert report.events == len(envelopes) if report.ok else report.problem
 
     check()
+
+
+def test_what_is_garbled_below_is_accepted_as_it_stands():
+    """Or a reader that refused everything would pass."""
+    assert Checkpoint.read(NOTE, SIGNER.key, check_signature) == CHECKPOINT
+    assert VerifierKey.read(str(SIGNER.key)) == SIGNER.key
 
 
 @given(garbled(NOTE, NOTE.splitlines(keepends=True)))

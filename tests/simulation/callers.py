@@ -90,29 +90,37 @@ class Callers:
             self._world.seen["request: stop a run"] += 1
 
     async def force_close(self, stream):
-        await self._send(commands.ForceClose, id=stream, reason=self._words())
+        if await self._send(commands.ForceClose, id=stream, reason=self._words()):
+            self._witness.acknowledged_force_close(stream)
 
     async def delete(self, stream):
-        await self._send(commands.DeleteDebate, id=stream, reason=self._words())
+        await self._erase(self._witness.texts_of_debate(stream), commands.DeleteDebate, id=stream)
 
     async def redact_an_event(self, stream):
         """A turn by its index, and anything else by its `seq`."""
-        worded = [event for event in self._events(stream)[1:] if b'"commitment"' in event["bytes"]]
+        worded = [e for e in self._events(stream)[1:] if self._witness.texts_in(e["data"])]
         if worded:
             event = self._rng.choice(worded)
             index = event["data"].get("index")
             target = {"event": event["seq"]} if index is None else {"turn": index}
-            if await self._send(commands.Redact, id=stream, reason=self._words(), **target):
-                self._witness.acknowledged_erasure(stream, event)
+            doomed = self._witness.texts_in(event["data"])
+            await self._erase(doomed, commands.Redact, id=stream, **target)
 
     async def redact_a_section(self, stream):
-        target = self._rng.choice([{"all": True}, *({"section": name} for name in _SECTIONS)])
-        await self._send(commands.Redact, id=stream, reason=self._words(), **target)
+        if section := self._rng.choice([None, *_SECTIONS]):
+            doomed, target = self._witness.texts_of_section(stream, section), {"section": section}
+        else:
+            doomed, target = self._witness.texts_of_debate(stream), {"all": True}
+        await self._erase(doomed, commands.Redact, id=stream, **target)
 
     async def redact_matching(self, stream):
         if marks := self._witness.marks_held(stream):
             mark = self._rng.choice(marks)
-            await self._send(RedactMatching, text=mark, erase=True, reason=self._words())
+            await self._erase(self._witness.texts_with(mark), RedactMatching, text=mark, erase=True)
+
+    async def _erase(self, doomed, kind, **fields):
+        if await self._send(kind, reason=self._words(), **fields):
+            self._witness.acknowledged_erasure(doomed)
 
     async def _send(self, kind, **fields):
         """True once it is acknowledged, and False if it is refused."""

@@ -11,7 +11,7 @@ from moothall.adapters.store.session import SqlTransaction
 from moothall.application import idempotency
 from moothall.application.following import Follower
 from moothall.application.running.runner import Runner
-from moothall.domain import attempts, contributions, debate, moderation
+from moothall.domain import attempts, contributions, debate, erasure, moderation
 from moothall.domain.terms import Vote
 from simulation.callers import Callers
 from simulation.world import Broken, simulate
@@ -71,6 +71,22 @@ def erase_a_text_without_its_copies(patch):
     )
 
 
+def overlook_what_matches(patch):
+    patch(erasure.Phrase, "is_in", lambda *_: False)
+
+
+def delete_without_erasing(patch):
+    patch(moderation, "redact_all", lambda draft, reason: moderation.redact(draft, (), reason))
+
+
+def take_a_force_close_for_a_redaction(patch):
+    patch(moderation, "force_close", lambda draft, reason, _: moderation.redact(draft, (), reason))
+
+
+def trip_over_every_reply(patch):
+    patch(attempts, "_admit", lambda *_: 1 / 0)
+
+
 def skip_the_scrub(patch):
     patch(sqlite.SqliteStore, "scrub", lambda *_, **__: True)
 
@@ -112,6 +128,10 @@ STALLED = CLOSING | {"rates": {"model: stalls": 1}}
         (never_hear_of_a_force_close, STALLED, "force close: a call outlived it"),
         (skip_an_erasure, REDACTING, "erased: a stored text"),
         (erase_a_text_without_its_copies, ECHOING, "erased: a stored text"),
+        (overlook_what_matches, CALM | {"requests": (Callers.redact_matching,)}, "the target"),
+        (delete_without_erasing, CALM | {"requests": (Callers.delete,)}, "erased: the target"),
+        (take_a_force_close_for_a_redaction, CLOSING, "force close: none is on record"),
+        (trip_over_every_reply, CALM, "no crash: "),
         (skip_the_scrub, REDACTING, "erased: the database's bytes"),
         (skip_a_read_model, CALM, "verify: "),
         (misread_every_ballot, CALM, "replay: "),
@@ -125,6 +145,43 @@ def test_the_matching_invariant_catches_it(sabotage, focus, expected, monkeypatc
         seed = next((s for s in range(40) if re.search(expected, finding(s, focus))), None)
     assert seed is not None
     assert not finding(seed, focus)
+
+
+def leave_a_run_that_could_not_start(patch):
+    patch(Runner, "_recover_later", lambda _: None)
+
+
+def admit_a_replaced_models_reply(patch):
+    real = attempts.require_due
+
+    def whoever_holds_it(debate, run, step, seat, model):
+        real(debate, run, step, seat, debate.holders[seat].name)
+
+    patch(attempts, "require_due", whoever_holds_it)
+
+
+UNREADABLE = CALM | {"shape": "speed", "rates": {"store: read fails": 0.1}}
+RETRYING = {
+    "shape": "round-robin, moderated",
+    "rates": {"model: fails": 0.5},
+    "requests": (Callers.retry,),
+}
+
+
+@pytest.mark.parametrize(
+    ("fault", "seed", "focus", "expected"),
+    [
+        (leave_a_run_that_could_not_start, 7, UNREADABLE, "can end: a model is due"),
+        (admit_a_replaced_models_reply, 53, RETRYING, "replay: "),
+    ],
+)
+def test_a_seed_that_once_failed_passes_and_still_finds_its_fault(
+    fault, seed, focus, expected, monkeypatch
+):
+    """A change to the schedules can move a seed off its fault, and then it would guard nothing."""
+    assert not finding(seed, focus)
+    fault(monkeypatch.setattr)
+    assert expected in finding(seed, focus)
 
 
 def finding(seed, focus):

@@ -3,17 +3,22 @@ from functools import partial
 
 import pytest
 
-from simulation.callers import Callers
-from simulation.openings import SHAPES
+from moothall.domain.protocols.catalogue import ABOUT
+from simulation.openings import AUTOMATIC, BY_HAND, SHAPES
 from simulation.world import FAULTS, simulate
 
 BATCH = 60
+OVERRIDES = ("request: ForceClose", "request: Redact")
 
 
 @pytest.mark.parametrize("first", range(0, 4 * BATCH, BATCH))
 def test_every_promise_holds_under_faults(first):
     seen = sum((simulate(seed).seen for seed in range(first, first + BATCH)), Counter())
-    assert [fault for fault in FAULTS if not seen[fault]] == []
+    assert [fault for fault in (*FAULTS, *OVERRIDES) if not seen[fault]] == []
+
+
+def test_every_built_in_protocol_is_simulated():
+    assert {protocol for protocol, *_ in (AUTOMATIC | BY_HAND).values()} == set(ABOUT)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -28,14 +33,3 @@ def test_a_seed_gives_the_same_log_every_time():
     logs = [simulate(seed).witness.log for seed in (3, 4, 5, 3, 4, 5)]
     assert logs[:3] == logs[3:]
     assert logs[0] != logs[1]
-
-
-def test_a_run_that_the_store_kept_from_starting_is_taken_up():
-    assert simulate(7, shape="speed", rates={"store: read fails": 0.1}, requests=()).seen[
-        "store: read fails"
-    ]
-
-
-def test_a_seat_that_changes_model_during_a_call_still_replays():
-    focus = {"rates": {"model: fails": 0.5}, "requests": (Callers.retry,)}
-    assert simulate(53, shape="round-robin, moderated", **focus).seen["request: RetryTurn"]

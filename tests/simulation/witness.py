@@ -71,6 +71,26 @@ class Witness:
         bodies = self._rows("SELECT body FROM texts WHERE stream = ?", stream)
         return sorted(self.marks_in(" ".join(body for (body,) in bodies)))
 
+    def texts_with(self, mark):
+        """Commitments, as in the next three: what a redaction asked for now must take away."""
+        return {c for (c,) in self._rows("SELECT commitment FROM texts WHERE instr(body, ?)", mark)}
+
+    def texts_of_debate(self, name):
+        return {c for (c,) in self._rows("SELECT commitment FROM texts WHERE stream = ?", name)}
+
+    @staticmethod
+    def texts_in(part):
+        return set(_COMMITMENT.findall(json.dumps(part, separators=(",", ":"))))
+
+    def texts_of_section(self, name, section):
+        opened, *later = (event["data"] for event in self.streams[name].events)
+        parts = opened["brief"] | {
+            "id": opened["id"],
+            "templates": opened["protocol"],
+            "synthesis": [data.get("synthesis") for data in later],
+        }
+        return self.texts_in(parts[section])
+
     def state(self, stream):
         ((status, doc),) = self._rows("SELECT status, doc FROM states WHERE stream = ?", stream)
         return status, json.loads(doc)
@@ -82,7 +102,7 @@ class Witness:
         """Judge the commit that was just made."""
         query = "SELECT state, hash FROM events WHERE id > ? ORDER BY id"
         rows = self._rows(query, len(self.log))
-        events = [json.loads(state) | {"hash": hash_, "bytes": state} for state, hash_ in rows]
+        events = [json.loads(state) | {"hash": hash_} for state, hash_ in rows]
         if not events:
             return
         stored = {
@@ -176,9 +196,12 @@ class Witness:
         stored = any(mark in body for _, body in self._texts.values())
         self._require(stored, "nothing lost", f"the text {mark} was never stored")
 
-    def acknowledged_erasure(self, name, event):
-        named = set(_COMMITMENT.findall(event["bytes"].decode()))
-        self._require(named <= self.streams[name].erased, "erased", "the target was not erased")
+    def acknowledged_erasure(self, commitments):
+        stored = {commitment for (commitment,) in self._rows("SELECT commitment FROM texts")}
+        self._require(not commitments & stored, "erased", "the target was not erased")
+
+    def acknowledged_force_close(self, name):
+        self._require(self.streams[name].closed_at is not None, "force close", "none is on record")
 
     def scrubbed(self, head=None):
         """The files hold nothing that was erased up to that event, or by default at all."""
