@@ -1,5 +1,6 @@
 """What programs can rely on, as one fact a line. Run it to add the new facts to surface/."""
 
+import asyncio
 import inspect
 import json
 from enum import EnumType
@@ -7,11 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typer
+from mcp import Client
 
 from moothall.adapters.bootstrap import open_hall, web_app
 from moothall.adapters.cli.main import create_app
 from moothall.adapters.embedded import Moothall
-from moothall.adapters.mcp.catalogue import TOOLS
+from moothall.adapters.mcp.server import create_server
 from moothall.adapters.settings import Settings, load_settings
 
 FOLDER = Path(__file__).with_name("surface")
@@ -67,9 +69,23 @@ def _operation_facts(route, operation, named):
 
 
 def mcp():
-    for name, tool in TOOLS.items():
-        yield name
-        yield from schema_facts(name, tool.input_schema(), True)
+    """As a client is told, so that what the server stops listing counts as removed."""
+
+    async def listings():
+        async with Client(create_server(None, None)) as client:
+            return (
+                (await client.list_tools()).tools,
+                (await client.list_prompts()).prompts,
+                (await client.list_resource_templates()).resource_templates,
+            )
+
+    tools, prompts, templates = asyncio.run(listings())
+    for tool in tools:
+        yield tool.name
+        yield from schema_facts(tool.name, tool.input_schema, True)
+    for prompt in prompts:
+        yield from (f"prompt {prompt.name} takes {argument.name}" for argument in prompt.arguments)
+    yield from (f"resource {each.uri_template} is {each.mime_type}" for each in templates)
 
 
 def cli(command=None, path="moothall"):

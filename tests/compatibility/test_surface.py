@@ -1,6 +1,9 @@
 import pytest
 
 from compatibility.surface import SURFACES, recorded, schema_facts
+from moothall.adapters.cli import main
+from moothall.adapters.embedded import Moothall
+from moothall.adapters.mcp.catalogue import TOOLS
 
 
 @pytest.mark.parametrize("name", SURFACES)
@@ -22,3 +25,15 @@ def test_nothing_is_removed_and_every_addition_is_on_record(name):
 def test_a_break_takes_a_fact_away(change):
     before = {"properties": {"a": {"enum": ["x", "y"]}}}
     assert set(schema_facts("S", before, True)) - set(schema_facts("S", before | change, True))
+
+
+def test_taking_away_a_tool_a_command_or_a_method_is_seen(monkeypatch):
+    monkeypatch.delitem(TOOLS, "add_turn")
+    monkeypatch.delitem(main._COMMANDS["Read"], "search")
+    monkeypatch.delattr(Moothall, "verify")
+    for name, fact in (
+        ("mcp", "add_turn"),
+        ("cli", "moothall search --json"),
+        ("python", "Moothall.verify takes debate_id at 1"),
+    ):
+        assert fact in recorded(name) - set(SURFACES[name]())
