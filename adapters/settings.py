@@ -129,6 +129,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
     values = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
     if unknown := sorted(values.keys() - Settings.model_fields.keys()):
         raise InvalidInput(f"{place_in_toml(path, unknown[:1])}: '{unknown[0]}' is not a setting.")
+    values = {key: value for key, value in values.items() if str(value).strip()}  # as in `.env`
     # The file is also read from the folders below its own, and all of them must find one store.
     if isinstance(home := values.get("home"), str) and not home.startswith("~"):
         values["home"] = path.parent / home

@@ -51,6 +51,13 @@ def test_the_store_is_in_the_enclosing_project_else_the_users_data_folder(monkey
     assert load_settings().home.name == "moothall"
 
 
+@pytest.mark.parametrize("blank", ["", " "])
+def test_a_blank_value_in_the_file_leaves_the_default(blank):
+    Path("moothall.toml").write_text(f'home = "{blank}"\nhost = "{blank}"\ntimeout = "{blank}"')
+    s = load_settings()
+    assert (s.home, s.host, s.timeout) == (Path.cwd() / ".moothall", "127.0.0.1", None)
+
+
 def test_a_relative_home_in_the_file_is_one_store_from_every_folder(monkeypatch):
     project = Path.cwd()
     Path("moothall.toml").write_text('home = "records"')
