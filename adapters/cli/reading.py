@@ -143,7 +143,7 @@ def export_debate(
 
 
 def list_protocols(
-    name: Annotated[str | None, Argument(metavar="[NAME]", help="Print this one as TOML.")] = None,
+    name: Annotated[str | None, Argument(metavar="NAME", help="Print this one as TOML.")] = None,
     as_json: args.Json = False,
 ) -> None:
     """List the protocols, or print one as a starting point for your own."""

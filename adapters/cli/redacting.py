@@ -27,8 +27,8 @@ _FILES = {
 
 @dataclass
 class Target:
-    debate_id: Annotated[str | None, Argument(metavar="[ID]", help="The debate's id.")] = None
-    turn: Annotated[int | None, Argument(metavar="[TURN]", help="A turn's index, from 0.")] = None
+    debate_id: Annotated[str | None, Argument(metavar="ID", help="The debate's id.")] = None
+    turn: Annotated[int | None, Argument(metavar="TURN", help="A turn's index, from 0.")] = None
     event: Annotated[int | None, Option(help="Or an event's number, from `moothall log`.")] = None
     section: Annotated[str | None, Option(help=f"Or {_SECTIONS}.")] = None
     document: Annotated[int | None, Option(help="Or one context document, from 0.")] = None

@@ -18,7 +18,7 @@ def serve(
         list[str] | None, Option(metavar="NAME", help="A name that clients reach it by.")
     ] = None,
 ) -> None:
-    """Serve the APIs, the live streams and MCP over HTTP."""
+    """Serve the dashboard, the APIs, the live streams and MCP over HTTP."""
     settings = load_settings(host=host, port=port, allowed_hosts=allow_host)
     bootstrap.log_to_stderr(settings.log_level or "info")
     bootstrap.serve(settings)

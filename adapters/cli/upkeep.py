@@ -16,7 +16,7 @@ from moothall.domain.errors import InvalidInput
 
 def verify(
     debate_id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="One debate; by default all.")
+        str | None, typer.Argument(metavar="ID", help="One debate; by default all.")
     ] = None,
     checkpoint: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Prove that the log extends this one.")

@@ -164,3 +164,7 @@ def test_help_loads_no_sdk_web_framework_or_database():
     web = {"fastapi", "starlette", "uvicorn", "httpx", "httpx2"}
     databases = {"sqlalchemy", "sqlite3", "alembic", "eventsourcing", "psycopg", "procrastinate"}
     assert not modules & (sdks | web | databases)
+
+
+def test_an_optional_argument_is_bracketed_once(moothall):
+    assert "moothall redact [OPTIONS] [ID] [TURN]" in moothall("redact", "--help").stdout
