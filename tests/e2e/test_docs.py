@@ -1,13 +1,15 @@
+import os
 import re
 import shlex
 import shutil
+import subprocess
 import tomllib
 
 import pytest
 
 from moothall.domain.chain import KNOWN_TYPES
 from moothall.domain.lifecycle import diagram
-from support.command_line import ROOT
+from support.command_line import MOOTHALL, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TRANSCRIPTS = {
@@ -28,6 +30,17 @@ def test_the_commands_shown_print_what_is_shown(moothall, page):
             assert line.strip() in printed
 
 
+def test_the_shell_commands_for_proofs_run(desk, home):
+    desk.ask(models=["offline"], id="queue")
+    shutil.copytree(ROOT / "docs", "docs")
+    page = (ROOT / "docs/proofs.md").read_text("utf-8")
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
+    path = os.pathsep.join([str(MOOTHALL.parent), os.environ["PATH"]])
+    places = os.environ | {"PATH": path, "MOOTHALL_HOME": str(home)}
+    ran = subprocess.run(["sh", "-ec", script], env=places, capture_output=True, text=True)
+    assert (ran.returncode, ran.stdout.count("Authentic")) == (0, 3), ran.stderr
+
+
 def test_the_lifecycle_diagram_is_the_machines():
     assert f"```mermaid\n{diagram()}\n```" in (ROOT / "docs/architecture.md").read_text("utf-8")
 
@@ -44,8 +57,12 @@ def test_the_format_names_every_event_and_field():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for name, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
 def test_the_example_protocol_runs(desk):
