@@ -196,6 +196,7 @@ def _collect_garbage_seldom() -> None:
     """By default a busy service keeps going through the SDKs' classes, none of them garbage."""
     gc.freeze()
     gc.set_threshold(50_000)
+    gc.enable()
 
 
 @contextmanager

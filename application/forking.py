@@ -49,20 +49,20 @@ class Forker:
     ) -> Run:
         """Fork, and return once any model that is due is being asked."""
         async with self._runner.room(unless=partial(self._starts_no_run, command, caller)):
-            debate_id, fresh = await asyncio.to_thread(self._fork, command, caller)
-            return await self._runner.follow_up(debate_id, caller, watcher, unpause=fresh)
+            run, fresh = await asyncio.to_thread(self._fork, command, caller)
+            return await self._runner.follow_up(run, caller, watcher, unpause=fresh)
 
     def _starts_no_run(self, command: ForkDebate, caller: Caller) -> bool:
         with self._store.writing() as tx:
             repeat = idempotency.earlier(tx, command, caller)
             return bool(repeat) or load(tx, command.id).protocol.by_hand
 
-    def _fork(self, command: ForkDebate, caller: Caller) -> tuple[str, bool]:
-        """The fork's id, and whether it is new rather than made by an earlier, same request."""
+    def _fork(self, command: ForkDebate, caller: Caller) -> tuple[Run, bool]:
+        """The fork's run, yet to start, and whether it is new and no repeat of a request."""
         caller.require(type(command))
         with self._store.writing() as tx:
             if earlier := idempotency.earlier(tx, command, caller):
-                return id_of(tx, load(tx, earlier.stream)), False
+                return Run(id_of(tx, load(tx, earlier.stream)), earlier.stream), False
             origin, debate_id = load(tx, command.id), new_id(tx, command.new_id)
             draft = unit_of_work.begin(tx, str(uuid.uuid4()), None, caller.actor)
             fork(
@@ -87,4 +87,4 @@ class Forker:
             self._commands.enqueue(tx, draft.debate)
             idempotency.remember(tx, command, caller, draft.events)
         log.info("command", command=type(command).__name__, debate=draft.stream)
-        return debate_id, True
+        return Run(debate_id, draft.stream), True

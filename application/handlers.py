@@ -52,9 +52,9 @@ class Commands:
         caller.require(type(command))
         with self._store.writing() as tx:
             earlier = _repeated(tx, command, caller)
-            receipt, stream = (earlier, None) if earlier else self._carry_out(tx, command, caller)
-        if stream:
-            log.info("command", command=type(command).__name__, debate=stream)
+            receipt = earlier or self._carry_out(tx, command, caller)
+        if not earlier:
+            log.info("command", command=type(command).__name__, debate=receipt.stream)
         if isinstance(command, _ERASURES):
             return receipt.model_copy(update=dict(self._sweeper.sweep_for(caller)))
         if isinstance(command, commands.ForceClose):
@@ -84,7 +84,7 @@ class Commands:
         if self._queue and runs.needs_a_runner(debate):
             self._queue.add(tx, debate.stream)
 
-    def _carry_out(self, tx: Transaction, command: Command, caller: Caller) -> tuple[Receipt, str]:
+    def _carry_out(self, tx: Transaction, command: Command, caller: Caller) -> Receipt:
         if isinstance(command, commands.OpenDebate):
             draft, debate_id = self._convener.open(tx, command, caller)
         else:
@@ -106,7 +106,7 @@ class Commands:
         idempotency.remember(tx, command, caller, draft.events)
         now = unit_of_work.save(tx, draft, debate_id)
         self.enqueue(tx, draft.debate)
-        return _receipt(command, debate_id, draft.debate, draft.events, now), draft.stream
+        return _receipt(command, debate_id, draft.debate, draft.events, now)
 
 
 def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
@@ -180,6 +180,7 @@ def _receipt(
         warnings = cognition.check_synthesis(command.synthesis, strict=strict)
     return Receipt(
         id=debate.stream if debate.opened.id.commitment in debate.erased else debate_id,
+        stream=debate.stream,
         **now,
         turn_index=first.index if isinstance(first, TurnRecorded) else None,
         first_hash=written[0].hash,

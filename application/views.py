@@ -40,6 +40,7 @@ class FileOutcome(Value):
 
 class Receipt(Value):
     id: str
+    stream: str = Field(description="The debate's UUID, which still finds it if its id is erased.")
     status: Status
     version: int
     head: str = Field(description="The hash of the debate's last event.")

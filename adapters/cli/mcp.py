@@ -1,5 +1,7 @@
 """`mcp`."""
 
+import gc
+
 from moothall.adapters import bootstrap
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.formats.debate_hall.folders import state_folder
@@ -11,6 +13,7 @@ from moothall.domain.errors import MoothallError
 
 def mcp() -> None:
     """Serve MCP on standard input and output, in place of debate-hall-mcp."""
+    gc.disable()  # until it serves: a client waits for the imports, and they leave no garbage
     caller = Caller(args.caller().actor.model_copy(update={"kind": "client", "via": "mcp"}))
     with args.open_hall() as hall:
         for problem in _import_new_threads(hall, caller):

@@ -84,6 +84,10 @@ class LocalRuns:
     async def adopt(self, stream: str) -> None:
         self._adopt(stream)
 
+    def try_later(self, stream: str) -> None:
+        if self.persistent:
+            self._adopt(stream)
+
     async def see_through(self, stream: str) -> bool:
         """Run it until it needs no runner, outlasting a lost store. False if drained first."""
         wait = _FIRST_WAIT_SECONDS
@@ -151,8 +155,8 @@ class LocalRuns:
         if error and claim.done():
             log.error("run_failed", debate=run.stream, error=type(error).__name__)
         never_began = error is not None and not (claim.done() or isinstance(error, Conflict))
-        if self.persistent and (isinstance(error, Unavailable) or (never_began and automatic)):
-            self._adopt(run.stream)
+        if isinstance(error, Unavailable) or (never_began and automatic):
+            self.try_later(run.stream)
 
     async def _run(self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher) -> None:
         number = await self._drive(run, command, caller, watcher)

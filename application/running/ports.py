@@ -66,5 +66,8 @@ class Dispatch(Protocol):
     async def adopt(self, stream: str) -> None:
         """See that a debate that nobody may be running gets to its end."""
 
+    def try_later(self, stream: str) -> None:
+        """The store failed between a command and the run that it left due."""
+
     async def backlog(self) -> int:
         """The debates that are running or waiting to."""

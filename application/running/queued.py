@@ -58,6 +58,9 @@ class QueuedRuns:
 
         await asyncio.to_thread(enqueue)
 
+    def try_later(self, stream: str) -> None:
+        """The command queued its run, so a worker will."""
+
     async def _wait(self, debate: Debate, watcher: Watcher) -> None:
         """Until the workers have done all they can, or this server is stopping."""
         while True:

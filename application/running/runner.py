@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
-from contextvars import Context
 from functools import partial
 
 from pydantic_core import from_json
@@ -29,7 +28,6 @@ from moothall.domain.lifecycle import Status
 
 _PAGE = 500
 _LET_GO_SECONDS = 0.05
-_LOOK_AGAIN_SECONDS = 1
 
 
 class Runner:
@@ -50,7 +48,6 @@ class Runner:
         self._limit = limit
         self._admitted = 0
         """Commands that were given room, and whose runs the backlog may not count yet."""
-        self._recovery: asyncio.Task[None] | None = None
 
     @property
     def running(self) -> int:
@@ -67,8 +64,8 @@ class Runner:
         """Open or take over a debate, and return once its run is under way."""
         if isinstance(command, OpenDebate):
             return (await self.execute(command, caller, watcher))[1]
-        if await asyncio.to_thread(self._commands.repeated, command, caller):
-            return await self.follow_up(command.id, caller, watcher)
+        if earlier := await asyncio.to_thread(self._commands.repeated, command, caller):
+            return await self.follow_up(Run(earlier.id, earlier.stream), caller, watcher)
         debate = await asyncio.to_thread(current, self._store, command.id)
         async with self.room():
             run = Run(command.id, debate.stream)
@@ -100,23 +97,22 @@ class Runner:
             self._admitted -= not full
 
     async def follow_up(
-        self, debate_id: str, caller: Caller, watcher: Watcher | None, *, unpause: bool = False
+        self, run: Run, caller: Caller, watcher: Watcher | None, *, unpause: bool = False
     ) -> Run:
         """See that any model due to speak is asked."""
         caller, watcher = Caller(caller.actor), watcher or Watcher()
         try:
             while True:
-                debate = await asyncio.to_thread(current, self._store, debate_id)
-                run = Run(debate_id, debate.stream)
+                debate = await asyncio.to_thread(current, self._store, run.stream)
                 if not (unpause and debate.status is Status.PAUSED):
                     return await self._dispatch.carry_on(run, debate, caller, watcher)
                 with suppress(Conflict):  # the run that paused it has yet to let go
-                    return await self._dispatch.resume(run, CarryOn(id=debate_id), caller, watcher)
+                    return await self._dispatch.resume(run, CarryOn(id=run.id), caller, watcher)
                 await asyncio.sleep(_LET_GO_SECONDS)
         except MoothallError as error:  # the command itself is done, and must be acknowledged
-            if isinstance(error, Unavailable) and self._local.persistent:
-                self._recover_later()
-            return Run(debate_id, hindrance=f"The run could not start: {error}")
+            if isinstance(error, Unavailable):
+                self._dispatch.try_later(run.stream)
+            return Run(run.id, hindrance=f"The run could not start: {error}")
 
     async def recover(self) -> None:
         """Start serving: take up every run that a crash or a drain left unfinished."""
@@ -141,22 +137,7 @@ class Runner:
 
     async def aclose(self) -> None:
         """Wait for a drain to end; without one, pause every debate that this process runs."""
-        if self._recovery:
-            self._recovery.cancel()
         await self._local.aclose()
-
-    def _recover_later(self) -> None:
-        """The store failed between a command and its run, and no run exists to try again."""
-
-        async def once_the_store_works() -> None:
-            while True:
-                await asyncio.sleep(_LOOK_AGAIN_SECONDS)
-                with suppress(Unavailable):
-                    return await self.recover()
-
-        if self._recovery:  # it may have looked already
-            self._recovery.cancel()
-        self._recovery = asyncio.create_task(once_the_store_works(), context=Context())
 
     async def _execute(
         self, command: Command, caller: Caller, watcher: Watcher | None
@@ -165,7 +146,9 @@ class Runner:
         retrying = isinstance(command, RetryTurn)
         if not (retrying or (receipt.next and receipt.next.by_model)):
             return receipt, Run(receipt.id)
-        run = await self.follow_up(receipt.id, caller, watcher, unpause=retrying)
+        run = await self.follow_up(
+            Run(receipt.id, receipt.stream), caller, watcher, unpause=retrying
+        )
         warnings = [*receipt.warnings, *filter(None, [run.hindrance])]
         return receipt.model_copy(update={"warnings": warnings}), run
 

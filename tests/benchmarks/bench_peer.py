@@ -78,7 +78,7 @@ def report(work, times, against, *, faster=None, within=None):
             f"{theirs / ours:.2f} times faster (at least {faster})",
         )
     else:
-        met, ratio = ours / theirs <= (within or ours), f"{ours / theirs:.3g} times as long"
+        met, ratio = not within or ours / theirs <= within, f"{ours / theirs:.3g} times as long"
         ratio += f" (at most {within})" if within else ""
     print(f"{work}: {ours:.2f} ms against {theirs:.2f} ms, {ratio}{'' if met else ' MISSED'}")
     return met

@@ -84,6 +84,28 @@ def test_a_full_queue_is_refused_with_retry_after_and_changes_nothing(moothall, 
     wait_until(lambda: api.post("OpenDebate", json=COUNCIL).status_code == 200)
 
 
+def test_a_burst_fills_the_queue_exactly(moothall, server):
+    server.script = lambda request: HANG
+    api = Api(moothall, MOOTHALL_QUEUE_LIMIT="12")
+    with ThreadPoolExecutor(16) as pool:
+        answers = pool.map(lambda _: api.post("OpenDebate", json=COUNCIL), range(16))
+        assert Counter(answer.status_code for answer in answers) == {200: 12, 429: 4}
+
+
+def test_a_retry_needs_a_place_in_the_queue(moothall, server):
+    api = Api(moothall, MOOTHALL_QUEUE_LIMIT="1")
+    server.script = lambda request: error(400)
+    paused = api("Ask", id="paused", **COUNCIL | {"protocol": "round-robin"})
+    server.script = lambda request: HANG
+    wait_until(lambda: api.post("OpenDebate", json={"id": "d", **COUNCIL}).is_success)
+    retry = {"id": "paused", "seat": paused["failures"][0]["seat"]}
+    assert api.post("RetryTurn", json=retry).status_code == 429
+    assert api("GetDebate", id="paused") == paused
+
+    api("ForceClose", id="d", reason="room")
+    wait_until(lambda: api.post("RetryTurn", json=retry).is_success)
+
+
 def test_a_force_close_from_another_process_hangs_up_and_no_turn_follows(api, server, home):
     server.script = lambda request: HANG
     api("OpenDebate", id="d", **COUNCIL)

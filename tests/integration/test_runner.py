@@ -112,6 +112,17 @@ def test_a_reply_to_a_prompt_with_since_erased_text_is_refused_and_asked_again(d
     assert [request.seat for request in server.asked("speech")] == ["Wind", "Wall", "Wall", "Door"]
 
 
+def test_a_text_that_the_run_has_read_is_not_shown_again_once_erased(desk, server):
+    def script(request):
+        if "hunter2" in request.user and request.seat == "Door":
+            desk.redact(document=0)
+
+    server.script = script
+    desk.ask(protocol="dialectic", context=[{"text": "The password is hunter2."}])
+    shown = [(request.seat, "hunter2" in request.user) for request in server.asked("speech")]
+    assert shown == [("Wind", True), ("Wall", True), ("Door", True), ("Door", False)]
+
+
 def test_a_reply_from_an_older_run_is_refused(desk, server):
     def script(request):
         desk.do(ResumeDebate)

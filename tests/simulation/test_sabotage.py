@@ -10,6 +10,7 @@ from moothall.adapters.store import sqlite
 from moothall.adapters.store.session import SqlTransaction
 from moothall.application import idempotency
 from moothall.application.following import Follower
+from moothall.application.running.local import LocalRuns
 from moothall.application.running.runner import Runner
 from moothall.domain import attempts, contributions, debate, erasure, moderation
 from moothall.domain.terms import Vote
@@ -148,7 +149,7 @@ def test_the_matching_invariant_catches_it(sabotage, focus, expected, monkeypatc
 
 
 def leave_a_run_that_could_not_start(patch):
-    patch(Runner, "_recover_later", lambda _: None)
+    patch(LocalRuns, "try_later", lambda *_: None)
 
 
 def admit_a_replaced_models_reply(patch):
