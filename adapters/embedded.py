@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from contextlib import aclosing
 from pathlib import Path
 from typing import Self
 
@@ -75,10 +76,8 @@ class Moothall:
 
     def _run_alone(self, command: Ask | ResumeDebate) -> DebateView:
         async def on_its_own_loop() -> DebateView:
-            try:
+            async with aclosing(self._hall.runner):
                 return await self._run(command)
-            finally:
-                await self._hall.runner.aclose()
 
         with self._alone:
             return asyncio.run(on_its_own_loop())

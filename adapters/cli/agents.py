@@ -4,6 +4,7 @@ import asyncio
 import getpass
 import os
 import sys
+from contextlib import aclosing
 from typing import Annotated
 
 import typer
@@ -141,10 +142,8 @@ def ping(
 
 
 async def _ping(hall: Hall, query: messages.PingAgent) -> messages.Ping:
-    try:
+    async with aclosing(hall.runner):
         return await hall.agents.ping(query, args.caller())
-    finally:
-        await hall.runner.aclose()
 
 
 def _token(given: str | None, variable: str | None, from_stdin: bool) -> str | None:

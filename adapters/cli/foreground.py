@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 
 import typer
 
@@ -28,12 +29,10 @@ def run_to_the_end(
     async def run(progress: Progress) -> Run:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: hall.runner.interrupt())
-        try:
+        async with aclosing(hall.runner):
             started = await start(progress)
             await started.finished()
             return started
-        finally:
-            await hall.runner.aclose()
 
     with Progress(stream) as progress:
         return asyncio.run(run(progress))

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable
+from contextlib import aclosing
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -81,11 +82,12 @@ def create_server(hall: Hall, caller_of: Callable[[Any], Caller]) -> Server[Any]
 async def serve_on_stdio(hall: Hall, caller: Caller) -> None:
     server = create_server(hall, lambda _: caller)
     server.middleware.clear()  # only the SDK's tracing, for which no exporter is ever set up
-    try:
-        async with standard_pipes() as wire, stdio_server(wire, wire) as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
-    finally:
-        await hall.runner.aclose()
+    async with (
+        aclosing(hall.runner),
+        standard_pipes() as wire,
+        stdio_server(wire, wire) as (incoming, outgoing),
+    ):
+        await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 def _describe(tool: type[Tool]) -> types.Tool:

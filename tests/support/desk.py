@@ -3,7 +3,7 @@
 import asyncio
 import re
 import sqlite3
-from contextlib import closing, contextmanager, suppress
+from contextlib import aclosing, closing, contextmanager, suppress
 
 from moothall.adapters.bootstrap import open_hall
 from moothall.adapters.settings import load_settings
@@ -57,12 +57,10 @@ class Desk:
 
     def run(self, command):
         async def to_the_end():
-            try:
+            async with aclosing(self.hall.runner):
                 run = await self.hall.runner.start(command, Caller(ACTOR))
                 await run.finished()
                 return run.id
-            finally:
-                await self.hall.runner.aclose()
 
         return self.show(asyncio.run(to_the_end()))
 
