@@ -11,7 +11,7 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli import flags, foreground, terminal
 from moothall.adapters.cli.proofs import print_scope
 from moothall.adapters.cli.terminal import console, print_json, say
-from moothall.adapters.formats.bundle import open_bundle
+from moothall.adapters.formats.bundle import replay_bundle_file
 from moothall.adapters.formats.comparison import parting_line, side_by_side
 from moothall.adapters.formats.phrases import OFFLINE_NOTICE, counted, forked_notice
 from moothall.adapters.formats.styled import safe
@@ -22,7 +22,6 @@ from moothall.application.inputs import parse
 from moothall.domain.errors import InvalidInput
 from moothall.domain.lifecycle import Status
 from moothall.domain.replay import Report
-from moothall.domain.replay import replay as replay_events
 
 
 def replay(
@@ -37,9 +36,8 @@ def replay(
     if (debate_id is None) == (bundle is None) or (key and not bundle):
         raise InvalidInput("Give either an ID, or --bundle and optionally its --key.")
     if bundle:
-        opened = open_bundle(bundle, key)
-        report = replay_events(opened.envelopes, opened.bodies, frozenset(opened.withheld))
-        if not opened.authentic:
+        report = replay_bundle_file(bundle, key)
+        if key is None:
             say("No --key was given, so anyone could have made this bundle.", "yellow", stderr=True)
     else:
         with args.open_hall() as hall:

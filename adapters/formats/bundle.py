@@ -6,15 +6,15 @@ from moothall.adapters.files import unreadable
 from moothall.adapters.store.ed25519 import check_signature
 from moothall.application.audit.bundles import verify_bundle
 from moothall.application.audit.notary_messages import BundleFinding
+from moothall.application.bundle_replay import replay_bundle
 from moothall.domain.errors import Damaged
 from moothall.domain.proofs.bundle import MAX_BUNDLE_BYTES
-from moothall.domain.proofs.checking import OpenedBundle, check_bundle
 from moothall.domain.proofs.checkpoints import MAX_CHECKPOINT_BYTES
+from moothall.domain.replay import Report
 
 
-def open_bundle(path: Path, key: str | None) -> OpenedBundle:
-    """Raises Damaged unless it is intact and, if a key is given, signed by that key."""
-    return check_bundle(_read(path, MAX_BUNDLE_BYTES), key, check_signature)
+def replay_bundle_file(path: Path, key: str | None) -> Report:
+    return replay_bundle(_read(path, MAX_BUNDLE_BYTES), key, check_signature)
 
 
 def verify_bundle_file(path: Path, key: str | None) -> BundleFinding:

@@ -23,6 +23,8 @@ def test_an_outsider_checks_a_checkpoint_and_a_bundle(desk, moothall, tmp_path):
     assert "Withheld by the exporter: 1 text, turn 0." in printed
     assert not moothall.json("verify", "--bundle", "b.json", expect=4, **away)["authentic"]
     assert "FAILED" in moothall("verify", "--bundle", "note", expect=1, **away).stdout
+    replayed = moothall("replay", "--bundle", "b.json", **away)
+    assert ("rules were kept" in replayed.stdout, "No --key" in replayed.stderr) == (True, True)
     assert not (tmp_path / "none").exists()
     subprocess.run([sys.executable, SCRIPT, "b.json", "--key", key], check=True)
 

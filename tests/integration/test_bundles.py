@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from moothall.adapters.formats.bundle import open_bundle, verify_bundle_file
+from moothall.adapters.formats.bundle import replay_bundle_file, verify_bundle_file
+from moothall.adapters.store.ed25519 import check_signature
 from moothall.domain.errors import Damaged, InvalidInput
 from moothall.domain.proofs.bundle import MAX_BUNDLE_BYTES
+from moothall.domain.proofs.checking import check_bundle
 from support.desk import Desk
 from support.proofs import bundle_of, key_of, second_verifier
 
@@ -99,7 +101,7 @@ def test_a_withheld_turn_takes_its_whole_family(desk):
     desk.ask()
     turn = desk.events("turn.recorded")[0].data
     assert exits(bundle_of(desk, withhold=[0]), key_of(desk)) == (0, 0)
-    opened = open_bundle(FILE, key_of(desk))
+    opened = check_bundle(FILE.read_bytes(), key_of(desk), check_signature)
     assert {turn["speech"]["commitment"], turn["raw"]["commitment"]} <= opened.withheld
     assert not opened.withheld & opened.bodies.keys()
     assert verify_bundle_file(FILE, None).withheld_turns == (0,)
@@ -128,5 +130,5 @@ def test_a_malformed_bundle_gets_a_clear_refusal(bundle):
     for name, (spoil, message) in MALFORMED.items():
         assert exits(spoil(bundle), None) == (1, 1), name
         with pytest.raises(Damaged, match=message):
-            open_bundle(FILE, None)
+            replay_bundle_file(FILE, None)
     FILE.unlink()
