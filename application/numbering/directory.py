@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from moothall.application.agents.messages import AgentView
 from moothall.application.agents.projection import agent_fields, agent_row
-from moothall.application.numbering.minutes import Minutes, Speaker, Speakers, words_of
+from moothall.application.commands import RetryTurn
+from moothall.application.numbering.minutes import Minutes, words_of
+from moothall.application.numbering.outline import Outline, outline_of
 from moothall.application.numbering.ports import Serial
 from moothall.application.numbering.projection import catch_up
 from moothall.application.ports import Snapshot, Store
 from moothall.application.queries import current, from_read_models, load
 from moothall.domain.debate import Debate, fold
-from moothall.domain.errors import InvalidInput, NotFound
-from moothall.domain.events import AttemptFailed
-from moothall.domain.lifecycle import Status
-from moothall.domain.protocols.round_robin import SCRIBE
+from moothall.domain.errors import Conflict, InvalidInput, NotFound
+from moothall.domain.runs import missed_turns
 
 
 class NumberedAgent(AgentView):
@@ -23,21 +23,24 @@ class NumberedAgent(AgentView):
 
 
 @dataclass(frozen=True)
-class NumberedDebate:
+class ListedDebate:
     number: int
-    debate: Debate
-    speakers: dict[str, Speaker]
-    """By seat, in the protocol's order, with no scribe."""
+    outline: Outline
     topic: str
     language: str | None
     summary: str
     last_failure: str | None
-    """A debater's, if the debate is paused."""
+
+
+@dataclass(frozen=True)
+class NumberedDebate(ListedDebate):
+    debate: Debate
 
 
 class Directory:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._outlines: dict[str, Outline] = {}
 
     def agents(self) -> list[NumberedAgent]:
         """Those not removed, newest first."""
@@ -61,13 +64,13 @@ class Directory:
         with self._reading() as snapshot:
             return snapshot.numbers.of_stream(stream, limit=1)[0].number
 
-    def debates(self) -> list[NumberedDebate]:
-        """Those not deleted, by number."""
+    def debates(self) -> list[ListedDebate]:
+        """Those not deleted, by number. A debate's events are read again only if it has grown."""
         with self._reading() as snapshot:
             numbers = snapshot.numbers
             serials = numbers.between("debate", 1, numbers.last("debate"))
-            loaded = ((serial, load(snapshot, serial.stream)) for serial in serials)
-            return [_described(snapshot, s, d) for s, d in loaded if not d.deleted]
+            outlined = ((serial, self._outline(snapshot, serial.stream)) for serial in serials)
+            return [_listed(snapshot, s, outline) for s, outline in outlined if not outline.deleted]
 
     def debate(self, number: int) -> NumberedDebate:
         with self._reading() as snapshot:
@@ -96,6 +99,23 @@ class Directory:
             raise InvalidInput(f"This debate has no turn with the id {after}.")
         return Minutes(self._store, serial.seq)
 
+    def retry_of(self, debate_number: int, agent_number: int) -> RetryTurn:
+        """The command that asks the agent, as it is set up now, for its latest failed turn."""
+        found, agent = self.debate(debate_number), self.agent(agent_number)
+        own = {seat for seat, by in found.outline.speakers.items() if by.stream == agent.stream}
+        if not own:
+            raise Conflict("That agent takes no part in this debate.")
+        missed = [seat for _, seat in missed_turns(found.debate) if seat in own]
+        if not missed:
+            raise Conflict("That agent has no failed turn to retry.")
+        return RetryTurn(id=found.debate.stream, seat=missed[-1], model=agent.stream)
+
+    def _outline(self, snapshot: Snapshot, stream: str) -> Outline:
+        outline = self._outlines.get(stream)
+        if outline is None or outline.head != snapshot.head(stream):
+            outline = self._outlines[stream] = outline_of(snapshot, load(snapshot, stream))
+        return outline
+
     @contextmanager
     def _reading(self) -> Iterator[Snapshot]:
         catch_up(self._store)
@@ -103,29 +123,19 @@ class Directory:
             yield snapshot
 
 
-def _described(snapshot: Snapshot, serial: Serial, debate: Debate) -> NumberedDebate:
-    brief, summary, failure = debate.opened.brief, [], None
-    if debate.conclusion and not debate.force_close:
-        ending = debate.conclusion.event
-        assembled = ending.record.summary if ending.record else ()
-        summary = [ending.synthesis] if ending.synthesis else [*assembled]
-    if debate.status is Status.PAUSED:
-        failures = (e.event for e in reversed(debate.history) if isinstance(e.event, AttemptFailed))
-        failure = next(
-            (f.message for f in failures if debate.phase_of(f.step).quorum != "none"), None
-        )
-    topic, language, cause, *pieces = words_of(
-        snapshot, debate, [brief.topic, brief.language, failure, *summary]
-    )
-    seated = Speakers().at(snapshot, debate, debate.version)
-    return NumberedDebate(
+def _listed(snapshot: Snapshot, serial: Serial, outline: Outline) -> ListedDebate:
+    refs = [outline.brief.topic, outline.brief.language, outline.last_failure, *outline.summary]
+    topic, language, cause, *pieces = words_of(snapshot, outline.stream, refs)
+    return ListedDebate(
         number=serial.number,
-        debate=debate,
-        speakers={
-            seat: seated[seat] for seat in debate.holders if seat in seated and seat != SCRIBE
-        },
+        outline=outline,
         topic=topic,
         language=language or None,
         summary="\n\n".join(pieces),
         last_failure=cause or None,
     )
+
+
+def _described(snapshot: Snapshot, serial: Serial, debate: Debate) -> NumberedDebate:
+    listed = _listed(snapshot, serial, outline_of(snapshot, debate))
+    return NumberedDebate(**vars(listed), debate=debate)

@@ -93,7 +93,7 @@ class Minutes:
             speaker=seated.get(event.seat) or Speaker(0, "", event.seat),
             seat=event.seat,
             phase=event.step.phase,
-            words=words_of(snapshot, debate, [text])[0],
+            words=words_of(snapshot, debate.stream, [text])[0],
             fault=event.fault if isinstance(event, events.AttemptFailed) else None,
             retried=self._retrying,
             retold=retold,
@@ -102,9 +102,9 @@ class Minutes:
         )
 
 
-def words_of(snapshot: Snapshot, debate: Debate, refs: Sequence[TextRef | None]) -> list[str]:
-    """Empty for None. `debate` may be older than a redaction that the snapshot has seen."""
-    bodies = snapshot.texts(debate.stream, [ref.commitment for ref in refs if ref])
+def words_of(snapshot: Snapshot, stream: str, refs: Sequence[TextRef | None]) -> list[str]:
+    """Empty for None. The refs may be older than a redaction that the snapshot has seen."""
+    bodies = snapshot.texts(stream, [ref.commitment for ref in refs if ref])
     return [bodies.get(ref.commitment, ERASED) if ref else "" for ref in refs]
 
 

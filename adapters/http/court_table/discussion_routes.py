@@ -26,8 +26,7 @@ from moothall.application.inputs import parse
 from moothall.application.numbering.directory import NumberedAgent
 from moothall.domain.errors import Conflict, InvalidInput, NotFound, Refused
 from moothall.domain.lifecycle import Status
-from moothall.domain.protocols.round_robin import MODERATOR, SCRIBE
-from moothall.domain.runs import missed_turns
+from moothall.domain.protocols.round_robin import MODERATOR
 
 router = resource("discussions")
 
@@ -77,7 +76,7 @@ async def retry_agent(
     number: Id, agent: Annotated[Integer, Path(alias="agentId")], hall: TheHall, caller: TheCaller
 ) -> Done:
     """Ask the agent, as it is set up now, for its latest failed turn. Answers after the call."""
-    command = await asyncio.to_thread(_retrying, hall, number, agent)
+    command = await asyncio.to_thread(hall.directory.retry_of, number, agent)
     try:
         receipt, _ = await hall.runner.execute(command, caller)
     except Refused as refusal:
@@ -101,16 +100,14 @@ def stream_discussion(
     return event_stream(request, frames_of(hall, found, minutes))
 
 
-def _opening(hall: Hall, form: DiscussionForm) -> commands.OpenDebate:
+def _opening(hall: Hall, form: DiscussionForm) -> commands.Ask:
     debaters = [_referred_to(hall, "agent_ids", number) for number in form.agent_ids]
     members = seats_for([shown_name(agent.name) for agent in debaters])
     seats = dict(zip(members, debaters, strict=True))
-    if form.moderator_id is None:
-        seats[SCRIBE] = debaters[0]
-    else:
+    if form.moderator_id is not None:
         seats[MODERATOR] = _referred_to(hall, "moderator_id", form.moderator_id)
     return parse(
-        commands.OpenDebate,
+        commands.Ask,
         topic=form.topic,
         language=form.language,
         protocol="round-robin",
@@ -127,14 +124,3 @@ def _referred_to(hall: Hall, field: str, number: int) -> NumberedAgent:
         return hall.directory.agent(number)
     except NotFound as error:
         raise InvalidInput(f"`{field}` is not valid. {error}") from None
-
-
-def _retrying(hall: Hall, number: int, agent_number: int) -> commands.RetryTurn:
-    found, agent = hall.directory.debate(number), hall.directory.agent(agent_number)
-    own = {seat for seat, speaker in found.speakers.items() if speaker.stream == agent.stream}
-    if not own:
-        raise Conflict("That agent takes no part in this discussion.")
-    missed = [seat for _, seat in missed_turns(found.debate) if seat in own]
-    if not missed:
-        raise Conflict("That agent has no failed turn to retry.")
-    return commands.RetryTurn(id=found.debate.stream, seat=missed[-1], model=agent.stream)

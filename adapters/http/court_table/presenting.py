@@ -5,9 +5,9 @@ import math
 from moothall.adapters.formats.court_table import vocabulary
 from moothall.adapters.http.court_table.shapes import Agent, Discussion, DiscussionLog
 from moothall.application.agents.messages import AgentView
-from moothall.application.numbering.directory import NumberedDebate
+from moothall.application.numbering.directory import ListedDebate
 from moothall.application.numbering.minutes import Minute
-from moothall.domain.debate import Debate
+from moothall.application.numbering.outline import Outline
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.round_robin import MODERATOR
 from moothall.domain.terms import CallSettings, Fault, PauseCause
@@ -37,35 +37,35 @@ def agent_of(number: int, agent: AgentView) -> Agent:
     )
 
 
-def discussion_of(found: NumberedDebate) -> Discussion:
-    debate, moderator = found.debate, found.speakers.get(MODERATOR)
-    created_at, updated_at = _times(debate)
+def discussion_of(found: ListedDebate) -> Discussion:
+    outline, speakers = found.outline, found.outline.speakers
+    moderator = speakers.get(MODERATOR)
     return Discussion(
         id=found.number,
         topic=found.topic,
         final_summary=found.summary,
-        status=_STATUSES.get(debate.status, "completed"),
-        stopped=debate.status is Status.FORCE_CLOSED,
+        status=_STATUSES.get(outline.status, "completed"),
+        stopped=outline.status is Status.FORCE_CLOSED,
         error=_reason(found),
-        agent_ids=[speaker.number for seat, speaker in found.speakers.items() if seat != MODERATOR],
+        agent_ids=[speaker.number for seat, speaker in speakers.items() if seat != MODERATOR],
         moderator_id=moderator.number if moderator else None,
-        max_rounds=debate.protocol.rounds,
+        max_rounds=outline.rounds,
         language=found.language or "",
-        max_char_limit=_char_limit(debate),
-        debate_id=debate.stream,
-        created_at=created_at,
-        updated_at=updated_at,
+        max_char_limit=_char_limit(outline),
+        debate_id=outline.stream,
+        created_at=outline.began_at,
+        updated_at=outline.updated_at,
     )
 
 
-def log_of(found: NumberedDebate, minute: Minute) -> DiscussionLog:
+def log_of(found: ListedDebate, minute: Minute) -> DiscussionLog:
     failed = "timeout" if minute.fault is Fault.TIMEOUT else "error"
     return DiscussionLog(
         id=minute.number,
         discussion_id=found.number,
         agent_id=minute.speaker.number,
         agent_name=vocabulary.shown_name(minute.speaker.name),
-        content=_content(minute, _char_limit(found.debate)),
+        content=_content(minute, _char_limit(found.outline)),
         status=failed if minute.fault else "success",
         response_time=minute.latency_ms,
         is_moderator=minute.seat == MODERATOR,
@@ -89,24 +89,13 @@ def _content(minute: Minute, limit: int) -> str:
     return prefix + cut_at_word(minute.words, max(limit - len(prefix), 1))
 
 
-def _char_limit(debate: Debate) -> int:
-    return debate.opened.limits.chars or MAX_TEXT_CHARS
+def _char_limit(outline: Outline) -> int:
+    return outline.limits.chars or MAX_TEXT_CHARS
 
 
-def _reason(found: NumberedDebate) -> str | None:
-    if (pause := found.debate.pause) is None:
+def _reason(found: ListedDebate) -> str | None:
+    if (cause := found.outline.pause) is None:
         return None
-    if pause.cause is PauseCause.NO_QUORUM and found.last_failure:
-        return f"{_CAUSES[pause.cause]} The last failure: {found.last_failure}"
-    return _CAUSES[pause.cause]
-
-
-def _times(debate: Debate) -> tuple[str, str]:
-    """An import's own time says nothing of when the debate took place."""
-    first, last = debate.history[0].at, debate.history[-1].at
-    if debate.imported is None:
-        return first, last
-    imported = debate.imported.event
-    began = imported.began_at or first
-    ended = imported.timings[-1].at if imported.timings else began
-    return began, ended if last == first else last
+    if cause is PauseCause.NO_QUORUM and found.last_failure:
+        return f"{_CAUSES[cause]} The last failure: {found.last_failure}"
+    return _CAUSES[cause]
