@@ -7,7 +7,7 @@ from pydantic import Field
 
 from moothall.application.inputs import Query
 from moothall.application.models import Models
-from moothall.application.ports import StateRow, Store
+from moothall.application.ports import Snapshot, StateRow, Store
 from moothall.application.presenting import summary_view
 from moothall.application.queries import GetDebate, from_read_models, load, reader
 from moothall.application.views import DebateSummary
@@ -46,6 +46,7 @@ class Prospects(Value):
     choices: list[str] = Field(description="The votes that this reply may hold, if any.")
     can_pick: bool = Field(description="Whether a mediator may choose the next speaker.")
     retryable: list[int] = Field(description="The failures, by `seq`, that a retry would redo.")
+    agents: dict[str, str] = Field(description="By seat, the present name of the agent in it.")
 
 
 class Lobby:
@@ -80,6 +81,7 @@ class Lobby:
         with self._store.reading() as snapshot:
             debate = load(snapshot, query.id)
             options = ballot_options(debate, reader(snapshot, debate.stream))
+            agents = _agents_seated(snapshot, debate)
         form = debate.phase_of(debate.floor.step).form if debate.floor else None
         return Prospects(
             rounds=debate.protocol.rounds,
@@ -87,7 +89,14 @@ class Lobby:
             choices=choice_names(options) if form and takes_vote(debate, form) else [],
             can_pick=not debate.protocol.phases[-1].seats,
             retryable=_retryable(debate) if debate.status in UNFINISHED else [],
+            agents=agents,
         )
+
+
+def _agents_seated(snapshot: Snapshot, debate: Debate) -> dict[str, str]:
+    streams = {seat: m.agent for seat, m in debate.holders.items() if m and m.agent}
+    agents = {stream: snapshot.load_agent(stream) for stream in set(streams.values())}
+    return {seat: agent.name for seat, stream in streams.items() if (agent := agents[stream])}
 
 
 def _retryable(debate: Debate) -> list[int]:

@@ -1,11 +1,12 @@
 """Who holds each seat: a model, or a person or outside agent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import cycle
+from itertools import count, cycle
 
 from moothall.domain.errors import InvalidInput
 from moothall.domain.terms import Holder, Model
+from moothall.domain.values import MAX_NAME_CHARS
 
 HUMAN = "human"
 """Said in place of a model's name, for a seat that a person or outside agent holds."""
@@ -46,3 +47,14 @@ def named_holders(
         if name.casefold() not in spelling:
             raise InvalidInput(f"There is no seat named '{name}'; choose from {', '.join(seats)}.")
     return {spelling[name.casefold()]: model for name, model in named.items()}
+
+
+def seats_named_after(names: Sequence[str], reserved: Iterable[str]) -> list[str]:
+    """Each sits under its own name, numbered if another seat has that."""
+    taken, seats = set(map(str.casefold, reserved)), []
+    for name in names:
+        endings = ("" if number == 1 else f" ({number})" for number in count(1))
+        choices = (name.strip()[: MAX_NAME_CHARS - len(ending)] + ending for ending in endings)
+        seats.append(next(seat for seat in choices if seat.casefold() not in taken))
+        taken.add(seats[-1].casefold())
+    return seats

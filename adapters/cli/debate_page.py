@@ -29,8 +29,8 @@ def print_debate(debate: DebateView, *, transcript: bool) -> None:
         parts += _decision(debate, debate.decision)
     if debate.failures and not debate.pause:
         parts.append(section("Absences", bullets(map(phrases.failure_line, debate.failures))))
-    if fallbacks := [change for change in debate.reassignments if change.by == "fallback"]:
-        parts.append(section("Fallbacks", bullets(map(phrases.fallback_line, fallbacks))))
+    if fallbacks := phrases.fallback_lines(debate):
+        parts.append(section("Fallbacks", bullets(fallbacks)))
     if transcript:
         parts += _transcript(debate)
     console().print(Group(*parts, _footer(debate, transcript)))

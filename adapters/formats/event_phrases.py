@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from moothall.adapters.formats.phrases import counted
+from moothall.adapters.formats.phrases import counted, spaced
 from moothall.application.views import LoggedEvent
 
 _MOST_NAMED = 3
@@ -42,12 +42,12 @@ def _in_words(data: dict[str, Any]) -> dict[str, str]:
         "seat": data.get("seat") or holder.get("seat", ""),
         "seats": f"{len(seats)} seats"
         if len(seats) > _MOST_NAMED
-        else ", ".join(seats) or "anyone",
+        else ", ".join(map(spaced, seats)) or "anyone",
         "fault": data.get("fault", ""),
         "cause": data.get("cause", ""),
     }
     return {
-        **{field: name.replace("_", " ") for field, name in names.items()},
+        **{field: spaced(name) for field, name in names.items()},
         "holder": (holder.get("model") or {}).get("name", "a person"),
         "ballot": "an opening ballot" if data.get("opening") else "a ballot",
         "erased": counted(len(data.get("erased", ())), "text"),

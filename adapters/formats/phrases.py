@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from moothall.adapters.formats.votes import separate_ballots
 from moothall.application.views import (
     Ballot,
     DebateView,
@@ -12,7 +13,6 @@ from moothall.application.views import (
     Failure,
     Imported,
     Interjection,
-    Reassignment,
     Receipt,
     Turn,
 )
@@ -32,6 +32,16 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def spaced(name: str) -> str:
+    """A seat's, phase's or kind's name, as it is written in a sentence."""
+    return "cost/ROI" if name == "cost_roi" else name.replace("_", " ")
+
+
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return words[:1].upper() + words[1:]
+
+
 def clock(at: str) -> str:
     return at[:19].replace("T", " ")
 
@@ -48,8 +58,9 @@ def failure_line(failure: Failure) -> str:
     return f"{failure.seat}{model}, {failure.phase}: {failure.cause}"
 
 
-def fallback_line(change: Reassignment) -> str:
-    return f"{change.seat} fell back to {change.model}"
+def fallback_lines(debate: DebateView) -> list[str]:
+    fallbacks = (change for change in debate.reassignments if change.by == "fallback")
+    return [f"{change.seat} fell back to {change.model}" for change in fallbacks]
 
 
 def imported_notice(imported: Imported) -> str:
@@ -85,11 +96,9 @@ def dissent_line(dissent: Dissent) -> str:
 def spoken(debate: DebateView) -> Iterator[tuple[str, str, str]]:
     """Everything said, in order: the speaker, notes on where it came from, and the words."""
     labels = {seat.name: f" ({seat.label})" for seat in debate.seats if seat.label}
-    # A committee's ballots repeat its turns, and a proposal holds its own opening ballot.
-    ballots = [] if debate.standing_votes else [b for b in debate.ballots if not b.opening]
     entries: list[Turn | Ballot | Interjection] = [
         *debate.transcript,
-        *ballots,
+        *separate_ballots(debate),
         *debate.interjections,
     ]
     for entry in sorted(entries, key=lambda entry: entry.seq):

@@ -12,7 +12,7 @@ from textual.widgets import Footer, OptionList, Static
 
 from moothall.adapters.formats.phrases import DOT
 from moothall.adapters.formats.styled import safe
-from moothall.adapters.tui.loading import NoticeLine, Refusal
+from moothall.adapters.tui.notices import NoticeLine, Refusal
 from moothall.adapters.tui.paged_list import Page, PagedList
 from moothall.adapters.tui.timeline import Timeline
 from moothall.application.hall import Hall

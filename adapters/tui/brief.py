@@ -9,7 +9,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer
 
 from moothall.adapters.tui.fields import Field
-from moothall.adapters.tui.loading import NoticeLine, Refusal
+from moothall.adapters.tui.notices import NoticeLine, Refusal
 from moothall.application.commands import Ask
 from moothall.application.inputs import parse
 from moothall.application.queries import ReadMessage, intake

@@ -16,6 +16,7 @@ from moothall.adapters.formats.styled import (
     verdict,
     why_it_stopped,
 )
+from moothall.adapters.formats.votes import vote_paths
 from moothall.application.views import DebateView, Decision
 from moothall.domain.lifecycle import Status
 from moothall.domain.wording import cut_at_word, shorten
@@ -83,8 +84,7 @@ def count(debate: DebateView, *, detailed: bool) -> Parts:
         yield from _listed("Minority report", map(phrases.dissent_line, decision.minority_report))
     failures = debate.failures[-_LATEST_FAILURES:]
     yield from _listed("Absent", map(phrases.failure_line, failures))
-    fallbacks = (change for change in debate.reassignments if change.by == "fallback")
-    yield from _listed("Fallbacks", map(phrases.fallback_line, fallbacks))
+    yield from _listed("Fallbacks", phrases.fallback_lines(debate))
     if decision and decision.executive:
         yield from _listed("Risks", decision.risks if detailed else decision.executive.top_risks)
     if detailed:
@@ -92,20 +92,18 @@ def count(debate: DebateView, *, detailed: bool) -> Parts:
 
 
 def _votes(debate: DebateView, decision: Decision) -> Table:
-    opening = {ballot.seat: ballot.vote for ballot in debate.ballots if ballot.opening}
     table = Table.grid(padding=(0, 1))
     for _ in range(4):
         table.add_column(overflow="fold")
-    for seat in (seat.name for seat in debate.seats):
-        if seat in decision.votes or seat in decision.absent:
-            first, final = opening.get(seat, ""), decision.votes.get(seat, "absent")
-            weight = "bold" if first not in ("", final) else ""
-            table.add_row(
-                safe(seat),
-                safe(shorten(first, 40), "dim"),
-                Text("\u2192", weight or "dim"),
-                safe(shorten(final, 40), f"{weight} {COLOURS.get(final, '')}".strip()),
-            )
+    for path in vote_paths(debate, decision):
+        first, final = path.opening or "", path.final or "absent"
+        weight = "bold" if first not in ("", final) else ""
+        table.add_row(
+            safe(path.seat),
+            safe(shorten(first, 40), "dim"),
+            Text("\u2192", weight or "dim"),
+            safe(shorten(final, 40), f"{weight} {COLOURS.get(final, '')}".strip()),
+        )
     return table
 
 

@@ -11,7 +11,7 @@ from textual.widgets import TextArea
 
 from moothall.adapters.formats.phrases import DOT, counted
 from moothall.adapters.formats.printable import visible
-from moothall.adapters.tui.loading import Refusal
+from moothall.adapters.tui.notices import Refusal
 from moothall.application.inputs import parse
 from moothall.application.queries import ReadMessage, intake
 from moothall.domain.errors import InvalidInput

@@ -64,17 +64,15 @@ class History(PagedList):
     def _newest(self, number: int) -> tuple[dict[str, Text], bool]:
         page = self._hall.queries.debates(ListDebates(limit=PAGE, page_token=self._tokens[number]))
         self._tokens[number + 1] = page.next_page_token
-        return {d.id: _row(d, d.opened_at, self._columns) for d in page.debates}, bool(
-            page.next_page_token
-        )
+        rows = {each.id: _row(each, each.opened_at, self._columns) for each in page.debates}
+        return rows, bool(page.next_page_token)
 
     def _matches(self, number: int) -> tuple[dict[str, Text], bool]:
         end = (number + 1) * PAGE
         query = parse(Search, query=self.words, limit=min(end + 1, MAX_HITS), snippets=False)
         hits = self._hall.search.find(query).hits
-        return {
-            hit.id: _row(hit, hit.decided_at, self._columns) for hit in hits[end - PAGE : end]
-        }, len(hits) > end
+        rows = {hit.id: _row(hit, hit.decided_at, self._columns) for hit in hits[end - PAGE : end]}
+        return rows, len(hits) > end
 
 
 def _row(debate: DebateSummary | Hit, at: str, columns: int) -> Text:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from moothall.adapters.formats.phrases import spaced
 from moothall.application.running.ports import Run, Watcher
 from moothall.domain import events
 from moothall.domain.chain import Envelope
@@ -57,6 +58,6 @@ class LiveRun(Watcher):
         event = envelope.event
         if isinstance(event, events.AttemptFailed) and not event.final:
             if call := self.calls.get(event.seat):
-                call.words, call.setback = "", f"{event.fault.replace('_', ' ')}; asking again"
+                call.words, call.setback = "", f"{spaced(event.fault)}; asking again"
         elif isinstance(event, events.Contribution):
             self.calls.pop(event.seat, None)

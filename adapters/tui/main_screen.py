@@ -21,7 +21,7 @@ from moothall.adapters.tui.brief import BriefScreen
 from moothall.adapters.tui.fields import Field, Prompt, SearchField
 from moothall.adapters.tui.history import History
 from moothall.adapters.tui.live import LiveRun
-from moothall.adapters.tui.loading import NoticeLine, Refusal
+from moothall.adapters.tui.notices import NoticeLine, Refusal
 from moothall.adapters.tui.output import Output
 from moothall.application.commands import Ask, ResumeDebate
 from moothall.application.inputs import parse

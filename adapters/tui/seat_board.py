@@ -6,7 +6,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from moothall.adapters.formats.phrases import without_json
+from moothall.adapters.formats.phrases import spaced, without_json
 from moothall.adapters.formats.styled import safe
 from moothall.adapters.tui.live import Call, LiveRun
 from moothall.application.views import Ballot, DebateView, Failure, Turn
@@ -59,6 +59,6 @@ def _silent(entry: Turn | Ballot | Failure | None) -> tuple[Text, Text]:
     if entry is None:
         return Text("\u00b7", "dim"), Text("yet to speak", "dim")
     if isinstance(entry, Failure):
-        return Text("\u2717", "red"), safe(f"{entry.phase}: {entry.kind.replace('_', ' ')}", "red")
+        return Text("\u2717", "red"), safe(f"{entry.phase}: {spaced(entry.kind)}", "red")
     said = shorten(entry.content[:_LINE_CHARS], _LINE_CHARS) if isinstance(entry, Turn) else ""
     return Text("\u2713", "green"), Text.assemble(safe(f"{entry.phase}  "), safe(said, "dim"))

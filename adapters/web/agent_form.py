@@ -1,46 +1,13 @@
-"""The agent form: its presets, and the way from an agent to its fields and back to a command."""
+"""The agent form: the way from an agent to its fields and back to a command."""
 
-from typing import NamedTuple
-
+from moothall.adapters.web.forms import Form
+from moothall.adapters.web.presets import PRESETS
 from moothall.adapters.web.refusals import by_field
-from moothall.adapters.web.routing import Form
 from moothall.application.agents.messages import AddAgent, AgentView, EditAgent
 from moothall.application.inputs import parse
+from moothall.domain.agents.agent import same_origin
 from moothall.domain.errors import AlreadyExists, InvalidInput, MoothallError
 from moothall.domain.values import OFFLINE
-
-
-class Preset(NamedTuple):
-    label: str
-    url: str = ""
-    models: tuple[str, ...] = ()
-    hosted: bool = False
-
-
-PRESETS = {
-    "openai": Preset("OpenAI", "https://api.openai.com/v1", ("gpt-5", "gpt-5-mini"), hosted=True),
-    "anthropic": Preset(
-        "Anthropic",
-        "https://api.anthropic.com",
-        ("claude-sonnet-4-5", "claude-haiku-4-5"),
-        hosted=True,
-    ),
-    "gemini": Preset(
-        "Google Gemini",
-        "https://generativelanguage.googleapis.com",
-        ("gemini-2.5-pro", "gemini-2.5-flash"),
-        hosted=True,
-    ),
-    "openrouter": Preset(
-        "OpenRouter",
-        "https://openrouter.ai/api/v1",
-        ("openai/gpt-5", "anthropic/claude-sonnet-4.5"),
-        hosted=True,
-    ),
-    "ollama": Preset("Ollama", "http://localhost:11434", ("llama3.2", "qwen3", "gemma3")),
-    "compatible": Preset("OpenAI-compatible server"),
-    OFFLINE: Preset("Offline rules"),
-}
 
 _FIELDS = {"name", "model", "url", "token", "timeout"}
 
@@ -107,11 +74,7 @@ def _connection(form: Form) -> dict[str, object]:
 def _require_token(form: Form, command: AddAgent | EditAgent, saved_for: str | None) -> None:
     """An agent with its own URL is never lent the server's key, so it would fail every turn."""
     preset = PRESETS.get(form["provider"])
-    if preset and preset.hosted and not command.token:
-        host = _host(preset.url)
-        if _host(command.url) == host and _host(saved_for) != host:
+    if preset and preset.hosted and same_origin(command.url, preset.url):
+        kept = same_origin(saved_for, command.url)
+        if not (command.token or kept):
             raise InvalidInput(f"`token` is required by {preset.label}.")
-
-
-def _host(url: str | None) -> str:
-    return (url or "").casefold().partition("://")[2].partition("/")[0]

@@ -6,8 +6,11 @@ from typing import Literal
 from fastapi import Response
 
 from moothall.adapters.web import agent_form
-from moothall.adapters.web.refusals import CORRECTABLE, status_of
-from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
+from moothall.adapters.web.forms import Form, TheForm
+from moothall.adapters.web.paging import Paging, page_of_row
+from moothall.adapters.web.presets import PRESETS
+from moothall.adapters.web.refusals import CORRECTABLE
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.application.agents import messages
 from moothall.application.agents.messages import AgentReceipt, AgentView
 from moothall.application.inputs import parse
@@ -29,7 +32,7 @@ def agents(visit: TheVisit, page: int = 1, done: Done | None = None, of: str = "
 
 @router.page("/agents/new", messages.AddAgent)
 def new_agent(visit: TheVisit) -> Response:
-    name, preset = next(iter(agent_form.PRESETS.items()))
+    name, preset = next(iter(PRESETS.items()))
     return _form(visit, Form({"provider": name, "url": preset.url}))
 
 
@@ -105,15 +108,14 @@ def _cards(visit: Visit, page: int, of: str, **news: object) -> Response:
     """The page that holds the agent whom the news is `of`, if there is one."""
     every = _all(visit)
     place = next((i for i, agent in enumerate(every) if agent.stream == of), None)
-    last = max(len(every) - 1, 0) // PAGE_SIZE + 1
-    page = max(1, min(page, last)) if place is None else place // PAGE_SIZE + 1
+    wanted = page if place is None else page_of_row(place, PAGE_SIZE)
+    paging = Paging.nearest(wanted, len(every), PAGE_SIZE)
     return visit.render(
         "agents/list.html",
-        agents=every[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
+        agents=every[paging.rows],
         subject=None if place is None else every[place],
-        page=page,
-        last=last,
-        presets=agent_form.PRESETS,
+        paging=paging,
+        presets=PRESETS,
         **{"done": None, "ping": None, "cause": None} | news,
     )
 
@@ -127,13 +129,13 @@ def _form(
     copied: bool = False,
     version: int | None = None,
 ) -> Response:
-    return visit.render(
+    return visit.render_form(
         "agents/form.html",
-        status_of(error) if error else 200,
+        error,
         form=form,
         agent=agent,
         errors=agent_form.placed(error) if error else {},
         copied=copied,
         version=version or form["version"],
-        presets=agent_form.PRESETS,
+        presets=PRESETS,
     )

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from moothall.adapters.web.routing import SecuredRoute
+from moothall.adapters.web.securing import SecuredRoute
 from moothall.adapters.web.templating import ASSETS
 from moothall.domain.errors import NotFound
 

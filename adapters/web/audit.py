@@ -14,7 +14,6 @@ from moothall.application.audit.history import GetDebateAt, GetEvents, GetPrompt
 from moothall.application.audit.notary_messages import GetVerifierKey
 from moothall.application.audit.replaying import Replay
 from moothall.application.inputs import parse
-from moothall.application.queries import GetDebate
 from moothall.application.views import DebateView
 from moothall.domain.errors import Damaged, NotFound
 
@@ -64,13 +63,13 @@ def checks(debate_id: str, visit: TheVisit) -> Response:
 @router.page("/debates/{debate_id}/audit/prompts/{index}", GetPrompt)
 def prompt(debate_id: str, index: int, visit: TheVisit) -> Response:
     shown = visit.hall.history.prompt(parse(GetPrompt, id=debate_id, index=index))
-    debate = visit.hall.queries.debate(GetDebate(id=debate_id))
+    debate = visit.debate(debate_id)
     return visit.render("audit/prompt.html", debate=debate, prompt=shown)
 
 
 @router.page("/debates/{debate_id}/audit/download", GetVerifierKey)
 def evidence(debate_id: str, visit: TheVisit) -> Response:
-    debate = visit.hall.queries.debate(parse(GetDebate, id=debate_id))
+    debate = visit.debate(debate_id)
     key = visit.hall.notary.verifier_key(GetVerifierKey()).key
     file_name = _saved_as(f"{debate.id}.bundle.json")
     command = shlex.join(["moothall", "verify", "--bundle", file_name, "--key", key])
@@ -92,6 +91,6 @@ def _saved_as(file_name: str) -> str:
 
 def _unless_damaged(visit: Visit, debate_id: str) -> DebateView | None:
     try:
-        return visit.hall.queries.debate(GetDebate(id=debate_id))
+        return visit.debate(debate_id)
     except (Damaged, NotFound):
         return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from moothall.adapters.formats.phrases import spaced
 from moothall.adapters.formats.report_layouts import speaker_name
 from moothall.application.reports.messages import AgreementLine, UsageLine
 from moothall.application.reports.trends import Occasion
@@ -97,7 +98,7 @@ def usage_rankings(rows: Sequence[UsageLine]) -> list[Ranking]:
 
 
 def agreement_rankings(rows: Sequence[AgreementLine]) -> list[Ranking]:
-    named = [(f"{row.seat.replace('_', ' ')}, {speaker_name(row)}", row) for row in rows]
+    named = [(f"{spaced(row.seat)}, {speaker_name(row)}", row) for row in rows]
     dissent = [(name, row.dissented, row.agreed + row.dissented) for name, row in named]
     change = [(name, row.changed, row.revoted) for name, row in named]
     return [_rates("Dissents most", dissent), _rates("Changes its vote most", change)]

@@ -1,20 +1,21 @@
 """The form for a new debate, to which Home's ask box posts too."""
 
 import asyncio
-import uuid
-from dataclasses import replace
 from typing import NamedTuple
 
 from fastapi import Response
 
-from moothall.adapters.web.refusals import CORRECTABLE, by_field, status_of
-from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
+from moothall.adapters.web.forms import Form, TheForm
+from moothall.adapters.web.refusals import CORRECTABLE, by_field
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.adapters.web.seating import seating_from, seating_plans
 from moothall.application.agents.messages import ListAgents
 from moothall.application.commands import Ask, OpenDebate
 from moothall.application.hall import Hall
 from moothall.application.inputs import parse
 from moothall.domain.errors import MoothallError
+from moothall.domain.protocols.catalogue import can_be_driven_by_hand
+from moothall.domain.seating import is_human
 from moothall.domain.values import OFFLINE
 
 _LIMITS = ("max_chars", "max_turns", "max_tokens", "max_seconds", "max_cost")
@@ -26,8 +27,6 @@ class ModelChoices(NamedTuple):
     agents: list[str]
     names: list[str]
     """The agents and models on offer, the likeliest first."""
-    once: str
-    """An idempotency key, so that a second click starts no second debate."""
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
@@ -37,7 +36,7 @@ class ModelChoices(NamedTuple):
 def model_choices(hall: Hall) -> ModelChoices:
     agents = [agent.name for agent in hall.agents.list(ListAgents()).agents]
     configured = [] if hall.lobby.default_model == OFFLINE else [hall.lobby.default_model]
-    return ModelChoices(agents, [*configured, *agents, OFFLINE], uuid.uuid4().hex)
+    return ModelChoices(agents, [*configured, *agents, OFFLINE])
 
 
 @router.page("/new", OpenDebate)
@@ -51,8 +50,7 @@ async def convene(visit: TheVisit, form: TheForm) -> Response:
         return await asyncio.to_thread(_form_page, visit, form)
     try:
         command = await asyncio.to_thread(_opening, visit.hall, form)
-        caller = replace(visit.caller, idempotency_key=form.text("once"))
-        receipt, _ = await visit.hall.runner.execute(command, caller)
+        receipt, _ = await visit.hall.runner.execute(command, form.sent_once(visit.caller))
     except CORRECTABLE as error:
         return await asyncio.to_thread(_form_page, visit, form, error)
     return see_other(f"/debates/{receipt.id}")
@@ -60,13 +58,12 @@ async def convene(visit: TheVisit, form: TheForm) -> Response:
 
 def _form_page(visit: Visit, form: Form, error: MoothallError | None = None) -> Response:
     models = model_choices(visit.hall)
-    return visit.render(
+    return visit.render_form(
         "new_debate.html",
-        status_of(error) if error else 200,
+        error,
         form=form,
         models=models,
         plans=seating_plans(len(models.agents)),
-        error=error and str(error),
         errors=by_field(error) if error else {},
     )
 
@@ -74,16 +71,18 @@ def _form_page(visit: Visit, form: Form, error: MoothallError | None = None) -> 
 def _opening(hall: Hall, form: Form) -> OpenDebate:
     models = model_choices(hall)
     seating = seating_from(form, form.text("model") or models.names[0], models.agents)
+    people_alone = all(map(is_human, seating.seats.values()))
+    by_hand = people_alone and can_be_driven_by_hand(seating.protocol)
     context = form.text("context")
     return parse(
-        Ask if seating.seats else OpenDebate,
+        OpenDebate if people_alone else Ask,
         topic=form["topic"],
         options=form.lines("options"),
         context=context and [context],
         language=form.text("language"),
         protocol=seating.protocol,
-        roles={"members": seating.members or None},
-        seats=seating.seats,
-        **{"rounds" if seating.seats else "max_rounds": form.number("rounds")},
+        roles={"members": seating.members},
+        seats={} if by_hand else seating.seats,
+        **{"max_rounds" if by_hand else "rounds": form.number("rounds")},
         **{limit: form.number(limit) for limit in _LIMITS},
     )

@@ -19,7 +19,8 @@ from moothall.adapters.web import (
     signing_in,
     taking_part,
 )
-from moothall.adapters.web.routing import Visit, secured
+from moothall.adapters.web.routing import Visit
+from moothall.adapters.web.securing import secured
 from moothall.application.ports import Vault
 
 _GUARDED: tuple[APIRouter, ...] = (

@@ -6,7 +6,6 @@ so the browser is sent only what it lacks, and what has not changed is left as t
 
 import asyncio
 import hashlib
-import secrets
 from contextlib import aclosing
 from typing import Any, NamedTuple
 
@@ -14,12 +13,11 @@ from fastapi import Response
 from markupsafe import Markup
 
 from moothall.adapters.sse import Frames, event_stream, frame
-from moothall.adapters.web.refusals import status_of
-from moothall.adapters.web.routing import Form, PageRouter, TheVisit, Visit
+from moothall.adapters.web.forms import Form, new_once
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
 from moothall.adapters.web.templating import templates
 from moothall.adapters.web.transcript import Page, page_of
 from moothall.application.feeds import WatchDebate
-from moothall.application.inputs import parse
 from moothall.application.queries import GetDebate
 from moothall.application.views import DebateView
 from moothall.domain.errors import MoothallError
@@ -38,13 +36,9 @@ class Block(NamedTuple):
     html: Markup
 
 
-def find(visit: Visit, debate_id: str) -> DebateView:
-    return visit.hall.queries.debate(parse(GetDebate, id=debate_id))
-
-
 @router.page("/debates/{debate_id}", GetDebate)
 def debate_page(visit: TheVisit, debate_id: str, page: int | None = None) -> Response:
-    return show(visit, find(visit, debate_id), page)
+    return show(visit, visit.debate(debate_id), page)
 
 
 def show(
@@ -56,15 +50,14 @@ def show(
 ) -> Response:
     """One that is going on opens at its end, and one that is over at its start."""
     page = page_of(debate, number or (None if debate.status in UNFINISHED else 1))
-    once = secrets.token_hex(16)  # so that a second click takes no second turn
-    return visit.render(
+    once = new_once()
+    return visit.render_form(
         "debate.html",
-        status_of(error) if error else 200,
+        error,
         debate=debate,
         page=page,
         once=once,
         regions=_regions(visit, debate, page, form or Form(), once),
-        error=error and str(error),
     )
 
 
@@ -73,14 +66,14 @@ def live(
     visit: TheVisit, debate_id: str, page: int = 1, grows: bool = False, once: str = ""
 ) -> Response:
     """It outlasts the debate, whose text may still be erased."""
-    stream = find(visit, debate_id).stream
+    stream = visit.debate(debate_id).stream
     span = _GROWS_TO if grows else 1
     return event_stream(visit.request, _frames(visit, stream, page, span, once))
 
 
 async def _frames(visit: Visit, stream: str, number: int, span: int, once: str) -> Frames:
     def render() -> tuple[DebateView, dict[str, list[Block]]]:
-        debate = find(visit, stream)
+        debate = visit.debate(stream)
         return debate, _regions(visit, debate, page_of(debate, number, span), Form(), once)
 
     sent: set[str] = set()

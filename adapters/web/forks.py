@@ -1,14 +1,13 @@
 """Forking a debate from one of its events, and comparing two debates."""
 
 import asyncio
-import secrets
-from dataclasses import replace
 
 from fastapi import Response
 
 from moothall.adapters.formats.comparison import parting_line, side_by_side
-from moothall.adapters.web.refusals import CORRECTABLE, status_of
-from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
+from moothall.adapters.web.forms import Form, TheForm
+from moothall.adapters.web.refusals import CORRECTABLE
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.adapters.web.templating import debate_url
 from moothall.application.agents.messages import ListAgents
 from moothall.application.audit.comparing import DiffDebates, compare
@@ -16,11 +15,7 @@ from moothall.application.audit.history import GetDebateAt
 from moothall.application.forking import ForkDebate
 from moothall.application.inputs import parse
 from moothall.application.queries import GetDebate, ListDebates
-from moothall.domain.errors import (
-    InvalidInput,
-    MoothallError,
-    NotFound,
-)
+from moothall.domain.errors import InvalidInput, MoothallError, NotFound
 
 _SUGGESTIONS = 20
 
@@ -34,15 +29,13 @@ def new_fork(debate_id: str, at: int, visit: TheVisit) -> Response:
 
 @router.action("/debates/{debate_id}/audit/fork", ForkDebate)
 async def fork(debate_id: str, at: int, visit: TheVisit, form: TheForm) -> Response:
-    holders = zip(form.all("seat"), form.all("holder"), strict=False)
-    seats = {seat: holder.strip() for seat, holder in holders if holder.strip()}
+    seats = {seat: holder.strip() for seat, holder in _holders(form).items() if holder.strip()}
     try:
         command = parse(ForkDebate, id=debate_id, at=at, new_id=form.text("new_id"), seats=seats)
-        caller = replace(visit.caller, idempotency_key=form.text("once"))
-        run = await visit.hall.forker.start(command, caller)
+        run = await visit.hall.forker.start(command, form.sent_once(visit.caller))
     except CORRECTABLE as error:
         return await asyncio.to_thread(_form, visit, debate_id, at, form, error)
-    made = await asyncio.to_thread(visit.hall.queries.debate, GetDebate(id=run.id))
+    made = await asyncio.to_thread(visit.debate, run.id)
     return see_other(debate_url(made))
 
 
@@ -50,7 +43,7 @@ async def fork(debate_id: str, at: int, visit: TheVisit, form: TheForm) -> Respo
 def comparison(debate_id: str, visit: TheVisit, other: str = "") -> Response:
     """A fork is compared with its origin, unless another debate is named."""
     queries = visit.hall.queries
-    debate = queries.debate(parse(GetDebate, id=debate_id))
+    debate = visit.debate(debate_id)
     other = other.strip() or (debate.forked.origin if debate.forked else "")
     found, problem = None, None
     try:
@@ -72,16 +65,18 @@ def comparison(debate_id: str, visit: TheVisit, other: str = "") -> Response:
     )
 
 
+def _holders(form: Form) -> dict[str, str]:
+    return dict(zip(form.all("seat"), form.all("holder"), strict=False))
+
+
 def _form(
     visit: Visit, debate_id: str, at: int, form: Form, error: MoothallError | None = None
 ) -> Response:
-    return visit.render(
+    return visit.render_form(
         "audit/fork.html",
-        status_of(error) if error else 200,
+        error,
         debate=visit.hall.history.debate_at(parse(GetDebateAt, id=debate_id, at=at)),
         agents=visit.hall.agents.list(ListAgents()).agents,
-        typed=dict(zip(form.all("seat"), form.all("holder"), strict=False)),
+        typed=_holders(form),
         form=form,
-        once=secrets.token_hex(16),  # so that a double click makes one fork
-        problem=error and str(error),
     )

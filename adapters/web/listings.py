@@ -34,7 +34,7 @@ def debates(visit: TheVisit, status: str = "", before: str = "") -> Response:
 def numbered(visit: TheVisit, number: Annotated[int, Path(ge=0, le=MAX_COUNT)]) -> Response:
     """Court Table's address for a debate."""
     stream = visit.hall.directory.debate(number).debate.stream
-    return see_other(debate_url(visit.hall.queries.debate(GetDebate(id=stream))))
+    return see_other(debate_url(visit.debate(stream)))
 
 
 @router.page("/search", Search)
@@ -50,5 +50,5 @@ def search(
 
 def _url_of(visit: Visit, hit: Hit) -> str:
     if hit.id in DOT_SEGMENTS:
-        return debate_url(visit.hall.queries.debate(GetDebate(id=hit.id)))
+        return debate_url(visit.debate(hit.id))
     return f"/debates/{hit.id}"

@@ -2,9 +2,9 @@
 
 from fastapi import Response
 
-from moothall.adapters.web.debate import find
-from moothall.adapters.web.refusals import CORRECTABLE, status_of
-from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
+from moothall.adapters.web.forms import Form, TheForm
+from moothall.adapters.web.refusals import CORRECTABLE
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.adapters.web.templating import debate_url
 from moothall.adapters.web.transcript import item_at, page_holding
 from moothall.application.commands import DeleteDebate, ForceClose, Redact
@@ -13,33 +13,35 @@ from moothall.application.views import DebateView
 from moothall.domain.errors import MoothallError
 from moothall.domain.lifecycle import UNFINISHED
 
+_NO_REASON = "No reason was given."
+
 router = PageRouter()
 
 
 @router.page("/debates/{debate_id}/stop", ForceClose)
 def confirm_stop(visit: TheVisit, debate_id: str) -> Response:
-    return _ask(visit, "stop", find(visit, debate_id), Form())
+    return _ask(visit, "stop", visit.debate(debate_id), Form())
 
 
 @router.action("/debates/{debate_id}/stop", ForceClose)
 def stop(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
-    reason = form.text("reason") or "No reason was given."
+    reason = form.text("reason") or _NO_REASON
     try:
         command = parse(ForceClose, id=debate_id, reason=reason, only_if=UNFINISHED)
         visit.hall.commands.execute(command, visit.caller)
-        return see_other(debate_url(find(visit, debate_id)))
+        return see_other(debate_url(visit.debate(debate_id)))
     except CORRECTABLE as error:
-        return _ask(visit, "stop", find(visit, debate_id), form, error)
+        return _ask(visit, "stop", visit.debate(debate_id), form, error)
 
 
 @router.page("/debates/{debate_id}/delete", DeleteDebate)
 def confirm_delete(visit: TheVisit, debate_id: str) -> Response:
-    return _ask(visit, "delete", find(visit, debate_id), Form())
+    return _ask(visit, "delete", visit.debate(debate_id), Form())
 
 
 @router.action("/debates/{debate_id}/delete", DeleteDebate)
 def delete(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
-    debate, reason = find(visit, debate_id), form.text("reason") or "No reason was given."
+    debate, reason = visit.debate(debate_id), form.text("reason") or _NO_REASON
     try:
         command = parse(DeleteDebate, id=debate.stream, reason=reason)
         receipt = visit.hall.commands.execute(command, visit.caller)
@@ -50,12 +52,12 @@ def delete(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
 
 @router.page("/debates/{debate_id}/redact", Redact)
 def confirm_redact(visit: TheVisit, debate_id: str, event: str = "") -> Response:
-    return _ask(visit, "redact", find(visit, debate_id), Form({"event": event}))
+    return _ask(visit, "redact", visit.debate(debate_id), Form({"event": event}))
 
 
 @router.action("/debates/{debate_id}/redact", Redact)
 def redact(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
-    debate, section = find(visit, debate_id), form.text("section")
+    debate, section = visit.debate(debate_id), form.text("section")
     target = {"all": True} if section == "all" else {"section": section}
     try:
         command = parse(
@@ -73,12 +75,11 @@ def redact(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
 def _ask(
     visit: Visit, action: str, debate: DebateView, form: Form, error: MoothallError | None = None
 ) -> Response:
-    return visit.render(
+    return visit.render_form(
         "confirm.html",
-        status_of(error) if error else 200,
+        error,
         action=action,
         debate=debate,
         item=item_at(debate, form.number("event")) if form["event"] else None,
         form=form,
-        error=error and str(error),
     )

@@ -13,6 +13,7 @@ from moothall.adapters.formats.report_layouts import LAYOUTS, Report
 from moothall.adapters.formats.tables import csv_pieces
 from moothall.adapters.web.charts import agreement_rankings, over_time, usage_rankings
 from moothall.adapters.web.downloads import StreamedFile
+from moothall.adapters.web.paging import Paging
 from moothall.adapters.web.routing import PageRouter, TheVisit
 from moothall.application.inputs import parse
 from moothall.application.reports.messages import Period
@@ -84,29 +85,24 @@ def _period(since: str, until: str) -> Period:
     return parse(Period, since=since or None, until=until or None)
 
 
-def _paging(total: int, page: int) -> dict[str, int]:
-    last = max(total - 1, 0) // PAGE_SIZE + 1
-    return {"total": total, "page": max(1, min(page, last)), "last": last}
-
-
 def _newest_first(reporter: Reporter, report: Report, period: Period, page: int) -> dict[str, Any]:
     """A report is read oldest first, so pages are counted back from its end."""
     counts = _BY_DAY[report](reporter, period)
-    paging = _paging(counts.total(), page)
-    if not counts:
-        return paging
-    end = paging["total"] - (paging["page"] - 1) * PAGE_SIZE
-    start = max(end - PAGE_SIZE, 0)
+    if not (total := counts.total()):
+        return {"total": 0}
+    paging = Paging.nearest(page, total, PAGE_SIZE)
+    start, end = max(total - paging.rows.stop, 0), total - paging.rows.start
     read = reporter.decisions if report is Report.DECISIONS else reporter.interventions
     with closing(read(*from_row(counts, period, start))) as lines:
         rows = list(islice(lines, end - start))
-    return {**paging, "rows": rows[::-1], "chart": over_time(counts, _KINDS[report])}
+    chart = over_time(counts, _KINDS[report])
+    return {"total": total, "paging": paging, "rows": rows[::-1], "chart": chart}
 
 
 def _by_speaker(reporter: Reporter, report: Report, period: Period, page: int) -> dict[str, Any]:
     layout = LAYOUTS[report]
     rows = list(layout.read(reporter, period))
-    paging = _paging(len(rows), page)
+    paging = Paging.nearest(page, len(rows), PAGE_SIZE)
     rank = usage_rankings if report is Report.USAGE else agreement_rankings
-    shown = rows[(paging["page"] - 1) * PAGE_SIZE : paging["page"] * PAGE_SIZE]
-    return {**paging, "rows": shown, "layout": layout, "rankings": rank(rows)}
+    shown = {"total": len(rows), "paging": paging, "rows": rows[paging.rows]}
+    return {**shown, "layout": layout, "rankings": rank(rows)}

@@ -1,48 +1,23 @@
-"""What pages share: a router that demands each route's scope, the visit, and the posted form."""
+"""What pages share: a router that demands each route's scope, and the visit."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from fastapi.routing import APIRoute
-from starlette.datastructures import FormData
 
+from moothall.adapters.web.refusals import status_of
+from moothall.adapters.web.securing import SecuredRoute
 from moothall.adapters.web.templating import templates
 from moothall.application import inputs
 from moothall.application.commands import Caller
 from moothall.application.hall import Hall
+from moothall.application.queries import GetDebate
+from moothall.application.views import DebateView
 from moothall.domain.access.keys import ANONYMOUS
+from moothall.domain.errors import MoothallError
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
-
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
-    "X-Content-Type-Options": "nosniff",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    # With no-referrer, a browser would post our own forms with `Origin: null`.
-    "Referrer-Policy": "same-origin",
-}
-
-
-def secured(response: Response) -> Response:
-    response.headers.update(_HEADERS)
-    if "immutable" not in response.headers.get("Cache-Control", ""):
-        response.headers["Cache-Control"] = "no-store"  # its text may later be erased
-    return response
-
-
-class SecuredRoute(APIRoute):
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def handle_securely(request: Request) -> Response:
-            return secured(await handle(request))
-
-        return handle_securely
 
 
 class PageRouter(APIRouter):
@@ -86,11 +61,18 @@ class Visit:
     def signed_in(self) -> bool:
         return self.admitted and self.caller.actor.name != ANONYMOUS
 
-    def html(self, template: str, /, **context: object) -> str:
-        return templates.get_template(template).render(context, visit=self)
+    def debate(self, debate_id: str) -> DebateView:
+        return self.hall.queries.debate(inputs.parse(GetDebate, id=debate_id))
 
     def render(self, template: str, status: int = 200, /, **context: object) -> Response:
-        return HTMLResponse(self.html(template, **context), status)
+        return HTMLResponse(templates.get_template(template).render(context, visit=self), status)
+
+    def render_form(
+        self, template: str, error: MoothallError | None, /, **context: object
+    ) -> Response:
+        """The template has `error`: why the form came back, if it did."""
+        status = status_of(error) if error else 200
+        return self.render(template, status, error=error and str(error), **context)
 
 
 def see_other(path: str) -> Response:
@@ -101,38 +83,4 @@ async def _visit(request: Request) -> Visit:
     return Visit(request)
 
 
-async def _form(request: Request) -> "Form":
-    # The guard has bounded the body, so no field needs a limit of its own.
-    posted = await request.form(max_part_size=len(await request.body()))
-    return Form(posted)
-
-
-class Form:
-    """What was typed, by field; a field that is absent is blank."""
-
-    def __init__(self, fields: FormData | dict[str, str] | None = None) -> None:
-        self._fields = FormData(fields or {})
-
-    def __getitem__(self, name: str) -> str:
-        return next(iter(self.all(name)), "")
-
-    def all(self, name: str) -> list[str]:
-        return [str(value).replace("\r\n", "\n") for value in self._fields.getlist(name)]
-
-    def text(self, name: str) -> str | None:
-        return self[name].strip() or None
-
-    def lines(self, name: str) -> list[str]:
-        return [line for line in self[name].split("\n") if line.strip()]
-
-    def number(self, name: str) -> int | float | str | None:
-        """Text that is no number is passed on, for the command to refuse by name."""
-        text = self.text(name)
-        try:
-            return text and (int(text) if text.removeprefix("-").isdecimal() else float(text))
-        except ValueError:
-            return text
-
-
 TheVisit = Annotated[Visit, Depends(_visit)]
-TheForm = Annotated[Form, Depends(_form)]

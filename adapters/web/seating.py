@@ -3,22 +3,19 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from moothall.adapters.web.routing import Form
+from moothall.adapters.web.forms import Form
 from moothall.application.inputs import parse
 from moothall.application.queries import ListProtocols, protocols
 from moothall.application.views import ProtocolInfo
-from moothall.domain.errors import InvalidInput
+from moothall.domain.protocols.catalogue import CHAIR, DEFAULT_SIZE, MEMBERS_ARE
 from moothall.domain.protocols.round_robin import MODERATOR, SCRIBE
-from moothall.domain.seating import HUMAN
+from moothall.domain.seating import seats_named_after
 from moothall.domain.values import MAX_SEATS
 
 SAME, NOBODY = ":same", ":nobody"
 """A seat's holder, in words that cannot be a model's name."""
 
-_MEMBERS = {"round-robin": "debater", "committee": "member"}
-_CHAIR = "Chair"
-_FILLED, _OFFERED = 3, 5
-_OPEN_TO_PEOPLE_ALONE = ("committee", "consult")
+_OFFERED = 5
 
 
 class Place(NamedTuple):
@@ -37,9 +34,8 @@ class Plan(NamedTuple):
 
 class Seating(NamedTuple):
     protocol: str
-    members: list[str]
+    members: list[str] | None
     seats: dict[str, str]
-    """Empty for a debate that is driven by hand."""
 
 
 def seating_plans(agents: int) -> list[Plan]:
@@ -48,37 +44,33 @@ def seating_plans(agents: int) -> list[Plan]:
 
 def seating_from(form: Form, model: str, agents: Collection[str]) -> Seating:
     (info,) = protocols(parse(ListProtocols, name=form.text("protocol") or "council")).protocols
-    members: list[str] = []
-    seats: dict[str, str] = {}
-    places = _plan(info, len(agents)).places
-    for place in places:
-        holder = form.text(place.field) or place.default
-        if holder == NOBODY:
-            continue
-        taken = {name.casefold() for name in (*seats, SCRIBE, *(each.seat for each in places))}
-        own_name = place.member and holder in agents and holder.casefold() not in taken
-        seat = holder if own_name else place.seat
-        seats[seat] = model if holder == SAME else holder
-        members += [seat] if place.member else []
-    if info.name in _MEMBERS and not members:
-        raise InvalidInput(f"Seat at least one {_MEMBERS[info.name]}.")
-    if info.name == "round-robin" and MODERATOR not in seats:
-        seats[SCRIBE] = seats[members[0]]
-    by_hand = info.name in _OPEN_TO_PEOPLE_ALONE and set(seats.values()) == {HUMAN}
-    return Seating(info.name, members, {} if by_hand else seats)
+    chosen = {
+        place: holder
+        for place in _plan(info, len(agents)).places
+        if (holder := form.text(place.field) or place.default) != NOBODY
+    }
+    others = {place.seat: holder for place, holder in chosen.items() if not place.member}
+    members = [(place.seat, holder) for place, holder in chosen.items() if place.member]
+    names = seats_named_after(
+        [holder if holder in agents else seat for seat, holder in members],
+        reserved=(*others, MODERATOR, SCRIBE),
+    )
+    seats = dict(zip(names, (holder for _, holder in members), strict=True)) | others
+    seats = {seat: model if holder == SAME else holder for seat, holder in seats.items()}
+    return Seating(info.name, names if info.name in MEMBERS_ARE else None, seats)
 
 
 def _plan(info: ProtocolInfo, agents: int) -> Plan:
     def place(seat: str, default: str = SAME, **kind: bool) -> Place:
         return Place(f"{info.name}-{seat}", seat, default, **kind)
 
-    if noun := _MEMBERS.get(info.name):
+    if noun := MEMBERS_ARE.get(info.name):
         size = min(max(_OFFERED, agents), MAX_SEATS - 1)
         places = [
-            place(f"{noun}-{n}", SAME if n <= _FILLED else NOBODY, optional=True, member=True)
+            place(f"{noun}-{n}", SAME if n <= DEFAULT_SIZE else NOBODY, optional=True, member=True)
             for n in range(1, size + 1)
         ]
-        head = place(_CHAIR) if noun == "member" else place(MODERATOR, NOBODY, optional=True)
+        head = place(CHAIR) if info.name == "committee" else place(MODERATOR, NOBODY, optional=True)
         return Plan(info.name, info.about, [*places, head])
     seats = () if info.definition.by_hand else info.definition.seats
     return Plan(info.name, info.about, [place(seat.name) for seat in seats])

@@ -7,7 +7,9 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 
-from moothall.adapters.web.routing import SecuredRoute, TheForm, TheVisit, Visit, see_other
+from moothall.adapters.web.forms import TheForm
+from moothall.adapters.web.routing import TheVisit, Visit, see_other
+from moothall.adapters.web.securing import SecuredRoute
 from moothall.application.ports import Vault
 from moothall.domain.errors import Refused, Unauthenticated, Unavailable
 

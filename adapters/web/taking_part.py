@@ -1,13 +1,13 @@
 """The forms on a debate's page: speaking, interjecting, picking, closing, resuming, retrying."""
 
 import asyncio
-from dataclasses import replace
 
 from fastapi import Response
 
-from moothall.adapters.web.debate import find, show
+from moothall.adapters.web.debate import show
+from moothall.adapters.web.forms import Form, TheForm
 from moothall.adapters.web.refusals import CORRECTABLE
-from moothall.adapters.web.routing import Form, PageRouter, TheForm, TheVisit, Visit, see_other
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.adapters.web.templating import debate_url
 from moothall.application import commands
 from moothall.application.inputs import parse
@@ -57,15 +57,15 @@ async def _do(
         if isinstance(command, commands.ResumeDebate):
             run = await visit.hall.runner.start(command, visit.caller)
         else:
-            caller = replace(visit.caller, idempotency_key=form.text("once"))
+            caller = form.sent_once(visit.caller)
             _, run = await visit.hall.runner.execute(command, caller)
     except CORRECTABLE as error:
         return await asyncio.to_thread(_refused, visit, debate_id, form, error)
     if run.hindrance:  # what was typed is on record, so the form comes back empty
         return await asyncio.to_thread(_refused, visit, debate_id, Form(), Refused(run.hindrance))
-    debate = await asyncio.to_thread(find, visit, debate_id)
+    debate = await asyncio.to_thread(visit.debate, debate_id)
     return see_other(debate_url(debate) + ("#now" if debate.status in UNFINISHED else ""))
 
 
 def _refused(visit: Visit, debate_id: str, form: Form, error: MoothallError) -> Response:
-    return show(visit, find(visit, debate_id), form=form, error=error)
+    return show(visit, visit.debate(debate_id), form=form, error=error)

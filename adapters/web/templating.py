@@ -8,10 +8,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from moothall.adapters.formats import phrases
+from moothall.adapters.formats.votes import vote_paths
+from moothall.adapters.web.forms import new_once
 from moothall.adapters.web.markdown import markdown
 from moothall.adapters.web.transcript import page_of
+from moothall.application import commands
+from moothall.application.agents.messages import AddAgent
+from moothall.application.forking import ForkDebate
 from moothall.application.views import DebateSummary
-from moothall.domain.access.scopes import Scope
+from moothall.domain.lifecycle import UNFINISHED
 
 ASSETS = {file.name: file.read_bytes() for file in (files(__package__) / "static").iterdir()}
 
@@ -25,10 +30,6 @@ def debate_url(debate: DebateSummary) -> str:
 
 def _static(name: str) -> str:
     return f"/static/{name}?v={zlib.crc32(ASSETS[name]):x}"
-
-
-def _words(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def _sentence(message: str) -> Markup:
@@ -45,8 +46,24 @@ templates = Environment(
     auto_reload=False,
 )
 templates.globals.update(
-    static=_static, debate_url=debate_url, page_of=page_of, phrases=phrases, Scope=Scope
+    static=_static,
+    debate_url=debate_url,
+    new_once=new_once,
+    page_of=page_of,
+    vote_paths=vote_paths,
+    phrases=phrases,
+    DOT_SEGMENTS=DOT_SEGMENTS,
+    UNFINISHED=UNFINISHED,
+    # A control is shown if `visit.caller.may` its command.
+    commands=commands,
+    AddAgent=AddAgent,
+    ForkDebate=ForkDebate,
 )
 templates.filters.update(
-    markdown=markdown, words=_words, sentence=_sentence, counted=phrases.counted
+    markdown=markdown,
+    sentence=_sentence,
+    words=phrases.spaced,
+    capitalised=phrases.capitalised,
+    counted=phrases.counted,
+    grouped="{:,}".format,
 )

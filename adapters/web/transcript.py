@@ -1,10 +1,12 @@
 """A debate's transcript as a reader meets it: in order, under headings, a page at a time."""
 
-import math
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from moothall.adapters.formats.phrases import capitalised, spaced
+from moothall.adapters.formats.votes import separate_ballots
+from moothall.adapters.web.paging import Paging, page_of_row
 from moothall.application.views import Ballot, DebateView, Failure, Interjection, Turn
 from moothall.domain.errors import NotFound
 from moothall.domain.protocols.round_robin import MODERATOR
@@ -42,16 +44,15 @@ class Page:
 def page_of(debate: DebateView, number: int | None = None, span: int = 1) -> Page:
     """With no number, the last. One past either end gives the nearest."""
     items = _items(debate)
-    last = max(1, math.ceil(len(items) / PAGE_SIZE))
-    number = last if number is None else max(1, min(number, last))
-    until = min(last, number + span - 1)
-    shown = items[(number - 1) * PAGE_SIZE : until * PAGE_SIZE]
+    paging = Paging.nearest(number, len(items), PAGE_SIZE)
+    until = min(paging.last, paging.number + span - 1)
+    shown = items[paging.rows.start : until * PAGE_SIZE]
     sections = [(name, list(group)) for name, group in groupby(shown, lambda item: item.heading)]
-    return Page(number, until, last, sections)
+    return Page(paging.number, until, paging.last, sections)
 
 
 def page_holding(debate: DebateView, seq: int) -> int:
-    return sum(item.entry.seq < seq for item in _items(debate)) // PAGE_SIZE + 1
+    return page_of_row(sum(item.entry.seq < seq for item in _items(debate)), PAGE_SIZE)
 
 
 def item_at(debate: DebateView, seq: object) -> Item:
@@ -62,8 +63,7 @@ def item_at(debate: DebateView, seq: object) -> Item:
 
 
 def _items(debate: DebateView) -> list[Item]:
-    # A committee's ballots repeat its turns, and a proposal holds its own opening ballot.
-    ballots = [] if debate.standing_votes else [b for b in debate.ballots if not b.opening]
+    ballots = separate_ballots(debate)
     entries: list[Entry] = [*debate.transcript, *ballots, *debate.failures, *debate.interjections]
     items, heading = [], ""
     for entry in sorted(entries, key=lambda entry: entry.seq):
@@ -80,6 +80,6 @@ def _heading(debate: DebateView, phase: str, number: int) -> str:
         return "" if debate.protocol == "mediated" else f"Round {number}"
     if debate.protocol == "round-robin" and phase not in _OUTSIDE_ROUNDS:
         return f"Round {number}"
-    name = phase.replace("_", " ").capitalize()
+    name = capitalised(spaced(phase))
     by_round = number > 1 and not debate.by_hand and phase not in _OUTSIDE_ROUNDS
     return f"{name}, round {number}" if by_round else name

@@ -27,7 +27,14 @@ from moothall.application.log import log
 from moothall.application.ports import Snapshot, Store, Transaction, Vault
 from moothall.application.provider_ports import Access, Providers
 from moothall.application.unit_of_work import seal_after
-from moothall.domain.agents.agent import Agent, fold_agent, name_key, origin_of, require_usable
+from moothall.domain.agents.agent import (
+    Agent,
+    fold_agent,
+    name_key,
+    origin_of,
+    require_usable,
+    same_origin,
+)
 from moothall.domain.agents.events import AgentChanged, AgentRegistered, AgentRemoved, Profile
 from moothall.domain.chain import Envelope, digest
 from moothall.domain.errors import (
@@ -210,7 +217,7 @@ class Agents:
         if reached_at is None:  # the old URL means nothing to a model that is not reached by one
             url = command.url
         token = command.token.get_secret_value() if command.token else None
-        if not (token or command.clear_token) and origin_of(reached_at) == origin_of(old_url):
+        if not (token or command.clear_token) and same_origin(reached_at, old_url):
             token = self.access(tx, agent.stream).token
         model, url = self._endpoint(model, url, token, command.url_as_given)
         timeout = command.timeout or (None if command.clear_timeout else agent.timeout)

@@ -79,3 +79,11 @@ def origin_of(url: str | None) -> str | None:
         return None
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.hostname}:{parts.port or _DEFAULT_PORTS.get(parts.scheme)}"
+
+
+def same_origin(one: str | None, other: str | None) -> bool:
+    """Whether a token meant for one may be sent to the other. Never, if either cannot be read."""
+    try:
+        return origin_of(one) == origin_of(other)
+    except ValueError:
+        return False

@@ -29,7 +29,10 @@ _TAKES = {
     "consult": ("questioner", "advisor"),
     "committee": ("members", "chair", "decision_type"),
 }
-_DEFAULT_SIZE = 3
+MEMBERS_ARE = {"round-robin": "debater", "committee": "member"}
+"""The protocols that seat any number of members, and what each calls one."""
+CHAIR = "Chair"
+DEFAULT_SIZE = 3
 
 
 @dataclass(frozen=True)
@@ -64,13 +67,18 @@ def built_in(
                 roles.questioner or "Questioner", roles.advisor or "Advisor", by_hand=by_hand
             )
         case "committee":
-            chair = roles.chair or "Chair"
-            members = _members(roles, seats, models, "member", apart=(chair.casefold(),))
+            chair = roles.chair or CHAIR
+            members = _members(roles, seats, models, MEMBERS_ARE[name], apart=(chair.casefold(),))
             return committee(chair, members, roles.decision_type or "review", by_hand=by_hand)
         case "round-robin":
-            debaters = _members(roles, seats, models, "debater", apart=(MODERATOR, SCRIBE))
+            debaters = _members(roles, seats, models, MEMBERS_ARE[name], apart=(MODERATOR, SCRIBE))
             return round_robin(debaters, moderated=MODERATOR in map(str.casefold, seats))
     return _READY_MADE[name]
+
+
+def can_be_driven_by_hand(name: str) -> bool:
+    """Whether it is, when no seat is given a holder."""
+    return built_in(name, models=0).by_hand
 
 
 def refuse_roles(roles: Roles, protocol: str) -> None:
@@ -96,9 +104,9 @@ def _members(
     """Those named as members; else one for each model and each seat named; else three."""
     if roles.members is not None:
         if not roles.members:
-            raise InvalidInput("`members` is empty; name at least one.")
+            raise InvalidInput(f"`members` is empty; name at least one {noun}.")
         return roles.members
     named = [seat for seat in seats if seat.casefold() not in apart]
-    size = models if models > 1 else 0 if len(named) > 1 else _DEFAULT_SIZE
+    size = models if models > 1 else 0 if len(named) > 1 else DEFAULT_SIZE
     numbered = [f"{noun}-{number}" for number in range(1, size + 1)]
     return [*numbered, *(seat for seat in named if seat.casefold() not in numbered)]

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from moothall.adapters.providers.services import SERVICES
-from moothall.adapters.web.agent_form import PRESETS
 from moothall.adapters.web.agents import PAGE_SIZE
+from moothall.adapters.web.presets import PRESETS
 from moothall.application.agents.messages import ListAgents
 from support.access import make_keys
 from support.api import bearer
@@ -77,6 +77,8 @@ def test_a_refused_form_says_why_and_keeps_all_but_the_token(desk, client, ada):
         ({"timeout": "0"}, "greater than 0"),
         ({"token": f"{TOKEN}\u00e9"}, "printable ASCII"),
         ({"url": PRESETS["openai"].url, "token": ""}, "required by OpenAI"),
+        ({"url": "https://API.openai.com:443", "token": ""}, "required by OpenAI"),
+        ({"url": "https://api.openai.com:port", "token": ""}, "must be http://HOST"),
     ]:
         typed = ada | {"token": TOKEN} | mistake
         refused = client.post("/agents/new", data=typed)

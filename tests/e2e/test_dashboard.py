@@ -8,12 +8,14 @@ import pytest
 from moothall.adapters.web import signing_in
 from moothall.adapters.web.markdown import markdown
 from moothall.application import commands
+from moothall.application.agents.messages import AddAgent
 from moothall.application.queries import ListDebates
 from moothall.domain.protocols.catalogue import ABOUT
 from support.access import SCOPES, in_process, make_keys
 from support.api import bearer
-from support.desk import Desk
+from support.desk import ACTOR, Desk
 from support.model_server import wait_until
+from support.pages import words
 
 
 @pytest.fixture
@@ -66,6 +68,39 @@ def test_the_form_passes_on_seats_options_language_and_limits(desk, client):
     ballot = {"seat": "skeptic", "vote": "Coffee", "content": "Tea is no good."}
     assert client.post(f"/debates/{debate.id}/turn", data=ballot).status_code == 200
     assert [b.vote for b in newest(desk).ballots if b.seat == "skeptic"][-1] == "Coffee"
+
+
+@pytest.mark.parametrize(
+    ("debaters", "seats"),
+    [
+        (["Ada", "Ada", ":same"], {"Ada": "m", "Ada (2)": "m", "debater-3": "n", "scribe": "m"}),
+        (["human", "Ada", ":nobody"], {"debater-1": None, "Ada": "m", "scribe": "m"}),
+        (["human", "human", ":nobody"], {"debater-1": None, "debater-2": None, "scribe": None}),
+    ],
+)
+def test_the_form_names_debaters_and_finds_a_scribe(desk, client, debaters, seats):
+    desk.hall.agents.execute(AddAgent(name="Ada", model="openai:m"), commands.Caller(ACTOR))
+    form = {f"round-robin-debater-{n}": holder for n, holder in enumerate(debaters, 1)}
+    form |= {"topic": "Tabs?", "protocol": "round-robin", "model": "openai:n", "rounds": "1"}
+    assert client.post("/new", data=form).status_code == 200
+    held = [(seat.name, seat.model and seat.model[-1]) for seat in newest(desk).seats]
+    assert held == list(seats.items())
+
+
+@pytest.mark.parametrize(
+    ("protocol", "by_hand"), [("committee", True), ("consult", True), ("council", False)]
+)
+def test_people_alone_drive_by_hand_what_can_be(desk, client, protocol, by_hand):
+    form = {"topic": "Tabs?", "protocol": protocol, "model": "human", "rounds": "1"}
+    assert client.post("/new", data=form).status_code == 200
+    assert (newest(desk).by_hand, {seat.model for seat in newest(desk).seats}) == (by_hand, {None})
+
+
+def test_a_seat_is_shown_in_words_with_its_agent(desk, client):
+    desk.hall.agents.execute(AddAgent(name="Ada", model="offline"), commands.Caller(ACTOR))
+    desk.open("council", models=["offline"], seats={"cost_roi": "Ada", "chair": "human"})
+    assert "planner offline cost/ROI Ada offline chair a person" in words(client.get("/debates/d"))
+    assert "Cost/ROI" in words(client.get("/new"))
 
 
 @pytest.mark.parametrize(

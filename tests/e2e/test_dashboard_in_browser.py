@@ -246,3 +246,13 @@ def test_without_javascript_one_asks_resumes_retries_and_deletes(api, server, op
     press(page, "Delete for good")
     follow(page, "Back to the debates")
     expect(page.locator("tbody tr")).to_have_count(1)
+
+
+def test_on_a_phone_no_page_tab_or_vote_is_cut_off(desk, api, open_tab):
+    options = ["PostgreSQL with unlogged tables", "Redis"]
+    desk.ask("Which store?", models=["offline"], options=options)
+    page = open_tab(api.origin, viewport={"width": 375, "height": 700}).page
+    cut_off = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.outerHTML)"
+    for path in ("/", "/new", "/discussions", "/debates/d", "/debates/d/audit", "/reports"):
+        page.goto(path)
+        assert page.locator("html, .tabs, .scroll").evaluate_all(cut_off) == [], path

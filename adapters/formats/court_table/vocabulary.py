@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from itertools import count
 from urllib.parse import quote, unquote
 
 from moothall.domain.agents.agent import RESERVED, SEPARATORS, name_key
 from moothall.domain.protocols.round_robin import MODERATOR, SCRIBE
-from moothall.domain.values import MAX_NAME_CHARS
+from moothall.domain.seating import seats_named_after
 
 TIMEOUT, ROUNDS, CHARS, LANGUAGE = 30, 3, 1000, "English"
 """What it assumes when none is given."""
@@ -62,11 +61,4 @@ def shown_name(registered: str) -> str:
 
 
 def seats_for(names: Sequence[str]) -> list[str]:
-    """Each debater sits under its own name, numbered if another seat has that."""
-    taken, seats = {MODERATOR, SCRIBE}, []
-    for name in names:
-        endings = ("" if number == 1 else f" ({number})" for number in count(1))
-        choices = (name.strip()[: MAX_NAME_CHARS - len(ending)] + ending for ending in endings)
-        seats.append(next(seat for seat in choices if seat.casefold() not in taken))
-        taken.add(seats[-1].casefold())
-    return seats
+    return seats_named_after(names, reserved=(MODERATOR, SCRIBE))

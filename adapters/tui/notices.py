@@ -1,0 +1,29 @@
+"""Telling the user what came of something."""
+
+from dataclasses import dataclass
+
+from textual.message import Message
+from textual.widgets import Static
+
+from moothall.adapters.formats.styled import safe
+from moothall.domain.wording import shorten
+
+_NOTICE_CHARS = 400
+
+
+@dataclass
+class Refusal(Message):
+    cause: str
+
+
+class NoticeLine(Static):
+    """It stays until the next one, so that a cause can be read at leisure."""
+
+    def tell(self, words: str) -> None:
+        self.update(safe(shorten(words, _NOTICE_CHARS)))
+        self.remove_class("-refusal")
+        self.display = bool(words)
+
+    def refuse(self, cause: str) -> None:
+        self.tell(cause)
+        self.add_class("-refusal")
