@@ -1,8 +1,10 @@
 """What a run is doing that the log does not say: who is being asked, and their words so far."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from moothall.adapters.formats.phrases import spaced
 from moothall.application.running.ports import Run, Watcher
@@ -28,18 +30,19 @@ class LiveRun(Watcher):
 
     def __init__(self, on_start: Callable[[str], object]) -> None:
         self._on_start = on_start
-        self._run: Run | None = None
+        self._interrupt: Callable[[], object] | None = None
         self.id: str | None = None
         self.calls: dict[str, Call] = {}
         self.stopping = False
 
     def stop(self) -> None:
         self.stopping = True
-        if self._run:
-            self._run.interrupt()
+        if self._interrupt:
+            self._interrupt()
 
     def take_hold_of(self, run: Run) -> None:
-        self._run = run
+        """On the run's own loop, the only one from which it may be interrupted."""
+        self._interrupt = partial(asyncio.get_running_loop().call_soon_threadsafe, run.interrupt)
         if self.stopping:  # asked for while the run was still starting
             self.stop()
 
