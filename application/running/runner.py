@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import partial
 
 from pydantic_core import from_json
@@ -48,6 +48,8 @@ class Runner:
         self._limit = limit
         self._admitted = 0
         """Commands that were given room, and whose runs the backlog may not count yet."""
+        self._opening = asyncio.Lock()
+        """A burst opens in single file, so its first debates ask their models while others open."""
 
     @property
     def running(self) -> int:
@@ -78,7 +80,10 @@ class Runner:
         opens_a_run = isinstance(command, OpenDebate) and command.seats_models
         if not (opens_a_run or isinstance(command, RetryTurn)):
             return await self._execute(command, caller, watcher)
-        async with self.room(unless=partial(self._commands.repeated, command, caller)):
+        async with (
+            self.room(unless=partial(self._commands.repeated, command, caller)),
+            self._opening if opens_a_run else nullcontext(),
+        ):
             return await self._execute(command, caller, watcher)
 
     @asynccontextmanager
@@ -138,6 +143,7 @@ class Runner:
     async def aclose(self) -> None:
         """Wait for a drain to end; without one, pause every debate that this process runs."""
         await self._local.aclose()
+        self._opening = asyncio.Lock()  # the next run may be on another event loop
 
     async def _execute(
         self, command: Command, caller: Caller, watcher: Watcher | None

@@ -17,6 +17,8 @@ COUNCILS, WATCHERS_EACH, MODEL_SECONDS = 100, 2, 5
 BOUND, MEGABYTES, STOP_SECONDS = 1.3, 500, 1
 COUNCIL = {"topic": QUESTION, "protocol": "council", "models": ["openai:m"]}
 
+waits = {}
+
 
 async def exchange(port, request, body=b""):
     """Bare sockets, so that the load takes little of the processor time being measured."""
@@ -31,7 +33,9 @@ async def exchange(port, request, body=b""):
 
 async def council(port, name):
     body = json.dumps({"id": name, **COUNCIL}).encode()
+    started = time.perf_counter()
     await exchange(port, "POST /moothall.v1.DebateService/OpenDebate", body)
+    waits[name] = time.perf_counter() - started
     watchers = (exchange(port, f"GET /v1/debates/{name}/events") for _ in range(WATCHERS_EACH))
     for seen in await asyncio.gather(*watchers):
         ids = list(map(int, re.findall(rb"^id: (\d+)$", seen, re.MULTILINE)))
@@ -74,6 +78,8 @@ def main():
             moothall.stop_all()
     peak = int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
     print(f"one council {one:.1f} s, {COUNCILS} {many:.1f} s: {many / one:.2f} (bound {BOUND})")
+    longest = max(waits[f"c{n}"] for n in range(COUNCILS))
+    print(f"an opening was answered in {waits['one']:.2f} s alone, {longest:.1f} s last in line")
     print(f"peak memory {peak:.0f} MB (bound {MEGABYTES})")
     print(f"a stop from another process hung up in {stop:.2f} s (bound {STOP_SECONDS})")
     return many / one > BOUND or peak > MEGABYTES or stop > STOP_SECONDS
