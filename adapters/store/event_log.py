@@ -3,48 +3,29 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 from uuid import UUID
 
 from eventsourcing.application import Application, LRUCache
-from eventsourcing.persistence import InfrastructureFactory, Mapper, StoredEvent
+from eventsourcing.persistence import ApplicationRecorder, Mapper, Notification, StoredEvent
 from eventsourcing.utils import Environment
-from eventsourcing_sqlalchemy.datastore import SQLAlchemyDatastore
-from eventsourcing_sqlalchemy.factory import SQLAlchemyFactory
-from eventsourcing_sqlalchemy.models import EventRecord  # type: ignore[attr-defined]
-from eventsourcing_sqlalchemy.recorders import SQLAlchemyApplicationRecorder
-from sqlalchemy import Connection, Engine, select
-from sqlalchemy.orm import sessionmaker
+from sqlalchemy import Connection, func, select
 
 from moothall.adapters.store import statements
 from moothall.adapters.store.tables import events
+from moothall.application.ports import LogRow
 from moothall.domain.chain import Envelope, digest, unseal
 from moothall.domain.debate import Debate, fold
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event
 
 _CACHED_DEBATES = 256
+_STORED = (events.c.originator_id, events.c.originator_version, events.c.topic, events.c.state)
 
 _connection: ContextVar[Connection] = ContextVar("connection")
 
 
-class _EventRow(EventRecord):  # type: ignore[misc]
-    __table__ = events
-
-
-class _Datastore(SQLAlchemyDatastore):
-    @classmethod
-    def define_record_class(cls, *_: Any, **__: Any) -> Any:
-        return _EventRow  # the migrations own the table
-
-
-class _Factory(SQLAlchemyFactory):
-    def __init__(self, env: Environment, engine: Engine) -> None:
-        InfrastructureFactory.__init__(self, env)
-        self.datastore = _Datastore(session_maker=sessionmaker(engine))
-
-
-class _Recorder(SQLAlchemyApplicationRecorder):
+class _Recorder(ApplicationRecorder):
     """Core statements in place of an ORM session, which would triple the cost of a command."""
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **_: Any) -> None:
@@ -54,6 +35,7 @@ class _Recorder(SQLAlchemyApplicationRecorder):
     def select_events(
         self,
         originator_id: UUID | str,
+        *,
         gt: int | None = None,
         lte: int | None = None,
         desc: bool = False,
@@ -61,7 +43,7 @@ class _Recorder(SQLAlchemyApplicationRecorder):
     ) -> list[StoredEvent]:
         version = events.c.originator_version
         query = (
-            select(events.c.originator_id, version, events.c.topic, events.c.state)
+            select(*_STORED)
             .where(events.c.originator_id == originator_id, version > (gt or 0))
             .order_by(version.desc() if desc else version)
             .limit(limit)
@@ -69,6 +51,32 @@ class _Recorder(SQLAlchemyApplicationRecorder):
         if lte is not None:
             query = query.where(version <= lte)
         return [StoredEvent(*row) for row in _connection.get().execute(query)]
+
+    def select_notifications(
+        self,
+        start: int | None,
+        limit: int,
+        stop: int | None = None,
+        topics: Sequence[str] = (),
+        *,
+        inclusive_of_start: bool = True,
+    ) -> list[Notification]:
+        position = events.c.id
+        query = select(*_STORED, position).order_by(position).limit(limit)
+        if start is not None:
+            query = query.where(position >= start if inclusive_of_start else position > start)
+        if stop is not None:
+            query = query.where(position <= stop)
+        if topics:
+            query = query.where(events.c.topic.in_(topics))
+        return [Notification(*row) for row in _connection.get().execute(query)]
+
+    def max_notification_id(self) -> int | None:
+        last: int | None = _connection.get().scalar(select(func.max(events.c.id)))
+        return last
+
+    def subscribe(self, gt: int | None = None, topics: Sequence[str] = ()) -> NoReturn:
+        raise NotImplementedError("A connection is lent for one transaction; use the Follower.")
 
 
 class _EnvelopeMapper(Mapper[str]):
@@ -81,8 +89,7 @@ class _EnvelopeMapper(Mapper[str]):
 
 
 class EventLog(Application[str]):
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self) -> None:
         # The library's own cache keeps neither a caught-up state nor a rollback out.
         self._committed: LRUCache[str, Debate] = LRUCache(maxsize=_CACHED_DEBATES)
         super().__init__()
@@ -90,14 +97,11 @@ class EventLog(Application[str]):
     def construct_env(self, name: str, env: Any = None) -> Environment:
         return Environment(name)  # no variable in the user's environment may rewire the log
 
-    def construct_factory(self, env: Environment) -> Any:
-        return _Factory(env, self._engine)
-
     def construct_mapper(self) -> Mapper[str]:
         return _EnvelopeMapper(self.construct_transcoder())
 
     def construct_recorder(self) -> _Recorder:
-        return _Recorder(cast(_Factory, self.factory).datastore, events_table_name=events.name)
+        return _Recorder()
 
     def append(self, connection: Connection, envelopes: Sequence[Envelope[Event]]) -> None:
         with _using(connection):
@@ -126,6 +130,18 @@ class EventLog(Application[str]):
         if not found or (len(found), found[-1].hash) != (length, head):
             raise _damaged()
         return found
+
+    def after(self, connection: Connection, position: int, limit: int) -> list[LogRow]:
+        with _using(connection):
+            found = self.recorder.select_notifications(position, limit, inclusive_of_start=False)
+        return [
+            LogRow(n.id, str(n.originator_id), n.originator_version, n.topic, n.state)
+            for n in found
+        ]
+
+    def length(self, connection: Connection) -> int:
+        with _using(connection):
+            return self.recorder.max_notification_id() or 0
 
     def keep(self, debate: Debate) -> None:
         """Cache a state that is known to be committed."""

@@ -56,7 +56,7 @@ class SqliteStore:
             self._prepare()
         except (sqlite3.Error, DBAPIError) as error:
             raise self._explain(error) from error
-        self._log = EventLog(self._engine)
+        self._log = EventLog()
 
     def _prepare(self) -> None:
         # Switching to WAL ignores the busy timeout, so simultaneous first starts must take turns.

@@ -60,7 +60,7 @@ class PostgresStore:
         except BaseException:
             self.close()
             raise
-        self._log = EventLog(self._engine)
+        self._log = EventLog()
 
     def _prepare(self, steps: Sequence[schema.SchemaStep]) -> None:
         with self._transaction(self._readers, _READ) as connection:
