@@ -25,7 +25,7 @@ from moothall.domain.replay import Report
 
 
 def replay(
-    debate_id: Annotated[str | None, Argument(metavar="[ID]", help="The debate's id.")] = None,
+    debate_id: Annotated[str | None, Argument(metavar="ID", help="The debate's id.")] = None,
     bundle: Annotated[
         Path | None, Option(metavar="FILE", help="Or the debate in this bundle; needs no store.")
     ] = None,

@@ -6,7 +6,7 @@ from moothall.adapters.files import unreadable
 from moothall.adapters.store.ed25519 import check_signature
 from moothall.application.audit.bundles import verify_bundle
 from moothall.application.audit.notary_messages import BundleFinding
-from moothall.application.bundle_replay import replay_bundle
+from moothall.application.audit.replaying import replay_bundle
 from moothall.domain.errors import Damaged
 from moothall.domain.proofs.bundle import MAX_BUNDLE_BYTES
 from moothall.domain.proofs.checkpoints import MAX_CHECKPOINT_BYTES

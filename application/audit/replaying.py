@@ -1,10 +1,12 @@
-"""`replay`: a stored debate, walked again under its rules."""
+"""`replay`: a stored debate or a bundle's, walked again under its rules."""
 
 from moothall.application.inputs import DebateId, Query
 from moothall.application.ports import Snapshot, Store
 from moothall.application.queries import load
 from moothall.domain.debate import Debate
 from moothall.domain.errors import Damaged
+from moothall.domain.proofs.checking import check_bundle
+from moothall.domain.proofs.notes import SignatureCheck
 from moothall.domain.replay import Report, replay
 from moothall.domain.texts import Bodies
 
@@ -30,3 +32,9 @@ class Replayer:
             debate = load(snapshot, query.id)
             bodies = intact_texts(snapshot, debate)
         return replay(debate.history, bodies)
+
+
+def replay_bundle(data: bytes, key: str | None, check: SignatureCheck) -> Report:
+    """Raises Damaged unless it is intact and, if a key is given, signed by that key."""
+    opened = check_bundle(data, key, check)
+    return replay(opened.envelopes, opened.bodies, opened.withheld)

@@ -26,7 +26,7 @@ from support.command_line import MOOTHALL, ROOT
 
 PEER_BIN = CACHE / "peer/bin"
 PEER, OURS = [str(PEER_BIN / "debate-hall-mcp")], [str(MOOTHALL), "mcp"]
-STARTS, EARLY, LATE, THREADS = 9, 24, 1000, 5
+STARTS, EARLY, LATE, THREADS = 21, 24, 1000, 5
 
 
 @asynccontextmanager

@@ -29,7 +29,8 @@ def one_round(desk, ids):
     notary, new = desk.hall.notary, uuid.uuid4().hex
     yield "show", timed(desk.show, lot.choice(ids))
     yield "list", timed(desk.hall.queries.debates, ListDebates())
-    yield "list by status", timed(desk.hall.queries.debates, ListDebates(status="paused"))
+    for status in ("decided", "paused"):  # nearly all, and none
+        yield f"list {status}", timed(desk.hall.queries.debates, ListDebates(status=status))
     desk.open("fixed", id=new)
     notary.checkpoint(MakeCheckpoint())
     for turn in range(5):  # each with its handoff

@@ -1,6 +1,6 @@
 """`verify` and `rebuild` as the log grows, and `verify` against a plain read of the same rows.
 
-The one argument is the number of events in the larger store; by default 100,000.
+The one argument is the number of events in the larger store; by default a million.
 """
 
 import hashlib
@@ -15,7 +15,7 @@ from benchmarks.stores import home_with
 from moothall.application.audit.notary_messages import MakeCheckpoint
 from support.desk import Desk, database
 
-SMALL, SMALL_RUNS = 10_000, 3
+SMALL, SMALL_RUNS = 10_000, 20
 
 
 def read_hash_and_parse(desk):
@@ -43,10 +43,12 @@ def rebuild(desk):
 
 def _measure(work, home, runs):
     with Desk(home) as desk:
-        start = time.process_time()
+        start, began = time.process_time(), time.perf_counter()
         for _ in range(runs):
             work(desk)
         each = (time.process_time() - start) / runs / desk.hall.queries.log_length()
+        waited = (time.perf_counter() - began) / runs
+    print(f"  {work.__name__} of {home.name} took {waited:.1f} s by the clock", flush=True)
     return each * 1e6, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
@@ -77,4 +79,4 @@ def main(large):
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(int(sys.argv[1]) if sys.argv[1:] else 100_000) else 1)
+    sys.exit(0 if main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000) else 1)
