@@ -73,6 +73,7 @@ states = Table(
     Index("states_by_status", "status", "opened_at", "stream"),
 )
 
+# With a rowid: in a WITHOUT ROWID table a row of this size spills into a page of its own.
 entries = Table(
     "entries",
     metadata,
