@@ -114,7 +114,7 @@ CALM = {"rates": {}, "requests": (), "shape": "committee"}
 DYING = CALM | {"rates": {"death: after a commit": 0.3}}
 REDACTING = CALM | {"requests": (Callers.redact_an_event,)}
 CLOSING = CALM | {"requests": (Callers.force_close,)}
-ECHOING = REDACTING | {"rates": {"model: refuses a long prompt": 0.5}}
+ECHOING = REDACTING | {"shape": "council", "rates": {"model: refuses a long prompt": 0.5}}
 STALLED = CLOSING | {"rates": {"model: stalls": 1}}
 
 
