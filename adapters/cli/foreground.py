@@ -4,6 +4,7 @@ import asyncio
 import signal
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
+from functools import partial
 
 import typer
 
@@ -28,8 +29,9 @@ def run_to_the_end(
 
     async def run(progress: Progress) -> Run:
         loop = asyncio.get_running_loop()
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            loop.add_signal_handler(stop, hall.runner.interrupt)
+        interrupt = partial(loop.call_soon_threadsafe, hall.runner.interrupt)
+        for stop in (signal.SIGINT, signal.SIGTERM):  # these outlast the loop, to guard the report
+            signal.signal(stop, lambda *_: loop.is_closed() or interrupt())
         async with aclosing(hall.runner):
             started = await start(progress)
             await started.finished()

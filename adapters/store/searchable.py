@@ -73,6 +73,7 @@ class StoredIndex(SearchIndex, ABC):
         )
         ((key,),) = self._run(conclusion, stream=row.stream, seq=row.seq)
         self._run("DELETE FROM searchable WHERE stream = :stream", stream=row.stream)
+        self._run("DELETE FROM searchable WHERE position = :key", key=key)
         values = ":key, :stream, :status, :protocol, :decided_at, :synthesis"
         self._run(f"INSERT INTO searchable VALUES ({values})", key=key, **row._asdict())
         return int(key)

@@ -6,6 +6,8 @@ debates would then move in step, and each would wait for all the others at every
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -13,14 +15,14 @@ T = TypeVar("T")
 
 
 class Clerk:
-    """Does one job at a time, in order of arrival, off the event loop."""
+    """Does one job at a time, in order of arrival, on a thread that no slow query can take."""
 
     def __init__(self) -> None:
-        self._busy = asyncio.Lock()
+        self._thread = ThreadPoolExecutor(1, "clerk")
 
     async def do(self, job: Callable[[], T]) -> T:
-        async with self._busy:
-            return await asyncio.to_thread(job)
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._thread, copy_context().run, job)
 
 
 @dataclass(frozen=True)

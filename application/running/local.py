@@ -85,7 +85,11 @@ class LocalRuns:
         self._adopt(stream)
 
     def try_later(self, stream: str) -> None:
-        if self.persistent:
+        if not self.persistent:
+            return
+        if looking := self._adopted.get(stream):  # its last look may be older than the command
+            looking.add_done_callback(lambda _: self.try_later(stream))
+        else:
             self._adopt(stream)
 
     async def see_through(self, stream: str) -> bool:
@@ -122,7 +126,6 @@ class LocalRuns:
         await asyncio.gather(*pending, return_exceptions=True)
         await self._models.aclose()
         self._slots.clear()
-        self._clerks = Clerks()
         self._interrupted, self._drain_by = False, None
 
     def _tell_the_runs(self) -> None:
@@ -155,8 +158,8 @@ class LocalRuns:
         if error and claim.done():
             log.error("run_failed", debate=run.stream, error=type(error).__name__)
         never_began = error is not None and not (claim.done() or isinstance(error, Conflict))
-        if isinstance(error, Unavailable) or (never_began and automatic):
-            self.try_later(run.stream)
+        if self.persistent and (isinstance(error, Unavailable) or (never_began and automatic)):
+            self._adopt(run.stream)
 
     async def _run(self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher) -> None:
         number = await self._drive(run, command, caller, watcher)

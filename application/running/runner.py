@@ -22,6 +22,7 @@ from moothall.application.ports import StateRow, Store
 from moothall.application.queries import current, from_read_models
 from moothall.application.running.local import LocalRuns
 from moothall.application.running.ports import Dispatch, Run, Watcher
+from moothall.application.running.single_file import SingleFile
 from moothall.application.views import Receipt
 from moothall.domain.errors import Busy, Conflict, Damaged, MoothallError, Unavailable
 from moothall.domain.lifecycle import Status
@@ -48,8 +49,7 @@ class Runner:
         self._limit = limit
         self._admitted = 0
         """Commands that were given room, and whose runs the backlog may not count yet."""
-        self._opening = asyncio.Lock()
-        """A burst opens in single file, so its first debates ask their models while others open."""
+        self._openings = SingleFile()
 
     @property
     def running(self) -> int:
@@ -82,7 +82,7 @@ class Runner:
             return await self._execute(command, caller, watcher)
         async with (
             self.room(unless=partial(self._commands.repeated, command, caller)),
-            self._opening if opens_a_run else nullcontext(),
+            self._openings.turn() if opens_a_run else nullcontext(),
         ):
             return await self._execute(command, caller, watcher)
 
@@ -143,7 +143,6 @@ class Runner:
     async def aclose(self) -> None:
         """Wait for a drain to end; without one, pause every debate that this process runs."""
         await self._local.aclose()
-        self._opening = asyncio.Lock()  # the next run may be on another event loop
 
     async def _execute(
         self, command: Command, caller: Caller, watcher: Watcher | None

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -68,6 +69,15 @@ def test_ctrl_c_pauses_and_says_how_to_resume(moothall, server, stop):
     assert "moothall resume d" in finish(run, expect=3).stderr
     assert moothall.json("show", "d")["pause"]["cause"] == "interrupted"
     moothall("resume", "d")
+
+
+def test_ctrl_c_held_down_does_not_cut_off_the_report(moothall, server):
+    run = stalled_in_critique(moothall, server)
+    for _ in range(2000):
+        if run.poll() is None:
+            run.send_signal(signal.SIGINT)
+            time.sleep(0.002)
+    assert "moothall resume d" in run.communicate()[1]
 
 
 def test_force_close_from_another_process_ends_the_run(moothall, server):

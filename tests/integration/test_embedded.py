@@ -34,3 +34,9 @@ def test_cancelling_pauses_the_debate(home, server):
 
     server.script = lambda request: HANG
     assert asyncio.run(cancel_and_resume()).status == "decided"
+
+
+def test_one_hall_serves_one_event_loop_after_another(home):
+    with Moothall(home) as hall:
+        for _ in range(2):
+            assert asyncio.run(hall.ask_async(QUESTION, models=["offline"])).status == "decided"

@@ -1,14 +1,21 @@
+import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
+from unittest.mock import Mock
 
 import pytest
 
-from moothall.application.commands import ResumeDebate, RetryTurn
-from moothall.domain.errors import Conflict, Refused
-from support.desk import MEMBERS, Desk
+from moothall.application.commands import Ask, Caller, ResumeDebate, RetryTurn, SubmitTurn
+from moothall.application.inputs import parse
+from moothall.application.queries import current
+from moothall.application.running import local
+from moothall.domain.errors import Conflict, Refused, Unavailable
+from support.desk import ACTOR, MEMBERS, QUESTION, Desk
 from support.model_server import HANG, PATIENCE, error, sensible, wait_until
 
 DOWN = ["skeptic", "risk_analyst", "cost_roi"]
+DIALECTIC = {"id": "d", "topic": QUESTION, "protocol": "dialectic"}
 
 
 @pytest.fixture
@@ -169,3 +176,51 @@ def test_a_bug_in_a_provider_pauses_the_debate(desk, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         desk.ask(models=["offline"])
     assert desk.show().pause.cause == "error"
+
+
+def test_calls_go_on_while_slow_work_holds_every_shared_thread(desk, server):
+    asked, retried = threading.Event(), threading.Event()
+
+    def script(request):
+        if asked.is_set():
+            return retried.set()
+        asked.set()
+        return error(503, headers={"retry-after-ms": "300"})
+
+    async def ask():
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
+        async with aclosing(desk.hall.runner) as runner:
+            run = await runner.start(parse(Ask, **DIALECTIC, models=["openai:m"]), Caller(ACTOR))
+            await asyncio.get_running_loop().run_in_executor(ThreadPoolExecutor(), asked.wait)
+            assert await asyncio.to_thread(retried.wait, PATIENCE)
+            await run.finished()
+
+    server.script = script
+    asyncio.run(ask())
+    assert desk.show().status == "decided"
+
+
+def test_a_run_that_could_not_start_is_taken_up_even_during_a_stale_look(desk, monkeypatch):
+    looked, spoken = threading.Event(), threading.Event()
+
+    def slow_look(*arguments):
+        debate = current(*arguments)
+        looked.set()
+        spoken.wait(PATIENCE)
+        return debate
+
+    async def serve():
+        async with aclosing(desk.hall.runner) as runner:
+            await runner.recover()
+            opening = parse(Ask, **DIALECTIC, models=["offline"], seats={"Wind": "human"})
+            run = await runner.start(opening, Caller(ACTOR))
+            monkeypatch.setattr(local, "current", slow_look)
+            runner._dispatch.try_later(desk.show().stream)
+            await asyncio.to_thread(looked.wait, PATIENCE)
+            monkeypatch.setattr(f"{type(runner).__module__}.current", Mock(side_effect=Unavailable))
+            turn = SubmitTurn(id=run.id, seat="Wind", content="Words.")
+            assert (await runner.execute(turn, Caller(ACTOR)))[1].hindrance
+            spoken.set()
+            await asyncio.to_thread(wait_until, lambda: len(desk.show().transcript) == 3)
+
+    asyncio.run(serve())

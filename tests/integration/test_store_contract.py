@@ -229,6 +229,14 @@ def test_search_ranks_filters_and_quotes(desk):
     assert desk.hall.search.similar("Kafka matters", exclude="topic") == []
 
 
+def test_a_damaged_search_row_does_not_stand_in_the_way_of_an_erasure(desk, url):
+    decide(desk, "d", topic="Kafka matter")
+    with behind_its_back(desk.home, url) as connection:
+        connection.execute("UPDATE searchable SET stream = 'ghost'")
+    desk.redact(section="topic")
+    assert (ids(desk, "kafka"), desk.verify().ok) == ([], True)
+
+
 def test_the_stored_index_scores_as_the_one_in_memory_does(desk, store):
     speeches = [
         "Caching foo-bar, foo-bar and queues in C++",
