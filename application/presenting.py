@@ -33,10 +33,10 @@ def headline_with(
 ) -> tuple[Doc, Bodies]:
     """A summary's fields, and the texts committed as `also`, read in the same query."""
     state = from_json(row.doc)
-    brief = {"topic": state["brief"]["topic"], "options": state["brief"]["options"]}
-    wanted = set(commitments_in(brief))
-    bodies = snapshot.texts(row.stream, wanted.union(also))
-    return _headline(row, state, in_words(brief, bodies, erased=wanted)), bodies
+    wanted = [ref["commitment"] for ref in (state["brief"]["topic"], *state["brief"]["options"])]
+    bodies = snapshot.texts(row.stream, {*wanted, *also})
+    topic, *options = (bodies.get(commitment, ERASED) for commitment in wanted)
+    return _headline(row, state, {"topic": topic, "options": options}), bodies
 
 
 def debate_view(snapshot: Snapshot, stream: str) -> views.DebateView:
