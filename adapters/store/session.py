@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Table, func, literal, or_, select, tuple_, union
+from sqlalchemy import Connection, Table, func, literal, select, tuple_, union
 
 from moothall.adapters.store import statements, tables
 from moothall.adapters.store.backend import Backend, Query
@@ -141,10 +141,8 @@ class SqlSnapshot:
         return {key: n for key, n in counts.items() if n}
 
     def find_agent(self, name_key: str) -> str | None:
-        agents = tables.agents.c
-        known_as = or_(agents.name == name_key, agents.stream == name_key)
-        query = select(agents.stream).where(known_as, agents.name.is_not(None))
-        return self.connection.scalar(query)
+        found = statements.FIND_AGENT.run(self.connection, name=name_key).fetchall()
+        return found[0][0] if found else None
 
     def load_agent(self, stream: str) -> Agent | None:
         history = self.history(stream)
@@ -156,8 +154,7 @@ class SqlSnapshot:
     def history(self, stream: str) -> Sequence[Envelope[Event]]:
         for _, length, head, _ in self._rows(tables.heads, stream):
             return self._log.history(self.connection, stream, length, head)
-        of_stream = tables.events.c.originator_id == stream
-        if self.connection.scalar(select(tables.events.c.id).where(of_stream).limit(1)):
+        if self._rows(tables.events, stream):
             raise Damaged("A stream has lost its head; run `moothall verify`.")
         return []
 

@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Connection, Dialect, Table, bindparam, func, or_, select
 from sqlalchemy.sql import ClauseElement
 
-from moothall.adapters.store.tables import decisions, entries, events, heads, states, texts
+from moothall.adapters.store.tables import agents, decisions, entries, events, heads, states, texts
 
 
 class Prepared:
@@ -52,6 +52,12 @@ FIND = Prepared(
     select(states.c.stream, heads.c.length, heads.c.head)
     .join_from(states, heads, states.c.stream == heads.c.stream, isouter=True)
     .where(or_(states.c.name == bindparam("id"), states.c.stream == bindparam("id")))
+)
+FIND_AGENT = Prepared(
+    select(agents.c.stream).where(
+        or_(agents.c.name == bindparam("name"), agents.c.stream == bindparam("name")),
+        agents.c.name.is_not(None),
+    )
 )
 INSERT_EVENT = _insert(events)
 INSERT_TEXT = _insert(texts)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-PATIENCE_SECONDS = 5
+PATIENCE_SECONDS = 10
 
 
 class SingleFile:
