@@ -8,6 +8,7 @@ from moothall.domain.debate import Debate
 from moothall.domain.events import AttemptFailed
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.round_robin import SCRIBE
+from moothall.domain.search.relevance import synthesis_of
 from moothall.domain.terms import Brief, Limits, PauseCause
 from moothall.domain.texts import TextRef
 
@@ -48,7 +49,7 @@ def outline_of(snapshot: Snapshot, debate: Debate) -> Outline:
             seat: seated[seat] for seat in debate.holders if seat in seated and seat != SCRIBE
         },
         brief=debate.opened.brief,
-        summary=_summary(debate),
+        summary=synthesis_of(debate) if debate.conclusion and not debate.force_close else (),
         last_failure=_last_failure(debate) if debate.status is Status.PAUSED else None,
     )
 
@@ -62,15 +63,6 @@ def _times(debate: Debate) -> tuple[str, str]:
     began = imported.began_at or first
     ended = imported.timings[-1].at if imported.timings else began
     return began, ended if last == first else last
-
-
-def _summary(debate: Debate) -> tuple[TextRef, ...]:
-    if debate.conclusion is None or debate.force_close:
-        return ()
-    ending = debate.conclusion.event
-    if ending.synthesis:
-        return (ending.synthesis,)
-    return ending.record.summary if ending.record else ()
 
 
 def _last_failure(debate: Debate) -> TextRef | None:
