@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import Context
 
-from moothall.application.ports import LogRow, Store
+from moothall.application.ports import EventRow, Store
 from moothall.domain.errors import MoothallError, Unavailable
 from moothall.domain.events import TextsRedacted
 
@@ -83,7 +83,7 @@ class Follower:
                 self._wake({None: math.inf} | {row.stream: row.seq for row in rows})
             await asyncio.sleep(POLL_SECONDS)
 
-    def _look(self, position: int | None) -> tuple[int, Sequence[LogRow] | None]:
+    def _look(self, position: int | None) -> tuple[int, Sequence[EventRow] | None]:
         """The log's end, and what is new; None if anything may be."""
         with self._store.reading() as snapshot:
             if position is not None and len(rows := snapshot.log_after(position, _BATCH)) < _BATCH:

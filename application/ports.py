@@ -110,14 +110,6 @@ class RequestRow(NamedTuple):
     checksum: str
 
 
-class LogRow(NamedTuple):
-    position: int
-    stream: str
-    seq: int
-    type: str
-    stored: bytes
-
-
 class EventRow(NamedTuple):
     position: int
     stream: str
@@ -229,7 +221,7 @@ class Snapshot(Protocol):
     def history(self, stream: str) -> Sequence[Envelope[Event]]:
         """All of a short stream; empty if there is none. Raises Damaged, as `load` does."""
 
-    def log_after(self, position: int, limit: int) -> Sequence[LogRow]:
+    def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
         """In the order of their commits."""
 
     def find_agent(self, name_key: str) -> str | None:

@@ -1,31 +1,34 @@
-"""The `eventsourcing` application that holds the log, on the caller's own connection."""
+"""The `eventsourcing` event store that holds the log, on the caller's own connection."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, NoReturn, cast
+from typing import Any, cast
 from uuid import UUID
 
-from eventsourcing.application import Application, LRUCache
-from eventsourcing.persistence import ApplicationRecorder, Mapper, Notification, StoredEvent
-from eventsourcing.utils import Environment
-from sqlalchemy import Connection, func, select
+from eventsourcing.application import LRUCache
+from eventsourcing.persistence import (
+    AggregateRecorder,
+    EventStore,
+    JSONTranscoder,
+    Mapper,
+    StoredEvent,
+)
+from sqlalchemy import Connection, select
 
 from moothall.adapters.store import statements
 from moothall.adapters.store.tables import events
-from moothall.application.ports import LogRow
 from moothall.domain.chain import Envelope, digest, unseal
 from moothall.domain.debate import Debate, fold
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event
 
 _CACHED_DEBATES = 256
-_STORED = (events.c.originator_id, events.c.originator_version, events.c.topic, events.c.state)
 
 _connection: ContextVar[Connection] = ContextVar("connection")
 
 
-class _Recorder(ApplicationRecorder):
+class _Recorder(AggregateRecorder):
     """Core statements in place of an ORM session, which would triple the cost of a command."""
 
     def insert_events(self, stored_events: Sequence[StoredEvent], **_: Any) -> None:
@@ -43,7 +46,7 @@ class _Recorder(ApplicationRecorder):
     ) -> list[StoredEvent]:
         version = events.c.originator_version
         query = (
-            select(*_STORED)
+            select(events.c.originator_id, version, events.c.topic, events.c.state)
             .where(events.c.originator_id == originator_id, version > (gt or 0))
             .order_by(version.desc() if desc else version)
             .limit(limit)
@@ -51,32 +54,6 @@ class _Recorder(ApplicationRecorder):
         if lte is not None:
             query = query.where(version <= lte)
         return [StoredEvent(*row) for row in _connection.get().execute(query)]
-
-    def select_notifications(
-        self,
-        start: int | None,
-        limit: int,
-        stop: int | None = None,
-        topics: Sequence[str] = (),
-        *,
-        inclusive_of_start: bool = True,
-    ) -> list[Notification]:
-        position = events.c.id
-        query = select(*_STORED, position).order_by(position).limit(limit)
-        if start is not None:
-            query = query.where(position >= start if inclusive_of_start else position > start)
-        if stop is not None:
-            query = query.where(position <= stop)
-        if topics:
-            query = query.where(events.c.topic.in_(topics))
-        return [Notification(*row) for row in _connection.get().execute(query)]
-
-    def max_notification_id(self) -> int | None:
-        last: int | None = _connection.get().scalar(select(func.max(events.c.id)))
-        return last
-
-    def subscribe(self, gt: int | None = None, topics: Sequence[str] = ()) -> NoReturn:
-        raise NotImplementedError("A connection is lent for one transaction; use the Follower.")
 
 
 class _EnvelopeMapper(Mapper[str]):
@@ -88,24 +65,15 @@ class _EnvelopeMapper(Mapper[str]):
         return unseal(stored_event.state)
 
 
-class EventLog(Application[str]):
+class EventLog:
     def __init__(self) -> None:
-        # The library's own cache keeps neither a caught-up state nor a rollback out.
+        self._events = EventStore(_EnvelopeMapper(JSONTranscoder()), _Recorder())
+        # The library's repository keeps neither a caught-up state nor a rollback out of its cache.
         self._committed: LRUCache[str, Debate] = LRUCache(maxsize=_CACHED_DEBATES)
-        super().__init__()
-
-    def construct_env(self, name: str, env: Any = None) -> Environment:
-        return Environment(name)  # no variable in the user's environment may rewire the log
-
-    def construct_mapper(self) -> Mapper[str]:
-        return _EnvelopeMapper(self.construct_transcoder())
-
-    def construct_recorder(self) -> _Recorder:
-        return _Recorder()
 
     def append(self, connection: Connection, envelopes: Sequence[Envelope[Event]]) -> None:
         with _using(connection):
-            self.events.put(envelopes)
+            self._events.put(envelopes)
 
     def load(self, connection: Connection, stream: str, length: object, head: object) -> Debate:
         """The debate whose last event is `head`. Building on anything else would hide damage."""
@@ -115,7 +83,7 @@ class EventLog(Application[str]):
         if not (cached and isinstance(length, int) and cached.version < length):
             cached = None
         with _using(connection):
-            later = self.events.get(stream, gt=cached.version if cached else None)
+            later = self._events.get(stream, gt=cached.version if cached else None)
         debate = fold(cached, _linked(cached, cast(Iterable[Envelope[Event]], later)))
         if debate is None or (debate.version, debate.head) != (length, head):
             raise _damaged()
@@ -126,22 +94,10 @@ class EventLog(Application[str]):
     ) -> list[Envelope[Event]]:
         """The whole of a short stream, checked as `load` checks a debate."""
         with _using(connection):
-            found = list(_linked(None, cast(Iterable[Envelope[Event]], self.events.get(stream))))
+            found = list(_linked(None, cast(Iterable[Envelope[Event]], self._events.get(stream))))
         if not found or (len(found), found[-1].hash) != (length, head):
             raise _damaged()
         return found
-
-    def after(self, connection: Connection, position: int, limit: int) -> list[LogRow]:
-        with _using(connection):
-            found = self.recorder.select_notifications(position, limit, inclusive_of_start=False)
-        return [
-            LogRow(n.id, str(n.originator_id), n.originator_version, n.topic, n.state)
-            for n in found
-        ]
-
-    def length(self, connection: Connection) -> int:
-        with _using(connection):
-            return self.recorder.max_notification_id() or 0
 
     def keep(self, debate: Debate) -> None:
         """Cache a state that is known to be committed."""

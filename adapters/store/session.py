@@ -21,7 +21,6 @@ from moothall.application.ports import (
     EntryRow,
     EventRow,
     HeadRow,
-    LogRow,
     ReadModels,
     RequestRow,
     SearchRow,
@@ -158,8 +157,10 @@ class SqlSnapshot:
             raise Damaged("A stream has lost its head; run `moothall verify`.")
         return []
 
-    def log_after(self, position: int, limit: int) -> Sequence[LogRow]:
-        return self._log.after(self.connection, position, limit)
+    def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
+        position_of = tables.events.c.id
+        query = select(tables.events).where(position_of > position).order_by(position_of)
+        return list(map(EventRow._make, self.connection.execute(query.limit(limit))))
 
     def agents(self) -> list[AgentRow]:
         name = tables.agents.c.name
@@ -199,7 +200,7 @@ class SqlSnapshot:
             raise Damaged(f"The rows of the stream {stream} cannot be read.") from error
 
     def length(self) -> int:
-        return self._log.length(self.connection)
+        return self.connection.scalar(select(func.max(tables.events.c.id))) or 0
 
     def first_gap(self) -> int | None:
         position = tables.events.c.id

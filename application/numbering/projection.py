@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from moothall.application.numbering.ports import Kind, Serial
-from moothall.application.ports import LogRow, Snapshot, Store, Transaction
+from moothall.application.ports import EventRow, Snapshot, Store, Transaction
 from moothall.domain.agents.events import AgentRegistered
 from moothall.domain.chain import unseal
 from moothall.domain.events import AttemptFailed, DebateImported, DebateOpened, TurnRecorded
@@ -67,7 +67,9 @@ def _last_numbers(snapshot: Snapshot) -> dict[Kind, int]:
     return {kind: snapshot.numbers.last(kind) for kind in _KINDS}
 
 
-def _earned(snapshot: Snapshot, rows: Sequence[LogRow], last: dict[Kind, int]) -> Iterator[Serial]:
+def _earned(
+    snapshot: Snapshot, rows: Sequence[EventRow], last: dict[Kind, int]
+) -> Iterator[Serial]:
     """Counts on from `last`, which it keeps up to date."""
     numbered: dict[str, bool] = {}
     for row in rows:
@@ -90,7 +92,7 @@ def _earned(snapshot: Snapshot, rows: Sequence[LogRow], last: dict[Kind, int]) -
         yield Serial(kind, last[kind], row.stream, row.seq)
 
 
-def _is_among_agents(snapshot: Snapshot, row: LogRow) -> bool:
+def _is_among_agents(snapshot: Snapshot, row: EventRow) -> bool:
     """An import opens with empty seats, and gives a round-robin its agents just afterwards."""
     imported = row.type == DebateImported.type
     opened = unseal(snapshot.reports.event(row.stream, 1) if imported else row.stored).event
@@ -101,7 +103,7 @@ def _is_among_agents(snapshot: Snapshot, row: LogRow) -> bool:
     return imported or (debated and all(h.model and h.model.agent for h in speakers))
 
 
-def _is_a_turn(row: LogRow) -> bool:
+def _is_a_turn(row: EventRow) -> bool:
     """One spoken or failed for good. A scribe only sums up."""
     match unseal(row.stored).event:
         case TurnRecorded(seat=seat) | AttemptFailed(seat=seat, final=True):

@@ -24,7 +24,6 @@ from moothall.application.ports import Listing, SearchField, SearchFilter
 from moothall.application.queries import ListDebates
 from moothall.application.reports.messages import Period
 from moothall.application.search.searcher import Search
-from moothall.domain.chain import digest
 from moothall.domain.errors import AlreadyExists, Conflict, Damaged, InvalidInput, NotFound
 from support.decisions import decide
 from support.desk import ACTOR, Desk, database
@@ -155,7 +154,7 @@ def test_the_log_is_read_by_position(desk, store):
         rows = snapshot.log_after(0, 100)
         assert [row.position for row in rows] == list(range(1, snapshot.length() + 1))
         assert snapshot.log_after(1, 1) == [rows[1]]
-        assert [digest(r.stored) for r in rows if r.stream == stream] == [e.hash for e in events]
+        assert [row.hash for row in rows if row.stream == stream] == [e.hash for e in events]
         assert snapshot.head(stream) == snapshot.history(stream)[-1].hash == events[-1].hash
         assert list(snapshot.streams()) == [snapshot.find("other"), stream]
         assert snapshot.streams_holding("Needle.") == [stream]
