@@ -14,7 +14,7 @@ from support.desk import Desk, database
 from support.proofs import against, checkpoint, second_verifier
 from support.subsets import assert_subset
 
-STORES = sorted(Path(__file__).with_name("stores").iterdir())
+STORES = sorted(path.parent for path in Path(__file__).parent.glob("stores/*/seen.json"))
 each_store = pytest.mark.parametrize("folder", STORES, ids=lambda folder: folder.name)
 
 

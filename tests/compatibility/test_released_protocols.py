@@ -1,0 +1,69 @@
+"""Every protocol as release 1 stored it. Never rewrite stores/v1-protocols to make these pass."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from compatibility.scenarios import go_on
+from moothall.application.queries import load, reader
+from moothall.application.reports.messages import Period
+from moothall.domain.debate import fold
+from moothall.domain.events import Contribution
+from moothall.domain.prompts import render_again
+from support.desk import Desk
+from support.subsets import assert_subset
+
+FOLDER = Path(__file__).with_name("stores") / "v1-protocols"
+SEEN = json.loads(gzip.decompress((FOLDER / "seen.json.gz").read_bytes()))
+DEBATES = SEEN["debates"]
+
+
+@pytest.fixture
+def released(home, server):
+    home.mkdir()
+    (home / "moothall.db").write_bytes(gzip.decompress((FOLDER / "moothall.db.gz").read_bytes()))
+    with Desk(home) as desk:
+        yield desk
+
+
+def test_each_debate_reads_the_same_verifies_and_replays(released):
+    for _ in ("as it was stored", "rebuilt"):
+        assert released.verify().problems == []
+        for name, then in DEBATES.items():
+            assert_subset(then["view"], released.show(name).model_dump(mode="json"), name)
+            assert released.replay(name).problem is None, name
+        released.rebuild()
+
+
+def test_the_reports_read_the_same(released):
+    for name, then in SEEN["reports"].items():
+        rows = getattr(released.hall.reports, name)(Period())
+        assert_subset(then, [row.model_dump(mode="json") for row in rows], name)
+
+
+def prompts_again(snapshot, name):
+    debate = load(snapshot, name)
+    for event in (envelope.event for envelope in debate.history):
+        if isinstance(event, Contribution) and event.call:
+            shown, read = event.call.shown, reader(snapshot, debate.stream)
+            then = fold(None, debate.history[: shown.as_of])
+            prompt = render_again(then, event.step, event.seat, read, shown)
+            yield [prompt.system, prompt.user, json.dumps(prompt.schema)]
+
+
+def test_each_past_prompt_is_rendered_as_it_was_sent(released):
+    with released.hall._store.reading() as snapshot:
+        for name, then in DEBATES.items():
+            assert sorted(prompts_again(snapshot, name)) == then["sent"], name
+
+
+def test_each_unfinished_debate_goes_on_with_the_same_prompts_to_the_same_end(released, server):
+    for name, then in DEBATES.items():
+        if expected := then.get("resumed"):
+            now = go_on(released, server, name)
+            assert now["sent"] == expected["sent"], name
+            assert_subset(expected, now, name)
+            assert released.replay(name).problem is None, name
+    assert released.verify().ok
