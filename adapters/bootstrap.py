@@ -15,16 +15,17 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, SecretStr
 
-from moothall.adapters.logs import LibraryMessages
+from moothall.adapters.log_handlers import LibraryMessages
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import Settings, load_settings
-from moothall.application.audit import restoring
-from moothall.application.audit.auditor import Verification
-from moothall.application.commands import Caller
-from moothall.application.hall import Hall
-from moothall.application.log import log
-from moothall.application.ports import Queue, RunLocks, Store
-from moothall.application.provider_ports import Providers
+from moothall.application.audit import restore as restoring
+from moothall.application.logging import log
+from moothall.application.messages.audit import Verification
+from moothall.application.messages.caller import Caller
+from moothall.application.ports.providers import Providers
+from moothall.application.ports.runs import Queue, RunLocks
+from moothall.application.ports.store import Store
+from moothall.application.services import Services
 from moothall.domain.errors import Damaged, NotFound, Refused, Unavailable
 
 if TYPE_CHECKING:
@@ -40,19 +41,19 @@ def open_hall(
     providers: Providers | None = None,
     *,
     queue: Queue | None = None,
-) -> Hall:
+) -> Services:
     """With a `queue`, workers run the debates; otherwise this process does."""
+    from moothall.adapters.exports.tracked_files import TrackedFiles
     from moothall.adapters.formats.github_text import GitHubWording
-    from moothall.adapters.formats.tracked_files import TrackedFiles
     from moothall.adapters.github.session import connect
-    from moothall.adapters.store.keyring import FileKeyring
-    from moothall.adapters.store.vault import KeyFileVault
+    from moothall.adapters.keys.signing_key import FileKeyring
+    from moothall.adapters.keys.token_vault import KeyFileVault
 
     settings = settings or load_settings()
     home = settings.home
     with _keeping_in(home):
         store, locks = _open_store(settings, home)
-    return Hall(
+    return Services(
         store,
         providers or ProviderRegistry(settings),
         locks,
@@ -70,7 +71,7 @@ def open_hall(
 
 
 def back_up(settings: Settings, target: Path) -> None:
-    from moothall.adapters.store import backups
+    from moothall.adapters.store.sqlite import backups
 
     _require_sqlite(settings)
     with open_hall(settings):
@@ -79,9 +80,9 @@ def back_up(settings: Settings, target: Path) -> None:
 
 def restore(settings: Settings, backup: Path, command: restoring.Restore) -> restoring.Restored:
     """Opens no hall, since the store that is being replaced may be past opening."""
-    from moothall.adapters.store import backups
-    from moothall.adapters.store.keyring import FileKeyring
-    from moothall.adapters.store.sqlite import SqliteStore
+    from moothall.adapters.keys.signing_key import FileKeyring
+    from moothall.adapters.store.sqlite import backups
+    from moothall.adapters.store.sqlite.store import SqliteStore
 
     _require_sqlite(settings)
     home = settings.home
@@ -102,7 +103,7 @@ def restore(settings: Settings, backup: Path, command: restoring.Restore) -> res
 
 def migrate(settings: Settings, url: SecretStr) -> Verification:
     """The source is the SQLite file in the home, even if a database URL is already set."""
-    from moothall.adapters.store.sqlite import SqliteStore
+    from moothall.adapters.store.sqlite.store import SqliteStore
 
     home = settings.home
     if not (home / _DATABASE).is_file():
@@ -123,10 +124,10 @@ def serve(settings: Settings) -> None:
         server.serve(app, hall, settings)
 
 
-def web_app(hall: Hall, settings: Settings) -> "FastAPI":
+def web_app(hall: Services, settings: Settings) -> "FastAPI":
     from moothall.adapters.http.app import create_app
+    from moothall.adapters.keys.token_vault import KeyFileVault
     from moothall.adapters.mcp.over_http import mcp_router
-    from moothall.adapters.store.vault import KeyFileVault
     from moothall.adapters.web.dashboard import Dashboard
 
     dashboard = Dashboard(KeyFileVault(settings.home / "agents.key"))
@@ -143,7 +144,7 @@ def work(settings: Settings) -> None:
     from moothall.adapters.store.postgres.connecting import Address
     from moothall.adapters.store.postgres.worker import DebateWorker
 
-    async def until_stopped(hall: Hall, worker: DebateWorker) -> None:
+    async def until_stopped(hall: Services, worker: DebateWorker) -> None:
         working = asyncio.create_task(worker.work())
 
         def stop() -> None:
@@ -164,7 +165,7 @@ def work(settings: Settings) -> None:
         asyncio.run(until_stopped(hall, worker))
 
 
-def serve_mcp(hall: Hall, caller: Caller) -> None:
+def serve_mcp(hall: Services, caller: Caller) -> None:
     with _building_models_on_use():
         from moothall.adapters.mcp.server import serve_on_stdio
 
@@ -232,8 +233,8 @@ def _database_in(home: Path) -> Path:
 
 
 def _open_store(settings: Settings, home: Path) -> tuple[Store, RunLocks]:
-    from moothall.adapters.store.run_locks import FileRunLocks
-    from moothall.adapters.store.sqlite import SqliteStore
+    from moothall.adapters.store.sqlite.run_locks import FileRunLocks
+    from moothall.adapters.store.sqlite.store import SqliteStore
 
     if settings.database_url:
         store = _open_postgres(settings.database_url)

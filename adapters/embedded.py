@@ -8,14 +8,15 @@ from typing import Self
 
 from moothall.adapters.bootstrap import open_hall
 from moothall.adapters.settings import load_settings
-from moothall.application.audit.auditor import Verification, Verify
-from moothall.application.commands import Ask, Caller, ResumeDebate
-from moothall.application.inputs import parse
-from moothall.application.queries import GetDebate, ListDebates
-from moothall.application.search.searcher import Hits, Search
-from moothall.application.views import DebateList, DebateView
+from moothall.application.messages.audit import Verification, Verify
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import Ask, ResumeDebate
+from moothall.application.messages.fields import parse
+from moothall.application.messages.queries import GetDebate, ListDebates
+from moothall.application.messages.search import Hits, Search
+from moothall.application.messages.views import DebateList, DebateView
 from moothall.domain.errors import MoothallError
-from moothall.domain.terms import Actor
+from moothall.domain.events.fields import Actor
 from moothall.domain.texts import clean
 
 __all__ = ["DebateView", "Moothall", "MoothallError"]

@@ -16,8 +16,8 @@ from pydantic_settings import (
 )
 
 from moothall.adapters.files import ENCODING, place_in_toml, place_of_fault, read_toml, unreadable
-from moothall.application.commands import CallOptions, PriceList
-from moothall.application.inputs import explain
+from moothall.application.messages.commands import CallOptions, PriceList
+from moothall.application.messages.fields import explain
 from moothall.domain.errors import InvalidInput
 
 _lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)

@@ -9,8 +9,8 @@ from fastapi import Request
 from pydantic_core import to_json
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
-from moothall.application.hall import Hall
-from moothall.domain.access.keys import KEYS_STREAM
+from moothall.application.services import Services
+from moothall.domain.api_keys import KEYS_STREAM
 from moothall.domain.errors import MoothallError
 
 STREAMS: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
@@ -26,16 +26,16 @@ def frame(name: str, data: object, cursor: object = None) -> ServerSentEvent:
 
 def event_stream(request: Request, frames: Frames) -> EventSourceResponse:
     """A failure midway is told in an `error` event, and the watcher can then reconnect."""
-    hall: Hall = request.app.state.hall
+    hall: Services = request.app.state.hall
 
     async def guarded() -> AsyncIterator[ServerSentEvent]:
         try:
-            with hall.follower.watching(KEYS_STREAM) as keys_changed:
+            with hall.poller.watching(KEYS_STREAM) as keys_changed:
                 async with aclosing(frames):
                     async for each in frames:
                         if keys_changed.is_set():
                             keys_changed.clear()
-                            await asyncio.to_thread(hall.gate.admit, request.state.key)
+                            await asyncio.to_thread(hall.api_keys.admit, request.state.key)
                         yield each
         except MoothallError as error:
             yield frame("error", {"code": error.code, "message": str(error), "details": []})

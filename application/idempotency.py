@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 
-from moothall.application.commands import Caller
-from moothall.application.inputs import Request
-from moothall.application.ports import RequestRow, Transaction
-from moothall.domain.chain import Envelope
-from moothall.domain.debate import Debate
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.fields import Request
+from moothall.application.ports.rows import RequestRow
+from moothall.application.ports.store import Transaction
+from moothall.domain.debate.state import Debate
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import Event
+from moothall.domain.events.envelope import Envelope
 from moothall.domain.texts import refs_in
 
 MAX_KEY_CHARS = 255

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from moothall.application import idempotency
-from moothall.application.moments import timestamp
-from moothall.application.ports import Transaction
-from moothall.application.projection import Doc, project, standing
-from moothall.application.search.indexing import search_row
-from moothall.domain.chain import Envelope, seal
-from moothall.domain.debate import Debate
-from moothall.domain.draft import Draft
+from moothall.application.ports.store import Transaction
+from moothall.application.read_models.projection import Doc, project, standing
+from moothall.application.read_models.search_entry import search_row
+from moothall.application.timestamps import timestamp
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.state import Debate
 from moothall.domain.events import Event, TextsRedacted
-from moothall.domain.terms import Actor
+from moothall.domain.events.envelope import Envelope, seal
+from moothall.domain.events.fields import Actor
 from moothall.domain.texts import SALT_BYTES
 
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -69,3 +70,26 @@ def refs_in(value: object) -> Iterator[TextRef]:
         for item in value:
             if not isinstance(item, str | int | None):
                 yield from refs_in(item)
+
+
+T = TypeVar("T")
+
+
+def shorten(text: str, limit: int) -> str:
+    return cut_at_word(" ".join(text.split()), limit)
+
+
+def cut_at_word(text: str, limit: int) -> str:
+    """At most `limit` characters, ending at a word boundary where the script has one."""
+    if len(text) <= limit:
+        return text
+    cut = text[:limit].rpartition(" ")[0]
+    return (cut if len(cut) > limit // 2 else text[: limit - 1]).rstrip(" ,;:") + "\u2026"
+
+
+def distinct(items: Iterable[T], words: Callable[[T], str]) -> list[T]:
+    """Drop blanks, and repeats in any letter case, keeping the first of each."""
+    first: dict[str, T] = {}
+    for item in items:
+        first.setdefault(words(item).casefold().rstrip("."), item)
+    return [item for key, item in first.items() if key]

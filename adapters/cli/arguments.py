@@ -10,10 +10,10 @@ from typer import Argument, Option
 from moothall.adapters import bootstrap
 from moothall.adapters.files import read_text
 from moothall.adapters.settings import load_settings
-from moothall.application.commands import Caller
-from moothall.application.hall import Hall
+from moothall.application.messages.caller import Caller
+from moothall.application.services import Services
 from moothall.domain.errors import InvalidInput
-from moothall.domain.terms import Actor
+from moothall.domain.events.fields import Actor
 from moothall.domain.texts import clean
 
 STANDARD_INPUT = "-"
@@ -42,7 +42,7 @@ class Change:
         return {"id": self.debate_id, "expected_version": self.expected_version}
 
 
-def open_hall(**flags: object) -> Hall:
+def open_hall(**flags: object) -> Services:
     settings = load_settings(**flags)
     bootstrap.log_to_stderr(settings.log_level or "critical")
     return bootstrap.open_hall(settings)

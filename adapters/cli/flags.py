@@ -11,7 +11,7 @@ from moothall.adapters.cli.arguments import STANDARD_INPUT
 from moothall.adapters.files import read_text
 from moothall.adapters.formats.protocol_file import read_protocol
 from moothall.domain.errors import InvalidInput
-from moothall.domain.protocols.model import Protocol
+from moothall.domain.protocols.definition import Protocol
 
 Many = list[str] | None
 

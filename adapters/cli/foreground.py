@@ -8,22 +8,22 @@ from functools import partial
 
 import typer
 
-from moothall.adapters.cli.debate_page import print_debate
 from moothall.adapters.cli.flags import Watching
-from moothall.adapters.cli.progress import Progress
-from moothall.adapters.cli.standing import explain_unfinished
-from moothall.adapters.cli.terminal import Exit, print_json, say
+from moothall.adapters.cli.output.debate import print_debate
+from moothall.adapters.cli.output.next_steps import explain_unfinished
+from moothall.adapters.cli.output.progress import Progress
+from moothall.adapters.cli.output.terminal import Exit, print_json, say
+from moothall.adapters.exports.tracked_files import save_export
 from moothall.adapters.formats.export import ExportDebate, Format
-from moothall.adapters.formats.tracked_files import save_export
-from moothall.application.hall import Hall
-from moothall.application.queries import GetDebate
-from moothall.application.running.ports import Run
-from moothall.application.views import DebateView
+from moothall.application.messages.queries import GetDebate
+from moothall.application.messages.run import Run
+from moothall.application.messages.views import DebateView
+from moothall.application.services import Services
 from moothall.domain.lifecycle import UNFINISHED, Status
 
 
 def run_to_the_end(
-    hall: Hall, start: Callable[[Progress], Awaitable[Run]], stream: bool | None = None
+    hall: Services, start: Callable[[Progress], Awaitable[Run]], stream: bool | None = None
 ) -> Run:
     """Ctrl-C and SIGTERM pause the debate."""
 
@@ -41,7 +41,7 @@ def run_to_the_end(
         return asyncio.run(run(progress))
 
 
-def report(hall: Hall, run: Run, as_json: bool, watching: Watching) -> DebateView:
+def report(hall: Services, run: Run, as_json: bool, watching: Watching) -> DebateView:
     debate = hall.queries.debate(GetDebate(id=run.id))
     if as_json:
         print_json(debate)

@@ -3,13 +3,14 @@
 import sys
 from typing import Any
 
-from moothall.adapters.cli.terminal import complain, console, say
+from moothall.adapters.cli.output.terminal import complain, console, say
 from moothall.adapters.formats.styled import safe
-from moothall.application.commands import Ask
-from moothall.application.inputs import parse
-from moothall.application.queries import ReadMessage, intake
+from moothall.application.messages.commands import Ask
+from moothall.application.messages.fields import parse
+from moothall.application.messages.queries import ReadMessage
+from moothall.application.read_models.queries import intake
 from moothall.domain.errors import InvalidInput
-from moothall.domain.intake import split_list
+from moothall.domain.parsing.question import split_list
 
 _LISTS = ("goals", "constraints")
 

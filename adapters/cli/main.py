@@ -16,46 +16,46 @@ from moothall.domain.errors import Damaged, MoothallError
 # By panel of the help. Each is named as module:attribute, so that a run imports only its own.
 _COMMANDS: dict[str, dict[str, str]] = {
     "Debate": {
-        "ask": "running:ask",
-        "resume": "running:resume",
+        "ask": "ask:ask",
+        "resume": "ask:resume",
         "tui": "tui:tui",
-        "protocols": "reading:list_protocols",
+        "protocols": "read:list_protocols",
         "agents": "agents:app",
     },
     "Take part": {
-        "open": "by_hand:open_debate",
-        "say": "by_hand:say",
-        "interject": "by_hand:interject",
-        "pick": "by_hand:pick",
-        "retry": "by_hand:retry",
-        "close": "by_hand:close",
+        "open": "participate:open_debate",
+        "say": "participate:say",
+        "interject": "participate:interject",
+        "pick": "participate:pick",
+        "retry": "participate:retry",
+        "close": "participate:close",
         "github": "github:app",
     },
     "Read": {
-        "list": "reading:list_debates",
-        "show": "reading:show",
-        "log": "reading:log",
+        "list": "read:list_debates",
+        "show": "read:show",
+        "log": "read:log",
         "search": "search:search",
         "report": "reports:report",
-        "export": "reading:export_debate",
+        "export": "read:export_debate",
     },
     "Oversee": {
-        "force-close": "by_hand:force_close",
-        "redact": "redacting:redact",
-        "delete": "redacting:delete",
-        "verify": "upkeep:verify",
+        "force-close": "participate:force_close",
+        "redact": "redact:redact",
+        "delete": "redact:delete",
+        "verify": "verify:verify",
         "checkpoint": "proofs:checkpoint",
         "verifier-key": "proofs:verifier_key",
-        "rebuild": "upkeep:rebuild",
+        "rebuild": "verify:rebuild",
         "backup": "backups:backup",
         "restore": "backups:restore",
-        "migrate": "migrating:migrate",
-        "import": "importing:import_debates",
+        "migrate": "migrate:migrate",
+        "import": "import_debates:import_debates",
     },
-    "Look back": {"replay": "history:replay", "fork": "history:fork", "diff": "history:diff"},
+    "Look back": {"replay": "replay_fork:replay", "fork": "replay_fork:fork", "diff": "replay_fork:diff"},
     "Serve": {
-        "serve": "serving:serve",
-        "worker": "serving:worker",
+        "serve": "serve:serve",
+        "worker": "serve:worker",
         "mcp": "mcp:mcp",
         "api-keys": "api_keys:app",
     },
@@ -85,7 +85,7 @@ def create_app(wanted: str | None = None) -> typer.Typer:
     app.callback()(_moothall)
     every = [(panel, *row) for panel, commands in _COMMANDS.items() for row in commands.items()]
     for panel, name, place in [row for row in every if row[1] == wanted] or every:
-        command = resolve_name(f"{__package__}.{place}")
+        command = resolve_name(f"{__package__}.commands.{place}")
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, rich_help_panel=panel)
         else:
@@ -102,13 +102,13 @@ def main() -> None:
     try:
         create_app(*arguments[:1])(arguments, prog_name="moothall")
     except MoothallError as error:
-        from moothall.adapters.cli.terminal import Exit, complain
+        from moothall.adapters.cli.output.terminal import Exit, complain
 
         complain(str(error))
         sys.exit(Exit.FAILED_CHECK if isinstance(error, Damaged) else Exit.REFUSED)
 
 
 def _by_default() -> list[str]:
-    from moothall.adapters.cli.tui import on_a_terminal
+    from moothall.adapters.cli.commands.tui import on_a_terminal
 
     return ["tui"] if on_a_terminal() else []

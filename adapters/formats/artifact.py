@@ -5,11 +5,11 @@ from typing import Any
 from pydantic.alias_generators import to_camel
 
 from moothall.adapters.formats.phrases import dissent_line
-from moothall.application.views import Ballot, DebateView, Decision, Log, Turn
-from moothall.domain.forms import PARTS, read_fields
+from moothall.application.messages.views import Ballot, DebateView, Decision, Log, Turn
 from moothall.domain.lifecycle import Status
-from moothall.domain.protocols.model import Form
-from moothall.domain.replies import split_thinking
+from moothall.domain.parsing.model_reply import split_thinking
+from moothall.domain.parsing.reply_schemas import PARTS, read_fields
+from moothall.domain.protocols.definition import Form
 
 _STATUSES = {Status.DECIDED: "succeeded", Status.STALEMATE: "succeeded", Status.ACTIVE: "running"}
 

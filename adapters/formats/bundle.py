@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from moothall.adapters.files import unreadable
-from moothall.adapters.store.ed25519 import check_signature
+from moothall.adapters.keys.ed25519 import check_signature
 from moothall.application.audit.bundles import verify_bundle
-from moothall.application.audit.notary_messages import BundleFinding
-from moothall.application.audit.replaying import replay_bundle
+from moothall.application.audit.replay import replay_bundle
+from moothall.application.messages.checkpoints import BundleFinding
 from moothall.domain.errors import Damaged
 from moothall.domain.proofs.bundle import MAX_BUNDLE_BYTES
 from moothall.domain.proofs.checkpoints import MAX_CHECKPOINT_BYTES
-from moothall.domain.replay import Report
+from moothall.domain.replay.report import Report
 
 
 def replay_bundle_file(path: Path, key: str | None) -> Report:

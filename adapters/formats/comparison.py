@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from moothall.adapters.formats.phrases import DOT
-from moothall.application.audit.comparing import Comparison, Side
-from moothall.domain.seating import HUMAN
+from moothall.application.messages.diff import Comparison, Side
+from moothall.domain.debate.seats import HUMAN
 
 
 def side_by_side(found: Comparison) -> list[tuple[str, str, str]]:

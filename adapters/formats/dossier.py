@@ -8,8 +8,8 @@ from jinja2 import Environment, StrictUndefined, Template
 
 from moothall.adapters.formats import phrases
 from moothall.adapters.formats.printable import visible
-from moothall.application.reports.dossier import Dossier
-from moothall.application.views import DebateView
+from moothall.application.messages.dossier import Dossier
+from moothall.application.messages.views import DebateView
 
 
 def to_html(dossier: Dossier) -> str:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from moothall.adapters.formats.phrases import counted, spaced
-from moothall.application.views import LoggedEvent
+from moothall.application.messages.views import LoggedEvent
 
 _MOST_NAMED = 3
 SENTENCES = {

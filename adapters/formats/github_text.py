@@ -4,11 +4,11 @@ import re
 
 from moothall.adapters.formats.markdown import inline, quote, to_adr
 from moothall.adapters.formats.phrases import DOT, OFFLINE_NOTICE, notes_on
-from moothall.application.github.ports import AdrPages
-from moothall.application.views import DebateView, Turn
-from moothall.domain.cognition import OWN
+from moothall.application.messages.views import DebateView, Turn
+from moothall.application.ports.github import AdrPages
 from moothall.domain.github.adr import Adr, label
-from moothall.domain.wording import shorten
+from moothall.domain.parsing.cognition_checks import OWN
+from moothall.domain.texts import shorten
 
 MAX_TITLE_CHARS = 256
 # GitHub takes 65,536 characters; the rest is room for the heading, footer and marker.

@@ -12,7 +12,7 @@ from moothall.adapters.formats.phrases import (
     tally_line,
 )
 from moothall.adapters.formats.printable import UNPRINTABLE
-from moothall.application.views import DebateView, Decision
+from moothall.application.messages.views import DebateView, Decision
 from moothall.domain.errors import Refused
 from moothall.domain.lifecycle import Status
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from moothall.adapters.formats.votes import separate_ballots
-from moothall.application.views import (
+from moothall.application.messages.views import (
     Ballot,
     DebateView,
     Decision,
@@ -16,9 +16,9 @@ from moothall.application.views import (
     Receipt,
     Turn,
 )
-from moothall.domain.importing.provenance import Findings
+from moothall.domain.events.fields import Origin
+from moothall.domain.events.import_fields import Findings
 from moothall.domain.lifecycle import Status
-from moothall.domain.terms import Origin
 
 DELETED_NOTICE = "This debate was deleted. Its texts are erased, and only its events remain."
 OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This is no advice."

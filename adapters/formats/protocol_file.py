@@ -6,11 +6,11 @@ import tomli_w
 from pydantic import TypeAdapter, ValidationError
 
 from moothall.adapters.files import place_of_fault, read_toml
-from moothall.application.inputs import explain
-from moothall.application.protocol_input import WrittenProtocol
-from moothall.application.views import ProtocolInfo
+from moothall.application.messages.fields import explain
+from moothall.application.messages.protocol_input import WrittenProtocol
+from moothall.application.messages.views import ProtocolInfo
 from moothall.domain.errors import InvalidInput
-from moothall.domain.protocols.model import Protocol
+from moothall.domain.protocols.definition import Protocol
 
 
 def read_protocol(path: Path) -> Protocol[str]:

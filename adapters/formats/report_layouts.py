@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from moothall.adapters.formats.phrases import clock
-from moothall.application.reports import messages
+from moothall.application.messages import reports as messages
 from moothall.application.reports.reporter import Lines, Reporter
-from moothall.domain.terms import Origin
-from moothall.domain.wording import shorten
+from moothall.domain.events.fields import Origin
+from moothall.domain.texts import shorten
 
 
 class Report(StrEnum):

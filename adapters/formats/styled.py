@@ -9,9 +9,9 @@ from rich.text import Text
 
 from moothall.adapters.formats import phrases
 from moothall.adapters.formats.printable import visible
-from moothall.application.views import DebateView, Decision
+from moothall.application.messages.views import DebateView, Decision
+from moothall.domain.events.fields import PauseCause
 from moothall.domain.lifecycle import Status
-from moothall.domain.terms import PauseCause
 
 COLOURS = {
     **dict.fromkeys(("go", "support"), "green"),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from moothall.application.views import Ballot, DebateView, Decision
+from moothall.application.messages.views import Ballot, DebateView, Decision
 
 
 class VotePath(NamedTuple):

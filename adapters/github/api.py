@@ -18,8 +18,7 @@ from moothall.domain.errors import (
     Refused,
     Unavailable,
 )
-from moothall.domain.texts import clean
-from moothall.domain.wording import shorten
+from moothall.domain.texts import clean, shorten
 
 if TYPE_CHECKING:
     from githubkit import GitHub, Response

@@ -7,7 +7,7 @@ from pydantic import AliasPath, Field
 
 from moothall.adapters.github.api import Api
 from moothall.adapters.github.replies import Account, Node, NodeId, Reply, read_as
-from moothall.application.github.ports import Comment
+from moothall.application.ports.github import Comment
 from moothall.domain.errors import NotFound, Refused
 from moothall.domain.github.sync import Target
 

@@ -6,7 +6,7 @@ from itertools import count
 
 from moothall.adapters.github.api import Api
 from moothall.adapters.github.replies import Account, NodeId, Reply
-from moothall.application.github.ports import Comment
+from moothall.application.ports.github import Comment
 from moothall.domain.errors import Forbidden, Refused
 from moothall.domain.github.sync import Target
 

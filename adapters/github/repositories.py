@@ -9,7 +9,7 @@ from pydantic import AliasPath, Field
 
 from moothall.adapters.github.api import Api
 from moothall.adapters.github.replies import Reply
-from moothall.application.github.ports import File
+from moothall.application.ports.github import File
 from moothall.domain.errors import NotFound
 from moothall.domain.github.adr import PullRequest
 

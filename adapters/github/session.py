@@ -8,7 +8,7 @@ from moothall.adapters.github.discussions import DiscussionComments
 from moothall.adapters.github.issues import IssueComments
 from moothall.adapters.github.repositories import RestRepository
 from moothall.adapters.settings import Settings
-from moothall.application.github.ports import Comments, Repository, Session
+from moothall.application.ports.github import Comments, Repository, Session
 from moothall.domain.github.sync import Target
 
 

@@ -1,7 +1,7 @@
 """`moothall.v1.AgentService`: the registry of agents. Tokens go in and never come out."""
 
 from moothall.adapters.http.routing import TheCaller, TheHall, service
-from moothall.application.agents import messages
+from moothall.application.messages import agents as messages
 
 router = service("AgentService")
 

@@ -10,20 +10,20 @@ from moothall.adapters.http import (
     agent_service,
     audit_service,
     debate_service,
+    health,
     history_service,
     key_service,
-    operations,
     report_service,
     streams,
 )
 from moothall.adapters.http.court_table import agent_routes, discussion_routes
 from moothall.adapters.http.errors import translate_errors
-from moothall.adapters.http.guard import Guard
 from moothall.adapters.http.metrics import Metrics
-from moothall.adapters.http.observer import Observer
 from moothall.adapters.http.pages import Pages
+from moothall.adapters.http.request_log import Observer
+from moothall.adapters.http.security_middleware import SecurityMiddleware
 from moothall.adapters.settings import Settings
-from moothall.application.hall import Hall
+from moothall.application.services import Services
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _ROUTERS = (
@@ -34,13 +34,13 @@ _ROUTERS = (
     report_service.router,
     audit_service.router,
     streams.router,
-    operations.router,
+    health.router,
     agent_routes.router,
     discussion_routes.router,
 )
 
 
-def create_app(hall: Hall, settings: Settings, pages: Pages, *more: APIRouter) -> FastAPI:
+def create_app(hall: Services, settings: Settings, pages: Pages, *more: APIRouter) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         await hall.runner.recover()
@@ -59,7 +59,7 @@ def create_app(hall: Hall, settings: Settings, pages: Pages, *more: APIRouter) -
     for router in (*_ROUTERS, *more, pages.router):
         app.include_router(router)
     hosts = (*_LOOPBACK, settings.host, *settings.allowed_hosts)
-    app.add_middleware(Guard, gate=hall.gate, hosts=hosts, pages=pages)
+    app.add_middleware(SecurityMiddleware, gate=hall.api_keys, hosts=hosts, pages=pages)
     app.state.metrics = Metrics(hall)
     app.add_middleware(Observer, metrics=app.state.metrics, routes=app.routes)
     translate_errors(app)

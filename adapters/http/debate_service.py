@@ -4,20 +4,28 @@ import asyncio
 
 from moothall.adapters.formats.export import Export, ExportDebate, export
 from moothall.adapters.http.routing import TheCaller, TheHall, service
-from moothall.application import commands, queries, views
-from moothall.application.audit import auditor
-from moothall.application.erasure.matching import Matches, RedactMatching
-from moothall.application.hall import Hall
-from moothall.application.running.ports import Run
-from moothall.application.search.searcher import Hits, Search
-from moothall.domain.intake import Intake
+from moothall.application.messages import commands, views
+from moothall.application.messages.audit import Rebuild, Rebuilt, Verification, Verify
+from moothall.application.messages.erasure import Matches, RedactMatching
+from moothall.application.messages.queries import (
+    GetDebate,
+    GetLog,
+    ListDebates,
+    ListProtocols,
+    ReadMessage,
+)
+from moothall.application.messages.run import Run
+from moothall.application.messages.search import Hits, Search
+from moothall.application.read_models import queries
+from moothall.application.services import Services
+from moothall.domain.parsing.question import Intake
 
 router = service("DebateService")
 
 
-async def once_ended(hall: Hall, run: Run) -> views.DebateView:
+async def once_ended(hall: Services, run: Run) -> views.DebateView:
     await run.finished()
-    return await asyncio.to_thread(hall.queries.debate, queries.GetDebate(id=run.id))
+    return await asyncio.to_thread(hall.queries.debate, GetDebate(id=run.id))
 
 
 @router.post("/Ask")
@@ -96,17 +104,17 @@ def redact_matching(command: RedactMatching, hall: TheHall, caller: TheCaller) -
 
 
 @router.post("/ListDebates")
-def list_debates(hall: TheHall, query: queries.ListDebates | None = None) -> views.DebateList:
-    return hall.queries.debates(query or queries.ListDebates())
+def list_debates(hall: TheHall, query: ListDebates | None = None) -> views.DebateList:
+    return hall.queries.debates(query or ListDebates())
 
 
 @router.post("/GetDebate")
-def get_debate(query: queries.GetDebate, hall: TheHall) -> views.DebateView:
+def get_debate(query: GetDebate, hall: TheHall) -> views.DebateView:
     return hall.queries.debate(query)
 
 
 @router.post("/GetLog")
-def get_log(query: queries.GetLog, hall: TheHall) -> views.Log:
+def get_log(query: GetLog, hall: TheHall) -> views.Log:
     return hall.queries.log(query)
 
 
@@ -116,12 +124,12 @@ def export_debate(request: ExportDebate, hall: TheHall) -> Export:
 
 
 @router.post("/ListProtocols")
-def list_protocols(query: queries.ListProtocols | None = None) -> views.ProtocolList:
-    return queries.protocols(query or queries.ListProtocols())
+def list_protocols(query: ListProtocols | None = None) -> views.ProtocolList:
+    return queries.protocols(query or ListProtocols())
 
 
 @router.post("/ReadMessage")
-def read_message(query: queries.ReadMessage) -> Intake:
+def read_message(query: ReadMessage) -> Intake:
     """The title, goals, constraints and kind that opening would draw from this topic."""
     return queries.intake(query)
 
@@ -133,11 +141,11 @@ def search(query: Search, hall: TheHall) -> Hits:
 
 
 @router.post("/Verify")
-def verify(hall: TheHall, query: auditor.Verify | None = None) -> auditor.Verification:
+def verify(hall: TheHall, query: Verify | None = None) -> Verification:
     """Damage is an answer, not an error: see `ok` and `problems`."""
-    return hall.auditor.verify(query or auditor.Verify())
+    return hall.auditor.verify(query or Verify())
 
 
 @router.post("/Rebuild")
-def rebuild(hall: TheHall, command: auditor.Rebuild | None = None) -> auditor.Rebuilt:
-    return hall.auditor.rebuild(command or auditor.Rebuild())
+def rebuild(hall: TheHall, command: Rebuild | None = None) -> Rebuilt:
+    return hall.auditor.rebuild(command or Rebuild())

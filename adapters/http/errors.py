@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from moothall.adapters.http.pages import Pages
-from moothall.application.inputs import explain
+from moothall.application.messages.fields import explain
 from moothall.domain.errors import InvalidInput, MoothallError
 
 STATUSES = {

@@ -1,7 +1,7 @@
 """`moothall.v1.KeyService`: API keys."""
 
 from moothall.adapters.http.routing import TheCaller, TheHall, service
-from moothall.application.access import messages
+from moothall.application.messages import api_keys as messages
 
 router = service("KeyService")
 
@@ -9,14 +9,14 @@ router = service("KeyService")
 @router.post("/CreateApiKey")
 def create(command: messages.CreateApiKey, hall: TheHall, caller: TheCaller) -> messages.NewApiKey:
     """From the first key on, every request needs one."""
-    return hall.gate.create(command, caller)
+    return hall.api_keys.create(command, caller)
 
 
 @router.post("/ListApiKeys")
 def list_all(hall: TheHall, query: messages.ListApiKeys | None = None) -> messages.ApiKeyList:
-    return hall.gate.list(query or messages.ListApiKeys())
+    return hall.api_keys.list(query or messages.ListApiKeys())
 
 
 @router.post("/RevokeApiKey")
 def revoke(command: messages.RevokeApiKey, hall: TheHall, caller: TheCaller) -> messages.ApiKeyView:
-    return hall.gate.revoke(command, caller)
+    return hall.api_keys.revoke(command, caller)

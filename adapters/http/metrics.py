@@ -12,17 +12,17 @@ from prometheus_client import (
     generate_latest,
 )
 
-from moothall.application.hall import Hall
-from moothall.domain.chain import Envelope
+from moothall.application.services import Services
 from moothall.domain.events import AttemptFailed, Contribution, Event
-from moothall.domain.terms import provider_of
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.events.fields import provider_of
 
 _REQUEST_SECONDS = (0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300)
 _CALL_SECONDS = (0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 
 
 class Metrics:
-    def __init__(self, hall: Hall) -> None:
+    def __init__(self, hall: Services) -> None:
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self._requests = Histogram(

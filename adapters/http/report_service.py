@@ -1,8 +1,8 @@
 """`moothall.v1.ReportService`: the rows that `moothall report` prints."""
 
 from moothall.adapters.http.routing import TheHall, service
-from moothall.application.reports import messages
-from moothall.application.reports.messages import PageOfPeriod, Period
+from moothall.application.messages import reports as messages
+from moothall.application.messages.reports import PageOfPeriod, Period
 from moothall.application.reports.reporter import page
 
 router = service("ReportService")

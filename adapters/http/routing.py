@@ -9,9 +9,9 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
 from moothall.adapters.http.errors import Error
-from moothall.application import inputs
-from moothall.application.commands import Caller
-from moothall.application.hall import Hall
+from moothall.application.messages import fields
+from moothall.application.messages.caller import Caller
+from moothall.application.services import Services
 
 ERRORS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Error}, "5XX": {"model": Error}}
 
@@ -21,8 +21,8 @@ _BEARER = HTTPBearer(
 )
 
 
-async def _hall(request: Request) -> Hall:
-    hall: Hall = request.app.state.hall
+async def _hall(request: Request) -> Services:
+    hall: Services = request.app.state.hall
     return hall
 
 
@@ -33,11 +33,11 @@ async def _caller(
     return replace(caller, idempotency_key=idempotency_key)
 
 
-TheHall = Annotated[Hall, Depends(_hall)]
+TheHall = Annotated[Services, Depends(_hall)]
 TheCaller = Annotated[Caller, Depends(_caller)]
 
 
-def needs(kind: type[inputs.Request]) -> dict[str, Any]:
+def needs(kind: type[fields.Request]) -> dict[str, Any]:
     """A route's arguments that refuse a caller who may not send this, whatever the body holds."""
 
     async def check(request: Request, _: Annotated[object, Depends(_BEARER)]) -> None:
@@ -52,7 +52,7 @@ class _Method(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         hints = get_type_hints(endpoint).values()
         kinds = (kind for hint in hints for kind in (hint, *get_args(hint)))
-        (kind,) = (k for k in kinds if isinstance(k, type) and issubclass(k, inputs.Request))
+        (kind,) = (k for k in kinds if isinstance(k, type) and issubclass(k, fields.Request))
         super().__init__(path, endpoint, **options | needs(kind))
 
 

@@ -13,12 +13,12 @@ from fastapi import FastAPI
 from sse_starlette.sse import AppStatus
 
 from moothall.adapters.settings import Settings
-from moothall.application.hall import Hall
+from moothall.application.services import Services
 from moothall.domain.errors import Refused, Unavailable
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, app: FastAPI, hall: Hall, drain_seconds: float) -> None:
+    def __init__(self, app: FastAPI, hall: Services, drain_seconds: float) -> None:
         config = uvicorn.Config(
             app,
             log_config=None,
@@ -38,7 +38,7 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve(app: FastAPI, hall: Hall, settings: Settings) -> None:
+def serve(app: FastAPI, hall: Services, settings: Settings) -> None:
     listener = _listen(hall, settings.host, settings.port)
     host, port = listener.getsockname()[:2]
     address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
@@ -49,11 +49,11 @@ def serve(app: FastAPI, hall: Hall, settings: Settings) -> None:
         _Server(app, hall, settings.drain_seconds).run([listener])
 
 
-def _listen(hall: Hall, host: str, port: int) -> socket.socket:
+def _listen(hall: Services, host: str, port: int) -> socket.socket:
     try:
         # IPv4 first, since `localhost` names both and most clients try that.
         family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
-        if not (ipaddress.ip_address(address[0]).is_loopback or hall.gate.is_locked()):
+        if not (ipaddress.ip_address(address[0]).is_loopback or hall.api_keys.is_locked()):
             raise Refused(
                 f"Others can reach {host}, so make a key first: "
                 "moothall api-keys create NAME --scope admin"

@@ -9,8 +9,8 @@ from starlette.responses import Response
 
 from moothall.adapters.http.routing import ERRORS, TheHall, needs
 from moothall.adapters.sse import STREAMS, Frames, event_stream, frame
-from moothall.application.feeds import Feed, WatchDebate, WatchLog
-from moothall.application.inputs import parse
+from moothall.application.messages.fields import parse
+from moothall.application.messages.streams import Feed, WatchDebate, WatchLog
 
 router = APIRouter(prefix="/v1", responses=ERRORS | STREAMS, default_response_class=Response)
 

@@ -1,6 +1,12 @@
 """Every tool, in the order in which clients are shown them."""
 
-from moothall.adapters.mcp import github_tools, hearing_tools, record_tools, run_tools, thread_tools
+from moothall.adapters.mcp import (
+    committee_tools,
+    github_tools,
+    record_tools,
+    run_tools,
+    thread_tools,
+)
 from moothall.adapters.mcp.tool import Tool
 
 _LISTED: tuple[type[Tool], ...] = (
@@ -11,8 +17,8 @@ _LISTED: tuple[type[Tool], ...] = (
     thread_tools.PickNextSpeaker,
     thread_tools.ForceCloseDebate,
     thread_tools.TombstoneTurn,
-    hearing_tools.Consult,
-    hearing_tools.Convene,
+    committee_tools.Consult,
+    committee_tools.Convene,
     run_tools.RunDebate,
     run_tools.ResumeDebate,
     run_tools.ResolveQuestion,

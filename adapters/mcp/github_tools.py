@@ -2,9 +2,9 @@
 
 from moothall.adapters.mcp.tool import BlockingTool, Result, Session
 from moothall.adapters.settings import load_settings
-from moothall.application.commands import Caller
-from moothall.application.github.messages import InterjectComment, RatifyDebate, SyncDebate
-from moothall.application.inputs import M, parse
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.fields import M, parse
+from moothall.application.messages.github import InterjectComment, RatifyDebate, SyncDebate
 from moothall.domain.errors import Refused
 
 

@@ -1,8 +1,8 @@
 """What an agent is told about taking part."""
 
-from moothall.domain.cognition import OWN
 from moothall.domain.errors import InvalidInput
-from moothall.domain.protocols.triad import DIALECTIC
+from moothall.domain.parsing.cognition_checks import OWN
+from moothall.domain.protocols.wind_wall_door import DIALECTIC
 
 INSTRUCTIONS = (
     "Structured debates with a verifiable record. Before deciding, try search_decisions. Use ask "

@@ -4,10 +4,10 @@ from fastapi import APIRouter
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 
 from moothall.adapters.mcp.server import create_server
-from moothall.application.hall import Hall
+from moothall.application.services import Services
 
 
-def mcp_router(hall: Hall) -> APIRouter:
+def mcp_router(hall: Services) -> APIRouter:
     """For an app that checks Host and Origin, and leaves the `caller` in each request's state."""
     server = create_server(hall, lambda request: request.state.caller)
     manager = StreamableHTTPSessionManager(server, stateless=True)

@@ -1,14 +1,14 @@
 """The tools that find, read and check what was decided."""
 
+from moothall.adapters.exports.decision_search import search_decisions
 from moothall.adapters.formats.debate_hall import threads
 from moothall.adapters.formats.debate_hall.decision_record import decision_record
-from moothall.adapters.formats.debate_hall.decision_search import search_decisions
 from moothall.adapters.mcp.tool import BlockingTool, Result, Session
-from moothall.application import queries
-from moothall.application.audit.auditor import Verify
-from moothall.application.inputs import parse
+from moothall.application.messages import queries
+from moothall.application.messages.audit import Verify
+from moothall.application.messages.fields import parse
 from moothall.domain.lifecycle import Status
-from moothall.domain.wording import shorten
+from moothall.domain.texts import shorten
 
 _TOPIC_CHARS = 200
 

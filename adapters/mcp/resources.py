@@ -5,12 +5,12 @@ import re
 from mcp import types
 
 from moothall.adapters.formats.export import ExportDebate, Format, export
-from moothall.application.hall import Hall
-from moothall.application.inputs import parse
-from moothall.application.queries import ListDebates
+from moothall.application.messages.fields import parse
+from moothall.application.messages.queries import ListDebates
+from moothall.application.services import Services
 from moothall.domain.errors import NotFound
 from moothall.domain.lifecycle import Status
-from moothall.domain.wording import shorten
+from moothall.domain.texts import shorten
 
 _MARKDOWN = "text/markdown"
 _URI = "moothall://debates/{thread_id}/"
@@ -22,7 +22,7 @@ TEMPLATES = [
 ]
 
 
-def list_resources(hall: Hall, cursor: str | None) -> types.ListResourcesResult:
+def list_resources(hall: Services, cursor: str | None) -> types.ListResourcesResult:
     page = hall.queries.debates(parse(ListDebates, page_token=cursor))
     resources = [
         types.Resource(
@@ -38,7 +38,7 @@ def list_resources(hall: Hall, cursor: str | None) -> types.ListResourcesResult:
     return types.ListResourcesResult(resources=resources, next_cursor=page.next_page_token)
 
 
-def read_resource(hall: Hall, uri: str) -> types.ReadResourceResult:
+def read_resource(hall: Services, uri: str) -> types.ReadResourceResult:
     named = re.fullmatch(_URI.format(thread_id="([^/]+)") + f"({'|'.join(_KINDS)})", uri)
     if named is None:
         raise NotFound(f"A resource is {_URI}transcript or {_URI}decision.")

@@ -6,14 +6,14 @@ from typing import Any, Literal
 from moothall.adapters.formats.debate_hall import threads
 from moothall.adapters.formats.debate_hall.decision_record import decision_record
 from moothall.adapters.formats.phrases import OFFLINE_NOTICE, failure_line
-from moothall.adapters.mcp.following import run_debate
 from moothall.adapters.mcp.names import new_thread_id
+from moothall.adapters.mcp.run_progress import run_debate
 from moothall.adapters.mcp.tiers.planning import plan_resume, plan_run
 from moothall.adapters.mcp.tiers.schema import CompressionTier, PrimerTier
 from moothall.adapters.mcp.tool import Result, Session, Tool
-from moothall.application import commands
-from moothall.application.inputs import parse
-from moothall.application.views import DebateView
+from moothall.application.messages import commands
+from moothall.application.messages.fields import parse
+from moothall.application.messages.views import DebateView
 from moothall.domain.errors import Refused
 from moothall.domain.lifecycle import Status
 

@@ -16,12 +16,11 @@ from moothall.adapters.mcp import guidance, resources
 from moothall.adapters.mcp.catalogue import TOOLS
 from moothall.adapters.mcp.pipes import standard_pipes
 from moothall.adapters.mcp.tool import Result, Session, Tool
-from moothall.application.commands import Caller
-from moothall.application.hall import Hall
-from moothall.application.inputs import explain
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.fields import explain
+from moothall.application.services import Services
 from moothall.domain.errors import InvalidInput, MoothallError, NotFound
-from moothall.domain.texts import clean
-from moothall.domain.wording import shorten
+from moothall.domain.texts import clean, shorten
 
 T = TypeVar("T")
 
@@ -32,7 +31,7 @@ _PROMPT = types.Prompt(
 )
 
 
-def create_server(hall: Hall, caller_of: Callable[[Any], Caller]) -> Server[Any]:
+def create_server(hall: Services, caller_of: Callable[[Any], Caller]) -> Server[Any]:
     """`caller_of` is given the HTTP request, if there is one. Any caller may read."""
 
     async def list_tools(*_: Any) -> types.ListToolsResult:
@@ -79,7 +78,7 @@ def create_server(hall: Hall, caller_of: Callable[[Any], Caller]) -> Server[Any]
     )
 
 
-async def serve_on_stdio(hall: Hall, caller: Caller) -> None:
+async def serve_on_stdio(hall: Services, caller: Caller) -> None:
     server = create_server(hall, lambda _: caller)
     server.middleware.clear()  # only the SDK's tracing, for which no exporter is ever set up
     async with (

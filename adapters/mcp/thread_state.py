@@ -3,9 +3,9 @@
 from moothall.adapters.formats.debate_hall import threads
 from moothall.adapters.mcp.guidance import PRIMER
 from moothall.adapters.mcp.tool import Result
-from moothall.application.views import DebateView
-from moothall.domain.terms import Vote
-from moothall.domain.verdicts import agreed_answer
+from moothall.application.messages.views import DebateView
+from moothall.domain.events.fields import Vote
+from moothall.domain.parsing.prose_vote import agreed_answer
 
 _CYCLE = ("Wind", "Wall", "Door")
 _GO_NOGO = {Vote.SUPPORT: "GO", Vote.CONDITIONAL: "CONDITIONAL", Vote.OPPOSE: "NO-GO"}

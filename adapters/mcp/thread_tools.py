@@ -3,15 +3,15 @@
 import asyncio
 import hashlib
 
+from moothall.adapters.exports.tracked_files import save_decision
 from moothall.adapters.formats.debate_hall import threads
 from moothall.adapters.formats.octave.transcript import to_transcript
-from moothall.adapters.formats.tracked_files import save_decision
 from moothall.adapters.mcp.names import new_thread_id, optional_name, role_name, turn_text
 from moothall.adapters.mcp.thread_state import thread_state, transcript
 from moothall.adapters.mcp.tool import BlockingTool, Result, Session, Tool
-from moothall.application import commands
-from moothall.application.inputs import parse
-from moothall.application.views import DebateView, Receipt
+from moothall.application.messages import commands
+from moothall.application.messages.fields import parse
+from moothall.application.messages.views import DebateView, Receipt
 from moothall.domain.errors import InvalidInput, MoothallError, Refused
 
 _FORMATS = ("json", "octave", "both")

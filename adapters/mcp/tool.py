@@ -11,12 +11,13 @@ from pydantic import BaseModel, ConfigDict
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import from_json
 
-from moothall.application.commands import Caller, Command
-from moothall.application.hall import Hall
-from moothall.application.inputs import parse
-from moothall.application.queries import GetDebate
-from moothall.application.views import DebateView, Receipt
-from moothall.domain.access.scopes import Scope
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import Command
+from moothall.application.messages.fields import parse
+from moothall.application.messages.queries import GetDebate
+from moothall.application.messages.views import DebateView, Receipt
+from moothall.application.services import Services
+from moothall.domain.scopes import Scope
 from moothall.domain.values import MAX_TEXT_CHARS
 
 Result = dict[str, Any]
@@ -27,7 +28,7 @@ _SCOPES = {"reads": Scope.READ, "adds": Scope.WRITE, "destroys": Scope.MODERATE}
 
 @dataclass(frozen=True)
 class Session:
-    hall: Hall
+    hall: Services
     caller: Caller
     progress: Callable[[float, str], Awaitable[None]]
 

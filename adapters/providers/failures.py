@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from moothall.adapters.providers.documents import dig
-from moothall.application.provider_ports import ProviderFailure
-from moothall.domain.terms import Fault
+from moothall.adapters.providers.json_access import dig
+from moothall.application.ports.providers import ProviderFailure
+from moothall.domain.events.fields import Fault
 
 _FAULTS = {401: Fault.AUTH, 402: Fault.QUOTA, 403: Fault.AUTH, 429: Fault.RATE_LIMITED}
 # An error that comes with a 200, or from a program, has only its words to go by.

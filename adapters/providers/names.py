@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from moothall.adapters.providers.dialects import DIALECTS
-from moothall.adapters.providers.services import SERVICES
+from moothall.adapters.providers.http.services import SERVICES
+from moothall.adapters.providers.programs.assistants import DIALECTS
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import OFFLINE
 

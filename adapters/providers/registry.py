@@ -3,13 +3,13 @@
 import threading
 from functools import partial
 
-from moothall.adapters.providers.lanes import Lanes
+from moothall.adapters.providers.http.client_pool import Lanes
+from moothall.adapters.providers.http.services import SERVICES
 from moothall.adapters.providers.names import ModelName, parse_name
-from moothall.adapters.providers.offline import OfflineProvider
-from moothall.adapters.providers.program import Program, locate
-from moothall.adapters.providers.services import SERVICES
+from moothall.adapters.providers.offline.provider import OfflineProvider
+from moothall.adapters.providers.programs.provider import Program, locate
 from moothall.adapters.settings import Settings
-from moothall.application.provider_ports import Access, Provider
+from moothall.application.ports.providers import Access, Provider
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import OFFLINE
 

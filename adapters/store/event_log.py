@@ -18,10 +18,10 @@ from sqlalchemy import Connection, select
 
 from moothall.adapters.store import statements
 from moothall.adapters.store.tables import events
-from moothall.domain.chain import Envelope, digest, unseal
-from moothall.domain.debate import Debate, fold
+from moothall.domain.debate.state import Debate, fold
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event
+from moothall.domain.events.envelope import Envelope, digest, unseal
 
 _CACHED_DEBATES = 256
 

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select
 
 from moothall.adapters.store.backend import Backend
 from moothall.adapters.store.tables import ledger, states, texts
-from moothall.application.erasure.ports import OWED, Note
+from moothall.application.ports.erasure import OWED, Note
 
 
 class SqlLedger:

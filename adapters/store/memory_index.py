@@ -6,8 +6,8 @@ import weakref
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from moothall.adapters.store.search_index import DEFINITION, FieldTables
-from moothall.application.ports import Listing, SearchField
+from moothall.adapters.store.sqlite.search_index import DEFINITION, FieldTables
+from moothall.application.ports.search import Listing, SearchField
 from moothall.domain.search.relevance import WEIGHTS
 
 

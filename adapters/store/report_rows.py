@@ -7,8 +7,9 @@ from sqlalchemy import ColumnElement, Connection, Select, Table, and_, case, fun
 
 from moothall.adapters.store.backend import Backend
 from moothall.adapters.store.tables import decisions, entries, events, states
-from moothall.application.ports import DELETED, EntryRow, StateRow
-from moothall.application.reports.ports import Span, Verdict
+from moothall.application.ports.reports import Verdict
+from moothall.application.ports.rows import DELETED, EntryRow, StateRow
+from moothall.application.timestamps import Span
 from moothall.domain.events import BallotCast, DebateForked
 
 _STATE = len(StateRow._fields)

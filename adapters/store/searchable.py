@@ -5,13 +5,13 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from moothall.application.ports import (
+from moothall.application.ports.rows import StateRow
+from moothall.application.ports.search import (
     Found,
     SearchField,
     SearchFilter,
     SearchIndex,
     SearchRow,
-    StateRow,
 )
 from moothall.domain.errors import Damaged
 from moothall.domain.search.relevance import WEIGHTS

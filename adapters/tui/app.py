@@ -14,14 +14,14 @@ from textual.message import Message
 from textual.theme import Theme
 
 from moothall.adapters.tui.audit import AuditScreen
-from moothall.adapters.tui.backstage import Backstage, open_backstage
+from moothall.adapters.tui.background_loop import BackgroundLoop, open_background_loop
 from moothall.adapters.tui.fields import Prompt
 from moothall.adapters.tui.help import HelpScreen
 from moothall.adapters.tui.history import History
 from moothall.adapters.tui.main_screen import MainScreen
 from moothall.adapters.tui.paged_list import PagedList
-from moothall.application.commands import Caller
-from moothall.application.hall import Hall
+from moothall.application.messages.caller import Caller
+from moothall.application.services import Services
 
 _GROUND, _INK, _ACCENT = "#16191f", "#d8dce3", "#86b8d4"
 # The eight colours in which the formats name their styles, from black to white.
@@ -52,7 +52,7 @@ class MoothallApp(App[None]):
         Binding("ctrl+c", "quit", show=False, priority=True, tooltip="Quit"),
     ]
 
-    def __init__(self, backstage: Backstage, models: Sequence[str]) -> None:
+    def __init__(self, backstage: BackgroundLoop, models: Sequence[str]) -> None:
         super().__init__()
         self._backstage = backstage
         self._models = models
@@ -87,7 +87,7 @@ class MoothallApp(App[None]):
 
 
 def run_on_terminal(
-    hall: Hall, caller: Caller, models: Sequence[str], artifacts: Path
+    hall: Services, caller: Caller, models: Sequence[str], artifacts: Path
 ) -> str | None:
     """The id of the debate that quitting paused, if any."""
 
@@ -96,7 +96,7 @@ def run_on_terminal(
             asyncio.get_running_loop().add_signal_handler(stop, app.exit)
         await app.run_async()
 
-    with open_backstage(hall, caller, artifacts) as backstage:
+    with open_background_loop(hall, caller, artifacts) as backstage:
         app = MoothallApp(backstage, models)
         asyncio.run(until_closed(app))
     if app.return_code:

@@ -15,15 +15,15 @@ from moothall.adapters.formats.styled import safe
 from moothall.adapters.tui.notices import NoticeLine, Refusal
 from moothall.adapters.tui.paged_list import Page, PagedList
 from moothall.adapters.tui.timeline import Timeline
-from moothall.application.hall import Hall
-from moothall.application.queries import GetDebate, GetLog
-from moothall.domain.wording import shorten
+from moothall.application.messages.queries import GetDebate, GetLog
+from moothall.application.services import Services
+from moothall.domain.texts import shorten
 
 PAGE = 200
 
 
 class Events(PagedList):
-    def __init__(self, hall: Hall, stream: str) -> None:
+    def __init__(self, hall: Services, stream: str) -> None:
         super().__init__("events")
         self._hall = hall
         self._stream = stream
@@ -56,7 +56,7 @@ class AuditScreen(Screen[None]):
         Binding("q", "app.quit", "quit"),
     ]
 
-    def __init__(self, hall: Hall, stream: str) -> None:
+    def __init__(self, hall: Services, stream: str) -> None:
         super().__init__()
         self.events = Events(hall, stream)
         self._title, self._account = Static(id="masthead"), Static()

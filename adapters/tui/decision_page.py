@@ -17,9 +17,9 @@ from moothall.adapters.formats.styled import (
     why_it_stopped,
 )
 from moothall.adapters.formats.votes import vote_paths
-from moothall.application.views import DebateView, Decision
+from moothall.application.messages.views import DebateView, Decision
 from moothall.domain.lifecycle import Status
-from moothall.domain.wording import cut_at_word, shorten
+from moothall.domain.texts import cut_at_word, shorten
 
 _TOPIC_CHARS, _SUMMARY_CHARS = 240, 1500
 _LATEST_FAILURES = 32

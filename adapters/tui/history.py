@@ -11,13 +11,13 @@ from moothall.adapters.formats.phrases import DOT
 from moothall.adapters.formats.printable import visible
 from moothall.adapters.formats.styled import COLOURS, safe
 from moothall.adapters.tui.paged_list import Page, PagedList
-from moothall.application.hall import Hall
-from moothall.application.inputs import parse
-from moothall.application.queries import ListDebates
-from moothall.application.search.searcher import MAX_HITS, Hit, Search
-from moothall.application.views import DebateSummary
+from moothall.application.messages.fields import parse
+from moothall.application.messages.queries import ListDebates
+from moothall.application.messages.search import MAX_HITS, Hit, Search
+from moothall.application.messages.views import DebateSummary
+from moothall.application.services import Services
 from moothall.domain.lifecycle import Status
-from moothall.domain.wording import shorten
+from moothall.domain.texts import shorten
 
 PAGE = 50
 _GUTTERS = 3  # the padding and the scroll bar
@@ -29,7 +29,7 @@ class History(PagedList):
         Binding("right", "app.focus('output')", show=False),
     ]
 
-    def __init__(self, hall: Hall) -> None:
+    def __init__(self, hall: Services) -> None:
         super().__init__("history", ruled=True)
         self._hall = hall
         self._tokens: dict[int, str | None] = {0: None}

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from moothall.adapters.formats.phrases import spaced
-from moothall.application.running.ports import Run, Watcher
+from moothall.application.messages.run import Run, Watcher
 from moothall.domain import events
-from moothall.domain.chain import Envelope
-from moothall.domain.terms import Step
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.events.fields import Step
 
 _KEPT_CHARS = 600
 

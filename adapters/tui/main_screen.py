@@ -16,16 +16,16 @@ from textual.widgets import Footer, OptionList, Static
 
 from moothall.adapters.formats.styled import safe
 from moothall.adapters.tui.audit import AuditScreen
-from moothall.adapters.tui.backstage import Backstage
-from moothall.adapters.tui.brief import BriefScreen
+from moothall.adapters.tui.background_loop import BackgroundLoop
+from moothall.adapters.tui.edit_brief import BriefScreen
 from moothall.adapters.tui.fields import Field, Prompt, SearchField
 from moothall.adapters.tui.history import History
 from moothall.adapters.tui.live import LiveRun
 from moothall.adapters.tui.notices import NoticeLine, Refusal
 from moothall.adapters.tui.output import Output
-from moothall.application.commands import Ask, ResumeDebate
-from moothall.application.inputs import parse
-from moothall.application.queries import GetDebate
+from moothall.application.messages.commands import Ask, ResumeDebate
+from moothall.application.messages.fields import parse
+from moothall.application.messages.queries import GetDebate
 from moothall.domain.errors import InvalidInput, MoothallError
 from moothall.domain.lifecycle import UNFINISHED
 from moothall.domain.values import OFFLINE
@@ -54,7 +54,7 @@ class MainScreen(Screen[None]):
         Binding("q", "app.quit", "quit", tooltip="Quit; a running debate is paused"),
     ]
 
-    def __init__(self, backstage: Backstage, models: Sequence[str]) -> None:
+    def __init__(self, backstage: BackgroundLoop, models: Sequence[str]) -> None:
         super().__init__()
         self._backstage = backstage
         self._configured = tuple(models)

@@ -6,7 +6,7 @@ from textual.message import Message
 from textual.widgets import Static
 
 from moothall.adapters.formats.styled import safe
-from moothall.domain.wording import shorten
+from moothall.domain.texts import shorten
 
 _NOTICE_CHARS = 400
 

@@ -12,12 +12,12 @@ from textual.widgets import Static
 from moothall.adapters.formats.phrases import DOT
 from moothall.adapters.formats.styled import safe
 from moothall.adapters.tui import decision_page
+from moothall.adapters.tui.background_reads import Reloader
 from moothall.adapters.tui.live import LiveRun
-from moothall.adapters.tui.loading import Reloader
 from moothall.adapters.tui.seat_board import Latest, latest_of, seat_board
-from moothall.application.hall import Hall
-from moothall.application.queries import GetDebate
-from moothall.application.views import DebateView
+from moothall.application.messages.queries import GetDebate
+from moothall.application.messages.views import DebateView
+from moothall.application.services import Services
 from moothall.domain.lifecycle import UNFINISHED
 
 _FRAME_SECONDS = 0.2
@@ -29,7 +29,7 @@ class Output(VerticalScroll):
         Binding("up", "up", show=False),
     ]
 
-    def __init__(self, hall: Hall, *, offline_only: bool) -> None:
+    def __init__(self, hall: Services, *, offline_only: bool) -> None:
         super().__init__(id="output")
         self._hall = hall
         self._wanted: str | None = None

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from moothall.adapters.tui.loading import Reloader
+from moothall.adapters.tui.background_reads import Reloader
 
 
 class Page(NamedTuple):

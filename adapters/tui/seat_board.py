@@ -9,9 +9,9 @@ from rich.text import Text
 from moothall.adapters.formats.phrases import spaced, without_json
 from moothall.adapters.formats.styled import safe
 from moothall.adapters.tui.live import Call, LiveRun
-from moothall.application.views import Ballot, DebateView, Failure, Turn
+from moothall.application.messages.views import Ballot, DebateView, Failure, Turn
+from moothall.domain.texts import shorten
 from moothall.domain.values import MAX_SEATS
-from moothall.domain.wording import shorten
 
 _SPINNER = "\u25d0\u25d3\u25d1\u25d2"
 _LINE_CHARS = 200

@@ -7,11 +7,10 @@ from rich.text import Text
 
 from moothall.adapters.formats import phrases
 from moothall.adapters.formats.styled import safe, section
-from moothall.application.presenting import commitments_in
-from moothall.application.views import Ballot, DebateView, Log, LoggedEvent, Turn
+from moothall.application.messages.views import Ballot, DebateView, Log, LoggedEvent, Turn
+from moothall.application.read_models.view_builder import commitments_in
 from moothall.domain.events import AttemptFailed, DebateConcluded, DebateOpened
-from moothall.domain.texts import ERASED
-from moothall.domain.wording import shorten
+from moothall.domain.texts import ERASED, shorten
 
 _LINE_CHARS = 160
 _SAYING = ("speech", "message", "text", "reason", "synthesis")

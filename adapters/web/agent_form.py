@@ -1,11 +1,11 @@
 """The agent form: the way from an agent to its fields and back to a command."""
 
+from moothall.adapters.web.form_errors import by_field
 from moothall.adapters.web.forms import Form
 from moothall.adapters.web.presets import PRESETS
-from moothall.adapters.web.refusals import by_field
-from moothall.application.agents.messages import AddAgent, AgentView, EditAgent
-from moothall.application.inputs import parse
-from moothall.domain.agents.agent import same_origin
+from moothall.application.messages.agents import AddAgent, AgentView, EditAgent
+from moothall.application.messages.fields import parse
+from moothall.domain.agent import same_origin
 from moothall.domain.errors import AlreadyExists, InvalidInput, MoothallError
 from moothall.domain.values import OFFLINE
 

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Response
 
-from moothall.adapters.web.securing import SecuredRoute
-from moothall.adapters.web.templating import ASSETS
+from moothall.adapters.web.jinja import ASSETS
+from moothall.adapters.web.security_headers import SecuredRoute
 from moothall.domain.errors import NotFound
 
 router = APIRouter(route_class=SecuredRoute)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from moothall.adapters.formats.phrases import spaced
 from moothall.adapters.formats.report_layouts import speaker_name
-from moothall.application.reports.messages import AgreementLine, UsageLine
+from moothall.application.messages.reports import AgreementLine, UsageLine
 from moothall.application.reports.trends import Occasion
 
 MOST_COLUMNS = 45

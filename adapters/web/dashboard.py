@@ -6,40 +6,40 @@ from http import HTTPStatus
 from fastapi import APIRouter, Request, Response
 from starlette.routing import Route
 
-from moothall.adapters.web import (
+from moothall.adapters.web import assets
+from moothall.adapters.web.pages import (
     agents,
-    assets,
     audit,
-    convening,
     debate,
     forks,
     listings,
-    overriding,
+    moderation,
+    new_debate,
+    participate,
     reports,
-    signing_in,
-    taking_part,
+    sign_in,
 )
 from moothall.adapters.web.routing import Visit
-from moothall.adapters.web.securing import secured
-from moothall.application.ports import Vault
+from moothall.adapters.web.security_headers import secured
+from moothall.application.ports.vault import Vault
 
 _GUARDED: tuple[APIRouter, ...] = (
     listings.router,
-    convening.router,
+    new_debate.router,
     debate.router,
-    taking_part.router,
-    overriding.router,
+    participate.router,
+    moderation.router,
     audit.router,
     forks.router,
     agents.router,
     reports.router,
 )
-_OPEN = (assets.router, signing_in.router)
+_OPEN = (assets.router, sign_in.router)
 
 
 class Dashboard:
     def __init__(self, vault: Vault) -> None:
-        self.sessions = signing_in.Sessions(vault)
+        self.sessions = sign_in.Sessions(vault)
         self.router = APIRouter(include_in_schema=False)
         for router in (*_OPEN, *_GUARDED):
             self.router.include_router(router)
@@ -60,7 +60,7 @@ class Dashboard:
     ) -> Response:
         visit = Visit(request)
         if status == HTTPStatus.UNAUTHORIZED:
-            response = signing_in.ask_for_key(visit)
+            response = sign_in.ask_for_key(visit)
         else:
             heading = HTTPStatus(status).phrase.capitalize()
             response = visit.render("error.html", status, heading=heading, message=message)

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 from starlette.datastructures import FormData
 
-from moothall.application.commands import Caller
+from moothall.application.messages.caller import Caller
 
 
 def new_once() -> str:

@@ -6,15 +6,15 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from moothall.adapters.web.refusals import status_of
-from moothall.adapters.web.securing import SecuredRoute
-from moothall.adapters.web.templating import templates
-from moothall.application import inputs
-from moothall.application.commands import Caller
-from moothall.application.hall import Hall
-from moothall.application.queries import GetDebate
-from moothall.application.views import DebateView
-from moothall.domain.access.keys import ANONYMOUS
+from moothall.adapters.web.form_errors import status_of
+from moothall.adapters.web.jinja import templates
+from moothall.adapters.web.security_headers import SecuredRoute
+from moothall.application.messages import fields
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.queries import GetDebate
+from moothall.application.messages.views import DebateView
+from moothall.application.services import Services
+from moothall.domain.api_keys import ANONYMOUS
 from moothall.domain.errors import MoothallError
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
@@ -26,15 +26,15 @@ class PageRouter(APIRouter):
     def __init__(self) -> None:
         super().__init__(route_class=SecuredRoute)
 
-    def page(self, path: str, needs: type[inputs.Request]) -> Callable[[Endpoint], Endpoint]:
+    def page(self, path: str, needs: type[fields.Request]) -> Callable[[Endpoint], Endpoint]:
         return self.get(path, dependencies=[_scope_of(needs)])
 
-    def action(self, path: str, needs: type[inputs.Request]) -> Callable[[Endpoint], Endpoint]:
+    def action(self, path: str, needs: type[fields.Request]) -> Callable[[Endpoint], Endpoint]:
         """Where a form is posted. The guard has checked that it came from one of our pages."""
         return self.post(path, dependencies=[_scope_of(needs)])
 
 
-def _scope_of(kind: type[inputs.Request]) -> Any:
+def _scope_of(kind: type[fields.Request]) -> Any:
     async def check(request: Request) -> None:
         request.state.caller.require(kind)
 
@@ -46,7 +46,7 @@ class Visit:
 
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.hall: Hall = request.app.state.hall
+        self.hall: Services = request.app.state.hall
 
     @property
     def caller(self) -> Caller:
@@ -62,7 +62,7 @@ class Visit:
         return self.admitted and self.caller.actor.name != ANONYMOUS
 
     def debate(self, debate_id: str) -> DebateView:
-        return self.hall.queries.debate(inputs.parse(GetDebate, id=debate_id))
+        return self.hall.queries.debate(fields.parse(GetDebate, id=debate_id))
 
     def render(self, template: str, status: int = 200, /, **context: object) -> Response:
         return HTMLResponse(templates.get_template(template).render(context, visit=self), status)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from moothall.adapters.formats.phrases import capitalised, spaced
 from moothall.adapters.formats.votes import separate_ballots
 from moothall.adapters.web.paging import Paging, page_of_row
-from moothall.application.views import Ballot, DebateView, Failure, Interjection, Turn
+from moothall.application.messages.views import Ballot, DebateView, Failure, Interjection, Turn
 from moothall.domain.errors import NotFound
 from moothall.domain.protocols.round_robin import MODERATOR
 

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from itertools import count
 
 from moothall.application import idempotency
-from moothall.application.agents.messages import (
+from moothall.application.agents.ping import try_a_turn
+from moothall.application.logging import log
+from moothall.application.messages.agents import (
     AddAgent,
     AgentList,
     AgentReceipt,
@@ -20,14 +22,14 @@ from moothall.application.agents.messages import (
     PingAgent,
     RemoveAgent,
 )
-from moothall.application.agents.pinging import try_a_turn
-from moothall.application.agents.projection import agent_fields, agent_row
-from moothall.application.commands import Caller, CallOptions
-from moothall.application.log import log
-from moothall.application.ports import Snapshot, Store, Transaction, Vault
-from moothall.application.provider_ports import Access, Providers
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import CallOptions
+from moothall.application.ports.providers import Access, Providers
+from moothall.application.ports.store import Snapshot, Store, Transaction
+from moothall.application.ports.vault import Vault
+from moothall.application.read_models.agents import agent_fields, agent_row
 from moothall.application.unit_of_work import seal_after
-from moothall.domain.agents.agent import (
+from moothall.domain.agent import (
     Agent,
     fold_agent,
     name_key,
@@ -35,18 +37,11 @@ from moothall.domain.agents.agent import (
     require_usable,
     same_origin,
 )
-from moothall.domain.agents.events import AgentChanged, AgentRegistered, AgentRemoved, Profile
-from moothall.domain.chain import Envelope, digest
-from moothall.domain.errors import (
-    AlreadyExists,
-    Conflict,
-    Damaged,
-    InvalidInput,
-    NotFound,
-    Refused,
-)
+from moothall.domain.errors import AlreadyExists, Conflict, Damaged, InvalidInput, NotFound, Refused
 from moothall.domain.events import Event
-from moothall.domain.terms import CallSettings, provider_of
+from moothall.domain.events.agent import AgentChanged, AgentRegistered, AgentRemoved, Profile
+from moothall.domain.events.envelope import Envelope, digest
+from moothall.domain.events.fields import CallSettings, provider_of
 from moothall.domain.texts import SALT_BYTES, Text, TextRef, commit
 from moothall.domain.values import MAX_NAME_CHARS, OFFLINE
 

@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass
 
-from moothall.application.audit.inspection import compare_derived, inspect_record
-from moothall.application.audit.notary_messages import BundleFinding, ExportBundle
-from moothall.application.audit.tree import nodes_of, tree_mismatch
-from moothall.application.ports import Snapshot
-from moothall.application.queries import unknown_debate
-from moothall.domain.chain import Envelope, unseal
-from moothall.domain.debate import Debate, fold
+from moothall.application.audit.merkle_projection import nodes_of, tree_mismatch
+from moothall.application.audit.stream_checks import compare_derived, inspect_record
+from moothall.application.messages.checkpoints import BundleFinding, ExportBundle
+from moothall.application.ports.store import Snapshot
+from moothall.application.read_models.loading import unknown_debate
+from moothall.domain.debate.state import Debate, fold
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event, TurnRecorded
-from moothall.domain.moderation import erased_with, texts_of_turn
+from moothall.domain.events.envelope import Envelope, unseal
 from moothall.domain.proofs.bundle import FORMAT, Bundle, ProvenEvent, SaltedText, statement
-from moothall.domain.proofs.checking import check_bundle
 from moothall.domain.proofs.checkpoints import Checkpoint
 from moothall.domain.proofs.merkle import inclusion_proof
-from moothall.domain.proofs.notes import SignatureCheck, Signer
+from moothall.domain.proofs.signed_notes import SignatureCheck, Signer
+from moothall.domain.proofs.verify_bundle import check_bundle
+from moothall.domain.rules.moderation import erased_with, texts_of_turn
 
 UNSIGNED = "who signed it: no key was given, and anyone can make one"
 _CHECKED = (

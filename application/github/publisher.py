@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from moothall.application.commands import Caller
-from moothall.application.github import messages
-from moothall.application.github.journal import Journal
-from moothall.application.github.ports import Connect, Session, Wording
-from moothall.application.github.ratifying import Ratifier
-from moothall.application.github.syncing import Sync
-from moothall.application.ports import RunLocks, Store
+from moothall.application.github.debate_log import DebateLog
+from moothall.application.github.ratify import Ratifier
+from moothall.application.github.sync import Sync
+from moothall.application.messages import github as messages
+from moothall.application.messages.caller import Caller
+from moothall.application.ports.github import Connect, Session, Wording
+from moothall.application.ports.runs import RunLocks
+from moothall.application.ports.store import Store
 from moothall.domain.errors import AlreadyExists, Conflict
 from moothall.domain.github.comments import check_wanted, take_comment
 
@@ -27,25 +28,25 @@ class GitHub:
         self._wording = wording
 
     def sync(self, command: messages.SyncDebate, caller: Caller) -> messages.Synced:
-        journal, target = Journal(self._store, command.id, caller), command.target
-        with self._alone(journal) as github:
-            return Sync(journal, github, self._wording, target).run()
+        debate_log, target = DebateLog(self._store, command.id, caller), command.target
+        with self._alone(debate_log) as github:
+            return Sync(debate_log, github, self._wording, target).run()
 
     def ratify(self, command: messages.RatifyDebate, caller: Caller) -> messages.Ratified:
-        journal = Journal(self._store, command.id, caller)
-        with self._alone(journal) as github:
-            return Ratifier(journal, github.repository(command.repo), self._wording).run(command)
+        debate_log = DebateLog(self._store, command.id, caller)
+        with self._alone(debate_log) as github:
+            return Ratifier(debate_log, github.repository(command.repo), self._wording).run(command)
 
     def interject(self, command: messages.InterjectComment, caller: Caller) -> messages.Interjected:
         """Takes no lock: it writes nothing to GitHub, and the transaction checks again."""
-        journal, target = Journal(self._store, command.id, caller), command.target
+        debate_log, target = DebateLog(self._store, command.id, caller), command.target
         comment_id = command.comment_id
         result = partial(messages.Interjected, id=command.id, comment_id=comment_id)
         try:
-            journal.read(partial(check_wanted, target=target, comment_id=comment_id))
+            debate_log.read(partial(check_wanted, target=target, comment_id=comment_id))
             with self._connect() as github:
                 said = github.comments(target).get(comment_id)
-            taken = journal.change(
+            taken = debate_log.change(
                 lambda draft: take_comment(
                     draft, target, comment_id, said.body, said.author, said.reply_to
                 )
@@ -55,13 +56,13 @@ class GitHub:
         return result(status="injected", injection_type=taken.injection_type, author=said.author)
 
     @contextmanager
-    def _alone(self, journal: Journal) -> Iterator[Session]:
+    def _alone(self, debate_log: DebateLog) -> Iterator[Session]:
         """GitHub cannot refuse a duplicate, so one process at a time writes for a debate."""
         deadline = time.monotonic() + LOCK_PATIENCE_SECONDS
         with ExitStack() as held:
             while True:
                 try:
-                    held.enter_context(self._locks.hold(f"{journal.stream}.github"))
+                    held.enter_context(self._locks.hold(f"{debate_log.stream}.github"))
                     break
                 except Conflict:
                     if time.monotonic() > deadline:

@@ -7,13 +7,14 @@ from operator import attrgetter
 
 from pydantic_core import from_json
 
-from moothall.application.ports import EntryRow
-from moothall.application.projection import Doc
-from moothall.application.reports.messages import AgreementLine
-from moothall.application.reports.ports import ReportRows, Span, Verdict
-from moothall.application.reports.sources import Speaker, outcome_of, speaker_marks, speaker_of
-from moothall.domain.agreement import stance
+from moothall.application.messages.reports import AgreementLine
+from moothall.application.ports.reports import ReportRows, Verdict
+from moothall.application.ports.rows import EntryRow
+from moothall.application.read_models.projection import Doc
+from moothall.application.reports.row_helpers import Speaker, outcome_of, speaker_marks, speaker_of
+from moothall.application.timestamps import Span
 from moothall.domain.lifecycle import Status
+from moothall.domain.voting.dissent import stance
 
 _COUNTS = ("ballots", "agreed", "dissented", "undecided", "revoted", "changed", "withdrawn")
 

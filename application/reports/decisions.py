@@ -2,11 +2,12 @@
 
 from pydantic_core import from_json
 
-from moothall.application.ports import Snapshot, StateRow
-from moothall.application.presenting import summary_view
-from moothall.application.reports.messages import DecisionLine
-from moothall.application.reports.sources import debate_marks, outcome_of, worded
-from moothall.domain.agreement import stance
+from moothall.application.messages.reports import DecisionLine
+from moothall.application.ports.rows import StateRow
+from moothall.application.ports.store import Snapshot
+from moothall.application.read_models.view_builder import summary_view
+from moothall.application.reports.row_helpers import debate_marks, outcome_of, worded
+from moothall.domain.voting.dissent import stance
 
 
 def decision_line(snapshot: Snapshot, state: StateRow, doc: str) -> DecisionLine:

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from pydantic_core import from_json
 
-from moothall.application.ports import EntryRow, Snapshot, StateRow
-from moothall.application.projection import Doc
-from moothall.application.reports.messages import InterventionKind, InterventionLine
-from moothall.application.reports.sources import debate_marks, worded
+from moothall.application.messages.reports import InterventionKind, InterventionLine
+from moothall.application.ports.rows import EntryRow, StateRow
+from moothall.application.ports.store import Snapshot
+from moothall.application.read_models.projection import Doc
+from moothall.application.reports.row_helpers import debate_marks, worded
 from moothall.domain import events
 
 KINDS: dict[str, InterventionKind] = {

@@ -6,12 +6,14 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from typing import TypeVar
 
-from moothall.application.ports import DELETED, Snapshot, Store
-from moothall.application.queries import from_read_models, unknown_debate
-from moothall.application.reports import interventions, messages, trends, usage
+from moothall.application.messages import reports as messages
+from moothall.application.messages.reports import PageOfPeriod, Period
+from moothall.application.ports.rows import DELETED
+from moothall.application.ports.store import Snapshot, Store
+from moothall.application.read_models.loading import from_read_models, unknown_debate
+from moothall.application.reports import interventions, trends, usage
 from moothall.application.reports.agreement import agreement_lines
 from moothall.application.reports.decisions import decision_line
-from moothall.application.reports.messages import PageOfPeriod, Period
 
 Line = TypeVar("Line")
 Lines = Generator[Line, None, None]

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from pydantic_core import from_json
 
+from moothall.application.messages.reports import Period
+from moothall.application.ports.reports import ReportRows
 from moothall.application.reports.interventions import KINDS, is_intervention
-from moothall.application.reports.messages import Period
-from moothall.application.reports.ports import ReportRows, Span
+from moothall.application.timestamps import Span
 
 
 class Occasion(NamedTuple):

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from pydantic_core import from_json
 
-from moothall.application.ports import EntryRow
-from moothall.application.projection import Doc
-from moothall.application.reports.messages import UsageLine
-from moothall.application.reports.sources import Speaker, speaker_marks, speaker_of
+from moothall.application.messages.reports import UsageLine
+from moothall.application.ports.rows import EntryRow
+from moothall.application.read_models.projection import Doc
+from moothall.application.reports.row_helpers import Speaker, speaker_marks, speaker_of
 from moothall.domain.events import AttemptFailed, BallotCast, TurnRecorded
-from moothall.domain.terms import Origin
+from moothall.domain.events.fields import Origin
 
 KINDS = (TurnRecorded.type, BallotCast.type, AttemptFailed.type)
 

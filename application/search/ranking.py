@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from moothall.application.ports import Ranks, SearchFilter
+from moothall.application.ports.search import Ranks, SearchFilter
 from moothall.domain.search.relevance import WEIGHTS, worth
 
 

@@ -3,62 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import Field
-
-from moothall.application.inputs import Name, Query, Topic
-from moothall.application.moments import Since, Until
-from moothall.application.ports import SearchFilter, Snapshot, Store
-from moothall.application.presenting import headline_with, summary_view
-from moothall.application.search.outside import OutsideDecision, Shelf
+from moothall.application.messages.search import Hit, Hits, OutsideDecision, Search
+from moothall.application.ports.search import SearchFilter
+from moothall.application.ports.store import Snapshot, Store
+from moothall.application.read_models.view_builder import headline_with, summary_view
+from moothall.application.search.decision_files import FileIndex
 from moothall.application.search.ranking import Ranked, rank
-from moothall.domain.lifecycle import Status
 from moothall.domain.search.relevance import WEIGHTS, are_close
 from moothall.domain.search.words import excerpt, query_terms, subject_terms
 from moothall.domain.texts import ERASED
-from moothall.domain.values import Value
 
-MAX_HITS = 1000
 MAX_SIMILAR = 3
 _CANDIDATES = 12
 _HEADLINE = ("id", "topic", "status", "protocol", "outcome", "offline")
 
 
-class Search(Query):
-    query: Topic
-    limit: int = Field(10, ge=1, le=MAX_HITS)
-    snippets: bool = Field(True, description="Without them, a search takes less time.")
-    min_score: float = Field(0, description="The least score to keep; the best hit scores 1.")
-    status: Status | None = None
-    protocol: Name | None = None
-    since: Since | None = Field(
-        None, description="Concluded on or after this date or time; UTC unless it says otherwise."
-    )
-    until: Until | None = Field(None, description="Concluded on or before this date or time.")
-
-
-class Hit(Value):
-    id: str
-    topic: str
-    status: Status
-    protocol: str | None = Field(description="Null for a decision that is not in the log.")
-    outcome: str | None
-    offline: bool
-    decided_at: str
-    synthesis: str
-    snippet: str
-    matched: list[str] = Field(description="The fields that hold a term, heaviest first.")
-    score: float = Field(description="Relative to the best hit, which scores 1.")
-    file: str | None = Field(description="Its decision file, where files were searched.")
-
-
-class Hits(Value):
-    hits: list[Hit]
-
-
 class Searcher:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._shelf: Shelf | None = None
+        self._shelf: FileIndex | None = None
 
     def find(self, query: Search, outside: Sequence[OutsideDecision] = ()) -> Hits:
         """The log's decisions and those given, on one scale."""
@@ -82,10 +45,10 @@ class Searcher:
                     close.append(ranked)
             return [_hit(snapshot, ranked, close[0]) for ranked in close[:MAX_SIMILAR]]
 
-    def _shelve(self, outside: Sequence[OutsideDecision], snapshot: Snapshot) -> Shelf:
+    def _shelve(self, outside: Sequence[OutsideDecision], snapshot: Snapshot) -> FileIndex:
         shelf = self._shelf
         if shelf is None or not shelf.is_current(outside, snapshot.search):
-            self._shelf = shelf = Shelf(outside, snapshot.search, self._store, shelf)
+            self._shelf = shelf = FileIndex(outside, snapshot.search, self._store, shelf)
         return shelf
 
 
@@ -97,7 +60,7 @@ def _hit(
     snapshot: Snapshot,
     ranked: Ranked,
     best: Ranked,
-    shelf: Shelf | None = None,
+    shelf: FileIndex | None = None,
     with_snippet: bool = True,
 ) -> Hit:
     alone = shelf.alone.get(ranked.key) if shelf else None
@@ -130,7 +93,7 @@ def _from_outside(decision: OutsideDecision) -> dict[str, Any]:
     }
 
 
-def _passage(snapshot: Snapshot, ranked: Ranked, shelf: Shelf | None) -> tuple[str, str]:
+def _passage(snapshot: Snapshot, ranked: Ranked, shelf: FileIndex | None) -> tuple[str, str]:
     """A text that matched, and the stored word by which it did."""
     # The topic is shown anyway, so a match anywhere else says more.
     match = min(ranked.matches, key=lambda match: match[0] == "topic")

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from moothall.domain.debate import Debate
-from moothall.domain.draft import Draft
-from moothall.domain.github.events import PullRequestOpened, RatificationStarted
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.state import Debate
+from moothall.domain.events.github import PullRequestOpened, RatificationStarted
 from moothall.domain.texts import ERASED, Reader, TextRef, refs_in
 
 MAX_SLUG_CHARS = 50

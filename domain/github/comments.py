@@ -1,14 +1,14 @@
 """Taking a comment from GitHub into a debate, once."""
 
 from moothall.domain import lifecycle
-from moothall.domain.cognition import OWN
-from moothall.domain.debate import Debate
-from moothall.domain.draft import Draft
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.state import Debate
 from moothall.domain.errors import AlreadyExists, InvalidInput
 from moothall.domain.events import ContextInterjected, InjectionType
+from moothall.domain.events.fields import Cognition
 from moothall.domain.github.sync import NODE_ID, Mirror, Target, mirror_of
 from moothall.domain.lifecycle import Trigger
-from moothall.domain.terms import Cognition
+from moothall.domain.parsing.cognition_checks import OWN
 from moothall.domain.texts import Reader
 
 _TYPES: dict[Cognition | None, InjectionType] = {

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from moothall.domain.debate import Debate
-from moothall.domain.draft import Draft
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.state import Debate
 from moothall.domain.errors import InvalidInput, Refused
-from moothall.domain.github.events import CommentPosted, CommentRedacted, SyncStarted, TargetType
+from moothall.domain.events.github import CommentPosted, CommentRedacted, SyncStarted, TargetType
 from moothall.domain.texts import ERASED, Reader
 
 # Ids go into events, which can never be erased, and into URLs: so they have a strict shape.

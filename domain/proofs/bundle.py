@@ -6,12 +6,11 @@ from typing import Annotated, Any, Final, Literal
 
 from pydantic import Field, ValidationError
 
-from moothall.domain.chain import Envelope, digest
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event
-from moothall.domain.texts import clean
+from moothall.domain.events.envelope import Envelope, digest
+from moothall.domain.texts import clean, shorten
 from moothall.domain.values import Value
-from moothall.domain.wording import shorten
 
 FORMAT: Final = "moothall-bundle/1"
 MAX_BUNDLE_BYTES = 64_000_000

@@ -7,7 +7,13 @@ from itertools import islice
 
 from moothall.domain.errors import Damaged
 from moothall.domain.proofs import merkle
-from moothall.domain.proofs.notes import Note, SignatureCheck, VerifierKey, from_base64, to_base64
+from moothall.domain.proofs.signed_notes import (
+    Note,
+    SignatureCheck,
+    VerifierKey,
+    from_base64,
+    to_base64,
+)
 
 MAX_CHECKPOINT_BYTES = 100_000
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from moothall.domain.errors import InvalidInput
+from moothall.domain.protocols.consult_committee import committee, consult
 from moothall.domain.protocols.council import COUNCIL
-from moothall.domain.protocols.hearings import committee, consult
-from moothall.domain.protocols.model import Protocol
+from moothall.domain.protocols.definition import Protocol
 from moothall.domain.protocols.raci import raci
 from moothall.domain.protocols.round_robin import MODERATOR, SCRIBE, round_robin
-from moothall.domain.protocols.triad import DIALECTIC, FIXED, MEDIATED, SPEED
+from moothall.domain.protocols.wind_wall_door import DIALECTIC, FIXED, MEDIATED, SPEED
 
 ABOUT = {
     "council": "Five roles propose, critique and vote; a chair words the record",

@@ -1,6 +1,6 @@
 """Five roles propose blind, critique each other and vote blind; a chair words the record."""
 
-from moothall.domain.protocols.model import Form, Phase, Protocol, Seat
+from moothall.domain.protocols.definition import Form, Phase, Protocol, Seat
 
 _ROLES = {
     "strategist": "Judge by what will still matter in a few years, and by how well the choice fits "

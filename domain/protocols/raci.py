@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from moothall.domain.errors import InvalidInput
-from moothall.domain.protocols.model import Form, Phase, Protocol, Seat
+from moothall.domain.protocols.definition import Form, Phase, Protocol, Seat
 
 MAX_CONSULTED, MAX_INFORMED = 5, 3
 

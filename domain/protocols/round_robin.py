@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from moothall.domain.protocols.model import Form, Phase, Protocol, Seat
+from moothall.domain.protocols.definition import Form, Phase, Protocol, Seat
 
 MODERATOR, SCRIBE = "moderator", "scribe"
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from moothall.domain.debate import Debate
+from moothall.domain.debate.state import Debate
 from moothall.domain.texts import TextRef, refs_in
 
 WEIGHTS = {"anchors": 15, "topic": 10, "tags": 8, "synthesis": 5, "rationale": 2}

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from functools import cache
 from itertools import pairwise
 
-from moothall.domain.wording import shorten
+from moothall.domain.texts import shorten
 
 MAX_TERMS = 64
 SNIPPET_CHARS = 200

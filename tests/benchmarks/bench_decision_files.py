@@ -9,8 +9,8 @@ from statistics import median
 
 from benchmarks.bench_search import BOUND_MS, QUERIES, milliseconds, text
 
-from moothall.adapters.formats.debate_hall.decision_search import search_decisions
-from moothall.adapters.formats.octave.decision_files import export_decision
+from moothall.adapters.exports.decision_files import export_decision
+from moothall.adapters.exports.decision_search import search_decisions
 from support.decisions import decide
 from support.desk import Desk
 

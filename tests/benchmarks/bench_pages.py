@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from moothall.application.commands import CloseDebate
+from moothall.application.messages.commands import CloseDebate
 from support.access import in_process
 from support.desk import Desk
 

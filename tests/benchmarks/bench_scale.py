@@ -15,8 +15,8 @@ from statistics import median
 from benchmarks.bench_turn import SEATS, TEXT, timed
 from benchmarks.stores import home_with, ids_in
 
-from moothall.application.audit.notary_messages import ExportBundle, MakeCheckpoint
-from moothall.application.queries import ListDebates
+from moothall.application.messages.checkpoints import ExportBundle, MakeCheckpoint
+from moothall.application.messages.queries import ListDebates
 from support.desk import Desk
 
 SMALL, ROUNDS, BOUND = 10_000, 80, 1.5
@@ -26,7 +26,7 @@ lot = random.Random(0)
 
 def one_round(desk, ids):
     """It reads debates from all over the log, so few of their pages are in SQLite's cache."""
-    notary, new = desk.hall.notary, uuid.uuid4().hex
+    notary, new = desk.hall.checkpoints, uuid.uuid4().hex
     yield "show", timed(desk.show, lot.choice(ids))
     yield "list", timed(desk.hall.queries.debates, ListDebates())
     for status in ("decided", "paused"):  # nearly all, and none

@@ -8,8 +8,8 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
-from moothall.application.commands import CloseDebate
-from moothall.application.search.searcher import Search
+from moothall.application.messages.commands import CloseDebate
+from moothall.application.messages.search import Search
 from support.desk import Desk
 
 DECISIONS, QUERIES, BOUND_MS = 10_000, 100, 15

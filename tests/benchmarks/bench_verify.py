@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks.stores import home_with
 
-from moothall.application.audit.notary_messages import MakeCheckpoint
+from moothall.application.messages.checkpoints import MakeCheckpoint
 from support.desk import Desk, database
 
 SMALL, SMALL_RUNS = 10_000, 20
@@ -38,7 +38,7 @@ def verify(desk):
 def rebuild(desk):
     """With the checkpoint that grows the Merkle tree again, since a rebuild clears it."""
     desk.rebuild()
-    desk.hall.notary.checkpoint(MakeCheckpoint())
+    desk.hall.checkpoints.checkpoint(MakeCheckpoint())
 
 
 def _measure(work, home, runs):

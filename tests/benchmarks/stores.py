@@ -8,13 +8,13 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from moothall.adapters.store.sqlite import SqliteStore
+from moothall.adapters.store.sqlite.store import SqliteStore
 from moothall.application import unit_of_work
-from moothall.application.audit.notary_messages import MakeCheckpoint
-from moothall.domain import opening, speaking
-from moothall.domain.protocols.triad import FIXED
-from moothall.domain.seating import Seating
-from moothall.domain.terms import CallSettings, Limits
+from moothall.application.messages.checkpoints import MakeCheckpoint
+from moothall.domain.debate.seats import Seating
+from moothall.domain.events.fields import CallSettings, Limits
+from moothall.domain.protocols.wind_wall_door import FIXED
+from moothall.domain.rules import manual_turns, open_debate
 from support.desk import ACTOR, Desk
 
 CACHE = Path(__file__).parents[2] / ".bench"
@@ -66,15 +66,15 @@ def _fill_with_events(home, events):
     ids = ids_in(events)
     add_debates(home, ((id_, words(8), map(words, [40] * TURNS), words(30)) for id_ in ids))
     with Desk(home) as desk:
-        desk.hall.notary.checkpoint(MakeCheckpoint())
+        desk.hall.checkpoints.checkpoint(MakeCheckpoint())
 
 
 def _add_debate(tx, debate_id, topic, speeches, synthesis):
     draft = unit_of_work.begin(tx, str(uuid.uuid4()), None, ACTOR)
-    opening.open_debate(
+    open_debate.open_debate(
         draft,
         debate_id=debate_id,
-        question=opening.Question(topic, (), (), (), (), None, None, None, None, None),
+        question=open_debate.Question(topic, (), (), (), (), None, None, None, None, None),
         protocol=FIXED,
         seating=Seating(),
         limits=Limits(),
@@ -85,6 +85,6 @@ def _add_debate(tx, debate_id, topic, speeches, synthesis):
         seed="00",
     )
     for turn, speech in enumerate(speeches):
-        speaking.submit_turn(draft, FIXED.seats[turn % 3].name, speech)
-    speaking.close(draft, synthesis)
+        manual_turns.submit_turn(draft, FIXED.seats[turn % 3].name, speech)
+    manual_turns.close(draft, synthesis)
     unit_of_work.save(tx, draft, debate_id)

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from compatibility.scenarios import go_on
-from moothall.application.queries import load, reader
-from moothall.application.reports.messages import Period
-from moothall.domain.debate import fold
+from moothall.application.messages.reports import Period
+from moothall.application.read_models.loading import load, reader
+from moothall.domain.debate.state import fold
 from moothall.domain.events import Contribution
-from moothall.domain.prompts import render_again
+from moothall.domain.prompts.render import render_again
 from support.desk import Desk
 from support.subsets import assert_subset
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from moothall.adapters.formats.bundle import verify_bundle_file
-from moothall.application.search.searcher import Search
-from moothall.domain.chain import KNOWN_TYPES
+from moothall.application.messages.search import Search
+from moothall.domain.events.envelope import KNOWN_TYPES
 from support.desk import Desk, database
 from support.proofs import against, checkpoint, second_verifier
 from support.subsets import assert_subset
@@ -34,10 +34,10 @@ def test_the_store_opens_whole_verifies_and_goes_on(folder, home):
                 assert_subset(then, desk.show(then["id"]).model_dump(mode="json"), then["id"])
                 assert desk.replay(then["id"]).problem is None
             assert [hit.id for hit in desk.hall.search.find(Search(query="Sundays")).hits] == ["d"]
-            assert len(desk.hall.directory.debates()) == seen["discussions"]
+            assert len(desk.hall.court_table.debates()) == seen["discussions"]
             desk.rebuild()
 
-        assert desk.hall.gate.admit(seen["api_key"]).actor.name == "reader"
+        assert desk.hall.api_keys.admit(seen["api_key"]).actor.name == "reader"
         with desk.hall.agents._store.reading() as snapshot:
             ada = desk.hall.agents.named(snapshot, "Ada")
             assert desk.hall.agents.access(snapshot, ada.stream).token == "sk-kept"

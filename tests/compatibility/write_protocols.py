@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from compatibility.scenarios import SCENARIOS, answer, go_on, prompts_sent
 from moothall.adapters.bootstrap import back_up
 from moothall.adapters.settings import load_settings
-from moothall.application import commands
-from moothall.application.reports.messages import Period
+from moothall.application.messages import commands
+from moothall.application.messages.reports import Period
 from support.desk import Desk
 from support.model_server import ModelServer
 

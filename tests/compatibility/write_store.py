@@ -12,18 +12,19 @@ from tempfile import TemporaryDirectory
 from moothall.adapters.bootstrap import back_up
 from moothall.adapters.formats.debate_hall.importing import import_folder
 from moothall.adapters.settings import load_settings
-from moothall.application import commands
-from moothall.application.access.messages import CreateApiKey, RevokeApiKey
-from moothall.application.agents.messages import AddAgent, EditAgent, RemoveAgent
-from moothall.application.forking import ForkDebate
-from moothall.application.queries import ListDebates
+from moothall.application.messages import commands
+from moothall.application.messages.agents import AddAgent, EditAgent, RemoveAgent
+from moothall.application.messages.api_keys import CreateApiKey, RevokeApiKey
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import ForkDebate
+from moothall.application.messages.queries import ListDebates
 from support import publisher, state_files
 from support.desk import ACTOR, Desk
 from support.github_server import TOKEN, GitHubServer
 from support.model_server import ModelServer, error
 from support.proofs import bundle_of, checkpoint, key_of
 
-CALLER = commands.Caller(ACTOR)
+CALLER = Caller(ACTOR)
 
 
 def among_agents(desk, server):
@@ -62,9 +63,9 @@ def record_every_event(desk, server):
     asyncio.run(desk.hall.forker.start(ForkDebate(id="d", at=4, new_id="fork"), CALLER))
     saved = state_files.save(Path("debates"), state_files.thread(thread_id="imported"))
     import_folder(desk.hall, saved, CALLER)
-    desk.hall.gate.create(CreateApiKey(name="old"), CALLER)
-    desk.hall.gate.revoke(RevokeApiKey(name="old"), CALLER)
-    return desk.hall.gate.create(CreateApiKey(name="reader", scope="read"), CALLER).key
+    desk.hall.api_keys.create(CreateApiKey(name="old"), CALLER)
+    desk.hall.api_keys.revoke(RevokeApiKey(name="old"), CALLER)
+    return desk.hall.api_keys.create(CreateApiKey(name="reader", scope="read"), CALLER).key
 
 
 def write(folder, home):
@@ -83,7 +84,7 @@ def write(folder, home):
         streams = [debate.stream for debate in desk.hall.queries.debates(ListDebates()).debates]
         seen = {
             "api_key": api_key,
-            "discussions": len(desk.hall.directory.debates()),
+            "discussions": len(desk.hall.court_table.debates()),
             "verifier_key": key_of(desk),
             "checkpoint": checkpoint(desk).note,
             "debates": [desk.show(stream).model_dump(mode="json") for stream in streams],

@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from moothall.adapters.providers.services import SERVICES
-from moothall.adapters.web.agents import PAGE_SIZE
+from moothall.adapters.providers.http.services import SERVICES
+from moothall.adapters.web.pages.agents import PAGE_SIZE
 from moothall.adapters.web.presets import PRESETS
-from moothall.application.agents.messages import ListAgents
+from moothall.application.messages.agents import ListAgents
 from support.access import make_keys
 from support.api import bearer
 from support.model_server import error

@@ -4,9 +4,9 @@ import socket
 import pytest
 
 from moothall.adapters.http.server import _listen
-from moothall.application.access.messages import RevokeApiKey
-from moothall.application.commands import Caller
-from moothall.domain.access.keys import KEYS_STREAM
+from moothall.application.messages.api_keys import RevokeApiKey
+from moothall.application.messages.caller import Caller
+from moothall.domain.api_keys import KEYS_STREAM
 from moothall.domain.errors import Damaged, Refused, Unauthenticated
 from support.access import in_process, make_keys
 from support.api import Api, bearer
@@ -79,7 +79,7 @@ def test_listening_beyond_loopback_needs_a_key(desk, monkeypatch, host):
 
 
 def test_an_allowed_host_is_answered(moothall):
-    api = Api(moothall, "--allow-host", "Hall.example")
+    api = Api(moothall, "--allow-host", "Services.example")
     api("ListDebates", {"Host": "hall.example", "Origin": "https://hall.example"})
     assert api.post("ListDebates", {"Host": "other.example"}).status_code == 403
 
@@ -87,7 +87,7 @@ def test_an_allowed_host_is_answered(moothall):
 def test_the_record_is_kept_and_checked_with_keys_in_the_log(desk, moothall, tmp_path):
     keys = make_keys(desk)
     desk.ask(models=["offline"])
-    desk.hall.gate.revoke(RevokeApiKey(name="write"), Caller(ACTOR))
+    desk.hall.api_keys.revoke(RevokeApiKey(name="write"), Caller(ACTOR))
     assert (desk.verify().ok, desk.verify().debates, desk.rebuild().debates) == (True, 1, 1)
     with in_process(desk) as client:
         client.headers.update(bearer(keys["admin"]))
@@ -110,9 +110,9 @@ def test_the_record_is_kept_and_checked_with_keys_in_the_log(desk, moothall, tmp
     moothall("backup", tmp_path / "copy.db")
     moothall("restore", tmp_path / "copy.db", MOOTHALL_HOME=str(tmp_path / "new"))
     with Desk(tmp_path / "new") as restored:
-        assert restored.hall.gate.admit(keys["read"]).scope == "read"
+        assert restored.hall.api_keys.admit(keys["read"]).scope == "read"
         with pytest.raises(Unauthenticated):
-            restored.hall.gate.admit(keys["write"])
+            restored.hall.api_keys.admit(keys["write"])
 
 
 @pytest.mark.parametrize(
@@ -128,20 +128,20 @@ def test_the_record_is_kept_and_checked_with_keys_in_the_log(desk, moothall, tmp
 )
 def test_tampering_with_the_keys_shows_and_lets_nobody_in(desk, edit):
     keys = make_keys(desk)
-    desk.hall.gate.revoke(RevokeApiKey(name="read"), Caller(ACTOR))
+    desk.hall.api_keys.revoke(RevokeApiKey(name="read"), Caller(ACTOR))
     with database(desk.home, tampering=True) as db:
         assert db.execute(edit).rowcount
     with Desk(desk.home) as later:
         assert ("keys", KEYS_STREAM) in [(p.kind, p.id) for p in later.verify().problems]
         for key in (None, keys["read"]):
             with pytest.raises(Damaged):
-                later.hall.gate.admit(key)
+                later.hall.api_keys.admit(key)
 
 
 def test_a_running_server_stays_locked_if_its_keys_vanish(desk):
     make_keys(desk)
-    assert desk.hall.gate.is_locked()
+    assert desk.hall.api_keys.is_locked()
     with database(desk.home, tampering=True) as db:
         db.executescript("DELETE FROM events; DELETE FROM heads")
     with pytest.raises(Unauthenticated):
-        desk.hall.gate.admit(None)
+        desk.hall.api_keys.admit(None)

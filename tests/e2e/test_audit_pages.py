@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from moothall.adapters.formats.event_phrases import SENTENCES
-from moothall.application.commands import CloseDebate
+from moothall.application.messages.commands import CloseDebate
 from moothall.domain.events import EVENT_TYPES
-from moothall.domain.github.events import GITHUB_EVENT_TYPES
+from moothall.domain.events.github import GITHUB_EVENT_TYPES
 from support.access import make_keys
 from support.api import bearer
 from support.desk import Desk, database

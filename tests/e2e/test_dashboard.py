@@ -5,11 +5,12 @@ import re
 
 import pytest
 
-from moothall.adapters.web import signing_in
 from moothall.adapters.web.markdown import markdown
-from moothall.application import commands
-from moothall.application.agents.messages import AddAgent
-from moothall.application.queries import ListDebates
+from moothall.adapters.web.pages import sign_in as signing_in
+from moothall.application.messages import commands
+from moothall.application.messages.agents import AddAgent
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.queries import ListDebates
 from moothall.domain.protocols.catalogue import ABOUT
 from support.access import SCOPES, in_process, make_keys
 from support.api import bearer
@@ -79,7 +80,7 @@ def test_the_form_passes_on_seats_options_language_and_limits(desk, client):
     ],
 )
 def test_the_form_names_debaters_and_finds_a_scribe(desk, client, debaters, seats):
-    desk.hall.agents.execute(AddAgent(name="Ada", model="openai:m"), commands.Caller(ACTOR))
+    desk.hall.agents.execute(AddAgent(name="Ada", model="openai:m"), Caller(ACTOR))
     form = {f"round-robin-debater-{n}": holder for n, holder in enumerate(debaters, 1)}
     form |= {"topic": "Tabs?", "protocol": "round-robin", "model": "openai:n", "rounds": "1"}
     assert client.post("/new", data=form).status_code == 200
@@ -97,7 +98,7 @@ def test_people_alone_drive_by_hand_what_can_be(desk, client, protocol, by_hand)
 
 
 def test_a_seat_is_shown_in_words_with_its_agent(desk, client):
-    desk.hall.agents.execute(AddAgent(name="Ada", model="offline"), commands.Caller(ACTOR))
+    desk.hall.agents.execute(AddAgent(name="Ada", model="offline"), Caller(ACTOR))
     desk.open("council", models=["offline"], seats={"cost_roi": "Ada", "chair": "human"})
     assert "planner offline cost/ROI Ada offline chair a person" in words(client.get("/debates/d"))
     assert "Cost/ROI" in words(client.get("/new"))

@@ -6,8 +6,9 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from moothall.application import commands
-from moothall.application.access.messages import RevokeApiKey
+from moothall.application.messages import commands
+from moothall.application.messages.api_keys import RevokeApiKey
+from moothall.application.messages.caller import Caller
 from support.access import make_keys
 from support.desk import ACTOR
 from support.model_server import HANG, PATIENCE, error, wait_until
@@ -174,7 +175,7 @@ def test_revoking_a_key_ends_an_open_page(desk, tab):
     expect(page.locator("#now")).to_be_visible()
     desk.say("Wind", "Before.")
     expect(page.locator(".entry")).to_contain_text("Before.")
-    desk.hall.gate.revoke(RevokeApiKey(name="read"), commands.Caller(ACTOR))
+    desk.hall.api_keys.revoke(RevokeApiKey(name="read"), Caller(ACTOR))
     desk.say("Wall")
     expect(page.get_by_role("alert")).to_contain_text("Your session has ended")
 

@@ -1,4 +1,4 @@
-from moothall.application import commands
+from moothall.application.messages import commands
 from support.command_line import finish
 from support.github_server import ISSUE, REPO
 from support.publisher import debate

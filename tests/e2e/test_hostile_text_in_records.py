@@ -2,8 +2,9 @@
 
 from playwright.sync_api import expect
 
-from moothall.application.agents.messages import AddAgent
-from moothall.application.commands import Caller, Interject
+from moothall.application.messages.agents import AddAgent
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import Interject
 from support.desk import ACTOR
 from support.model_server import sensible
 

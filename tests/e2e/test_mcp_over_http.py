@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from moothall.adapters.exports.tracked_files import save_decision, save_export
 from moothall.adapters.formats.export import ExportDebate
-from moothall.adapters.formats.tracked_files import save_decision, save_export
 from moothall.adapters.mcp.catalogue import TOOLS
-from moothall.application import commands
+from moothall.application.messages import commands
 from support.access import SCOPES, in_process, make_keys
 from support.api import Api
 from support.desk import QUESTION, dump

@@ -8,7 +8,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from moothall.adapters.formats.export import Format
-from moothall.adapters.logs import LibraryMessages
+from moothall.adapters.log_handlers import LibraryMessages
 from moothall.domain.errors import Unavailable
 from support.access import in_process
 from support.api import Api

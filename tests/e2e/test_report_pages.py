@@ -11,8 +11,8 @@ from starlette.requests import ClientDisconnect
 from moothall.adapters.formats.report_layouts import Report
 from moothall.adapters.web.charts import MOST_COLUMNS, over_time
 from moothall.adapters.web.downloads import StreamedFile
-from moothall.adapters.web.reports import PAGE_SIZE
-from moothall.application.commands import CloseDebate, DeleteDebate
+from moothall.adapters.web.pages.reports import PAGE_SIZE
+from moothall.application.messages.commands import CloseDebate, DeleteDebate
 from moothall.application.reports.trends import Occasion
 from support.desk import database
 from support.model_server import sensible

@@ -3,8 +3,8 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
-from moothall.application.feeds import WatchDebate
-from moothall.application.following import POLL_SECONDS
+from moothall.application.messages.streams import WatchDebate
+from moothall.application.streams.log_poller import POLL_SECONDS
 from support.api import Api
 from support.desk import QUESTION, Desk
 from support.model_server import wait_until
@@ -101,7 +101,7 @@ def test_a_watcher_who_fell_behind_is_not_sent_what_was_erased_meanwhile(desk):
         await anext(feed)
         await asyncio.sleep(3 * POLL_SECONDS)
         await anext(feed)
-        with desk.hall.follower.watching(None) as news:
+        with desk.hall.poller.watching(None) as news:
             desk.redact(all=True)
             await news.wait()
         return [fed.event.texts async for fed in feed]

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from moothall.adapters.cli.main import main
-from moothall.application.queries import ListDebates
+from moothall.application.messages.queries import ListDebates
 from support.command_line import MOOTHALL
 from support.desk import QUESTION
 from support.model_server import HANG, error, sensible, wait_until

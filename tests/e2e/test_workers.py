@@ -8,8 +8,9 @@ import pytest
 from moothall.adapters.bootstrap import open_hall
 from moothall.adapters.settings import load_settings
 from moothall.adapters.store.postgres.queue import JobQueue
-from moothall.application.commands import Ask, Caller
-from moothall.application.queries import ListDebates
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import Ask
+from moothall.application.messages.queries import ListDebates
 from moothall.domain.errors import Unavailable
 from support.api import Api, Service
 from support.desk import ACTOR, QUESTION

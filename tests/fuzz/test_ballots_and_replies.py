@@ -4,14 +4,14 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moothall.domain.ballots import read_ballot
-from moothall.domain.contributions import speech_in
-from moothall.domain.forms import PARTS, read_fields
-from moothall.domain.gates import is_motion
-from moothall.domain.protocols.model import Form
-from moothall.domain.replies import split_thinking
-from moothall.domain.terms import Vote
-from moothall.domain.wording import failed_gate, normalise
+from moothall.domain.decision.chair_checks import is_motion
+from moothall.domain.events.fields import Vote
+from moothall.domain.parsing.ballot import read_ballot
+from moothall.domain.parsing.model_reply import split_thinking
+from moothall.domain.parsing.record_fields import failed_gate, normalise
+from moothall.domain.parsing.reply_schemas import PARTS, read_fields
+from moothall.domain.protocols.definition import Form
+from moothall.domain.rules.record_turn import speech_in
 from support.mutating import ODD_TEXTS, garbled, mutated
 
 WORDS = ("<think>", "</think>", "Vote: ", "**", "not ", "no", "oppose", '{"vote": ', "```json\n")

@@ -4,14 +4,14 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moothall.adapters.store.ed25519 import check_signature, signer_from
+from moothall.adapters.keys.ed25519 import check_signature, signer_from
 from moothall.application.audit.bundles import verify_bundle
-from moothall.domain.chain import unseal
 from moothall.domain.errors import Damaged
-from moothall.domain.proofs.checking import check_bundle
+from moothall.domain.events.envelope import unseal
 from moothall.domain.proofs.checkpoints import Checkpoint, as_signed
-from moothall.domain.proofs.notes import VerifierKey
-from moothall.domain.replay import replay
+from moothall.domain.proofs.signed_notes import VerifierKey
+from moothall.domain.proofs.verify_bundle import check_bundle
+from moothall.domain.replay.report import replay
 from support.mutating import as_bytes, garbled, mutated
 from support.proofs import bundle_of, key_of
 

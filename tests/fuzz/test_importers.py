@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from moothall.adapters.formats.court_table.importing import import_database
 from moothall.adapters.formats.debate_hall.importing import import_folder
 from moothall.adapters.formats.export import ExportDebate, export
-from moothall.application.commands import Caller
+from moothall.application.messages.caller import Caller
 from moothall.domain.errors import InvalidInput
 from support.desk import ACTOR, database
 from support.mutating import as_bytes, garbled, mutated

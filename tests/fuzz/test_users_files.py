@@ -9,12 +9,13 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moothall.adapters.formats.debate_hall.decision_search import search_decisions
-from moothall.adapters.formats.octave.decision_files import export_decision
+from moothall.adapters.exports.decision_files import export_decision
+from moothall.adapters.exports.decision_search import search_decisions
 from moothall.adapters.formats.protocol_file import read_protocol
-from moothall.application.queries import ListProtocols, protocols
+from moothall.application.messages.queries import ListProtocols
+from moothall.application.read_models.queries import protocols
 from moothall.domain.errors import InvalidInput, MoothallError
-from moothall.domain.protocols.model import Form
+from moothall.domain.protocols.definition import Form
 from support.decisions import decide
 from support.mutating import as_bytes, garbled, mutated
 from support.tiers import isolate, plan

@@ -5,25 +5,25 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from moothall.adapters.bootstrap import open_hall
-from moothall.adapters.providers.endpoints import Endpoint
-from moothall.adapters.providers.openai_chat import OpenAIChat
+from moothall.adapters.keys.token_vault import KeyFileVault
+from moothall.adapters.providers.http.endpoints import Endpoint
+from moothall.adapters.providers.http.openai import OpenAIChat
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import load_settings
-from moothall.adapters.store.sqlite import SqliteStore
-from moothall.adapters.store.vault import KeyFileVault
-from moothall.application.agents.messages import (
+from moothall.adapters.store.sqlite.store import SqliteStore
+from moothall.application.messages.agents import (
     AddAgent,
     EditAgent,
     ListAgents,
     PingAgent,
     RemoveAgent,
 )
-from moothall.application.audit.auditor import Rebuild, Verify
-from moothall.application.commands import Caller
-from moothall.application.inputs import parse
-from moothall.application.provider_ports import Access
+from moothall.application.messages.audit import Rebuild, Verify
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.fields import parse
+from moothall.application.ports.providers import Access
 from moothall.domain import errors
-from moothall.domain.terms import Actor
+from moothall.domain.events.fields import Actor
 from support.desk import ACTOR, bytes_in, database, dump
 from support.model_server import HANG, ModelServer, completion, error
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from moothall.adapters.formats.bundle import replay_bundle_file, verify_bundle_file
-from moothall.adapters.store.ed25519 import check_signature
+from moothall.adapters.keys.ed25519 import check_signature
 from moothall.domain.errors import Damaged, InvalidInput
 from moothall.domain.proofs.bundle import MAX_BUNDLE_BYTES
-from moothall.domain.proofs.checking import check_bundle
+from moothall.domain.proofs.verify_bundle import check_bundle
 from support.desk import Desk
 from support.proofs import bundle_of, key_of, second_verifier
 

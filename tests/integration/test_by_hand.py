@@ -1,7 +1,7 @@
 import pytest
 
-from moothall.application.commands import CloseDebate, DeleteDebate, PickSpeaker
-from moothall.application.queries import ListDebates
+from moothall.application.messages.commands import CloseDebate, DeleteDebate, PickSpeaker
+from moothall.application.messages.queries import ListDebates
 from moothall.domain.errors import AlreadyExists, Conflict, InvalidInput, Refused
 from support.desk import MEMBERS, dump
 

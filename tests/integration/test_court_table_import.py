@@ -4,10 +4,11 @@ from contextlib import closing
 import pytest
 
 from moothall.adapters.formats.court_table.importing import import_database
-from moothall.adapters.http.court_table.presenting import discussion_of, log_of
-from moothall.application.agents.messages import AddAgent, RemoveAgent
-from moothall.application.commands import Caller, DeleteDebate
-from moothall.application.queries import ListDebates
+from moothall.adapters.http.court_table.mapping import discussion_of, log_of
+from moothall.application.messages.agents import AddAgent, RemoveAgent
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import DeleteDebate
+from moothall.application.messages.queries import ListDebates
 from moothall.domain.errors import InvalidInput
 from support.api import Api
 from support.court import TOKEN, Court
@@ -75,8 +76,8 @@ def said(agent, words="Tabs."):
 
 
 def shown(desk, number):
-    found = desk.hall.directory.debate(number)
-    minutes = desk.hall.directory.minutes(found.debate).read_on(found.debate)
+    found = desk.hall.court_table.debate(number)
+    minutes = desk.hall.court_table.minutes(found.debate).read_on(found.debate)
     return discussion_of(found), [log_of(found, minute) for minute in minutes]
 
 

@@ -1,11 +1,11 @@
 import pytest
 
-from moothall.adapters.formats.debate_hall.decision_search import search_decisions
+from moothall.adapters.exports.decision_files import export_decision, refresh_exported
+from moothall.adapters.exports.decision_folder import decisions_on_file
+from moothall.adapters.exports.decision_search import search_decisions
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
-from moothall.adapters.formats.octave.decision_files import export_decision, refresh_exported
-from moothall.adapters.formats.octave.decision_folder import decisions_on_file
-from moothall.application.inputs import parse
-from moothall.application.search.searcher import Search
+from moothall.application.messages.fields import parse
+from moothall.application.messages.search import Search
 from moothall.domain.errors import InvalidInput
 from support.decisions import decide, fields_of, put_file, sample
 from support.desk import bytes_in

@@ -6,7 +6,7 @@ from moothall.adapters.formats.debate_hall.decision_record import (
     consensus_metadata,
     decision_record,
 )
-from moothall.application.commands import CloseDebate
+from moothall.application.messages.commands import CloseDebate
 from moothall.domain.errors import Damaged, Refused
 from support.decisions import decide
 from support.desk import database

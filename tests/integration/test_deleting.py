@@ -1,9 +1,9 @@
 import pytest
 
-from moothall.application.commands import DeleteDebate
-from moothall.application.queries import ListDebates
-from moothall.application.reports.messages import Period
-from moothall.application.search.searcher import Search
+from moothall.application.messages.commands import DeleteDebate
+from moothall.application.messages.queries import ListDebates
+from moothall.application.messages.reports import Period
+from moothall.application.messages.search import Search
 from moothall.domain.errors import Refused
 from support.desk import bytes_in
 

@@ -3,8 +3,9 @@
 import pytest
 
 from moothall.adapters.store import event_log
-from moothall.application import commands
-from moothall.application.agents.messages import AddAgent
+from moothall.application.messages import commands
+from moothall.application.messages.agents import AddAgent
+from moothall.application.messages.caller import Caller
 from moothall.domain.texts import ERASED
 from support.desk import ACTOR, Desk
 
@@ -12,11 +13,11 @@ from support.desk import ACTOR, Desk
 @pytest.fixture
 def elsewhere(desk, home):
     """Another server on the same store, which holds the debates `d` and `e`."""
-    desk.hall.agents.execute(AddAgent(name="Ada", model="offline"), commands.Caller(ACTOR))
+    desk.hall.agents.execute(AddAgent(name="Ada", model="offline"), Caller(ACTOR))
     for name in "de":
         desk.ask(f"Is it {name}?", models=["Ada"], id=name, protocol="round-robin", rounds=1)
     with Desk(home) as other:
-        yield other.hall.directory
+        yield other.hall.court_table
 
 
 def test_a_second_listing_loads_only_the_debates_that_changed(desk, elsewhere, monkeypatch):

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from moothall.adapters.exports.tracked_files import save_decision, save_export
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
 from moothall.adapters.formats.debate_hall.importing import import_folder
 from moothall.adapters.formats.export import ExportDebate, Format
-from moothall.adapters.formats.tracked_files import save_decision, save_export
-from moothall.application.commands import Caller, CloseDebate
-from moothall.application.erasure.matching import RedactMatching
-from moothall.application.inputs import parse
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import CloseDebate
+from moothall.application.messages.erasure import RedactMatching
+from moothall.application.messages.fields import parse
 from moothall.domain.errors import InvalidInput, NotFound
 from support.decisions import put_file
 from support.desk import ACTOR, Desk, bytes_in, database, dump

@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from moothall.adapters.formats.export import ExportDebate, export
-from moothall.application.commands import CloseDebate
+from moothall.application.messages.commands import CloseDebate
 from moothall.domain.errors import Refused
 from support.model_server import sensible
 

@@ -2,7 +2,7 @@ from contextlib import suppress
 
 import pytest
 
-from moothall.application import commands
+from moothall.application.messages import commands
 from moothall.domain.errors import AlreadyExists, InvalidInput, Refused, Unavailable
 from support.desk import bytes_in
 from support.github_server import REPO

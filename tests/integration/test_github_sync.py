@@ -4,12 +4,12 @@ from contextlib import suppress
 
 import pytest
 
-from moothall.application import commands
-from moothall.application.commands import Caller
-from moothall.application.github.messages import SyncDebate
+from moothall.application.messages import commands
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.github import SyncDebate
 from moothall.domain.errors import Forbidden, InvalidInput, NotFound, Refused, Unavailable
+from moothall.domain.events.fields import Actor
 from moothall.domain.github.sync import adopt_binding
-from moothall.domain.terms import Actor
 from support.desk import ACTOR, Desk, bytes_in
 from support.github_server import DISCUSSION, ISSUE, REPO, TOKEN
 from support.publisher import TARGETS, debate, lose_reply, sync

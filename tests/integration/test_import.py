@@ -3,7 +3,8 @@ import json
 import pytest
 
 from moothall.adapters.formats.debate_hall import importing, threads
-from moothall.application import commands
+from moothall.application.messages import commands
+from moothall.application.messages.caller import Caller
 from moothall.domain.errors import Refused
 from support.command_line import ROOT
 from support.desk import ACTOR, Desk, bytes_in, dump
@@ -31,7 +32,7 @@ def folder(tmp_path):
 
 
 def run(desk, folder):
-    return importing.import_folder(desk.hall, folder, commands.Caller(ACTOR)).files
+    return importing.import_folder(desk.hall, folder, Caller(ACTOR)).files
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from moothall.adapters.formats.octave.decision_document import read_decision, to_decision
 from moothall.adapters.formats.octave.transcript import to_transcript
-from moothall.application.commands import CloseDebate
+from moothall.application.messages.commands import CloseDebate
 from support.decisions import fields_of, sample
 
 AWKWARD = st.sampled_from(

@@ -20,11 +20,11 @@ from moothall.adapters.store.postgres import connecting, copying
 from moothall.adapters.store.postgres.connecting import driver_of
 from moothall.adapters.store.postgres.schema import SchemaStep
 from moothall.adapters.store.postgres.store import READERS, PostgresStore
-from moothall.adapters.store.sqlite import SqliteStore
-from moothall.application.agents.messages import AddAgent
-from moothall.application.audit.restoring import Restore
-from moothall.application.commands import Caller
-from moothall.application.search.searcher import Search
+from moothall.adapters.store.sqlite.store import SqliteStore
+from moothall.application.audit.restore import Restore
+from moothall.application.messages.agents import AddAgent
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.search import Search
 from moothall.domain.errors import Conflict, Damaged, InvalidInput, NotFound, Refused, Unavailable
 from support.decisions import decide
 from support.desk import ACTOR, Desk, database, dump

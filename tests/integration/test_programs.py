@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from moothall.application.provider_ports import ProviderFailure
-from moothall.domain.terms import Usage
+from moothall.application.ports.providers import ProviderFailure
+from moothall.domain.events.fields import Usage
 from support.calls import call, cancel, prompt
 from support.desk import Desk
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from moothall.application.provider_ports import Access, ProviderFailure
-from moothall.domain.terms import CallSettings, Usage
+from moothall.application.ports.providers import Access, ProviderFailure
+from moothall.domain.events.fields import CallSettings, Usage
 from support.calls import call, cancel, prompt, registry, with_provider
 from support.desk import Desk
 from support.model_server import HANG, ModelServer, Response

@@ -8,7 +8,7 @@ from moothall.adapters.providers.failures import from_error
 from moothall.adapters.providers.names import parse_name
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import load_settings
-from moothall.application.provider_ports import Access
+from moothall.application.ports.providers import Access
 from moothall.domain.errors import InvalidInput
 from support.calls import call, prompt, registry
 

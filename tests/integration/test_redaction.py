@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from moothall.application.commands import CloseDebate
+from moothall.application.messages.commands import CloseDebate
 from moothall.domain.errors import InvalidInput
 from support.desk import bytes_in, database
 from support.model_server import completion, error, sensible

@@ -6,17 +6,18 @@ from dataclasses import replace
 import pytest
 
 from moothall.adapters.formats.debate_hall.importing import import_folder
-from moothall.application import commands
-from moothall.application.audit.comparing import DiffDebates, compare
-from moothall.application.audit.history import GetDebateAt, GetPrompt
-from moothall.application.audit.replaying import intact_texts
-from moothall.application.forking import ForkDebate
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import ForkDebate
+from moothall.application.messages.diff import DiffDebates
+from moothall.application.messages.past_states import GetDebateAt, GetPrompt
+from moothall.application.read_models.diff import compare
+from moothall.application.read_models.loading import intact_texts
 from moothall.domain import events
-from moothall.domain.chain import seal
 from moothall.domain.errors import Forbidden, InvalidInput, Refused
-from moothall.domain.github.events import CommentRedacted
-from moothall.domain.replay import replay
-from moothall.domain.terms import Origin, Outcome, Vote
+from moothall.domain.events.envelope import seal
+from moothall.domain.events.fields import Origin, Outcome, Vote
+from moothall.domain.events.github import CommentRedacted
+from moothall.domain.replay.report import replay
 from support.desk import ACTOR, bytes_in
 from support.model_server import error, sensible
 from support.state_files import save, thread
@@ -32,7 +33,7 @@ def fork(desk, at, new_id="f", key=None, actor=ACTOR, **fields):
     async def to_the_end():
         command = ForkDebate(**{"id": "d", **fields}, at=at, new_id=new_id)
         try:
-            run = await desk.hall.forker.start(command, commands.Caller(actor, key))
+            run = await desk.hall.forker.start(command, Caller(actor, key))
             await run.finished()
             return run.id
         finally:
@@ -155,7 +156,7 @@ def test_a_fork_leaves_github_behind_and_renumbers_what_was_shown(desk):
     )
     fork(desk, desk.resume().transcript[2].seq)
     assert desk.events("github.comment_redacted", "f") == []
-    one, other = (desk.hall.history.prompt(GetPrompt(id=name, index=2)) for name in "df")
+    one, other = (desk.hall.past_states.prompt(GetPrompt(id=name, index=2)) for name in "df")
     assert one.user == other.user
     assert other.events == [seq - 1 for seq in one.events] != []
     assert desk.replay("f").ok
@@ -185,14 +186,14 @@ def test_a_prompt_is_rendered_again_as_it_was_sent(desk, server, window):
     server.script = script
     debate = desk.ask(protocol="dialectic", settings={"context_window": window})
     prompts = [
-        desk.hall.history.prompt(GetPrompt(id="d", index=t.index)) for t in debate.transcript
+        desk.hall.past_states.prompt(GetPrompt(id="d", index=t.index)) for t in debate.transcript
     ]
     assert [(prompt.system, prompt.user) for prompt in prompts] == answered
     assert (
         any(p.shown.cuts for p in prompts) == any(p.shown.left_out for p in prompts) == bool(window)
     )
     desk.redact(turn=0)
-    after = desk.hall.history.prompt(GetPrompt(id="d", index=1))
+    after = desk.hall.past_states.prompt(GetPrompt(id="d", index=1))
     assert ("[erased]" in after.user, "Long words" in after.user, after.exact) == (
         True,
         False,
@@ -206,17 +207,17 @@ def test_an_earlier_state_never_shows_what_was_erased_since(desk, home):
     then = desk.show()
     desk.say("Wall")
     for at in (then.version, then.updated_at):
-        assert desk.hall.history.debate_at(GetDebateAt(id="d", at=at)) == then
+        assert desk.hall.past_states.debate_at(GetDebateAt(id="d", at=at)) == then
     desk.redact(turn=0)
-    (turn,) = desk.hall.history.debate_at(GetDebateAt(id="d", at=then.version)).transcript
+    (turn,) = desk.hall.past_states.debate_at(GetDebateAt(id="d", at=then.version)).transcript
     assert (turn.content, turn.erased) == ("[erased]", True)
     fork(desk, then.version)
     assert b"zebra4711" not in bytes_in(home)
     for at in (0, 99, "2001-01-01"):
         with pytest.raises(InvalidInput):
-            desk.hall.history.debate_at(GetDebateAt(id="d", at=at))
+            desk.hall.past_states.debate_at(GetDebateAt(id="d", at=at))
     with pytest.raises(Refused, match="no prompt"):
-        desk.hall.history.prompt(GetPrompt(id="d", index=1))
+        desk.hall.past_states.prompt(GetPrompt(id="d", index=1))
 
 
 def test_a_paused_debate_forks_onto_other_models(desk, server):
@@ -229,7 +230,7 @@ def test_a_paused_debate_forks_onto_other_models(desk, server):
 
 def test_imported_history_is_named_in_a_fork_too(desk, tmp_path):
     folder = save(tmp_path / "debates", thread(), "d.json")
-    (report,) = import_folder(desk.hall, folder, commands.Caller(ACTOR)).files
+    (report,) = import_folder(desk.hall, folder, Caller(ACTOR)).files
     history, _ = record_of(desk, report.id)
     assert desk.replay(report.id).imported.until == len(history)
     at = desk.show(report.id).transcript[1].seq
@@ -256,4 +257,4 @@ def test_a_debate_with_no_topic_left_is_not_forked(desk):
     desk.ask()
     desk.redact(section="topic")
     with pytest.raises(Refused, match="erased"):
-        asyncio.run(desk.hall.forker.start(ForkDebate(id="d", at=3), commands.Caller(ACTOR)))
+        asyncio.run(desk.hall.forker.start(ForkDebate(id="d", at=3), Caller(ACTOR)))

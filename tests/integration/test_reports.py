@@ -8,10 +8,11 @@ import pytest
 from moothall.adapters.formats.debate_hall.importing import import_folder
 from moothall.adapters.formats.export import ExportDebate, export
 from moothall.adapters.formats.tables import csv_pieces, defuse, json_pieces
-from moothall.application import commands
-from moothall.application.forking import ForkDebate
-from moothall.application.inputs import parse
-from moothall.application.reports.messages import PageOfPeriod, Period, UsageLine
+from moothall.application.messages import commands
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import ForkDebate
+from moothall.application.messages.fields import parse
+from moothall.application.messages.reports import PageOfPeriod, Period, UsageLine
 from moothall.application.reports.reporter import page
 from moothall.domain.errors import Damaged, InvalidInput, NotFound
 from support.desk import ACTOR, MEMBERS, database
@@ -110,7 +111,7 @@ def test_a_fork_does_not_repeat_the_interventions_that_it_copied(desk, council):
     def fork(origin, at, new_id):
         async def to_the_end():
             command = ForkDebate(id=origin, at=at, new_id=new_id)
-            await (await desk.hall.forker.start(command, commands.Caller(ACTOR))).finished()
+            await (await desk.hall.forker.start(command, Caller(ACTOR))).finished()
             await desk.hall.runner.aclose()
 
         asyncio.run(to_the_end())
@@ -138,7 +139,7 @@ def test_claims_are_kept_apart_and_imports_marked(desk, tmp_path):
     desk.say("Wind", id="e", model="x", input_tokens=5)
     desk.say("Wall", id="e")
     save(tmp_path / "old", thread(status="synthesis", synthesis="Lend."))
-    import_folder(desk.hall, tmp_path / "old", commands.Caller(ACTOR))
+    import_folder(desk.hall, tmp_path / "old", Caller(ACTOR))
     [claim] = report(desk, "usage")
     assert (claim.origin, claim.calls, claim.input_tokens) == ("submitted", 1, 5)
     assert (claim.output_tokens, claim.cost, claim.failures) == (None, None, None)

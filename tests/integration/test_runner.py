@@ -6,10 +6,11 @@ from unittest.mock import Mock
 
 import pytest
 
-from moothall.application.commands import Ask, Caller, ResumeDebate, RetryTurn, SubmitTurn
-from moothall.application.inputs import parse
-from moothall.application.queries import current
-from moothall.application.running import local
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import Ask, ResumeDebate, RetryTurn, SubmitTurn
+from moothall.application.messages.fields import parse
+from moothall.application.read_models.loading import current
+from moothall.application.runs import in_process
 from moothall.domain.errors import Conflict, Refused, Unavailable
 from support.desk import ACTOR, MEMBERS, QUESTION, Desk
 from support.model_server import HANG, PATIENCE, error, sensible, wait_until
@@ -172,7 +173,9 @@ def test_a_bug_in_a_provider_pauses_the_debate(desk, monkeypatch):
     async def explode(*_):
         raise ZeroDivisionError
 
-    monkeypatch.setattr("moothall.adapters.providers.offline.OfflineProvider.complete", explode)
+    monkeypatch.setattr(
+        "moothall.adapters.providers.offline.provider.OfflineProvider.complete", explode
+    )
     with pytest.raises(ZeroDivisionError):
         desk.ask(models=["offline"])
     assert desk.show().pause.cause == "error"
@@ -214,7 +217,7 @@ def test_a_run_that_could_not_start_is_taken_up_even_during_a_stale_look(desk, m
             await runner.recover()
             opening = parse(Ask, **DIALECTIC, models=["offline"], seats={"Wind": "human"})
             run = await runner.start(opening, Caller(ACTOR))
-            monkeypatch.setattr(local, "current", slow_look)
+            monkeypatch.setattr(in_process, "current", slow_look)
             runner._dispatch.try_later(desk.show().stream)
             await asyncio.to_thread(looked.wait, PATIENCE)
             monkeypatch.setattr(f"{type(runner).__module__}.current", Mock(side_effect=Unavailable))

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moothall.application.inputs import parse
-from moothall.application.search.searcher import Search
+from moothall.application.messages.fields import parse
+from moothall.application.messages.search import Search
 from moothall.domain.errors import InvalidInput
 from support.decisions import decide
 from support.desk import QUESTION, bytes_in, database

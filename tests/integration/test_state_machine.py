@@ -9,12 +9,13 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from moothall.application.commands import CloseDebate, PickSpeaker, ResumeDebate
-from moothall.domain import attempts, prompts, runs
+from moothall.application.messages.commands import CloseDebate, PickSpeaker, ResumeDebate
 from moothall.domain.errors import Conflict, InvalidInput, Refused
-from moothall.domain.protocols.engine import due_models
-from moothall.domain.replies import Reply
-from moothall.domain.terms import Call, Fault, PauseCause
+from moothall.domain.events.fields import Call, Fault, PauseCause
+from moothall.domain.parsing.model_reply import Reply
+from moothall.domain.prompts import render
+from moothall.domain.rules import model_replies, runs
+from moothall.domain.rules.next_step import due_models
 from support.desk import ACTOR, Desk, dump
 
 ENDS = {"decided", "stalemate", "exhausted"}
@@ -120,12 +121,12 @@ def answer(reply, draft):
     debate = draft.debate
     with suppress(StopIteration):
         (step, seat), model = next(iter(due_models(debate).items()))
-        prompt = prompts.render(debate, step, seat, draft.read)
+        prompt = render.render(debate, step, seat, draft.read)
         call = Call(run=debate.run, shown=prompt.shown, latency_ms=1)
-        attempt = attempts.Attempt(step, seat, model.name, call, prompt.texts)
+        attempt = model_replies.Attempt(step, seat, model.name, call, prompt.texts)
         if reply is None:
-            return attempts.record_failure(draft, attempt, Fault.TIMEOUT, "Late.", final=True)
-        return attempts.record_reply(draft, attempt, Reply(reply))
+            return model_replies.record_failure(draft, attempt, Fault.TIMEOUT, "Late.", final=True)
+        return model_replies.record_reply(draft, attempt, Reply(reply))
     raise Refused("No model is due.")
 
 

@@ -10,8 +10,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from moothall.adapters.store import tables
-from moothall.domain.chain import commitments_of, unseal
 from moothall.domain.errors import Damaged
+from moothall.domain.events.envelope import commitments_of, unseal
 from moothall.domain.texts import refs_in
 from support.desk import Desk, database, dump
 

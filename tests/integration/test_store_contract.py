@@ -12,18 +12,18 @@ import pytest
 from moothall.adapters.bootstrap import _open_store
 from moothall.adapters.formats.debate_hall.importing import import_folder
 from moothall.adapters.settings import load_settings
-from moothall.application.agents import messages as agents
-from moothall.application.audit.notary_messages import VerifyBundle
-from moothall.application.commands import Caller, CloseDebate
-from moothall.application.erasure.matching import RedactMatching
-from moothall.application.erasure.ports import SCRUB, Note
-from moothall.application.forking import ForkDebate
-from moothall.application.inputs import parse
-from moothall.application.lobby import GetOverview
-from moothall.application.ports import Listing, SearchField, SearchFilter
-from moothall.application.queries import ListDebates
-from moothall.application.reports.messages import Period
-from moothall.application.search.searcher import Search
+from moothall.application.messages import agents
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.checkpoints import VerifyBundle
+from moothall.application.messages.commands import CloseDebate, ForkDebate
+from moothall.application.messages.erasure import RedactMatching
+from moothall.application.messages.fields import parse
+from moothall.application.messages.overview import GetOverview
+from moothall.application.messages.queries import ListDebates
+from moothall.application.messages.reports import Period
+from moothall.application.messages.search import Search
+from moothall.application.ports.erasure import SCRUB, Note
+from moothall.application.ports.search import Listing, SearchField, SearchFilter
 from moothall.domain.errors import AlreadyExists, Conflict, Damaged, InvalidInput, NotFound
 from support.decisions import decide
 from support.desk import ACTOR, Desk, database
@@ -102,7 +102,7 @@ def test_a_rollback_leaves_no_row_no_cached_state_and_no_gap(desk, monkeypatch):
     desk.open()
     before = desk.log()
     with monkeypatch.context() as patch:
-        patch.setattr("moothall.application.handlers._receipt", lambda *_: 1 / 0)
+        patch.setattr("moothall.application.debates.handlers._receipt", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             desk.say("A", "Lost.", key="k")
     assert desk.log() == before
@@ -334,7 +334,7 @@ def test_an_older_reader_keeps_the_scrub_pending(desk, store):
         assert desk.redact(turn=0).scrub == "pending"
     with store.reading() as snapshot:
         assert [note.kind for note in snapshot.ledger.owed()] == [SCRUB]
-    assert desk.hall.sweeper.sweep().scrub == "done"
+    assert desk.hall.cleanup.sweep().scrub == "done"
 
 
 def test_the_ledger_keeps_a_note_once(store):
@@ -358,7 +358,9 @@ def test_checkpoints_and_bundles_outlive_growth_and_a_rebuild(desk):
     assert desk.rebuild().debates == 2
     assert desk.show() == before
     assert against(desk, note, key).authentic
-    assert desk.hall.notary.verify_bundle(VerifyBundle(bundle=bundle_of(desk), key=key)).authentic
+    assert desk.hall.checkpoints.verify_bundle(
+        VerifyBundle(bundle=bundle_of(desk), key=key)
+    ).authentic
 
 
 MENDED_BY_REBUILD = {
@@ -446,7 +448,7 @@ def test_the_overview_tells_debates_apart_by_what_they_wait_for(desk):
     for name in ("early", "late", "withdrawn"):
         desk.do(CloseDebate, id=name, synthesis="Done.")
     desk.force_close(id="withdrawn")
-    overview = desk.hall.lobby.overview(GetOverview(limit=1))
+    overview = desk.hall.overviews.overview(GetOverview(limit=1))
     lists = (overview.running, overview.waiting, overview.paused, overview.concluded)
     found = [([debate.id for debate in each.debates], each.total) for each in lists]
     assert found == [(["model"], 1), (["person"], 1), ([], 0), (["late"], 2)]

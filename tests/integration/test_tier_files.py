@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 
 from moothall.adapters.mcp.tiers.schema import Service
-from moothall.adapters.providers.services import SERVICES
+from moothall.adapters.providers.http.services import SERVICES
 from moothall.domain.errors import MoothallError
 from support.tiers import isolate, plan, tier, write, write_tiers
 

@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 
 from moothall.adapters.formats.debate_hall.threads import NO_VOTE, max_rounds_of
-from moothall.adapters.mcp.tiers.notation import STYLES
+from moothall.adapters.mcp.tiers.octave_primer import STYLES
 from moothall.adapters.mcp.tiers.planning import plan_resume
-from moothall.application.commands import Caller, ResumeDebate
-from moothall.domain import runs
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import ResumeDebate
 from moothall.domain.errors import Forbidden
-from moothall.domain.terms import Actor, PauseCause
+from moothall.domain.events.fields import Actor, PauseCause
+from moothall.domain.rules import runs
 from support.desk import ACTOR, Desk, bytes_in
 from support.model_server import HANG, error, sensible
 from support.tiers import SEATS, isolate, plan, tier, write, write_tiers

@@ -9,7 +9,8 @@ import pytest
 
 from moothall.adapters import tui
 from moothall.adapters.providers.registry import ProviderRegistry
-from moothall.application.queries import ListDebates, Queries
+from moothall.application.messages.queries import ListDebates
+from moothall.application.read_models.queries import Queries
 from support.decisions import decide
 from support.desk import QUESTION, bytes_in, database
 from support.model_server import HANG, PATIENCE, error, sensible

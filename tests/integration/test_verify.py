@@ -5,10 +5,11 @@ import sqlite3
 import pytest
 import rfc8785
 
-from moothall.adapters.formats.tracked_files import save_decision
-from moothall.application.agents.messages import AddAgent
-from moothall.application.audit.notary_messages import MakeCheckpoint
-from moothall.application.commands import Caller, CloseDebate, PickSpeaker
+from moothall.adapters.exports.tracked_files import save_decision
+from moothall.application.messages.agents import AddAgent
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.checkpoints import MakeCheckpoint
+from moothall.application.messages.commands import CloseDebate, PickSpeaker
 from moothall.domain.errors import Damaged
 from support.desk import ACTOR, Desk, database, dump
 
@@ -53,8 +54,8 @@ def test_dropped_triggers_are_declared_unchecked(desk, store):
 
 
 def test_changing_any_one_stored_field_is_caught(desk, store):
-    desk.hall.notary.checkpoint(MakeCheckpoint())
-    desk.hall.directory.agents()
+    desk.hall.checkpoints.checkpoint(MakeCheckpoint())
+    desk.hall.court_table.agents()
     # A virtual table has no pages: FTS5 keeps its fields in ordinary tables, which are all tried.
     stored = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
     tables = [name for (name,) in store.execute(stored)]

@@ -3,14 +3,14 @@
 import asyncio
 from itertools import count
 
-from moothall.application import commands
-from moothall.application.commands import REMOTE, Caller
-from moothall.application.erasure.matching import RedactMatching
-from moothall.application.forking import ForkDebate
-from moothall.application.inputs import parse
-from moothall.application.running.ports import Watcher
+from moothall.application.messages import commands
+from moothall.application.messages.caller import REMOTE, Caller
+from moothall.application.messages.commands import ForkDebate
+from moothall.application.messages.erasure import RedactMatching
+from moothall.application.messages.fields import parse
+from moothall.application.messages.run import Watcher
 from moothall.domain.errors import Damaged, MoothallError, Unavailable
-from moothall.domain.terms import Actor
+from moothall.domain.events.fields import Actor
 from simulation.openings import MODELS, opening
 from simulation.process import NoAnswer
 

@@ -4,10 +4,10 @@ import asyncio
 import json
 from dataclasses import dataclass
 
-from moothall.application.provider_ports import ProviderFailure
-from moothall.domain.protocols.model import Form
-from moothall.domain.replies import Reply
-from moothall.domain.terms import Fault, Usage
+from moothall.application.ports.providers import ProviderFailure
+from moothall.domain.events.fields import Fault, Usage
+from moothall.domain.parsing.model_reply import Reply
+from moothall.domain.protocols.definition import Form
 from simulation.witness import ECHO
 
 MISHAPS = ("fails", "is rate limited", "stalls", "truncates", "babbles", "refuses a long prompt")

@@ -7,8 +7,8 @@ from unittest.mock import patch
 
 from moothall.adapters import bootstrap
 from moothall.adapters.settings import Settings
-from moothall.adapters.store.run_locks import FileRunLocks
-from moothall.adapters.store.sqlite import SqliteStore
+from moothall.adapters.store.sqlite.run_locks import FileRunLocks
+from moothall.adapters.store.sqlite.store import SqliteStore
 from moothall.domain.errors import Damaged, MoothallError, Unavailable
 from simulation.models import ScriptedProviders
 from simulation.scheduler import Loop

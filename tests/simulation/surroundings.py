@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 from sqlalchemy import create_engine
 
-from moothall.adapters.store import sqlite
+from moothall.adapters.store.sqlite import store
 
 _EPOCH = datetime(2030, 1, 1, tzinfo=UTC)
 _DIALECTS, _COMPILED = {}, {}
@@ -55,7 +55,7 @@ def simulated(scheduler, rng):
             for name, (real, stand_in) in stand_ins.items():
                 if vars(module).get(name) is real:
                     patches.enter_context(patch.object(module, name, stand_in))
-        patches.enter_context(patch.object(sqlite, "create_engine", _engine_sharing_compiled_sql))
+        patches.enter_context(patch.object(store, "create_engine", _engine_sharing_compiled_sql))
         # Whoever is in SQLite's way cannot move while it waits, so waiting would be in vain.
-        patches.enter_context(patch.multiple(sqlite, BUSY_SECONDS=0, _SCRUB_WAIT_MS=0))
+        patches.enter_context(patch.multiple(store, BUSY_SECONDS=0, _SCRUB_WAIT_MS=0))
         yield

@@ -6,14 +6,15 @@ from dataclasses import replace
 
 import pytest
 
-from moothall.adapters.store import sqlite
-from moothall.adapters.store.session import SqlTransaction
+from moothall.adapters.store.sqlite import store
+from moothall.adapters.store.transaction import SqlTransaction
 from moothall.application import idempotency
-from moothall.application.following import Follower
-from moothall.application.running.local import LocalRuns
-from moothall.application.running.runner import Runner
-from moothall.domain import attempts, contributions, debate, erasure, moderation
-from moothall.domain.terms import Vote
+from moothall.application.runs.in_process import InProcessRuns
+from moothall.application.runs.runner import Runner
+from moothall.application.streams.log_poller import LogPoller
+from moothall.domain.debate import state as debate
+from moothall.domain.events.fields import Vote
+from moothall.domain.rules import erasure_scope, model_replies, moderation, record_turn
 from simulation.callers import Callers
 from simulation.world import Broken, simulate
 
@@ -26,9 +27,9 @@ def acknowledge_before_the_commit(patch):
         driver.execute(begin)
         yield
 
-    real = sqlite._transaction
+    real = store._transaction
     patch(
-        sqlite,
+        store,
         "_transaction",
         lambda c, begin: (real if begin == "BEGIN" else committing_late)(c, begin),
     )
@@ -49,9 +50,13 @@ def forget_who_has_answered_at_a_restart(patch):
 
 
 def drop_the_fencing(patch):
-    real = attempts._admit
-    patch(attempts, "require_due", lambda *_: None)
-    patch(attempts, "_admit", lambda d, attempt: real(d, replace(attempt, texts_shown=frozenset())))
+    real = model_replies._admit
+    patch(model_replies, "require_due", lambda *_: None)
+    patch(
+        model_replies,
+        "_admit",
+        lambda d, attempt: real(d, replace(attempt, texts_shown=frozenset())),
+    )
 
 
 def let_a_turn_follow_a_force_close(patch):
@@ -59,7 +64,7 @@ def let_a_turn_follow_a_force_close(patch):
 
 
 def never_hear_of_a_force_close(patch):
-    patch(Follower, "_wake", lambda *_: None)
+    patch(LogPoller, "_wake", lambda *_: None)
 
 
 def skip_an_erasure(patch):
@@ -73,7 +78,7 @@ def erase_a_text_without_its_copies(patch):
 
 
 def overlook_what_matches(patch):
-    patch(erasure.Phrase, "is_in", lambda *_: False)
+    patch(erasure_scope.Phrase, "is_in", lambda *_: False)
 
 
 def delete_without_erasing(patch):
@@ -85,11 +90,11 @@ def take_a_force_close_for_a_redaction(patch):
 
 
 def trip_over_every_reply(patch):
-    patch(attempts, "_admit", lambda *_: 1 / 0)
+    patch(model_replies, "_admit", lambda *_: 1 / 0)
 
 
 def skip_the_scrub(patch):
-    patch(sqlite.SqliteStore, "scrub", lambda *_, **__: True)
+    patch(store.SqliteStore, "scrub", lambda *_, **__: True)
 
 
 def skip_a_read_model(patch):
@@ -97,13 +102,13 @@ def skip_a_read_model(patch):
 
 
 def misread_every_ballot(patch):
-    real = contributions.ballot_in
+    real = record_turn.ballot_in
 
     def opposing(*arguments, **options):
         ballot = real(*arguments, **options)
         return ballot and replace(ballot, choice=Vote.OPPOSE)
 
-    patch(contributions, "ballot_in", opposing)
+    patch(record_turn, "ballot_in", opposing)
 
 
 def recover_nothing(patch):
@@ -149,16 +154,16 @@ def test_the_matching_invariant_catches_it(sabotage, focus, expected, monkeypatc
 
 
 def leave_a_run_that_could_not_start(patch):
-    patch(LocalRuns, "try_later", lambda *_: None)
+    patch(InProcessRuns, "try_later", lambda *_: None)
 
 
 def admit_a_replaced_models_reply(patch):
-    real = attempts.require_due
+    real = model_replies.require_due
 
     def whoever_holds_it(debate, run, step, seat, model):
         real(debate, run, step, seat, debate.holders[seat].name)
 
-    patch(attempts, "require_due", whoever_holds_it)
+    patch(model_replies, "require_due", whoever_holds_it)
 
 
 UNREADABLE = CALM | {"shape": "speed", "rates": {"store: read fails": 0.1}}

@@ -10,9 +10,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from moothall.adapters.store.sqlite import SqliteStore
-from moothall.application.audit.auditor import Verify
-from moothall.application.audit.replaying import Replay
+from moothall.adapters.store.sqlite.store import SqliteStore
+from moothall.application.messages.audit import Replay, Verify
 from simulation import models
 from simulation.callers import Callers
 from simulation.openings import AUTOMATIC, SHAPES

@@ -8,10 +8,10 @@ from fastapi.testclient import TestClient
 from starlette.routing import Mount
 
 from moothall.adapters.bootstrap import web_app
-from moothall.adapters.providers.services import SERVICES
+from moothall.adapters.providers.http.services import SERVICES
 from moothall.adapters.settings import load_settings
-from moothall.application.access.messages import CreateApiKey
-from moothall.application.commands import Caller
+from moothall.application.messages.api_keys import CreateApiKey
+from moothall.application.messages.caller import Caller
 from support.desk import ACTOR
 
 SCOPES = ["read", "write", "moderate", "admin"]
@@ -32,7 +32,7 @@ def pin_providers(monkeypatch, server):
 def make_keys(desk):
     """Each is named for its scope."""
     commands = (CreateApiKey(name=scope, scope=scope) for scope in SCOPES)
-    return {c.name: desk.hall.gate.create(c, Caller(ACTOR)).key for c in commands}
+    return {c.name: desk.hall.api_keys.create(c, Caller(ACTOR)).key for c in commands}
 
 
 @contextmanager

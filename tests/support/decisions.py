@@ -3,7 +3,7 @@
 import pytest
 
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
-from moothall.application.commands import CloseDebate
+from moothall.application.messages.commands import CloseDebate
 from support.command_line import ROOT
 
 

@@ -7,14 +7,13 @@ from contextlib import aclosing, closing, contextmanager, suppress
 
 from moothall.adapters.bootstrap import open_hall
 from moothall.adapters.settings import load_settings
-from moothall.application import commands
-from moothall.application.audit.auditor import Rebuild, Verify
-from moothall.application.audit.replaying import Replay
-from moothall.application.commands import Caller
-from moothall.application.inputs import parse
-from moothall.application.queries import GetDebate, GetLog, ListDebates
+from moothall.application.messages import commands
+from moothall.application.messages.audit import Rebuild, Replay, Verify
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.fields import parse
+from moothall.application.messages.queries import GetDebate, GetLog, ListDebates
 from moothall.domain.errors import Damaged, Unavailable
-from moothall.domain.terms import Actor
+from moothall.domain.events.fields import Actor
 
 QUESTION = "Should we move our nightly batch jobs to a queue?"
 MEMBERS = ["strategist", "skeptic", "risk_analyst", "execution_planner", "cost_roi"]

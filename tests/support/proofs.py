@@ -3,7 +3,7 @@
 import runpy
 
 from moothall.adapters.formats.export import export_bundle
-from moothall.application.audit import notary_messages as messages
+from moothall.application.messages import checkpoints as messages
 from support.command_line import ROOT
 
 SCRIPT = ROOT / "docs/verify_bundle.py"
@@ -11,17 +11,19 @@ second_verifier = runpy.run_path(str(SCRIPT))["main"]
 
 
 def checkpoint(desk):
-    return desk.hall.notary.checkpoint(messages.MakeCheckpoint())
+    return desk.hall.checkpoints.checkpoint(messages.MakeCheckpoint())
 
 
 def key_of(desk):
-    return desk.hall.notary.verifier_key(messages.GetVerifierKey()).key
+    return desk.hall.checkpoints.verifier_key(messages.GetVerifierKey()).key
 
 
 def against(desk, note, key):
-    return desk.hall.notary.verify_checkpoint(messages.VerifyCheckpoint(checkpoint=note, key=key))
+    return desk.hall.checkpoints.verify_checkpoint(
+        messages.VerifyCheckpoint(checkpoint=note, key=key)
+    )
 
 
 def bundle_of(desk, debate_id="d", withhold=()):
     request = messages.ExportBundle(id=debate_id, withhold=withhold)
-    return export_bundle(desk.hall.notary, request).content
+    return export_bundle(desk.hall.checkpoints, request).content

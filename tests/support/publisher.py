@@ -2,7 +2,7 @@
 
 from moothall.adapters.mcp import github_tools
 from moothall.adapters.mcp.tool import Session
-from moothall.application.commands import Caller
+from moothall.application.messages.caller import Caller
 from support.desk import ACTOR
 from support.github_server import DISCUSSION, ISSUE, REPO
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 
 from moothall.adapters.mcp.tiers.planning import plan_run
-from moothall.application.commands import Caller
+from moothall.application.messages.caller import Caller
 from support.desk import ACTOR
 
 TOPIC = "How should the seed library run?"

@@ -10,8 +10,8 @@ from textual import events
 from textual.binding import Binding
 
 from moothall.adapters.tui.app import MoothallApp
-from moothall.adapters.tui.backstage import open_backstage
-from moothall.application.commands import Caller
+from moothall.adapters.tui.background_loop import open_background_loop
+from moothall.application.messages.caller import Caller
 from support.desk import ACTOR
 from support.model_server import PATIENCE
 
@@ -67,6 +67,6 @@ def keys_bound_by(cls):
 
 @asynccontextmanager
 async def terminal(desk, size=(80, 24), models=("openai:m",)):
-    with open_backstage(desk.hall, Caller(ACTOR), Path("artifacts")) as backstage:
+    with open_background_loop(desk.hall, Caller(ACTOR), Path("artifacts")) as backstage:
         async with MoothallApp(backstage, models).run_test(size=size) as pilot:
             yield Terminal(pilot)

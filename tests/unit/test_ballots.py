@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moothall.domain.ballots import read_ballot
-from moothall.domain.terms import Vote
+from moothall.domain.events.fields import Vote
+from moothall.domain.parsing.ballot import read_ballot
 
 SUPPORT, CONDITIONAL, OPPOSE = Vote
 

@@ -1,7 +1,7 @@
 import pytest
 
-from moothall.domain.cognition import check_synthesis, check_turn, declared
 from moothall.domain.errors import InvalidInput
+from moothall.domain.parsing.cognition_checks import check_synthesis, check_turn, declared
 
 BLOCKED = "[VERDICT] BLOCKED\n[EVIDENCE] Full."
 

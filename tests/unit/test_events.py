@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from moothall.domain.chain import seal, unseal
 from moothall.domain.events import EVENT_TYPES, RunPaused, SettingsChanged
-from moothall.domain.terms import Actor, CallSettings
+from moothall.domain.events.envelope import seal, unseal
+from moothall.domain.events.fields import Actor, CallSettings
 
 
 def models_in(annotation):

@@ -1,6 +1,6 @@
 import pytest
 
-from moothall.domain.intake import read_message
+from moothall.domain.parsing.question import read_message
 
 
 @pytest.mark.parametrize(

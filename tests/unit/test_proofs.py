@@ -6,10 +6,10 @@ from hashlib import sha256
 import pytest
 import rfc8785
 
-from moothall.adapters.store.ed25519 import check_signature, signer_from
+from moothall.adapters.keys.ed25519 import check_signature, signer_from
 from moothall.domain.errors import Damaged
 from moothall.domain.proofs import merkle
-from moothall.domain.proofs.notes import Note, VerifierKey
+from moothall.domain.proofs.signed_notes import Note, VerifierKey
 from support.command_line import ROOT
 
 VECTORS = ROOT.parent / "shared/vectors"

@@ -1,6 +1,6 @@
 import pytest
 
-from moothall.domain.replies import split_thinking
+from moothall.domain.parsing.model_reply import split_thinking
 
 
 @pytest.mark.parametrize(

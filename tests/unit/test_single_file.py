@@ -1,7 +1,7 @@
 import asyncio
 
-from moothall.application.running import single_file
-from moothall.application.running.single_file import SingleFile
+from moothall.application.runs import single_file
+from moothall.application.runs.single_file import SingleFile
 from support.model_server import PATIENCE
 
 

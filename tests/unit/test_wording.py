@@ -1,7 +1,8 @@
 import pytest
 
-from moothall.domain.intake import question_kind
-from moothall.domain.wording import failed_gate, normalise, shorten
+from moothall.domain.parsing.question import question_kind
+from moothall.domain.parsing.record_fields import failed_gate, normalise
+from moothall.domain.texts import shorten
 
 GOOD = {
     "summary": ["Adopt Run2 under the new legislation."],

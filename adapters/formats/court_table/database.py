@@ -14,8 +14,8 @@ from pydantic import BaseModel, BeforeValidator, Field, Json
 
 from moothall.adapters.files import unreadable
 from moothall.adapters.formats.court_table import vocabulary
-from moothall.application.inputs import MAX_COUNT, parse
-from moothall.application.moments import timestamp
+from moothall.application.messages.fields import MAX_COUNT, parse
+from moothall.application.timestamps import timestamp
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import MAX_TURNS
 

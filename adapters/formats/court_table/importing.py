@@ -12,17 +12,17 @@ from moothall.adapters.formats.court_table.database import (
     Row,
     opened,
 )
-from moothall.adapters.formats.court_table.translating import (
+from moothall.adapters.formats.court_table.to_debate import (
     SOURCE,
     absent_name,
     to_past,
     usable_name,
 )
-from moothall.application.agents.messages import AddAgent
-from moothall.application.commands import Caller
-from moothall.application.hall import Hall
-from moothall.application.importing import ImportDebate, Result
-from moothall.application.inputs import parse
+from moothall.application.messages.agents import AddAgent
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.fields import parse
+from moothall.application.messages.imports import ImportDebate, Result
+from moothall.application.services import Services
 from moothall.domain.errors import Damaged, InvalidInput, NotFound, Refused
 from moothall.domain.values import MAX_NAME_CHARS, Value
 
@@ -53,7 +53,7 @@ class DatabaseReport(Value):
         return not any(row.problem for row in (*self.agents, *self.discussions))
 
 
-def import_database(hall: Hall, path: Path, caller: Caller) -> DatabaseReport:
+def import_database(hall: Services, path: Path, caller: Caller) -> DatabaseReport:
     """A bad file is refused whole. A bad row is reported, and does not stop the rest."""
     with opened(path) as database:
         run = _Import(hall, database, caller)
@@ -64,7 +64,7 @@ def import_database(hall: Hall, path: Path, caller: Caller) -> DatabaseReport:
 
 
 class _Import:
-    def __init__(self, hall: Hall, database: Database, caller: Caller) -> None:
+    def __init__(self, hall: Services, database: Database, caller: Caller) -> None:
         self._hall, self._database, self._caller = hall, database, caller
         self._streams: dict[int, str] = {}
         self._names: dict[int, str] = {}
@@ -93,9 +93,9 @@ class _Import:
         except (InvalidInput, Refused) as error:
             return _failed(row, error)
         self._streams[agent.id] = stream
-        number = self._hall.directory.number_of(stream)
+        number = self._hall.court_table.number_of(stream)
         try:
-            registered = self._hall.directory.agent(number).name
+            registered = self._hall.court_table.agent(number).name
         except NotFound:  # removed since it was imported
             return RowReport(old_id=agent.id, result="unchanged")
         taken = fresh and registered != command.name
@@ -121,7 +121,7 @@ class _Import:
         except (InvalidInput, Refused, Damaged) as error:
             return _failed(row, error)
         problem = _PROBLEMS.get(receipt.result)
-        here = None if problem else self._hall.directory.debate_at(receipt.id)
+        here = None if problem else self._hall.court_table.debate_at(receipt.id)
         return RowReport(
             old_id=discussion.id,
             result=receipt.result,

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote, unquote
 
-from moothall.domain.agents.agent import RESERVED, SEPARATORS, name_key
+from moothall.domain.agent import RESERVED, SEPARATORS, name_key
+from moothall.domain.debate.seats import seats_named_after
 from moothall.domain.protocols.round_robin import MODERATOR, SCRIBE
-from moothall.domain.seating import seats_named_after
 
 TIMEOUT, ROUNDS, CHARS, LANGUAGE = 30, 3, 1000, "English"
 """What it assumes when none is given."""

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from moothall.adapters.formats.debate_hall.threads import status_name, turns_of, with_offset
-from moothall.application.moments import iso_time
-from moothall.application.views import DebateView
+from moothall.application.messages.views import DebateView
+from moothall.application.timestamps import iso_time
 from moothall.domain.errors import Refused
+from moothall.domain.events.fields import Vote
 from moothall.domain.lifecycle import UNFINISHED
-from moothall.domain.protocols.triad import DIALECTIC
-from moothall.domain.terms import Vote
+from moothall.domain.protocols.wind_wall_door import DIALECTIC
 
 VOICES = {"Wind": "wind_perspectives", "Wall": "wall_constraints", "Door": "door_refinements"}
 

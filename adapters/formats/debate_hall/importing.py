@@ -5,12 +5,12 @@ from typing import Literal
 
 from moothall.adapters.files import unreadable
 from moothall.adapters.formats.debate_hall.state_files import read_state
-from moothall.adapters.formats.debate_hall.translating import to_past
-from moothall.application.commands import Caller
-from moothall.application.hall import Hall
-from moothall.application.importing import ImportDebate, Result
+from moothall.adapters.formats.debate_hall.to_debate import to_past
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.imports import ImportDebate, Result
+from moothall.application.services import Services
 from moothall.domain.errors import Damaged, InvalidInput, Refused
-from moothall.domain.importing.provenance import Findings
+from moothall.domain.events.import_fields import Findings
 from moothall.domain.texts import clean
 from moothall.domain.values import Value
 
@@ -39,7 +39,7 @@ class ImportReport(Value):
         return not any(file.problem for file in self.files)
 
 
-def import_folder(hall: Hall, folder: Path, caller: Caller) -> ImportReport:
+def import_folder(hall: Services, folder: Path, caller: Caller) -> ImportReport:
     """`folder` may be one file, or not exist. A bad file is reported, never raised."""
     stamps = {path: _stamp(path) for path in _candidates(folder)}
     # A thread's file is named after it, so one that has not been touched need not be opened.
@@ -74,7 +74,7 @@ def _stamp(path: Path) -> str | None:
     return f"{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
-def _import_file(hall: Hall, path: Path, stamp: str | None, caller: Caller) -> FileReport:
+def _import_file(hall: Services, path: Path, stamp: str | None, caller: Caller) -> FileReport:
     name = clean(path.name)
     try:
         past = to_past(read_state(path))

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from moothall.adapters.files import ENCODING, unreadable
 from moothall.adapters.formats.debate_hall.threads import USUAL_ROUNDS, USUAL_TURNS
-from moothall.application.inputs import Count, explain
+from moothall.application.messages.fields import Count, explain
 from moothall.domain.errors import InvalidInput
-from moothall.domain.importing.provenance import Findings
+from moothall.domain.events.import_fields import Findings
 
 MAX_MEGABYTES = 32
 

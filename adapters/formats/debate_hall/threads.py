@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from moothall.application.views import DebateView, Failure, Turn
-from moothall.domain.cognition import OWN
+from moothall.application.messages.views import DebateView, Failure, Turn
+from moothall.domain.events.fields import Origin
 from moothall.domain.lifecycle import Status
-from moothall.domain.protocols.triad import MEDIATED
-from moothall.domain.terms import Origin
+from moothall.domain.parsing.cognition_checks import OWN
+from moothall.domain.protocols.wind_wall_door import MEDIATED
 
 MODES = ("fixed", "mediated", "speed", "raci")
 TURNS_A_ROUND = 3

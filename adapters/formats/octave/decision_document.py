@@ -6,8 +6,8 @@ from moothall.adapters.formats.debate_hall.decision_record import VOICES, decisi
 from moothall.adapters.formats.debate_hall.threads import status_name, with_offset
 from moothall.adapters.formats.octave.scanning import scan
 from moothall.adapters.formats.octave.syntax import Item, block, document, inline, listing, literal
-from moothall.application.search.outside import OutsideDecision
-from moothall.application.views import DebateView
+from moothall.application.messages.search import OutsideDecision
+from moothall.application.messages.views import DebateView
 from moothall.domain.lifecycle import Status
 
 SUFFIX = ".oct.md"

@@ -14,7 +14,7 @@ from moothall.adapters.formats.octave.syntax import (
     literal,
     quoted,
 )
-from moothall.application.views import DebateView
+from moothall.application.messages.views import DebateView
 
 
 def to_transcript(debate: DebateView, *, seal: bool = False) -> str:

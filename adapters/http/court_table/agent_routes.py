@@ -3,13 +3,13 @@
 import asyncio
 
 from moothall.adapters.formats.court_table.vocabulary import model_of, registered_name
-from moothall.adapters.http.court_table.presenting import agent_of
+from moothall.adapters.http.court_table.mapping import agent_of
 from moothall.adapters.http.court_table.routing import Id, resource
-from moothall.adapters.http.court_table.shapes import MAX_TIMEOUT, Agent, AgentForm, Done
+from moothall.adapters.http.court_table.schemas import MAX_TIMEOUT, Agent, AgentForm, Done
 from moothall.adapters.http.routing import TheCaller, TheHall, needs
-from moothall.application.agents import messages
-from moothall.application.hall import Hall
-from moothall.application.inputs import parse
+from moothall.application.messages import agents as messages
+from moothall.application.messages.fields import parse
+from moothall.application.services import Services
 from moothall.domain.errors import InvalidInput, Refused
 
 router = resource("agents")
@@ -17,7 +17,7 @@ router = resource("agents")
 
 @router.get("", **needs(messages.ListAgents))
 def list_agents(hall: TheHall) -> list[Agent]:
-    return [agent_of(agent.number, agent) for agent in hall.directory.agents()]
+    return [agent_of(agent.number, agent) for agent in hall.court_table.agents()]
 
 
 @router.post("", status_code=201, **needs(messages.AddAgent))
@@ -36,13 +36,13 @@ def create_agent(form: AgentForm, hall: TheHall, caller: TheCaller) -> Agent:
 
 @router.get("/{id}", **needs(messages.ListAgents))
 def get_agent(number: Id, hall: TheHall) -> Agent:
-    return agent_of(number, hall.directory.agent(number))
+    return agent_of(number, hall.court_table.agent(number))
 
 
 @router.put("/{id}", **needs(messages.EditAgent))
 def update_agent(number: Id, form: AgentForm, hall: TheHall, caller: TheCaller) -> Agent:
     """What comes back as it was fetched stays as it is, even if this API could not have set it."""
-    agent = hall.directory.agent(number)
+    agent = hall.court_table.agent(number)
     shown = agent_of(number, agent)
     same_model = (form.provider_type, form.model_name) == (shown.provider_type, shown.model_name)
     model = model_of(form.provider_type, form.provider_url, form.model_name)
@@ -62,12 +62,12 @@ def update_agent(number: Id, form: AgentForm, hall: TheHall, caller: TheCaller) 
 
 @router.delete("/{id}", status_code=204, **needs(messages.RemoveAgent))
 def delete_agent(number: Id, hall: TheHall, caller: TheCaller) -> None:
-    hall.agents.execute(messages.RemoveAgent(name=hall.directory.agent(number).stream), caller)
+    hall.agents.execute(messages.RemoveAgent(name=hall.court_table.agent(number).stream), caller)
 
 
 @router.post("/{id}/ping", **needs(messages.PingAgent))
 async def ping_agent(number: Id, hall: TheHall, caller: TheCaller) -> Done:
-    agent = await asyncio.to_thread(hall.directory.agent, number)
+    agent = await asyncio.to_thread(hall.court_table.agent, number)
     ping = await hall.agents.ping(messages.PingAgent(name=agent.stream), caller)
     if not ping.ok:
         raise Refused(f"The agent could not take a turn: {ping.cause}")
@@ -76,12 +76,12 @@ async def ping_agent(number: Id, hall: TheHall, caller: TheCaller) -> Done:
 
 @router.post("/{id}/duplicate", status_code=201, **needs(messages.DuplicateAgent))
 def duplicate_agent(number: Id, hall: TheHall, caller: TheCaller) -> Agent:
-    command = messages.DuplicateAgent(name=hall.directory.agent(number).stream)
+    command = messages.DuplicateAgent(name=hall.court_table.agent(number).stream)
     return _numbered(hall, hall.agents.execute(command, caller))
 
 
-def _numbered(hall: Hall, agent: messages.AgentView) -> Agent:
-    return agent_of(hall.directory.number_of(agent.stream), agent)
+def _numbered(hall: Services, agent: messages.AgentView) -> Agent:
+    return agent_of(hall.court_table.number_of(agent.stream), agent)
 
 
 def _url(form: AgentForm) -> str:

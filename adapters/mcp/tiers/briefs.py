@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from moothall.adapters.files import read_text
-from moothall.adapters.mcp.tiers.places import USER_FOLDER, first_file
 from moothall.adapters.mcp.tiers.schema import Role
+from moothall.adapters.mcp.tiers.search_paths import USER_FOLDER, first_file
 from moothall.domain.errors import InvalidInput, NotFound
 
 _PATH_STARTS = ("./", "../", ".\\", "..\\", "~/")

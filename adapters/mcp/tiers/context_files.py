@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TypedDict
 
 from moothall.adapters.files import ENCODING
-from moothall.adapters.mcp.tiers.places import first_file
-from moothall.application.commands import ContextDocument
+from moothall.adapters.mcp.tiers.search_paths import first_file
+from moothall.application.messages.commands import ContextDocument
 from moothall.domain.errors import InvalidInput
 from moothall.domain.texts import clean
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from moothall.adapters.mcp.tiers.briefs import agent_brief, role_brief
 from moothall.adapters.mcp.tiers.context_files import Skipped, read_context
-from moothall.adapters.mcp.tiers.notation import STYLES, primer_text
+from moothall.adapters.mcp.tiers.modes import shape_of
+from moothall.adapters.mcp.tiers.octave_primer import STYLES, primer_text
 from moothall.adapters.mcp.tiers.schema import (
     CompressionTier,
     Fallback,
@@ -14,14 +15,14 @@ from moothall.adapters.mcp.tiers.schema import (
     Tier,
     built_in_tier,
 )
-from moothall.adapters.mcp.tiers.shapes import shape_of
 from moothall.adapters.mcp.tiers.tiers_file import STANDARD, load_tier
 from moothall.adapters.settings import load_settings
-from moothall.application.commands import Ask, Caller, ResumeDebate
-from moothall.application.inputs import parse
-from moothall.application.views import DebateView
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import Ask, ResumeDebate
+from moothall.application.messages.fields import parse
+from moothall.application.messages.views import DebateView
 from moothall.domain.lifecycle import Status
-from moothall.domain.protocols.triad import DIALECTIC
+from moothall.domain.protocols.wind_wall_door import DIALECTIC
 from moothall.domain.values import Value
 
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from pydantic import TypeAdapter, ValidationError
 
 from moothall.adapters.files import read_text
-from moothall.adapters.mcp.tiers.places import USER_FOLDER, first_file
 from moothall.adapters.mcp.tiers.schema import Tier, built_in_tier
-from moothall.application.inputs import explain
+from moothall.adapters.mcp.tiers.search_paths import USER_FOLDER, first_file
+from moothall.application.messages.fields import explain
 from moothall.domain.errors import InvalidInput, NotFound
-from moothall.domain.wording import shorten
+from moothall.domain.texts import shorten
 
 if TYPE_CHECKING:
     from yaml import Node

@@ -5,9 +5,10 @@ from sqlalchemy import Table, func, select
 from moothall.adapters.store import tables
 from moothall.adapters.store.postgres.connecting import driver_of
 from moothall.adapters.store.postgres.store import PostgresStore
-from moothall.adapters.store.session import SqlSnapshot, SqlTransaction
-from moothall.adapters.store.sqlite import SqliteStore
-from moothall.application.audit.auditor import Verification, Verify, verify_snapshot
+from moothall.adapters.store.sqlite.store import SqliteStore
+from moothall.adapters.store.transaction import SqlSnapshot, SqlTransaction
+from moothall.application.audit.verify import verify_snapshot
+from moothall.application.messages.audit import Verification, Verify
 from moothall.domain.errors import Damaged, Refused
 
 

@@ -6,8 +6,8 @@ from procrastinate.schema import SchemaManager
 
 from moothall.adapters.store.postgres.connecting import Driver, driver_of
 from moothall.adapters.store.postgres.schema import SchemaStep
-from moothall.adapters.store.session import SqlSnapshot
-from moothall.application.ports import Snapshot
+from moothall.adapters.store.transaction import SqlSnapshot
+from moothall.application.ports.store import Snapshot
 from moothall.domain.errors import Unavailable
 
 TASK = "run_debate"

@@ -11,7 +11,7 @@ from moothall.adapters.store.memory_index import MemoryIndex
 from moothall.adapters.store.postgres.scanning import scan
 from moothall.adapters.store.postgres.stems import stems_of
 from moothall.adapters.store.searchable import StoredIndex, conditions, damaged_index
-from moothall.application.ports import Listing, SearchField, SearchFilter, SearchRow
+from moothall.application.ports.search import Listing, SearchField, SearchFilter, SearchRow
 from moothall.domain.search.relevance import WEIGHTS
 from moothall.domain.search.words import is_prefix
 

@@ -8,7 +8,7 @@ import sqlite3
 import threading
 from functools import cache
 
-from moothall.adapters.store.search_index import DEFINITION
+from moothall.adapters.store.sqlite.search_index import DEFINITION
 
 _lock = threading.Lock()
 

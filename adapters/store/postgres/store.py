@@ -17,7 +17,7 @@ from moothall.adapters.store.postgres.connecting import Address, Driver, driver_
 from moothall.adapters.store.postgres.locks import WRITE_LOCK, AdvisoryRunLocks
 from moothall.adapters.store.postgres.scanning import scan
 from moothall.adapters.store.postgres.search_index import GinIndex
-from moothall.adapters.store.session import SqlSnapshot, SqlTransaction
+from moothall.adapters.store.transaction import SqlSnapshot, SqlTransaction
 from moothall.domain.errors import Unavailable
 
 READERS = 8

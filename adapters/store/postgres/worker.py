@@ -11,7 +11,7 @@ from procrastinate.worker import Worker
 
 from moothall.adapters.store.postgres.connecting import Address
 from moothall.adapters.store.postgres.queue import TASK
-from moothall.application.log import log
+from moothall.application.logging import log
 
 HEARTBEAT_SECONDS = 2
 DEAD_AFTER_SECONDS = 10

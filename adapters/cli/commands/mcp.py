@@ -1,0 +1,32 @@
+"""`mcp`."""
+
+import gc
+
+from moothall.adapters import bootstrap
+from moothall.adapters.cli import arguments as args
+from moothall.adapters.formats.debate_hall.folders import state_folder
+from moothall.adapters.formats.debate_hall.importing import import_folder
+from moothall.application.messages.caller import Caller
+from moothall.application.services import Services
+from moothall.domain.errors import MoothallError
+
+
+def mcp() -> None:
+    """Serve MCP on standard input and output, in place of debate-hall-mcp."""
+    gc.disable()  # until it serves: a client waits for the imports, and they leave no garbage
+    caller = Caller(args.caller().actor.model_copy(update={"kind": "client", "via": "mcp"}))
+    with args.open_hall() as hall:
+        for problem in _import_new_threads(hall, caller):
+            from moothall.adapters.cli.output.terminal import say
+
+            say(f"Not imported: {problem}", stderr=True)
+        bootstrap.serve_mcp(hall, caller)
+
+
+def _import_new_threads(hall: Services, caller: Caller) -> list[str]:
+    """Nothing in the old state folder may keep the server from starting."""
+    try:
+        report = import_folder(hall, state_folder(), caller)
+    except MoothallError as error:
+        return [str(error)]
+    return [f"{file.file}: {file.problem}" for file in report.files if file.problem]

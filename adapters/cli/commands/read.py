@@ -1,0 +1,168 @@
+"""`list`, `show`, `log`, `export` and `protocols`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from rich.table import Table
+from typer import Argument, Option
+
+from moothall.adapters.cli import arguments as args
+from moothall.adapters.cli.output.debate import print_debate
+from moothall.adapters.cli.output.next_steps import explain_unfinished
+from moothall.adapters.cli.output.terminal import console, print_document, print_json, say
+from moothall.adapters.exports.tracked_files import save_export
+from moothall.adapters.formats.export import ExportDebate, Format, export
+from moothall.adapters.formats.phrases import clock, event_detail
+from moothall.adapters.formats.protocol_file import to_toml
+from moothall.adapters.formats.styled import safe
+from moothall.application.messages.fields import parse
+from moothall.application.messages.past_states import GetDebateAt, GetPrompt
+from moothall.application.messages.queries import GetDebate, GetLog, ListDebates, ListProtocols
+from moothall.application.read_models.queries import protocols
+from moothall.domain.errors import InvalidInput
+from moothall.domain.lifecycle import Status
+from moothall.domain.texts import shorten
+
+
+def list_debates(
+    status: Annotated[Status | None, Option(case_sensitive=False, help="Only these.")] = None,
+    limit: Annotated[int, Option(help="How many to print.")] = 50,
+    page_token: Annotated[str | None, Option(help="Where the last listing stopped.")] = None,
+    as_json: args.Json = False,
+) -> None:
+    """List debates, newest first."""
+    query = parse(ListDebates, status=status, limit=limit, page_token=page_token)
+    with args.open_hall() as hall:
+        page = hall.queries.debates(query)
+    if as_json:
+        print_json(page)
+        return
+    if not page.debates:
+        say('No debates here. Start one: moothall ask "Should we ...?"')
+        return
+    table = _table("id", "opened (UTC)", "protocol", "status", "topic")
+    for debate in page.debates:
+        standing = (
+            f"{debate.status}: {shorten(debate.outcome, 20)}" if debate.outcome else debate.status
+        )
+        protocol = debate.protocol + (" (offline)" if debate.offline else "")
+        protocol += " (imported)" if debate.imported_from else ""
+        opened = debate.opened_at[:16].replace("T", " ")
+        table.add_row(
+            *map(safe, (debate.id, opened, protocol, standing, shorten(debate.topic, 80)))
+        )
+    console().print(table)
+    if page.next_page_token:
+        say(f"There are more: add --page-token {page.next_page_token}", "dim")
+
+
+def show(
+    debate_id: args.Id,
+    at: Annotated[
+        str | None, Option(metavar="SEQ|TIME", help="As it stood after this event, or then.")
+    ] = None,
+    prompt: Annotated[
+        int | None, Option(metavar="INDEX", help="What the speaker of this turn was shown.")
+    ] = None,
+    as_json: args.Json = False,
+) -> None:
+    """Print a debate's decision and transcript."""
+    if prompt is not None:
+        if at is not None:
+            raise InvalidInput("Give --at or --prompt, not both.")
+        _show_prompt(parse(GetPrompt, id=debate_id, index=prompt), as_json)
+        return
+    query = (
+        parse(GetDebate, id=debate_id) if at is None else parse(GetDebateAt, id=debate_id, at=at)
+    )
+    with args.open_hall() as hall:
+        if isinstance(query, GetDebateAt):
+            debate = hall.past_states.debate_at(query)
+        else:
+            debate = hall.queries.debate(query)
+    if as_json:
+        print_json(debate)
+        return
+    print_debate(debate, transcript=True)
+    if at is None:
+        explain_unfinished(debate)
+    else:
+        say(f"As it stood after event {debate.version}, at {debate.updated_at}.", "yellow")
+
+
+def _show_prompt(query: GetPrompt, as_json: bool) -> None:
+    with args.open_hall() as hall:
+        prompt = hall.past_states.prompt(query)
+    if as_json:
+        print_json(prompt)
+        return
+    say(f"Turn {prompt.index}: what {prompt.seat} ({prompt.model}) was shown", "bold")
+    if not prompt.exact:
+        say("Some of its texts have been erased since.", "yellow")
+    for heading, words in (("System", prompt.system), ("User", prompt.user)):
+        say(f"\n--- {heading} ---", "dim")
+        say(words)
+
+
+def log(debate_id: args.Id, as_json: args.Json = False) -> None:
+    """Print a debate's events. With --json, their texts too, raw replies included."""
+    query = parse(GetLog, id=debate_id)
+    with args.open_hall() as hall:
+        found = hall.queries.log(query)
+    if as_json:
+        print_json(found)
+        return
+    table = _table("seq", "time (UTC)", "event", "actor", "hash", "detail")
+    for event in found.events:
+        actor, time = f"{event.actor.kind} {event.actor.name}", clock(event.at)
+        row = (str(event.seq), time, event.type, actor, event.hash[:8], event_detail(event.data))
+        table.add_row(*map(safe, row))
+    console().print(table)
+
+
+def export_debate(
+    debate_id: args.Id,
+    format_: Annotated[Format, Option("--format", case_sensitive=False)] = Format.JSON,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE")] = None,
+    seal: Annotated[bool, Option("--seal", help="Add a hash to an OCTAVE transcript.")] = False,
+    withhold: Annotated[
+        list[int] | None, Option(metavar="INDEX", help="Leave this turn's words out of a bundle.")
+    ] = None,
+) -> None:
+    """Write a debate as JSON, Markdown, an ADR, an artifact, OCTAVE, HTML or a signed bundle."""
+    request = parse(ExportDebate, id=debate_id, format=format_, seal=seal, withhold=withhold)
+    with args.open_hall() as hall:
+        if output:
+            save_export(hall, request, output)
+            return
+        content = export(hall, request).content
+    if format_ is Format.OCTAVE and sys.stdout.isatty():
+        say(content)  # OCTAVE has no escapes for control characters
+    else:
+        print_document(content)
+
+
+def list_protocols(
+    name: Annotated[str | None, Argument(metavar="NAME", help="Print this one as TOML.")] = None,
+    as_json: args.Json = False,
+) -> None:
+    """List the protocols, or print one as a starting point for your own."""
+    found = protocols(parse(ListProtocols, name=name))
+    if as_json:
+        print_json(found)
+    elif name:
+        print_document(to_toml(found.protocols[0]))
+    else:
+        table = _table("name", "shape")
+        for protocol in found.protocols:
+            table.add_row(protocol.name, protocol.about)
+        console().print(table)
+
+
+def _table(*headings: str) -> Table:
+    """The last column gives way, so that ids are never cut."""
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for heading in headings:
+        table.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
+    return table

@@ -1,0 +1,145 @@
+"""`redact` and `delete`: erasing a text, a whole debate, or every text that holds some words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from moothall.adapters.cli import arguments as args
+from moothall.adapters.cli.output.terminal import Exit, print_json, say
+from moothall.adapters.formats.phrases import counted, whose_turn
+from moothall.application.messages.commands import DeleteDebate, Redact
+from moothall.application.messages.erasure import RedactMatching
+from moothall.application.messages.fields import parse
+from moothall.application.messages.views import FileOutcome
+from moothall.domain.errors import InvalidInput
+
+_SECTIONS = "topic, title, options, context, tags, language, templates, synthesis, id"
+_FILES = {
+    "rewritten": "Rewrote {path}",
+    "removed": "Removed {path}",
+    "changed": "Left {path} alone: it has changed since it was written, so check it yourself.",
+    "pending": "Could not clean {path}: {problem}",
+}
+
+
+@dataclass
+class Target:
+    debate_id: Annotated[str | None, Argument(metavar="ID", help="The debate's id.")] = None
+    turn: Annotated[int | None, Argument(metavar="TURN", help="A turn's index, from 0.")] = None
+    event: Annotated[int | None, Option(help="Or an event's number, from `moothall log`.")] = None
+    section: Annotated[str | None, Option(help=f"Or {_SECTIONS}.")] = None
+    document: Annotated[int | None, Option(help="Or one context document, from 0.")] = None
+    commitment: Annotated[str | None, Option(help="Or any text, from `log --json`.")] = None
+    all: Annotated[bool, Option("--all", help="Or the whole debate, with its id.")] = False
+    expected_version: args.ExpectedVersion = None
+    idempotency_key: args.IdempotencyKey = None
+
+
+def redact(
+    target: Target,
+    reason: Annotated[str | None, Option(help="Why; it goes on the record.")] = None,
+    matching: Annotated[
+        str | None, Option(metavar="TEXT", help="List every text that holds this; - for stdin.")
+    ] = None,
+    yes: Annotated[bool, Option("--yes", help="Erase what --matching lists.")] = False,
+    pending: Annotated[bool, Option("--pending", help="Finish earlier erasures.")] = False,
+    as_json: args.Json = False,
+) -> None:
+    """Erase a text and everything copied from it. The record still verifies."""
+    if pending:
+        if (target, matching, reason) != (Target(), None, None):
+            raise InvalidInput("--pending erases nothing new, so it takes no target or reason.")
+        _finish(as_json)
+    elif matching is None:
+        _redact(target, reason, as_json)
+    elif target != Target(target.debate_id):
+        raise InvalidInput("--matching takes at most a debate's id, and no other target.")
+    else:
+        text = args.text_or_stdin(matching)
+        fields = {"text": text, "id": target.debate_id, "erase": yes, "reason": reason}
+        _match(parse(RedactMatching, **fields), as_json)
+
+
+def delete(change: args.Change, reason: args.Reason) -> None:
+    """Stop a debate, erase all its texts and take it out of every listing. Its events stay."""
+    command = parse(DeleteDebate, **change.fields(), reason=reason)
+    with args.open_hall() as hall:
+        receipt = hall.commands.execute(command, args.caller(change.idempotency_key))
+    if change.as_json:
+        print_json(receipt)
+    else:
+        say(f"Deleted, with {counted(len(receipt.erased), 'text')}; its events are {receipt.id}.")
+        _name_copies(receipt.out_of_reach)
+    _report_sweep(receipt.scrub, receipt.files)
+
+
+def report_files(files: Sequence[FileOutcome]) -> None:
+    for file in files:
+        style = "dim" if file.result in ("rewritten", "removed") else "yellow"
+        say(_FILES[file.result].format(**dict(file)), style, stderr=True)
+    if any(file.result == "pending" for file in files):
+        raise typer.Exit(Exit.REFUSED)
+
+
+def _redact(target: Target, reason: str | None, as_json: bool) -> None:
+    fields = dict(vars(target))
+    caller = args.caller(fields.pop("idempotency_key"))
+    command = parse(Redact, id=fields.pop("debate_id"), reason=reason, **fields)
+    with args.open_hall() as hall:
+        receipt = hall.commands.execute(command, caller)
+    if as_json:
+        print_json(receipt)
+    else:
+        say(f"Erased {counted(len(receipt.erased), 'text')}. {whose_turn(receipt)}")
+        if receipt.id != command.id:
+            say(f"The debate now goes by {receipt.id}.")
+        say("Quotations and forks keep their own copies; find them with --matching.")
+        _name_copies(receipt.out_of_reach)
+    _report_sweep(receipt.scrub, receipt.files)
+
+
+def _match(command: RedactMatching, as_json: bool) -> None:
+    with args.open_hall() as hall:
+        found = hall.matcher.execute(command, args.caller())
+    if as_json:
+        print_json(found)
+    else:
+        for match in found.matches:
+            say(f"{match.id}  event {match.seq}  {match.event}  {match.kind}")
+        if not found.matches:
+            say("No text holds that.")
+        elif command.erase:
+            say(f"Erased {counted(len(found.erased), 'text')}.")
+        else:
+            texts = counted(len(found.matches), "text")
+            say(f"Found {texts} and changed nothing; to erase, add --yes and --reason.")
+        _name_copies(found.out_of_reach)
+    if found.swept:
+        _report_sweep(found.swept.scrub, found.swept.files)
+
+
+def _finish(as_json: bool) -> None:
+    with args.open_hall() as hall:
+        swept = hall.cleanup.sweep()
+    if as_json:
+        print_json(swept)
+    elif swept.scrub == "done":
+        say("No erasure is pending.")
+    _report_sweep(swept.scrub, swept.files)
+    if swept.scrub == "pending":
+        raise typer.Exit(Exit.REFUSED)
+
+
+def _name_copies(copies: Sequence[str]) -> None:
+    for copy in copies:
+        say(f"Out of reach: {copy}", "dim")
+
+
+def _report_sweep(scrub: str | None, files: Sequence[FileOutcome]) -> None:
+    if scrub == "pending":
+        waiting = "The erasure is pending: a reader or a file is in the way. Later commands finish"
+        say(f"{waiting} it; check with `moothall redact --pending`.", "yellow", stderr=True)
+    report_files(files)

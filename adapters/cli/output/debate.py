@@ -1,0 +1,119 @@
+"""A debate on the terminal: the decision first, the detail after."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from moothall.adapters.cli.output.terminal import console
+from moothall.adapters.formats import phrases
+from moothall.adapters.formats.phrases import DOT, counted
+from moothall.adapters.formats.styled import (
+    COLOURS,
+    bullets,
+    colour_of,
+    notices,
+    safe,
+    section,
+    verdict,
+)
+from moothall.application.messages.views import DebateView, Decision
+from moothall.domain.lifecycle import Status
+
+
+def print_debate(debate: DebateView, *, transcript: bool) -> None:
+    parts: list[RenderableType] = [_headline(debate)]
+    if debate.decision:
+        parts += _decision(debate, debate.decision)
+    if debate.failures and not debate.pause:
+        parts.append(section("Absences", bullets(map(phrases.failure_line, debate.failures))))
+    if fallbacks := phrases.fallback_lines(debate):
+        parts.append(section("Fallbacks", bullets(fallbacks)))
+    if transcript:
+        parts += _transcript(debate)
+    console().print(Group(*parts, _footer(debate, transcript)))
+
+
+def _headline(debate: DebateView) -> Panel:
+    decision = debate.decision
+    lines: list[RenderableType] = [safe(debate.topic.strip(), "bold")]
+    colour = "dim"
+    if decision:
+        colour = colour_of(decision)
+        if decision.motion not in (None, debate.topic, decision.synthesis):
+            lines.append(safe(f"Motion: {decision.motion}"))
+        lines += [Text(), verdict(debate, decision)]
+        if decision.summary:
+            lines += [Text(), safe(decision.summary)]
+    for notice in notices(debate):
+        lines += [Text(), notice]
+    title = safe(DOT.join([debate.protocol, debate.id, debate.status]))
+    return Panel(
+        Group(*lines), title=title, title_align="left", border_style=colour, padding=(1, 2)
+    )
+
+
+def _decision(debate: DebateView, decision: Decision) -> Iterator[RenderableType]:
+    if executive := decision.executive:
+        yield section("Why", bullets(executive.why))
+        yield section("Next steps", bullets(decision.actions, numbered=True))
+        yield section("Risks", bullets(decision.risks))
+        yield section("Tradeoffs", bullets(decision.tradeoffs))
+        yield section("Stop or go", safe(executive.stop_go_criteria))
+    if decision.tally:
+        yield section("Votes", _votes(debate, decision))
+    if decision.minority_report:
+        dissent = map(phrases.dissent_line, decision.minority_report)
+        yield section("Minority report", bullets(dissent))
+
+
+def _votes(debate: DebateView, decision: Decision) -> Table:
+    table = Table.grid(padding=(0, 2))
+    was = {change.seat: change.opening for change in decision.changed_votes}
+    for seat in debate.seats:
+        if seat.name in decision.votes or seat.name in decision.absent:
+            vote = decision.votes.get(seat.name, "absent")
+            cell = Text.assemble(safe(vote, COLOURS.get(vote, "")))
+            if seat.name in was:
+                cell.append(safe(f" (was {was[seat.name]})", "dim"))
+            table.add_row(safe(seat.name), cell, safe(seat.model or "by hand", "dim"))
+    return table
+
+
+def _transcript(debate: DebateView) -> Iterator[RenderableType]:
+    if debate.options:
+        yield section("Options", bullets(debate.options))
+    if debate.standing_votes and not debate.decision:
+        votes = [f"{seat}: {vote}" for seat, vote in debate.standing_votes.items()]
+        yield section(
+            "Votes so far", bullets([*votes, *(f"{s}: awaited" for s in debate.awaiting)])
+        )
+    for speaker, notes, words in phrases.spoken(debate):
+        yield section(speaker, safe(words), notes)
+    if debate.redactions:
+        erased = (
+            f"{counted(len(r.erased), 'text')} erased by {r.actor.name}: {r.reason}"
+            for r in debate.redactions
+        )
+        yield section("Redactions", bullets(erased))
+
+
+def _footer(debate: DebateView, transcript: bool) -> Text:
+    lines = [""]
+    if debate.decision and debate.decision.executive:
+        by_chair = debate.decision.worded_by == "chair"
+        wording = (
+            "the chair worded the record" if by_chair else "assembled the record from the turns"
+        )
+        lines.append(f"Code counted the votes{';' if by_chair else ' and'} {wording}.")
+    usage = debate.usage
+    if usage.input_tokens and usage.output_tokens:
+        cost = "" if usage.cost is None else f", costing {usage.cost:.4f}"
+        lines.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out{cost}.")
+    if not transcript:
+        lines.append(f"Transcript: moothall show {debate.id}    Check: moothall verify {debate.id}")
+    elif debate.status is not Status.ACTIVE:
+        lines.append(f"{counted(debate.version, 'event')}, head {debate.head[:16]}")
+    return Text("\n".join(lines), "dim")

@@ -1,0 +1,43 @@
+"""Saying where a debate stands, and what to do next."""
+
+import shlex
+from collections import Counter
+from functools import partial
+
+from moothall.adapters.cli.output.terminal import say
+from moothall.adapters.formats.phrases import failure_line, whose_turn
+from moothall.adapters.formats.styled import why_it_stopped
+from moothall.application.messages.views import DebateView
+from moothall.domain.events.fields import Fault
+from moothall.domain.lifecycle import Status
+
+
+def explain_unfinished(debate: DebateView, *, stderr: bool = False) -> None:
+    tell = partial(say, stderr=stderr)
+    if stopped := why_it_stopped(debate):
+        tell(*stopped)
+    if debate.status is Status.PAUSED:
+        for failure in debate.failures:
+            tell(f"  {failure_line(failure)}")
+        tell(f"To go on: moothall resume {debate.id}{_remedies(debate)}")
+    elif debate.status is Status.ACTIVE:
+        tell(whose_turn(debate))
+        models = {seat.name for seat in debate.seats if seat.model}
+        due = debate.next.seats if debate.next and models else []
+        for seat in due:
+            if seat not in models:
+                tell(f"Waiting for a person: moothall say {debate.id} {shlex.quote(seat)} TEXT")
+        if models.intersection(due):
+            tell(f"If nothing is running it: moothall resume {debate.id}")
+
+
+def _remedies(debate: DebateView) -> str:
+    faults, settings = Counter(failure.kind for failure in debate.failures), debate.settings
+    flags = []
+    if faults[Fault.TIMEOUT]:
+        flags.append(f" --timeout {settings.timeout * 2:g}")
+    if faults[Fault.TIMEOUT] + faults[Fault.RATE_LIMITED] > 1:  # they may be queueing at the server
+        flags.append(" --concurrency 1")
+    if faults[Fault.CUT_OFF]:
+        flags.append(f" --max-output-tokens {settings.max_output_tokens * 2}")
+    return "".join(flags)

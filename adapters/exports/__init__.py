@@ -1,0 +1,1 @@
+"""Writing debates to files that a later redaction can find."""

@@ -1,0 +1,33 @@
+"""The probes and the metrics."""
+
+from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse, Response
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from moothall.adapters.http.routing import ERRORS, TheHall, needs
+from moothall.application.messages.fields import Query
+from moothall.domain.errors import MoothallError
+
+router = APIRouter(default_response_class=PlainTextResponse)
+
+
+@router.get("/healthz", operation_id="Health")
+async def health() -> Response:
+    """The process is alive. Needs no key."""
+    return PlainTextResponse("ok")
+
+
+@router.get("/readyz", operation_id="Readiness", responses={503: {"description": "Not ready"}})
+def readiness(hall: TheHall) -> Response:
+    """The store can be read. Needs no key."""
+    try:
+        hall.queries.log_length()
+    except MoothallError:
+        return PlainTextResponse("unavailable", 503)
+    return PlainTextResponse("ok")
+
+
+@router.get("/metrics", operation_id="Metrics", responses=ERRORS, **needs(Query))
+async def metrics(request: Request) -> Response:
+    """This process's metrics, in Prometheus's text format."""
+    return Response(await request.app.state.metrics.scrape(), media_type=CONTENT_TYPE_LATEST)

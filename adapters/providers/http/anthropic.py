@@ -1,0 +1,49 @@
+"""Anthropic, and servers that speak its Messages API."""
+
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing
+from typing import Any, ClassVar
+
+import anthropic
+
+from moothall.adapters.providers.http.anthropic_events import read_event
+from moothall.adapters.providers.http.base import SCHEMA, HttpModel, Request, documents
+from moothall.adapters.providers.http.endpoints import Endpoint
+from moothall.adapters.providers.http.hooks import NO_KEY
+from moothall.adapters.providers.http.reply_assembly import Piece
+
+
+class AnthropicMessages(HttpModel):
+    key_header = "x-api-key"
+    required_headers: ClassVar[Mapping[str, str]] = {"anthropic-version": "2023-06-01"}
+    formats = (SCHEMA,)
+
+    def __init__(self, endpoint: Endpoint, model: str) -> None:
+        super().__init__(endpoint, model, f"{endpoint.url}/v1/messages")
+        self._client = anthropic.AsyncAnthropic(
+            base_url=endpoint.url,
+            api_key=NO_KEY,
+            max_retries=0,
+            timeout=None,  # with its default, the SDK also refuses a large unstreamed limit
+            http_client=anthropic.DefaultAsyncHttpxClient(**self._client_options),
+        )
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+    async def _send(self, request: Request) -> AsyncGenerator[Piece, None]:
+        options: dict[str, Any] = {"stream": True} if request.streamed else {}
+        if request.prompt.schema and self._format(request):
+            schema = anthropic.transform_schema(request.prompt.schema)
+            options["output_config"] = {"format": {"type": SCHEMA, "schema": schema}}
+        call = self._client.messages.with_streaming_response.create(
+            model=self._model,
+            system=request.prompt.system,
+            messages=[{"role": "user", "content": request.prompt.user}],
+            max_tokens=request.settings.max_output_tokens,
+            extra_body=request.temperature,  # `create` has no such argument
+            **options,
+        )
+        async with aclosing(documents(call, request)) as events:
+            async for event in events:
+                yield read_event(event)

@@ -1,0 +1,91 @@
+"""OpenAI, OpenRouter and compatible servers, through Chat Completions."""
+
+import re
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+
+from moothall.adapters.providers.http.base import SCHEMA, HttpModel, Request, documents
+from moothall.adapters.providers.http.endpoints import CHAT_COMPLETIONS, Endpoint
+from moothall.adapters.providers.http.hooks import NO_KEY
+from moothall.adapters.providers.http.reply_assembly import Piece
+from moothall.adapters.providers.json_access import dig, tokens
+
+_OTHER_LIMIT_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_STREAM_OPTIONS = "stream_options"
+_STREAMING = "stream"
+
+
+class OpenAIChat(HttpModel):
+    def __init__(self, endpoint: Endpoint, model: str, limit_field: str | None = None) -> None:
+        base_url = endpoint.url.removesuffix(CHAT_COMPLETIONS)
+        super().__init__(endpoint, model, base_url + CHAT_COMPLETIONS)
+        self._client = openai.AsyncOpenAI(
+            base_url=base_url,
+            api_key=NO_KEY,
+            max_retries=0,
+            timeout=None,
+            http_client=openai.DefaultAsyncHttpxClient(**self._client_options),
+        )
+        hosted = urlsplit(endpoint.url).hostname == "api.openai.com"
+        self._limit_field = limit_field or ("max_completion_tokens" if hosted else "max_tokens")
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+    async def _send(self, request: Request) -> AsyncGenerator[Piece, None]:
+        call = self._client.chat.completions.with_streaming_response.create(
+            model=self._model, messages=request.messages, **self._options(request)
+        )
+        async with aclosing(documents(call, request)) as chunks:
+            async for chunk in chunks:
+                yield _read(chunk)
+
+    def _options(self, request: Request) -> dict[str, Any]:
+        limit_field = self._limit_field
+        if limit_field in request.rejected:
+            limit_field = _OTHER_LIMIT_FIELD[limit_field]
+        options: dict[str, Any] = {limit_field: request.settings.max_output_tokens}
+        if request.streamed and _STREAMING not in request.rejected:
+            options["stream"] = True
+            if _STREAM_OPTIONS not in request.rejected:
+                options[_STREAM_OPTIONS] = {"include_usage": True}
+        if format_ := self._format(request):
+            options["response_format"] = {"type": format_}
+            if format_ == SCHEMA:
+                name, schema = request.prompt.cue.form.value, request.prompt.schema
+                options["response_format"][SCHEMA] = {
+                    "name": name,
+                    "schema": schema,
+                    "strict": True,
+                }
+        return options | request.temperature
+
+    def _objection(self, request: Request, complaint: str) -> str | None:
+        sent = self._options(request)
+        optional = (self._limit_field, _STREAM_OPTIONS, _STREAMING)
+        named = (field for field in optional if field in sent and _rejects(field, complaint))
+        return next(named, None) or super()._objection(request, complaint)
+
+
+def _rejects(field: str, complaint: str) -> bool:
+    """Whether the server objects to the parameter itself, rather than to its value."""
+    unknown = re.search(r"support|unknown|unrecognized|not permitted|instead", complaint, re.I)
+    return complaint.startswith(field) or bool(re.search(rf"\b{field}\b", complaint) and unknown)
+
+
+def _read(chunk: object) -> Piece:
+    choice, usage = dig(chunk, "choices", 0), dig(chunk, "usage")
+    said = dig(choice, "delta") or dig(choice, "message")
+    return Piece(
+        text=dig(said, "content"),
+        reasoning=dig(said, "reasoning_content") or dig(said, "reasoning"),
+        refusal=dig(said, "refusal"),
+        finish=dig(choice, "finish_reason"),
+        error=dig(choice, "error"),
+        input_tokens=tokens(usage, "prompt_tokens"),
+        output_tokens=tokens(usage, "completion_tokens"),
+    )

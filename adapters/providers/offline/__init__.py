@@ -1,0 +1,1 @@
+"""The rule-based stand-in for a model."""

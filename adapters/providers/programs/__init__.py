@@ -1,0 +1,1 @@
+"""Models that are reached by running a local program."""

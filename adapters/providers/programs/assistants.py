@@ -1,0 +1,115 @@
+"""How each assistant program is started with its tools off, and how its JSON lines are read."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from moothall.adapters.providers.http.anthropic_events import read_event
+from moothall.adapters.providers.http.reply_assembly import Piece
+from moothall.adapters.providers.json_access import dig, tokens
+
+_FAILED = "error"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    arguments: tuple[str, ...]
+    read: Callable[[object], Piece]
+    """A piece with a `finish` is the program's last word."""
+    events: tuple[str, ...]
+    """The types of event that tell its JSON lines from a reply in plain text."""
+    attaches_files: bool = True
+    """It replaces `@path` in a prompt with that file, even with no tools."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Written to a private folder, which the arguments call `{files}`."""
+
+
+def _read_claude(event: object) -> Piece:
+    if dig(event, "type") == "stream_event":
+        piece = read_event(dig(event, "event"))
+        return Piece(text=piece.text, reasoning=piece.reasoning)
+    if dig(event, "type") != "result":
+        return Piece()
+    result, subtype = dig(event, "result"), dig(event, "subtype")
+    if dig(event, "is_error") or subtype != "success":
+        return Piece(finish=_FAILED, error=result or dig(event, "errors", 0) or subtype)
+    ending = read_event(event)
+    return Piece(
+        whole_text=result,
+        finish=ending.finish or "stop",
+        input_tokens=ending.input_tokens,
+        output_tokens=ending.output_tokens,
+    )
+
+
+def _read_codex(event: object) -> Piece:
+    match dig(event, "type"), dig(event, "item", "type"):
+        case "item.completed", "agent_message":  # any before the last are remarks along the way
+            return Piece(whole_text=dig(event, "item", "text"))
+        case "item.completed", "reasoning":
+            return Piece(reasoning=dig(event, "item", "text"))
+        case "turn.completed", _:
+            return _finished(dig(event, "usage"))
+        case "turn.failed", _:
+            return Piece(finish=_FAILED, error=dig(event, "error"))
+    return _warning(event)
+
+
+def _read_gemini(event: object) -> Piece:
+    match dig(event, "type"), dig(event, "role") or dig(event, "status"):
+        case "message", "assistant":
+            return Piece(text=dig(event, "content"))
+        case "result", "success":
+            return _finished(dig(event, "stats"))
+        case "result", _:
+            return Piece(finish=_FAILED, error=dig(event, "error"))
+    return _warning(event)
+
+
+def _finished(usage: object) -> Piece:
+    return Piece(
+        finish="stop",
+        input_tokens=tokens(usage, "input_tokens"),
+        output_tokens=tokens(usage, "output_tokens"),
+    )
+
+
+def _warning(event: object) -> Piece:
+    return Piece(error=dig(event, "message") if dig(event, "type") == "error" else None)
+
+
+DIALECTS = {
+    "claude": Dialect(
+        (
+            *("--print", "--output-format", "stream-json", "--verbose"),
+            *("--include-partial-messages", "--no-session-persistence"),
+            *("--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
+            *("--setting-sources", ""),
+            *("--system-prompt", "You hold a seat in a debate. Follow the instructions given."),
+        ),
+        _read_claude,
+        ("system", "assistant", "stream_event", "result"),
+    ),
+    "codex": Dialect(
+        (
+            *("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-user-config"),
+            *("--sandbox", "read-only", "-c", 'web_search="disabled"'),
+            *("-c", "features.shell_tool=false", "-c", "features.unified_exec=false"),
+            *("-c", "features.view_image=false"),
+            *("-c", "features.apps=false", "-c", "features.plugins=false", "-"),
+        ),
+        _read_codex,
+        ("thread.started", "item.completed", "turn.completed", "turn.failed", "error"),
+        attaches_files=False,
+    ),
+    "gemini": Dialect(
+        (
+            *("--output-format=stream-json", "--approval-mode=default", "--skip-trust"),
+            *("--extensions=none", "--allowed-mcp-server-names=none"),
+            # The first outranks the user's rules, but is ignored if the machine has its own.
+            *("--admin-policy={files}/no-tools.toml", "--policy={files}/no-tools.toml"),
+        ),
+        _read_gemini,
+        ("init", "message", "result", "error"),
+        files={"no-tools.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'},
+    ),
+}

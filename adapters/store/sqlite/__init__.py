@@ -1,0 +1,1 @@
+"""What is special to the store on SQLite."""

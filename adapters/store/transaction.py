@@ -1,0 +1,301 @@
+"""The store's reads and writes, each on a connection that is already inside a transaction."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, Table, func, literal, select, tuple_, union
+
+from moothall.adapters.store import statements, tables
+from moothall.adapters.store.backend import Backend, Query
+from moothall.adapters.store.court_table_rows import NumberRows
+from moothall.adapters.store.event_log import EventLog
+from moothall.adapters.store.ledger import SqlLedger
+from moothall.adapters.store.report_rows import SqlReportRows
+from moothall.adapters.store.searchable import StoredIndex
+from moothall.adapters.store.tree_rows import TreeRows
+from moothall.application.ports.rows import (
+    DELETED,
+    AgentRow,
+    DecisionRow,
+    EntryRow,
+    EventRow,
+    HeadRow,
+    ReadModels,
+    RequestRow,
+    StateRow,
+)
+from moothall.application.ports.search import SearchRow
+from moothall.application.ports.store import StoredStream
+from moothall.domain.agent import Agent, fold_agent
+from moothall.domain.debate.state import Debate
+from moothall.domain.errors import Damaged
+from moothall.domain.events import Event
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.lifecycle import Status
+from moothall.domain.texts import Bodies, Text
+
+_BATCH = 500  # well under any database's limit on bound values
+
+# Neither has an index, which every turn would have to write. A quote in a name is escaped,
+# so only the floor's own field can match.
+_ACTIVE = tables.states.c.status == Status.ACTIVE.value
+_MODEL_DUE = tables.states.c.doc.contains('"by_model":true', autoescape=True)
+
+
+def _batches(items: Collection[str]) -> Iterator[list[str]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch
+
+
+class SqlSnapshot:
+    def __init__(self, connection: Connection, log: EventLog, backend: Backend) -> None:
+        self.connection = connection
+        self._log = log
+        self._backend = backend
+        self.latest: Debate | None = None
+        """The state to cache once this transaction has ended well."""
+
+    @property
+    def search(self) -> StoredIndex:
+        return self._backend.search(self.connection)
+
+    @property
+    def reports(self) -> SqlReportRows:
+        return SqlReportRows(self.connection, self._backend)
+
+    @property
+    def tree(self) -> TreeRows:
+        return TreeRows(self.connection, self._backend)
+
+    @property
+    def ledger(self) -> SqlLedger:
+        return SqlLedger(self.connection, self._backend)
+
+    @property
+    def numbers(self) -> NumberRows:
+        return NumberRows(self.connection)
+
+    def find(self, debate_id: str) -> str | None:
+        found = statements.FIND.run(self.connection, id=debate_id).fetchall()
+        return found[0][0] if found else None
+
+    def load(self, debate_id: str) -> Debate | None:
+        found = statements.FIND.run(self.connection, id=debate_id).fetchall()
+        self.latest = self._log.load(self.connection, *found[0]) if found else None
+        return self.latest
+
+    def texts(self, stream: str, commitments: Collection[str]) -> Bodies:
+        """Each is checked as it is read, so no view or prompt carries a forged text."""
+        rows = [
+            row
+            for batch in _batches(commitments)
+            for row in statements.read_texts(self.connection, stream, batch)
+        ]
+        if not all(Text(*row).is_intact() for row in rows):
+            raise Damaged("A stored text was altered; run `moothall verify` to see where.")
+        return {commitment: body for commitment, _, body in rows}
+
+    def read_models(self, stream: str) -> ReadModels:
+        return ReadModels(
+            state=next(map(StateRow._make, self._rows(tables.states, stream)), None),
+            entries=list(map(EntryRow._make, self._rows(tables.entries, stream))),
+            decision=next(map(DecisionRow._make, self._rows(tables.decisions, stream)), None),
+        )
+
+    def states(
+        self, *, status: str | None, before: tuple[str, str] | None, limit: int
+    ) -> list[StateRow]:
+        states = tables.states.c
+        query = select(tables.states).order_by(states.opened_at.desc(), states.stream.desc())
+        query = query.where(states.status == status if status else states.status != DELETED)
+        if before:
+            query = query.where(
+                tuple_(states.opened_at, states.stream) < tuple_(*map(literal, before))
+            )
+        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
+
+    def active_states(self, *, by_model: bool, limit: int) -> list[StateRow]:
+        states = tables.states.c
+        query = select(tables.states).order_by(states.opened_at.desc(), states.stream.desc())
+        query = query.where(_ACTIVE, _MODEL_DUE if by_model else ~_MODEL_DUE)
+        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
+
+    def concluded_states(self, limit: int) -> list[StateRow]:
+        states, concluded = tables.states.c, tables.searchable.c
+        query = select(tables.states).order_by(concluded.position.desc())
+        standing = states.status.in_((Status.DECIDED.value, Status.STALEMATE.value))
+        query = query.where(states.stream == concluded.stream, standing)
+        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
+
+    def count_states(self) -> dict[tuple[str, bool], int]:
+        """Only an active debate's row is read: the rest are counted in the index."""
+        status = tables.states.c.status
+        query = select(status, func.count()).where(status != DELETED).group_by(status)
+        counts = {(name, False): n for name, n in self.connection.execute(query)}
+        if due := self.connection.scalar(select(func.count()).where(_ACTIVE, _MODEL_DUE)):
+            counts[Status.ACTIVE, True] = due
+            counts[Status.ACTIVE, False] -= due
+        return {key: n for key, n in counts.items() if n}
+
+    def find_agent(self, name_key: str) -> str | None:
+        found = statements.FIND_AGENT.run(self.connection, name=name_key).fetchall()
+        return found[0][0] if found else None
+
+    def load_agent(self, stream: str) -> Agent | None:
+        history = self.history(stream)
+        return fold_agent(history) if history else None
+
+    def head(self, stream: str) -> str | None:
+        return next((head for _, _, head, _ in self._rows(tables.heads, stream)), None)
+
+    def history(self, stream: str) -> Sequence[Envelope[Event]]:
+        for _, length, head, _ in self._rows(tables.heads, stream):
+            return self._log.history(self.connection, stream, length, head)
+        if self._rows(tables.events, stream):
+            raise Damaged("A stream has lost its head; run `moothall verify`.")
+        return []
+
+    def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
+        position_of = tables.events.c.id
+        query = select(tables.events).where(position_of > position).order_by(position_of)
+        return list(map(EventRow._make, self.connection.execute(query.limit(limit))))
+
+    def agents(self) -> list[AgentRow]:
+        name = tables.agents.c.name
+        query = select(tables.agents).where(name.is_not(None)).order_by(name)
+        return list(map(AgentRow._make, self.connection.execute(query)))
+
+    def sealed_token(self, stream: str) -> bytes | None:
+        return next((sealed for _, sealed in self._rows(tables.tokens, stream)), None)
+
+    def streams(self) -> Iterator[str]:
+        heads = tables.heads
+        others = (heads, tables.texts, tables.requests, tables.tokens, *tables.READ_MODELS)
+        named = union(select(tables.events.c.originator_id), *(select(t.c.stream) for t in others))
+        (stream,) = named.subquery().c
+        query = select(stream).outerjoin(heads, heads.c.stream == stream)
+        in_order = query.order_by(heads.c.position.nulls_first(), stream)
+        return (stream for (stream,) in self.scan(in_order))
+
+    def streams_holding(self, body: str) -> list[str]:
+        texts = tables.texts.c
+        return list(self.connection.scalars(select(texts.stream).where(texts.body == body)))
+
+    def stored(self, stream: str) -> StoredStream:
+        try:
+            return StoredStream(
+                stream=stream,
+                head=next((HeadRow._make(r[1:]) for r in self._rows(tables.heads, stream)), None),
+                events=list(map(EventRow._make, self._rows(tables.events, stream))),
+                texts=[Text(*row[1:]) for row in self._rows(tables.texts, stream)],
+                read_models=self.read_models(stream),
+                requests=self.requests(stream),
+                search=self.search.stored(stream),
+                agent=next(map(AgentRow._make, self._rows(tables.agents, stream)), None),
+                sealed_token=self.sealed_token(stream),
+            )
+        except self._backend.unreadable as error:
+            raise Damaged(f"The rows of the stream {stream} cannot be read.") from error
+
+    def length(self) -> int:
+        return self.connection.scalar(select(func.max(tables.events.c.id))) or 0
+
+    def first_gap(self) -> int | None:
+        position = tables.events.c.id
+        expected = func.row_number().over(order_by=position).label("expected")
+        numbered = select(position, expected).subquery()
+        gap = select(numbered.c.expected).where(numbered.c.id != numbered.c.expected).limit(1)
+        return self.connection.scalar(gap)
+
+    def requests(self, stream: str) -> Sequence[RequestRow]:
+        return list(map(RequestRow._make, self._rows(tables.requests, stream)))
+
+    def scan(self, query: Query) -> Iterator[Any]:
+        return self._backend.scan(self.connection, query)
+
+    def _rows(self, table: Table, stream: str) -> Sequence[Any]:
+        rows: list[Any] = statements.rows_of(table).run(self.connection, stream=stream).fetchall()
+        return rows
+
+
+class SqlTransaction(SqlSnapshot):
+    def append(
+        self, debate: Debate, events: Sequence[Envelope[Event]], texts: Sequence[Text]
+    ) -> None:
+        self._append(events, texts)
+        self.latest = debate
+
+    def append_event(self, event: Envelope[Event]) -> None:
+        self._append([event], [])
+
+    def append_to_agent(
+        self, event: Envelope[Event], texts: Sequence[Text], sealed_token: bytes | None
+    ) -> None:
+        self._append([event], texts)
+        self._replace(tables.tokens, event.stream, {"sealed": sealed_token} if sealed_token else {})
+
+    def _append(self, events: Sequence[Envelope[Event]], texts: Sequence[Text]) -> None:
+        connection, last = self.connection, events[-1]
+        stream = last.stream
+        self._log.append(connection, events)
+        write_head = statements.INSERT_HEAD if events[0].seq == 1 else statements.UPDATE_HEAD
+        write_head.run(connection, stream=stream, of=stream, length=last.seq, head=last.hash)
+        statements.INSERT_TEXT.run_each(
+            connection,
+            [
+                {"stream": stream, "commitment": t.commitment, "salt": t.salt, "body": t.body}
+                for t in texts
+            ],
+        )
+
+    def erase(self, stream: str, commitments: Collection[str]) -> None:
+        of_stream = tables.texts.delete().where(tables.texts.c.stream == stream)
+        for batch in _batches(commitments):
+            self.connection.execute(of_stream.where(tables.texts.c.commitment.in_(batch)))
+
+    def project(self, rows: ReadModels) -> None:
+        connection = self.connection
+        if rows.state:
+            self._put_state(rows.state)
+        statements.INSERT_ENTRY.run_each(connection, [row._asdict() for row in rows.entries])
+        if rows.decision:
+            statements.INSERT_DECISION.run(connection, **rows.decision._asdict())
+
+    def _put_state(self, state: StateRow) -> None:
+        connection, of, status, doc = self.connection, state.stream, state.status, state.doc
+        if not (
+            statements.UPDATE_DOC.run(connection, of=of, still=status, doc=doc).rowcount
+            or statements.UPDATE_STATE.run(connection, of=of, status=status, doc=doc).rowcount
+        ):
+            statements.INSERT_STATE.run(connection, **state._asdict())
+        elif state.name is None:
+            statements.UPDATE_NAME.run(connection, of=of, name=None)
+
+    def index(self, row: SearchRow) -> None:
+        self.search.put(row)
+
+    def project_agent(self, row: AgentRow) -> None:
+        self._replace(tables.agents, row.stream, row._asdict())
+
+    def _replace(self, table: Table, stream: str, values: dict[str, Any]) -> None:
+        """With no values, the stream is left with no row."""
+        self.connection.execute(table.delete().where(table.c.stream == stream))
+        if values:
+            self.connection.execute(table.insert(), values | {"stream": stream})
+
+    def clear_read_models(self) -> None:
+        self.search.clear_words()
+        self.tree.clear()
+        for table in tables.READ_MODELS:
+            self.connection.execute(table.delete())
+
+    def request(self, key: str) -> RequestRow | None:
+        query = select(tables.requests).where(tables.requests.c.key == key)
+        return next(map(RequestRow._make, self.connection.execute(query).all()), None)
+
+    def remember(self, request: RequestRow) -> None:
+        requests = tables.requests
+        self.connection.execute(requests.delete().where(requests.c.key == request.key))
+        self.connection.execute(requests.insert(), request._asdict())

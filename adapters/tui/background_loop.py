@@ -1,0 +1,100 @@
+"""The hall's asynchronous work, on a thread and event loop of its own.
+
+A run imports its SDK and reads the store on the loop that drives it, so that is not the screen's.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import aclosing, contextmanager
+from pathlib import Path
+
+from anyio.from_thread import BlockingPortal, start_blocking_portal
+
+from moothall.adapters.exports.tracked_files import save_export
+from moothall.adapters.files import make_folder
+from moothall.adapters.formats.export import ExportDebate, Format
+from moothall.adapters.tui.live import LiveRun
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import Ask, ResumeDebate
+from moothall.application.messages.queries import GetDebate
+from moothall.application.services import Services
+from moothall.domain.errors import MoothallError, Refused
+from moothall.domain.lifecycle import UNFINISHED, Status
+
+_CALM_SECONDS = 0.25
+"""However busy the store is, the screen hears of it no more often than this."""
+
+
+class BackgroundLoop:
+    def __init__(
+        self, hall: Services, caller: Caller, artifacts: Path, portal: BlockingPortal
+    ) -> None:
+        self.hall = hall
+        self._caller = caller
+        self._artifacts = artifacts
+        self._portal = portal
+        self._following: list[Future[None]] = []
+        self._latest: tuple[LiveRun, Future[Path | None]] | None = None
+        self.paused_on_leaving: str | None = None
+
+    def follow(self, on_change: Callable[[], object]) -> None:
+        """Call this, on another thread, whenever any process has recorded something."""
+        self._following.append(self._portal.start_task_soon(self._follow, on_change))
+
+    async def run(self, command: Ask | ResumeDebate, live: LiveRun) -> Path | None:
+        """The artifact, if the debate finished. Cancelling the wait leaves the run going."""
+        ending = self._portal.start_task_soon(self._run, command, live)
+        self._latest = live, ending
+        return await asyncio.shield(asyncio.wrap_future(ending))
+
+    def leave(self) -> None:
+        for following in self._following:
+            following.cancel()
+        if self._latest and not self._latest[1].done():
+            live, ending = self._latest
+            live.stop()
+            wait([ending])
+            if live.id and self._status(live.id) is Status.PAUSED:
+                self.paused_on_leaving = live.id
+        self._portal.call(self.hall.runner.aclose)
+
+    async def _follow(self, on_change: Callable[[], object]) -> None:
+        async with aclosing(self.hall.poller.changes(None)) as changes:
+            async for _ in changes:
+                on_change()
+                await asyncio.sleep(_CALM_SECONDS)
+
+    async def _run(self, command: Ask | ResumeDebate, live: LiveRun) -> Path | None:
+        run = await self.hall.runner.start(command, self._caller, live)
+        if run.hindrance:
+            raise Refused(run.hindrance)
+        live.take_hold_of(run)
+        await run.finished()
+        return await asyncio.to_thread(self._save, run.stream or run.id)
+
+    def _save(self, debate_id: str) -> Path | None:
+        if self._status(debate_id) in UNFINISHED:
+            return None
+        request = ExportDebate(id=debate_id, format=Format.ARTIFACT)
+        try:
+            make_folder(self._artifacts)
+            return save_export(self.hall, request, self._artifacts, inside=True)
+        except MoothallError as error:
+            raise Refused(f"The debate is on record, but has no artifact. {error}") from None
+
+    def _status(self, debate_id: str) -> Status:
+        return self.hall.queries.debate(GetDebate(id=debate_id)).status
+
+
+@contextmanager
+def open_background_loop(
+    hall: Services, caller: Caller, artifacts: Path
+) -> Iterator[BackgroundLoop]:
+    """However the block ends, a debate that is running is paused."""
+    with start_blocking_portal() as portal:
+        backstage = BackgroundLoop(hall, caller, artifacts, portal)
+        try:
+            yield backstage
+        finally:
+            backstage.leave()

@@ -1,0 +1,69 @@
+"""The Jinja environment, and the words and addresses that any template may ask for."""
+
+import re
+import zlib
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from moothall.adapters.formats import phrases
+from moothall.adapters.formats.votes import vote_paths
+from moothall.adapters.web.forms import new_once
+from moothall.adapters.web.markdown import markdown
+from moothall.adapters.web.transcript import page_of
+from moothall.application.messages import commands
+from moothall.application.messages.agents import AddAgent
+from moothall.application.messages.commands import ForkDebate
+from moothall.application.messages.views import DebateSummary
+from moothall.domain.lifecycle import UNFINISHED
+
+ASSETS = {file.name: file.read_bytes() for file in (files(__package__) / "static").iterdir()}
+
+DOT_SEGMENTS = (".", "..")
+
+
+def debate_url(debate: DebateSummary) -> str:
+    """A browser would resolve a dot segment away, so such a debate goes by its UUID."""
+    return f"/debates/{debate.stream if debate.id in DOT_SEGMENTS else debate.id}"
+
+
+def _static(name: str) -> str:
+    return f"/static/{name}?v={zlib.crc32(ASSETS[name]):x}"
+
+
+def _sentence(message: str) -> Markup:
+    """An error marks the names of fields and commands with backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
+
+
+templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.globals.update(
+    static=_static,
+    debate_url=debate_url,
+    new_once=new_once,
+    page_of=page_of,
+    vote_paths=vote_paths,
+    phrases=phrases,
+    DOT_SEGMENTS=DOT_SEGMENTS,
+    UNFINISHED=UNFINISHED,
+    # A control is shown if `visit.caller.may` its command.
+    commands=commands,
+    AddAgent=AddAgent,
+    ForkDebate=ForkDebate,
+)
+templates.filters.update(
+    markdown=markdown,
+    sentence=_sentence,
+    words=phrases.spaced,
+    capitalised=phrases.capitalised,
+    counted=phrases.counted,
+    grouped="{:,}".format,
+)

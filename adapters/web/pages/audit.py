@@ -1,0 +1,95 @@
+"""The Audit pages: the timeline, the checks, a speaker's prompt, and what can be downloaded."""
+
+import shlex
+from typing import Literal
+
+from fastapi import Response
+
+from moothall.adapters.formats.event_phrases import event_line
+from moothall.adapters.formats.export import ExportDebate, export
+from moothall.adapters.web.downloads import attachment
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
+from moothall.application.messages.audit import Replay, Verify
+from moothall.application.messages.checkpoints import GetVerifierKey
+from moothall.application.messages.fields import parse
+from moothall.application.messages.past_states import GetDebateAt, GetEvents, GetPrompt
+from moothall.application.messages.views import DebateView
+from moothall.domain.errors import Damaged, NotFound
+
+EVENTS_A_PAGE = 15
+
+router = PageRouter()
+
+
+@router.page("/debates/{debate_id}/audit", GetEvents)
+def timeline(
+    debate_id: str, visit: TheVisit, at: int | None = None, page: int | None = None
+) -> Response:
+    history = visit.hall.past_states
+    try:
+        found = history.events(parse(GetEvents, id=debate_id, around=at, limit=EVENTS_A_PAGE))
+        then = history.debate_at(parse(GetDebateAt, id=debate_id, at=at or found.version))
+    except (Damaged, NotFound):  # the checks find a debate that damage hides, and say where it is
+        return checks(debate_id, visit)
+    return visit.render(
+        "audit/timeline.html",
+        debate=then,
+        events=found.events,
+        version=found.version,
+        page=page,
+        event_line=event_line,
+    )
+
+
+@router.page("/debates/{debate_id}/audit/verify", Verify)
+def checks(debate_id: str, visit: TheVisit) -> Response:
+    verification = visit.hall.auditor.verify(parse(Verify, id=debate_id))
+    replay, hindrance = None, None
+    try:
+        replay = visit.hall.replayer.replay(parse(Replay, id=debate_id))
+    except (Damaged, NotFound):
+        hindrance = "The record is damaged, so its events could not be walked again."
+    return visit.render(
+        "audit/checks.html",
+        debate=_unless_damaged(visit, debate_id),
+        debate_id=debate_id,
+        verification=verification,
+        replay=replay,
+        hindrance=hindrance,
+    )
+
+
+@router.page("/debates/{debate_id}/audit/prompts/{index}", GetPrompt)
+def prompt(debate_id: str, index: int, visit: TheVisit) -> Response:
+    shown = visit.hall.past_states.prompt(parse(GetPrompt, id=debate_id, index=index))
+    debate = visit.debate(debate_id)
+    return visit.render("audit/prompt.html", debate=debate, prompt=shown)
+
+
+@router.page("/debates/{debate_id}/audit/download", GetVerifierKey)
+def evidence(debate_id: str, visit: TheVisit) -> Response:
+    debate = visit.debate(debate_id)
+    key = visit.hall.checkpoints.verifier_key(GetVerifierKey()).key
+    file_name = _saved_as(f"{debate.id}.bundle.json")
+    command = shlex.join(["moothall", "verify", "--bundle", file_name, "--key", key])
+    return visit.render("audit/evidence.html", debate=debate, key=key, command=command)
+
+
+@router.page("/debates/{debate_id}/audit/download/{kind}", ExportDebate)
+def download(debate_id: str, kind: Literal["bundle", "dossier"], visit: TheVisit) -> Response:
+    request = parse(ExportDebate, id=debate_id, format="html" if kind == "dossier" else kind)
+    file = export(visit.hall, request)
+    headers = attachment(_saved_as(file.file_name))
+    return Response(file.content, headers=headers, media_type="application/octet-stream")
+
+
+def _saved_as(file_name: str) -> str:
+    """A browser would drop a leading dot, and the command would then name another file."""
+    return file_name.lstrip(".")
+
+
+def _unless_damaged(visit: Visit, debate_id: str) -> DebateView | None:
+    try:
+        return visit.debate(debate_id)
+    except (Damaged, NotFound):
+        return None

@@ -1,0 +1,114 @@
+"""A debate's page, and the stream that keeps an open one true.
+
+Both are made of the same regions, each a list of blocks of HTML. A block is known by its digest,
+so the browser is sent only what it lacks, and what has not changed is left as the reader has it.
+"""
+
+import asyncio
+import hashlib
+from contextlib import aclosing
+from typing import Any, NamedTuple
+
+from fastapi import Response
+from markupsafe import Markup
+
+from moothall.adapters.sse import Frames, event_stream, frame
+from moothall.adapters.web.forms import Form, new_once
+from moothall.adapters.web.jinja import templates
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
+from moothall.adapters.web.transcript import Page, page_of
+from moothall.application.messages.queries import GetDebate
+from moothall.application.messages.streams import WatchDebate
+from moothall.application.messages.views import DebateView
+from moothall.domain.errors import MoothallError
+from moothall.domain.lifecycle import UNFINISHED
+
+_GROWS_TO = 4
+"""A page that was the last when it was opened goes on taking turns, up to so many pages' worth."""
+_REST_SECONDS = 0.2
+"""Between two renderings, so that a burst of events costs one."""
+
+router = PageRouter()
+
+
+class Block(NamedTuple):
+    digest: str
+    html: Markup
+
+
+@router.page("/debates/{debate_id}", GetDebate)
+def debate_page(visit: TheVisit, debate_id: str, page: int | None = None) -> Response:
+    return show(visit, visit.debate(debate_id), page)
+
+
+def show(
+    visit: Visit,
+    debate: DebateView,
+    number: int | None = None,
+    form: Form | None = None,
+    error: MoothallError | None = None,
+) -> Response:
+    """One that is going on opens at its end, and one that is over at its start."""
+    page = page_of(debate, number or (None if debate.status in UNFINISHED else 1))
+    once = new_once()
+    return visit.render_form(
+        "debate.html",
+        error,
+        debate=debate,
+        page=page,
+        once=once,
+        regions=_regions(visit, debate, page, form or Form(), once),
+    )
+
+
+@router.page("/debates/{debate_id}/live", WatchDebate)
+def live(
+    visit: TheVisit, debate_id: str, page: int = 1, grows: bool = False, once: str = ""
+) -> Response:
+    """It outlasts the debate, whose text may still be erased."""
+    stream = visit.debate(debate_id).stream
+    span = _GROWS_TO if grows else 1
+    return event_stream(visit.request, _frames(visit, stream, page, span, once))
+
+
+async def _frames(visit: Visit, stream: str, number: int, span: int, once: str) -> Frames:
+    def render() -> tuple[DebateView, dict[str, list[Block]]]:
+        debate = visit.debate(stream)
+        return debate, _regions(visit, debate, page_of(debate, number, span), Form(), once)
+
+    sent: set[str] = set()
+    async with aclosing(visit.hall.poller.changes(stream)) as changes:
+        async for _ in changes:
+            debate, regions = await asyncio.to_thread(render)
+            order = {name: [block.digest for block in blocks] for name, blocks in regions.items()}
+            html = dict(block for blocks in regions.values() for block in blocks)
+            new = {digest: str(html[digest]) for digest in html.keys() - sent}
+            yield frame("page", {"title": debate.title, "regions": order, "blocks": new})
+            sent = set(html)
+            await asyncio.sleep(_REST_SECONDS)
+
+
+def _regions(
+    visit: Visit, debate: DebateView, page: Page, form: Form, once: str
+) -> dict[str, list[Block]]:
+    prospects = visit.hall.overviews.prospects(GetDebate(id=debate.stream))
+    context = {"visit": visit, "debate": debate, "prospects": prospects, "form": form, "once": once}
+    parts: Any = templates.get_template("debate_regions.html").make_module(context)
+    transcript = []
+    for heading, items in page.sections:
+        transcript += [parts.phase(heading, items[0]), *map(parts.entry, items)]
+    regions = {
+        "heading": [parts.heading()],
+        "lead": [parts.notices(), parts.decision(), parts.question()],
+        "transcript": [*(transcript or [parts.silence()]), parts.pager(page)],
+        "now": [parts.now()],
+        "forms": [parts.speak(), parts.pick(), parts.close(), parts.interject()],
+        "about": [parts.seats(), parts.facts()],
+    }
+    return {
+        name: [_block(html) for html in blocks if html.strip()] for name, blocks in regions.items()
+    }
+
+
+def _block(html: Markup) -> Block:
+    return Block(hashlib.blake2b(html.encode(), digest_size=8).hexdigest(), html)

@@ -1,0 +1,83 @@
+"""Forking a debate from one of its events, and comparing two debates."""
+
+import asyncio
+
+from fastapi import Response
+
+from moothall.adapters.formats.comparison import parting_line, side_by_side
+from moothall.adapters.web.form_errors import CORRECTABLE
+from moothall.adapters.web.forms import Form, TheForm
+from moothall.adapters.web.jinja import debate_url
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
+from moothall.application.messages.agents import ListAgents
+from moothall.application.messages.commands import ForkDebate
+from moothall.application.messages.diff import DiffDebates
+from moothall.application.messages.fields import parse
+from moothall.application.messages.past_states import GetDebateAt
+from moothall.application.messages.queries import GetDebate, ListDebates
+from moothall.application.read_models.diff import compare
+from moothall.domain.errors import InvalidInput, MoothallError, NotFound
+
+_SUGGESTIONS = 20
+
+router = PageRouter()
+
+
+@router.page("/debates/{debate_id}/audit/fork", ForkDebate)
+def new_fork(debate_id: str, at: int, visit: TheVisit) -> Response:
+    return _form(visit, debate_id, at, Form())
+
+
+@router.action("/debates/{debate_id}/audit/fork", ForkDebate)
+async def fork(debate_id: str, at: int, visit: TheVisit, form: TheForm) -> Response:
+    seats = {seat: holder.strip() for seat, holder in _holders(form).items() if holder.strip()}
+    try:
+        command = parse(ForkDebate, id=debate_id, at=at, new_id=form.text("new_id"), seats=seats)
+        run = await visit.hall.forker.start(command, form.sent_once(visit.caller))
+    except CORRECTABLE as error:
+        return await asyncio.to_thread(_form, visit, debate_id, at, form, error)
+    made = await asyncio.to_thread(visit.debate, run.id)
+    return see_other(debate_url(made))
+
+
+@router.page("/debates/{debate_id}/audit/compare", DiffDebates)
+def comparison(debate_id: str, visit: TheVisit, other: str = "") -> Response:
+    """A fork is compared with its origin, unless another debate is named."""
+    queries = visit.hall.queries
+    debate = visit.debate(debate_id)
+    other = other.strip() or (debate.forked.origin if debate.forked else "")
+    found, problem = None, None
+    try:
+        if other:
+            found = compare(queries, DiffDebates(a=debate_id, b=parse(GetDebate, id=other).id))
+    except (InvalidInput, NotFound) as error:
+        problem = str(error)
+    recent = queries.debates(ListDebates(limit=_SUGGESTIONS)).debates
+    return visit.render(
+        "audit/compare.html",
+        400 if problem else 200,
+        debate=debate,
+        other=found.b.id if found else other,
+        found=found,
+        problem=problem,
+        recent=[each for each in recent if each.stream != debate.stream],
+        side_by_side=side_by_side,
+        parting_line=parting_line,
+    )
+
+
+def _holders(form: Form) -> dict[str, str]:
+    return dict(zip(form.all("seat"), form.all("holder"), strict=False))
+
+
+def _form(
+    visit: Visit, debate_id: str, at: int, form: Form, error: MoothallError | None = None
+) -> Response:
+    return visit.render_form(
+        "audit/fork.html",
+        error,
+        debate=visit.hall.past_states.debate_at(parse(GetDebateAt, id=debate_id, at=at)),
+        agents=visit.hall.agents.list(ListAgents()).agents,
+        typed=_holders(form),
+        form=form,
+    )

@@ -1,0 +1,54 @@
+"""Home, the list of debates, and search."""
+
+from typing import Annotated
+
+from fastapi import Path, Query, Response
+
+from moothall.adapters.web.jinja import DOT_SEGMENTS, debate_url
+from moothall.adapters.web.pages.new_debate import model_choices
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
+from moothall.application.messages.fields import MAX_COUNT, parse
+from moothall.application.messages.overview import GetOverview
+from moothall.application.messages.queries import GetDebate, ListDebates
+from moothall.application.messages.search import MAX_HITS, Hit, Search
+
+PAGE_SIZE = 25
+
+router = PageRouter()
+
+
+@router.page("/", GetOverview)
+def home(visit: TheVisit) -> Response:
+    overview = visit.hall.overviews.overview(GetOverview())
+    return visit.render("home.html", overview=overview, models=model_choices(visit.hall))
+
+
+@router.page("/discussions", ListDebates)
+def debates(visit: TheVisit, status: str = "", before: str = "") -> Response:
+    query = parse(ListDebates, status=status or None, page_token=before or None, limit=PAGE_SIZE)
+    found = visit.hall.queries.debates(query)
+    return visit.render("debates.html", found=found, status=status, before=before)
+
+
+@router.page("/discussions/{number}", GetDebate)
+def numbered(visit: TheVisit, number: Annotated[int, Path(ge=0, le=MAX_COUNT)]) -> Response:
+    """Court Table's address for a debate."""
+    stream = visit.hall.court_table.debate(number).debate.stream
+    return see_other(debate_url(visit.debate(stream)))
+
+
+@router.page("/search", Search)
+def search(
+    visit: TheVisit, q: str = "", page: Annotated[int, Query(ge=1, le=MAX_HITS // PAGE_SIZE)] = 1
+) -> Response:
+    end = page * PAGE_SIZE
+    query = q.strip() and parse(Search, query=q, limit=min(end + 1, MAX_HITS))
+    hits = visit.hall.search.find(query).hits if query else []
+    shown = [(hit, _url_of(visit, hit)) for hit in hits[end - PAGE_SIZE : end]]
+    return visit.render("search.html", q=q, hits=shown, page=page, more=len(hits) > end)
+
+
+def _url_of(visit: Visit, hit: Hit) -> str:
+    if hit.id in DOT_SEGMENTS:
+        return debate_url(visit.debate(hit.id))
+    return f"/debates/{hit.id}"

@@ -1,0 +1,85 @@
+"""Stopping, deleting and redacting. None can be undone, so each has a page that asks first."""
+
+from fastapi import Response
+
+from moothall.adapters.web.form_errors import CORRECTABLE
+from moothall.adapters.web.forms import Form, TheForm
+from moothall.adapters.web.jinja import debate_url
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
+from moothall.adapters.web.transcript import item_at, page_holding
+from moothall.application.messages.commands import DeleteDebate, ForceClose, Redact
+from moothall.application.messages.fields import parse
+from moothall.application.messages.views import DebateView
+from moothall.domain.errors import MoothallError
+from moothall.domain.lifecycle import UNFINISHED
+
+_NO_REASON = "No reason was given."
+
+router = PageRouter()
+
+
+@router.page("/debates/{debate_id}/stop", ForceClose)
+def confirm_stop(visit: TheVisit, debate_id: str) -> Response:
+    return _ask(visit, "stop", visit.debate(debate_id), Form())
+
+
+@router.action("/debates/{debate_id}/stop", ForceClose)
+def stop(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
+    reason = form.text("reason") or _NO_REASON
+    try:
+        command = parse(ForceClose, id=debate_id, reason=reason, only_if=UNFINISHED)
+        visit.hall.commands.execute(command, visit.caller)
+        return see_other(debate_url(visit.debate(debate_id)))
+    except CORRECTABLE as error:
+        return _ask(visit, "stop", visit.debate(debate_id), form, error)
+
+
+@router.page("/debates/{debate_id}/delete", DeleteDebate)
+def confirm_delete(visit: TheVisit, debate_id: str) -> Response:
+    return _ask(visit, "delete", visit.debate(debate_id), Form())
+
+
+@router.action("/debates/{debate_id}/delete", DeleteDebate)
+def delete(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
+    debate, reason = visit.debate(debate_id), form.text("reason") or _NO_REASON
+    try:
+        command = parse(DeleteDebate, id=debate.stream, reason=reason)
+        receipt = visit.hall.commands.execute(command, visit.caller)
+    except CORRECTABLE as error:
+        return _ask(visit, "delete", debate, form, error)
+    return visit.render("erased.html", receipt=receipt, back=None)
+
+
+@router.page("/debates/{debate_id}/redact", Redact)
+def confirm_redact(visit: TheVisit, debate_id: str, event: str = "") -> Response:
+    return _ask(visit, "redact", visit.debate(debate_id), Form({"event": event}))
+
+
+@router.action("/debates/{debate_id}/redact", Redact)
+def redact(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
+    debate, section = visit.debate(debate_id), form.text("section")
+    target = {"all": True} if section == "all" else {"section": section}
+    try:
+        command = parse(
+            Redact, id=debate.stream, reason=form["reason"], event=form.number("event"), **target
+        )
+        receipt = visit.hall.commands.execute(command, visit.caller)
+    except CORRECTABLE as error:
+        return _ask(visit, "redact", debate, form, error)
+    back = f"/debates/{debate.stream}"  # its readable id may be gone
+    if command.event:
+        back += f"?page={page_holding(debate, command.event)}#event-{command.event}"
+    return visit.render("erased.html", receipt=receipt, back=back)
+
+
+def _ask(
+    visit: Visit, action: str, debate: DebateView, form: Form, error: MoothallError | None = None
+) -> Response:
+    return visit.render_form(
+        "confirm.html",
+        error,
+        action=action,
+        debate=debate,
+        item=item_at(debate, form.number("event")) if form["event"] else None,
+        form=form,
+    )

@@ -1,0 +1,108 @@
+"""The Reports page: each report as a chart and a table, and as CSV."""
+
+from collections.abc import Generator
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Response
+
+from moothall.adapters.formats.report_layouts import LAYOUTS, Report
+from moothall.adapters.formats.tables import csv_pieces
+from moothall.adapters.web.charts import agreement_rankings, over_time, usage_rankings
+from moothall.adapters.web.downloads import StreamedFile
+from moothall.adapters.web.paging import Paging
+from moothall.adapters.web.routing import PageRouter, TheVisit
+from moothall.application.messages.fields import parse
+from moothall.application.messages.reports import Period
+from moothall.application.reports.reporter import Reporter
+from moothall.application.reports.trends import from_row
+from moothall.domain.errors import InvalidInput
+
+PAGE_SIZE = 25
+_LINES_AT_ONCE = 500
+
+_BY_DAY = {
+    Report.DECISIONS: Reporter.decisions_by_day,
+    Report.INTERVENTIONS: Reporter.interventions_by_day,
+}
+_KINDS = {
+    Report.DECISIONS: ("go", "iterate", "stop", "option", "synthesis", "stalemate"),
+    Report.INTERVENTIONS: ("interjection", "fallback", "force_close", "redaction"),
+}
+
+router = PageRouter()
+
+
+@router.page("/reports", Period)
+def reports(
+    visit: TheVisit,
+    report: Report = Report.DECISIONS,
+    since: str = "",
+    until: str = "",
+    page: int = 1,
+) -> Response:
+    def link(path: str = "/reports", **changes: object) -> str:
+        fields = {"report": report, "since": since, "until": until} | changes
+        return f"{path}?{urlencode({name: value for name, value in fields.items() if value})}"
+
+    today = datetime.now(UTC).date()
+    frame = {
+        "report": report,
+        "reports": list(Report),
+        "since": since,
+        "until": until,
+        "link": link,
+        "recent": {days: str(today - timedelta(days - 1)) for days in (7, 30)},
+    }
+    try:
+        period = _period(since, until)
+    except InvalidInput as error:
+        return visit.render("reports/frame.html", 400, problem=str(error), total=0, **frame)
+    read = _newest_first if report in _BY_DAY else _by_speaker
+    found = read(visit.hall.reports, report, period, page)
+    return visit.render(f"reports/{report}.html", problem=None, **frame, **found)
+
+
+@router.page("/reports/csv", Period)
+def as_csv(
+    visit: TheVisit, report: Report = Report.DECISIONS, since: str = "", until: str = ""
+) -> Response:
+    period, layout = _period(since, until), LAYOUTS[report]
+
+    def chunks() -> Generator[str, None, None]:
+        with closing(layout.read(visit.hall.reports, period)) as rows:
+            lines = csv_pieces(layout.line.model_fields, rows)
+            while chunk := "".join(islice(lines, _LINES_AT_ONCE)):
+                yield chunk
+
+    return StreamedFile(chunks(), "text/csv", f"{report}.csv")
+
+
+def _period(since: str, until: str) -> Period:
+    return parse(Period, since=since or None, until=until or None)
+
+
+def _newest_first(reporter: Reporter, report: Report, period: Period, page: int) -> dict[str, Any]:
+    """A report is read oldest first, so pages are counted back from its end."""
+    counts = _BY_DAY[report](reporter, period)
+    if not (total := counts.total()):
+        return {"total": 0}
+    paging = Paging.nearest(page, total, PAGE_SIZE)
+    start, end = max(total - paging.rows.stop, 0), total - paging.rows.start
+    read = reporter.decisions if report is Report.DECISIONS else reporter.interventions
+    with closing(read(*from_row(counts, period, start))) as lines:
+        rows = list(islice(lines, end - start))
+    chart = over_time(counts, _KINDS[report])
+    return {"total": total, "paging": paging, "rows": rows[::-1], "chart": chart}
+
+
+def _by_speaker(reporter: Reporter, report: Report, period: Period, page: int) -> dict[str, Any]:
+    layout = LAYOUTS[report]
+    rows = list(layout.read(reporter, period))
+    paging = Paging.nearest(page, len(rows), PAGE_SIZE)
+    rank = usage_rankings if report is Report.USAGE else agreement_rankings
+    shown = {"total": len(rows), "paging": paging, "rows": rows[paging.rows]}
+    return {**shown, "layout": layout, "rankings": rank(rows)}

@@ -1,0 +1,103 @@
+"""From the name that a caller gives to a model that can be called, if that caller may call it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn
+
+from moothall.application.agents.registry import Agents, require_allowed
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import PromptOptions
+from moothall.application.ports.providers import Access, Provider, ProviderFailure, Providers
+from moothall.application.ports.store import Snapshot
+from moothall.domain.debate.seats import Seating, is_human
+from moothall.domain.errors import Forbidden, InvalidInput, NotFound, Refused
+from moothall.domain.events.fields import Fault, Model
+from moothall.domain.rules.prompt_settings import Instructions
+
+DEFAULT = "default"
+"""Said in place of a model's name, for the one that is used when none is named."""
+
+
+def instructions_from(options: PromptOptions | None, caller: Caller) -> Instructions | None:
+    if options and options.arguments and not caller.local:
+        raise Forbidden("`arguments` go to a local program, so they cannot be set over HTTP.")
+    return Instructions(**vars(options)) if options else None
+
+
+class _Unusable:
+    endpoint = ""
+    window = None
+
+    def __init__(self, cause: str) -> None:
+        self._cause = cause
+
+    async def complete(self, *_: Any, **__: Any) -> NoReturn:
+        raise ProviderFailure(Fault.UNREACHABLE, self._cause)
+
+    async def aclose(self) -> None:
+        pass
+
+
+class Models:
+    def __init__(self, providers: Providers, agents: Agents) -> None:
+        self._providers = providers
+        self._agents = agents
+
+    @property
+    def default(self) -> str:
+        return self._providers.default_model
+
+    def seating(
+        self,
+        snapshot: Snapshot,
+        caller: Caller,
+        *,
+        dealt: Sequence[str],
+        named: Mapping[str, str],
+        timeouts: Mapping[str, float],
+        fallback: str | None = None,
+        fallback_timeout: float | None = None,
+        own_timeouts: bool,
+    ) -> Seating:
+        """Without `own_timeouts`, the caller's timeout applies to registered agents too."""
+        if unnamed := sorted(timeouts.keys() - named.keys()):
+            raise InvalidInput(f"`timeouts` names '{unnamed[0]}', which `seats` does not.")
+
+        if fallback and is_human(fallback):
+            raise InvalidInput("The fallback must be a model or an agent.")
+
+        def holder(name: str, timeout: float | None = None) -> Model | None:
+            if is_human(name):
+                return None
+            model = self._find(snapshot, name)
+            self.require_callable(snapshot, caller, model)
+            own = model.timeout if own_timeouts else None
+            return model.model_copy(update={"timeout": timeout or own})
+
+        return Seating(
+            dealt=[holder(name) for name in dealt],
+            named={seat: holder(name, timeouts.get(seat)) for seat, name in named.items()},
+            fallback=holder(fallback, fallback_timeout) if fallback else None,
+        )
+
+    def require_callable(self, snapshot: Snapshot, caller: Caller, model: Model) -> None:
+        require_allowed(model.name, caller)
+        self._providers.resolve(model.name, self._access(snapshot, model))
+
+    def provider(self, snapshot: Snapshot, model: Model) -> Provider:
+        """A model that can no longer be called fails its seat's turn, not the whole run."""
+        try:
+            return self._providers.provider(model.name, self._access(snapshot, model))
+        except (InvalidInput, NotFound, Refused) as error:
+            return _Unusable(str(error))
+
+    async def aclose(self) -> None:
+        await self._providers.aclose()
+
+    def _find(self, snapshot: Snapshot, name: str) -> Model:
+        if agent := self._agents.named(snapshot, name):
+            return Model(name=agent.model, agent=agent.stream, timeout=agent.timeout)
+        meant = self.default if name.casefold() == DEFAULT else name
+        return Model(name=self._providers.resolve(meant))
+
+    def _access(self, snapshot: Snapshot, model: Model) -> Access | None:
+        return self._agents.access(snapshot, model.agent, model.name) if model.agent else None

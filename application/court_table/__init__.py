@@ -1,0 +1,1 @@
+"""The integer ids and summaries that Court Table's API needs."""

@@ -1,0 +1,29 @@
+"""Writing and checking the ledger, whose rows do not follow from the log."""
+
+from moothall.application.idempotency import digest_of
+from moothall.application.ports.erasure import FORMER_ID, REFRESH, SCRUB, Note
+from moothall.application.ports.store import Snapshot, Transaction
+from moothall.domain.debate.draft import Draft
+from moothall.domain.events import TextsRedacted
+
+
+def add(tx: Transaction, note: Note) -> None:
+    tx.ledger.add(_with_checksum(note))
+
+
+def owe(tx: Transaction, draft: Draft) -> None:
+    """Commit, with a redaction or a force close, what remains to do. Call it before saving."""
+    debate, last = draft.debate, draft.events[-1]
+    add(tx, Note(debate.stream, REFRESH, str(last.seq)))
+    if isinstance(last.event, TextsRedacted):
+        add(tx, Note(debate.stream, SCRUB, str(last.seq)))
+        if (name := debate.opened.id).commitment in last.event.erased:
+            add(tx, Note(debate.stream, FORMER_ID, draft.read([name])[name.commitment]))
+
+
+def is_sound(snapshot: Snapshot) -> bool:
+    return all(note == _with_checksum(note) for note in snapshot.ledger.notes())
+
+
+def _with_checksum(note: Note) -> Note:
+    return note._replace(checksum=digest_of(*map(str, note[:-1])))

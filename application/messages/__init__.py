@@ -1,0 +1,1 @@
+"""The commands, queries and views that every transport shares."""

@@ -1,0 +1,110 @@
+"""What a caller can ask of the registry of agents, and its answers. No answer holds a token."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, SecretStr, model_validator
+
+from moothall.application.messages.fields import Count, Name, Query, Request, Text
+from moothall.domain.events.fields import Fault
+from moothall.domain.values import Value
+
+MAX_TOKEN_CHARS = 8192
+
+
+def _fit_for_a_header(secret: SecretStr) -> SecretStr:
+    token = secret.get_secret_value().strip()
+    if not (0 < len(token) <= MAX_TOKEN_CHARS and token.isascii() and token.isprintable()):
+        raise ValueError(f"must be 1 to {MAX_TOKEN_CHARS:,} printable ASCII characters on one line")
+    return SecretStr(token)
+
+
+Token = Annotated[SecretStr, AfterValidator(_fit_for_a_header)]
+AsGiven = Annotated[bool, Field(description="Keep the URL's spelling. Calls go to the same place.")]
+
+
+class Connection(Request):
+    url: Text | None = Field(None, description="By default, where the provider is configured.")
+    timeout: float | None = Field(None, gt=0, le=86_400, description="Seconds for a turn.")
+    # A SecretStr is dumped as asterisks, which keeps it out of the idempotency fingerprint.
+    token: Token | None = None
+
+
+class AddAgent(Connection):
+    name: Name
+    model: Name = Field(description="PROVIDER:MODEL, or `offline`.")
+    url_as_given: AsGiven = False
+
+
+class AgentCommand(Request):
+    name: Name
+    expected_version: Count | None = Field(
+        None, description="Refuse the command unless the agent has exactly this many events."
+    )
+
+
+class EditAgent(AgentCommand, Connection):
+    """A field left out keeps its value, but a token does not follow the URL to another origin."""
+
+    new_name: Name | None = None
+    model: Name | None = None
+    url_as_given: AsGiven = False
+    clear_url: bool = False
+    clear_timeout: bool = False
+    clear_token: bool = False
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        for field in Connection.model_fields:
+            if getattr(self, field) and getattr(self, f"clear_{field}"):
+                raise ValueError(f"cannot both set and clear the {field}")
+        if not self.model_dump(exclude_defaults=True, exclude=set(AgentCommand.model_fields)):
+            raise ValueError("names nothing to change")
+        return self
+
+
+class DuplicateAgent(AgentCommand):
+    """Register another agent with the same model, URL, timeout and token."""
+
+    new_name: Name | None = Field(None, description="By default, a free one ending in ` - Copy`.")
+
+
+class RemoveAgent(AgentCommand):
+    pass
+
+
+class ListAgents(Query):
+    pass
+
+
+class PingAgent(Request):
+    name: Name = Field(description="An agent's name, or PROVIDER:MODEL.")
+
+
+class AgentView(Value):
+    name: str
+    stream: str
+    model: str
+    url: str | None
+    timeout: float | None
+    has_token: bool
+    version: int
+    created_at: str
+    updated_at: str
+
+
+class AgentReceipt(AgentView):
+    removed: bool
+    token_dropped: bool = Field(description="The origin changed, so the saved token was deleted.")
+
+
+class AgentList(Value):
+    agents: list[AgentView]
+
+
+class Ping(Value):
+    ok: bool
+    agent: str | None
+    model: str
+    latency_ms: int
+    fault: Fault | None
+    cause: str | None

@@ -1,0 +1,66 @@
+"""What can be asked of the notary, and its answers."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from moothall.application.messages.fields import Count, DebateId, Query
+from moothall.domain.proofs.checkpoints import MAX_CHECKPOINT_BYTES
+from moothall.domain.values import MAX_TURNS, Value
+
+_Key = Annotated[str | None, Field(description="A verifier key that you already trust.")]
+
+
+class MakeCheckpoint(Query):
+    pass
+
+
+class GetVerifierKey(Query):
+    pass
+
+
+class VerifyCheckpoint(Query):
+    checkpoint: str = Field(max_length=MAX_CHECKPOINT_BYTES, description="The signed note.")
+    key: _Key = None
+
+
+class ExportBundle(Query):
+    id: DebateId
+    withhold: tuple[Count, ...] = Field(
+        (), max_length=MAX_TURNS, description="The indexes of turns whose words are left out."
+    )
+
+
+class VerifyBundle(Query):
+    bundle: str = Field(description="The file's content, as one string.")
+    key: _Key = None
+
+
+class SignedCheckpoint(Value):
+    note: str
+    origin: str
+    size: int
+    root: str
+
+
+class PublicKey(Value):
+    key: str
+
+
+class Finding(Value):
+    ok: bool
+    authentic: bool = Field(False, description="It is `ok`, and was signed by the key given.")
+    problem: str | None = None
+    origin: str | None = None
+    size: int | None = Field(None, description="The events that the checkpoint covers.")
+    checked: tuple[str, ...] = ()
+    not_checked: tuple[str, ...] = ()
+
+
+class BundleFinding(Finding):
+    id: str | None = Field(None, description="The debate's id, or its UUID if that was erased.")
+    events: int = 0
+    texts: int = 0
+    erased: int = 0
+    withheld: int = 0
+    withheld_turns: tuple[int, ...] = ()

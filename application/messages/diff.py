@@ -1,0 +1,46 @@
+"""The query that compares two debates, and its answer."""
+
+from pydantic import Field
+
+from moothall.application.messages.fields import DebateId, Query
+from moothall.application.messages.views import Forked
+from moothall.domain.lifecycle import Status
+from moothall.domain.values import Value
+
+
+class DiffDebates(Query):
+    a: DebateId
+    b: DebateId
+
+
+class Side(Value):
+    id: str
+    stream: str
+    topic: str
+    protocol: str
+    status: Status
+    outcome: str | None
+    tally: dict[str, int]
+    votes: dict[str, str]
+    models: dict[str, str | None] = Field(description="Who last held each seat; null: a person.")
+    summary: str | None
+    offline: bool
+    forked: Forked | None
+
+
+class Parting(Value):
+    """The first turn or ballot that the two do not have alike."""
+
+    seat: str
+    phase: str
+    round: int
+    a_seq: int | None = Field(description="Null if that debate has no such reply.")
+    b_seq: int | None
+
+
+class Comparison(Value):
+    a: Side
+    b: Side
+    differences: list[str] = Field(description="The fields of `a` and `b` that differ.")
+    shared: int = Field(description="Turns and ballots that both have, word for word.")
+    parting: Parting | None

@@ -1,0 +1,51 @@
+"""The command that erases by search, and what erasing reports."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from moothall.application.messages.fields import DebateId, Request, Text
+from moothall.application.messages.views import FileOutcome
+from moothall.domain.rules.erasure_scope import Phrase
+from moothall.domain.scopes import Scope
+from moothall.domain.values import Value
+
+
+class Swept(Value):
+    scrub: Literal["done", "pending"]
+    files: list[FileOutcome]
+
+
+class RedactMatching(Request):
+    """The words are never stored or logged, so this takes no idempotency key; a repeat is safe."""
+
+    needs = Scope.MODERATE
+
+    text: Text = Field(repr=False)
+    id: DebateId | None = Field(None, description="Look in this debate alone.")
+    erase: bool = Field(False, strict=True, description="Otherwise nothing is changed.")
+    reason: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_a_fit_reason(self) -> Self:
+        if self.erase and self.reason is None:
+            raise ValueError("must give a reason in order to erase")
+        if self.reason and Phrase(self.text).is_in(self.reason):
+            raise ValueError("has a reason that holds the text, and would put it back on record")
+        return self
+
+
+class Match(Value):
+    id: str
+    stream: str
+    seq: int = Field(description="The first event that points at the text.")
+    event: str
+    kind: str = Field(description="The field of that event, such as `speech` or `brief.topic`.")
+    commitment: str
+
+
+class Matches(Value):
+    matches: list[Match]
+    erased: list[str] = Field(description="The matches, and all that was derived from them.")
+    swept: Swept | None = Field(description="Null unless it was asked to erase.")
+    out_of_reach: list[str]

@@ -1,0 +1,94 @@
+"""The kinds of value that callers send, and how a bad one is explained to them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from moothall.domain.errors import InvalidInput
+from moothall.domain.scopes import Scope
+from moothall.domain.texts import clean, shorten
+from moothall.domain.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, MAX_TOPIC_CHARS, Value
+
+M = TypeVar("M", bound=BaseModel)
+
+MAX_COUNT = 2**53 - 1
+"""The largest whole number that RFC 8785 can write."""
+
+_ID = re.compile(r"[A-Za-z0-9._-]+")
+
+
+def _text_of(limit: int) -> BeforeValidator:
+    def check(value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if len(value) > limit:
+            raise ValueError(f"is over the limit of {limit:,} characters")
+        if not value.strip():
+            raise ValueError("is blank")
+        return clean(value)
+
+    return BeforeValidator(check)
+
+
+def _one_line(value: str) -> str:
+    return " ".join(value.split())
+
+
+def _printable(value: str) -> str:
+    if not value.isprintable():
+        raise ValueError("must be printable text on one line")
+    return value.strip()
+
+
+def _readable_id(value: str) -> str:
+    if not _ID.fullmatch(value):
+        raise ValueError("may hold only ASCII letters, digits, '.', '_' and '-'")
+    return value
+
+
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS), _text_of(MAX_TEXT_CHARS)]
+Topic = Annotated[str, Field(max_length=MAX_TOPIC_CHARS), _text_of(MAX_TOPIC_CHARS)]
+Line = Annotated[Text, AfterValidator(_one_line)]
+_Short = Annotated[str, Field(max_length=MAX_NAME_CHARS), _text_of(MAX_NAME_CHARS)]
+Name = Annotated[_Short, AfterValidator(_printable)]
+DebateId = Annotated[_Short, AfterValidator(_readable_id)]
+Count = Annotated[int, Field(ge=0, le=MAX_COUNT, strict=True)]
+
+
+class Request(Value):
+    """A command or query. Built at import, since FastAPI cannot take a deferred model."""
+
+    model_config = ConfigDict(defer_build=False)
+
+    needs: ClassVar[Scope] = Scope.ADMIN
+
+
+class Query(Request):
+    needs = Scope.READ
+
+
+def parse(model: type[M], /, **fields: object) -> M:
+    """Build a request from the fields that are set, or say in one sentence what is wrong."""
+    try:
+        return model.model_validate({k: v for k, v in fields.items() if v is not None})
+    except ValidationError as error:
+        raise InvalidInput(explain(error.errors())) from None
+
+
+def explain(errors: Sequence[Mapping[str, Any]]) -> str:
+    """The first of pydantic's errors, as a sentence that never repeats the value."""
+    error = errors[0]
+    path = [f"item {part + 1}" if isinstance(part, int) else str(part) for part in error["loc"]]
+    field = f"`{shorten(clean(' '.join(path)), 80)}`" if path else "The request"
+    match error["type"]:
+        case "value_error":
+            return f"{field} {error['ctx']['error']}."
+        case "missing":
+            return f"{field} is required."
+        case "extra_forbidden":
+            return f"{field} is not a known field."
+        case "too_long":
+            return f"{field} is over the limit of {error['ctx']['max_length']} items."
+    return f"{field} is not valid: {error['msg'][0].lower()}{error['msg'][1:]}."

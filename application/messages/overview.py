@@ -1,0 +1,34 @@
+"""Queries for the store's recent debates, and for what can be done in one."""
+
+from pydantic import Field
+
+from moothall.application.messages.fields import Query
+from moothall.application.messages.views import DebateSummary
+from moothall.domain.protocols.definition import Form
+from moothall.domain.values import Value
+
+
+class GetOverview(Query):
+    limit: int = Field(5, ge=1, le=100, description="For each list.")
+
+
+class Shortlist(Value):
+    debates: list[DebateSummary]
+    total: int
+
+
+class Overview(Value):
+    total: int
+    running: Shortlist
+    waiting: Shortlist
+    paused: Shortlist
+    concluded: Shortlist
+
+
+class Prospects(Value):
+    rounds: int
+    form: Form | None = Field(description="The kind of reply that is due.")
+    choices: list[str] = Field(description="The votes that this reply may hold, if any.")
+    can_pick: bool = Field(description="Whether a mediator may choose the next speaker.")
+    retryable: list[int] = Field(description="The failures, by `seq`, that a retry would redo.")
+    agents: dict[str, str] = Field(description="By seat, the present name of the agent in it.")

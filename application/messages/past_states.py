@@ -1,0 +1,56 @@
+"""Queries for a debate's earlier states, events and prompts."""
+
+from datetime import time
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from moothall.application.messages.fields import Count, DebateId, Query
+from moothall.application.messages.views import LoggedEvent
+from moothall.application.timestamps import moment
+from moothall.domain.events.fields import Shown
+from moothall.domain.values import Value
+
+
+def _point(value: object) -> int | str:
+    if str(value).isdecimal():
+        return int(str(value))
+    try:
+        return moment(value, time.max)
+    except ValueError:
+        raise ValueError("must be an event's number, a date or an ISO 8601 time") from None
+
+
+class GetDebateAt(Query):
+    id: DebateId
+    at: Annotated[int | str, BeforeValidator(_point)] = Field(
+        description="An event's `seq`, or a time; a bare date means its end, in UTC."
+    )
+
+
+class GetEvents(Query):
+    id: DebateId
+    around: Count | None = Field(None, description="An event's `seq`; by default the last.")
+    limit: int = Field(25, ge=1, le=1000)
+
+
+class EventPage(Value):
+    events: list[LoggedEvent] = Field(description="The page that holds the event asked for.")
+    version: int
+
+
+class GetPrompt(Query):
+    id: DebateId
+    index: Count = Field(description="The turn's.")
+
+
+class PromptView(Value):
+    index: int
+    seat: str
+    model: str | None
+    system: str
+    user: str
+    reply_schema: dict[str, Any] | None
+    shown: Shown
+    events: list[int] = Field(description="The `seq` of each reply and interjection in it.")
+    exact: bool = Field(description="False if some text in it has been erased since.")

@@ -1,0 +1,112 @@
+"""What a report is asked for, and its rows. Null always means unknown or not applicable."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from moothall.application.messages.fields import Query
+from moothall.application.timestamps import Since, Span, Until
+from moothall.domain.events.fields import Origin
+from moothall.domain.lifecycle import Status
+from moothall.domain.values import Value
+
+Mark = Literal["offline", "imported", "withdrawn", "deleted"]
+InterventionKind = Literal["redaction", "force_close", "interjection", "fallback"]
+
+
+class Period(Query):
+    since: Since | None = Field(None, description="From this date or time; UTC unless it says.")
+    until: Until | None = Field(None, description="Up to and including this date or time.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("must not have `since` later than `until`")
+        return self
+
+    @property
+    def span(self) -> Span:
+        return self.since, self.until
+
+
+class PageOfPeriod(Period):
+    limit: int = Field(1000, ge=1, le=10_000)
+    page_token: str | None = Field(None, pattern=r"^[0-9]{1,12}$")
+
+
+class DecisionLine(Value):
+    decided_at: str
+    id: str
+    topic: str
+    protocol: str
+    status: Status
+    outcome: str | None
+    confidence: float | None = Field(description="The share of seats that voted for the outcome.")
+    ballots: int | None
+    dissenters: list[str]
+    absent: list[str]
+    summary: str
+    marks: list[Mark]
+
+
+class InterventionLine(Value):
+    at: str
+    id: str
+    seq: int
+    kind: InterventionKind
+    actor: str
+    actor_kind: str
+    via: str
+    reason: str = Field(description="For an interjection, its words.")
+    detail: str
+    marks: list[Mark]
+
+
+class UsageLine(Value):
+    model: str | None
+    origin: Origin = Field(description="Unless this is `runner`, the whole row is a claim.")
+    calls: int
+    failures: int | None
+    faults: dict[str, int]
+    input_tokens: int | None = Field(description="The sum over the calls that reported it.")
+    output_tokens: int | None
+    claimed_total_tokens: int | None
+    calls_without_usage: int
+    cost: float | None = Field(description="The sum over the calls whose cost is known.")
+    calls_without_cost: int
+    mean_latency_ms: int | None
+    max_latency_ms: int | None
+    marks: list[Mark]
+
+
+class AgreementLine(Value):
+    seat: str
+    model: str | None
+    origin: Origin = Field(description="Unless this is `runner`, `model` is a claim.")
+    ballots: int
+    agreed: int
+    dissented: int
+    undecided: int = Field(description="Ballots in debates that reached no outcome.")
+    dissent_rate: float | None = Field(description="Of the ballots that agreed or dissented.")
+    revoted: int = Field(description="Ballots that followed one by the same seat and model.")
+    changed: int = Field(description="Those of them that differ from its first.")
+    withdrawn: int = Field(description="Ballots in debates that were later force-closed.")
+    marks: list[Mark]
+
+
+class DecisionReport(Value):
+    rows: list[DecisionLine]
+    next_page_token: str | None
+
+
+class InterventionReport(Value):
+    rows: list[InterventionLine]
+    next_page_token: str | None
+
+
+class UsageReport(Value):
+    rows: list[UsageLine]
+
+
+class AgreementReport(Value):
+    rows: list[AgreementLine]

@@ -1,0 +1,37 @@
+"""Queries that follow the log, and the events that they yield."""
+
+from collections.abc import AsyncGenerator
+from typing import NamedTuple
+
+from pydantic import Field
+
+from moothall.application.messages import views
+from moothall.application.messages.fields import Count, DebateId, Query
+from moothall.domain.errors import Unavailable
+
+
+class WatchDebate(Query):
+    id: DebateId
+    after: Count = Field(0, description="The `seq` of the last event that the watcher has.")
+
+
+class WatchLog(Query):
+    after: Count = Field(0, description="The position of the last event that the watcher has.")
+
+
+class FedEvent(views.LoggedEvent):
+    stream: str
+    texts: dict[str, str | None] = Field(description="The words of each commitment, unless erased.")
+
+
+class Fed(NamedTuple):
+    cursor: int
+    """What to give as `after` in order to go on from here."""
+    event: FedEvent
+
+
+Feed = AsyncGenerator[Fed, None]
+
+
+class Stopping(Unavailable):
+    """This process is stopping, so whoever follows the log must go to another."""

@@ -1,0 +1,302 @@
+"""What queries and commands return. Here, and only here, commitments have become words."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from moothall.domain.events import InjectionType
+from moothall.domain.events.fields import (
+    Actor,
+    CallSettings,
+    Cognition,
+    Fault,
+    Kind,
+    Limit,
+    Limits,
+    Origin,
+    PauseCause,
+    Usage,
+)
+from moothall.domain.events.import_fields import Consensus, Findings
+from moothall.domain.lifecycle import Status
+from moothall.domain.protocols.definition import Protocol
+from moothall.domain.values import Value
+
+
+class Floor(Value):
+    phase: str
+    round: int
+    seats: list[str] = Field(description="Who may speak now. Empty means anyone.")
+    by_model: bool = Field(description="A model holds one of these seats.")
+
+
+class FileOutcome(Value):
+    """What became of a file that moothall wrote. One that has `changed` since is left alone."""
+
+    path: str
+    result: Literal["rewritten", "removed", "changed", "pending"]
+    problem: str | None = None
+
+
+class Receipt(Value):
+    id: str
+    stream: str = Field(description="The debate's UUID, which still finds it if its id is erased.")
+    status: Status
+    version: int
+    head: str = Field(description="The hash of the debate's last event.")
+    turn_count: int
+    next: Floor | None
+    limit_reached: Limit | None
+    turn_index: int | None = Field(description="The turn that this command recorded, if any.")
+    first_hash: str = Field(description="The hash of the first event that this command wrote.")
+    voted: bool = Field(description="Whether it recorded a ballot.")
+    warnings: list[str] = Field(description="Cognition findings, or why a run did not start.")
+    erased: list[str] = Field(description="The commitments of the texts that it erased.")
+    scrub: Literal["done", "pending"] | None = Field(
+        None,
+        description="Whether erased text has also left the database's files and exported ones.",
+    )
+    files: list[FileOutcome] = Field(default_factory=list)
+    out_of_reach: list[str] = Field(
+        default_factory=list, description="The copies that a redaction cannot erase."
+    )
+
+
+class Entry(Value):
+    seq: int
+    at: str
+
+
+class Contribution(Entry):
+    seat: str
+    phase: str
+    round: int
+    model: str | None
+    origin: Origin = Field(description="Unless this is `runner`, `model` and `usage` are claims.")
+    offline: bool
+    usage: Usage | None
+    cost: float | None
+    latency_ms: int | None
+    left_out: int = Field(description="Earlier replies that did not fit the model's window.")
+    shortened: int = Field(description="Texts of which it was shown only the start.")
+
+
+class Turn(Contribution):
+    index: int
+    content: str
+    erased: bool
+    truncated: bool
+    cognition: Cognition | None
+    agent_role: str | None
+    claimed_at: str | None
+    hash: str
+
+
+class Ballot(Contribution):
+    vote: str
+    opening: bool
+    unreadable: bool
+    reasons: list[str]
+    conditions: list[str]
+
+
+class Failure(Contribution):
+    kind: Fault
+    cause: str
+    attempts: int
+
+
+class Intervention(Entry):
+    actor: Actor
+    reason: str
+
+
+class Redaction(Intervention):
+    erased: list[str]
+    turns: list[int] = Field(description="The turns whose words it erased.")
+
+
+class Interjection(Entry):
+    actor: Actor
+    text: str
+    comment_id: str | None = Field(None, description="This and the rest: of a GitHub comment.")
+    author: str | None = None
+    injection_type: InjectionType | None = None
+    replied_to_turn: int | None = None
+
+
+class Reassignment(Entry):
+    seat: str
+    model: str | None
+    by: Literal["caller", "fallback"]
+
+
+class Spending(Value):
+    """The runner's calls. A total is null if any part of it is unknown."""
+
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+
+
+class Dissent(Value):
+    seat: str
+    vote: str
+    unreadable: bool
+    reasons: list[str]
+    conditions: list[str]
+
+
+class ChangedVote(Value):
+    seat: str
+    opening: str
+    final: str
+
+
+class Executive(Value):
+    decision: str | None
+    why: list[str]
+    top_risks: list[str]
+    top_actions: list[str]
+    stop_go_criteria: str
+
+
+class Decision(Value):
+    outcome: str | None = Field(description="`go`, `iterate`, `stop` or the chosen option.")
+    motion: str | None
+    tally: dict[str, int]
+    confidence: float | None = Field(description="The share of seats that voted for the outcome.")
+    absent: list[str]
+    votes: dict[str, str]
+    changed_votes: list[ChangedVote]
+    minority_report: list[Dissent]
+    synthesis: str
+    summary: str
+    rationale: str
+    tradeoffs: list[str]
+    risks: list[str]
+    actions: list[str]
+    executive: Executive | None
+    worded_by: Literal["chair", "code"] | None
+    offline: bool
+    withdrawn: bool = Field(description="The debate was force-closed after this conclusion.")
+    decided_at: str
+
+
+class Seat(Value):
+    name: str
+    model: str | None
+    label: str | None
+    votes: bool
+
+
+class Pause(Value):
+    cause: PauseCause
+    absent: list[str]
+
+
+class Imported(Entry):
+    actor: Actor
+    source: str
+    findings: Findings
+    consensus: Consensus | None = Field(description="The source's claim; no vote was counted.")
+    began_at: str | None
+    overridden_at: list[str]
+    notes: list[str] = Field(description="What had to be adjusted.")
+
+
+class Forked(Entry):
+    actor: Actor
+    origin: str = Field(description="The stream of the debate that the earlier events copy.")
+    origin_seq: int
+    origin_hash: str
+    imported_until: int | None
+
+
+class DebateSummary(Value):
+    id: str
+    stream: str
+    status: Status
+    protocol: str
+    topic: str
+    outcome: str | None
+    offline: bool = Field(description="Rules, not a language model, spoke for some seat.")
+    turn_count: int
+    version: int
+    imported_from: str | None = Field(description="The program that first recorded it.")
+    opened_at: str
+    updated_at: str
+
+
+class DocumentView(Value):
+    name: str | None
+    text: str
+
+
+class DebateView(DebateSummary):
+    head: str
+    deleted: bool
+    title: str
+    goals: list[str]
+    constraints: list[str]
+    kind: Kind
+    language: str | None
+    tags: list[str]
+    anchors: list[str]
+    options: list[str]
+    context: list[DocumentView]
+    seats: list[Seat]
+    phases: list[str]
+    imported: Imported | None = None
+    forked: Forked | None = None
+    by_hand: bool
+    strict_cognition: bool
+    marks: list[str]
+    limits: Limits
+    settings: CallSettings
+    next: Floor | None
+    limit_reached: Limit | None
+    pause: Pause | None
+    force_close: Intervention | None
+    force_closes: list[Intervention] = Field(description="The first, and any repeats.")
+    transcript: list[Turn]
+    ballots: list[Ballot]
+    failures: list[Failure] = Field(description="Steps that a seat was asked for and never filled.")
+    standing_votes: dict[str, str] = Field(description="A committee's votes so far, by member.")
+    standing_outcome: str | None = Field(description="What they would come to if it closed now.")
+    awaiting: list[str] = Field(description="Its members who have yet to vote.")
+    interjections: list[Interjection]
+    reassignments: list[Reassignment]
+    usage: Spending
+    redactions: list[Redaction]
+    decision: Decision | None
+
+
+class DebateList(Value):
+    debates: list[DebateSummary]
+    next_page_token: str | None
+
+
+class LoggedEvent(Entry):
+    type: str
+    actor: Actor
+    prev: str | None
+    hash: str
+    data: dict[str, Any]
+
+
+class Log(Value):
+    id: str
+    stream: str
+    events: list[LoggedEvent]
+    texts: dict[str, str | None] = Field(description="The words of each commitment, unless erased.")
+
+
+class ProtocolInfo(Value):
+    name: str
+    about: str
+    definition: Protocol[str]
+
+
+class ProtocolList(Value):
+    protocols: list[ProtocolInfo]

@@ -1,0 +1,1 @@
+"""Every interface that a driven adapter implements."""

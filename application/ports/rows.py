@@ -1,0 +1,67 @@
+"""The rows that the store keeps."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+DELETED = "deleted"
+"""In a state row, in place of the status of a debate that no listing shows."""
+
+
+class StateRow(NamedTuple):
+    stream: str
+    name: str | None
+    """The readable id, as a key for look-up; None once it is erased."""
+    status: str
+    opened_at: str
+    doc: str
+
+
+class EntryRow(NamedTuple):
+    stream: str
+    seq: int
+    kind: str
+    doc: str
+
+
+class DecisionRow(NamedTuple):
+    stream: str
+    doc: str
+
+
+class ReadModels(NamedTuple):
+    state: StateRow | None
+    entries: Sequence[EntryRow]
+    decision: DecisionRow | None
+
+
+class AgentRow(NamedTuple):
+    stream: str
+    name: str | None
+    """The name's key for look-up; None once the agent is removed."""
+    doc: str
+
+
+class RequestRow(NamedTuple):
+    """A command that was carried out under an idempotency key, and the events it wrote."""
+
+    key: str
+    stream: str
+    first_seq: int
+    last_seq: int
+    fingerprint: str
+    checksum: str
+
+
+class EventRow(NamedTuple):
+    position: int
+    stream: str
+    seq: int
+    type: str
+    stored: bytes
+    hash: str
+
+
+class HeadRow(NamedTuple):
+    length: int
+    head: str
+    position: int

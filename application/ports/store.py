@@ -1,0 +1,172 @@
+"""What the application needs of its store, and of the vault, run locks and queue beside it."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from moothall.application.ports.court_table_ids import Numbers
+from moothall.application.ports.erasure import Ledger
+from moothall.application.ports.reports import ReportRows
+from moothall.application.ports.rows import (
+    AgentRow,
+    EventRow,
+    HeadRow,
+    ReadModels,
+    RequestRow,
+    StateRow,
+)
+from moothall.application.ports.search import (
+    Listing,
+    SearchField,
+    SearchIndex,
+    SearchRow,
+    WordIndex,
+)
+from moothall.application.ports.signing import Tree
+from moothall.domain.agent import Agent
+from moothall.domain.debate.state import Debate
+from moothall.domain.events import Event
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.texts import Bodies, Text
+
+
+@dataclass(frozen=True)
+class StoredStream:
+    """Every row of one stream exactly as the database has it, so no value can be trusted."""
+
+    stream: str
+    head: HeadRow | None
+    events: Sequence[EventRow]
+    texts: Sequence[Text]
+    read_models: ReadModels
+    requests: Sequence[RequestRow]
+    search: SearchRow | None
+    agent: AgentRow | None
+    sealed_token: bytes | None
+
+
+class Snapshot(Protocol):
+    """One consistent view of the store."""
+
+    @property
+    def search(self) -> SearchIndex: ...
+
+    @property
+    def reports(self) -> ReportRows: ...
+
+    @property
+    def tree(self) -> Tree: ...
+
+    @property
+    def ledger(self) -> Ledger: ...
+
+    @property
+    def numbers(self) -> Numbers: ...
+
+    def find(self, debate_id: str) -> str | None:
+        """The stream with this readable id, or this UUID."""
+
+    def load(self, debate_id: str) -> Debate | None:
+        """Raises Damaged unless the events form one chain that ends at the stream's head."""
+
+    def texts(self, stream: str, commitments: Collection[str]) -> Bodies: ...
+
+    def read_models(self, stream: str) -> ReadModels: ...
+
+    def states(
+        self, *, status: str | None, before: tuple[str, str] | None, limit: int
+    ) -> list[StateRow]:
+        """Those not deleted, newest first, from just after this `opened_at` and stream."""
+
+    def active_states(self, *, by_model: bool, limit: int) -> list[StateRow]:
+        """The newest of those in which a model is due to speak, or in which none is."""
+
+    def concluded_states(self, limit: int) -> list[StateRow]:
+        """Those decided or in stalemate, the latest conclusion first."""
+
+    def count_states(self) -> Mapping[tuple[str, bool], int]:
+        """How many have each status, by whether a model is due to speak."""
+
+    def head(self, stream: str) -> str | None: ...
+
+    def history(self, stream: str) -> Sequence[Envelope[Event]]:
+        """All of a short stream; empty if there is none. Raises Damaged, as `load` does."""
+
+    def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
+        """In the order of their commits."""
+
+    def find_agent(self, name_key: str) -> str | None:
+        """The agent, unless removed, with this key or this UUID."""
+
+    def load_agent(self, stream: str) -> Agent | None:
+        """A removed one too. Raises Damaged, as `load` does."""
+
+    def agents(self) -> list[AgentRow]:
+        """Those not removed, by name."""
+
+    def sealed_token(self, stream: str) -> bytes | None: ...
+
+    def streams(self) -> Iterator[str]:
+        """Every stream that any table mentions, in the order in which they last changed."""
+
+    def streams_holding(self, body: str) -> list[str]:
+        """The streams with a text equal to this one. Reads every text."""
+
+    def stored(self, stream: str) -> StoredStream: ...
+
+    def length(self) -> int:
+        """The position of the log's last event."""
+
+    def first_gap(self) -> int | None:
+        """The first position missing from the log's numbering, which runs from 1 with no gaps."""
+
+
+class Transaction(Snapshot, Protocol):
+    """Holds the write lock. It commits whole when its block ends, or not at all."""
+
+    def append(
+        self, debate: Debate, events: Sequence[Envelope[Event]], texts: Sequence[Text]
+    ) -> None:
+        """Store the events that brought `debate` to its present state, and their texts."""
+
+    def erase(self, stream: str, commitments: Collection[str]) -> None: ...
+
+    def project(self, rows: ReadModels) -> None:
+        """Replace the state and decision, and add the entries."""
+
+    def index(self, row: SearchRow) -> None:
+        """Add or replace a debate's row. Words that it no longer has leave the index whole."""
+
+    def append_event(self, event: Envelope[Event]) -> None:
+        """Store an event that has no texts and no read model."""
+
+    def append_to_agent(
+        self, event: Envelope[Event], texts: Sequence[Text], sealed_token: bytes | None
+    ) -> None:
+        """Store an agent's event and its texts, and replace its token's ciphertext."""
+
+    def project_agent(self, row: AgentRow) -> None: ...
+
+    def clear_read_models(self) -> None: ...
+
+    def request(self, key: str) -> RequestRow | None: ...
+
+    def requests(self, stream: str) -> Sequence[RequestRow]: ...
+
+    def remember(self, request: RequestRow) -> None:
+        """Add the row, or replace the one with its key."""
+
+
+class Store(Protocol):
+    def reading(self) -> AbstractContextManager[Snapshot]: ...
+
+    def writing(self) -> AbstractContextManager[Transaction]: ...
+
+    def scrub(self, *, wait: bool = True) -> bool:
+        """Clear erased text out of the database's files. False if a reader is in the way."""
+
+    def index_of(self, rows: Iterable[tuple[Listing, Mapping[str, SearchField]]]) -> WordIndex:
+        """An index of just these, which matches words as the store's does and is never stored."""
+
+    def close(self) -> None: ...

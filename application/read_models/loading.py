@@ -1,0 +1,50 @@
+"""Loading a debate and its texts from the store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from moothall.application.ports.store import Snapshot, Store
+from moothall.domain.debate.state import Debate
+from moothall.domain.errors import Damaged, NotFound
+from moothall.domain.texts import Bodies, Reader
+
+
+def unknown_debate(debate_id: str) -> NotFound:
+    return NotFound(f"There is no debate with the id '{debate_id}'.")
+
+
+def load(snapshot: Snapshot, debate_id: str) -> Debate:
+    if debate := snapshot.load(debate_id):
+        return debate
+    raise unknown_debate(debate_id)
+
+
+def current(store: Store, debate_id: str) -> Debate:
+    with store.reading() as snapshot:
+        return load(snapshot, debate_id)
+
+
+def reader(snapshot: Snapshot, stream: str) -> Reader:
+    return lambda refs: snapshot.texts(stream, {ref.commitment for ref in refs})
+
+
+def id_of(snapshot: Snapshot, debate: Debate) -> str:
+    """The readable id, or the UUID once that is erased."""
+    name = debate.opened.id.commitment
+    return snapshot.texts(debate.stream, [name]).get(name, debate.stream)
+
+
+@contextmanager
+def from_read_models() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise Damaged("A read model is damaged; run `moothall rebuild`.") from error
+
+
+def intact_texts(snapshot: Snapshot, debate: Debate) -> Bodies:
+    """Every text, checked first: an altered one must not be vouched for or salted afresh."""
+    texts = snapshot.stored(debate.stream).texts
+    if not all(text.is_intact() for text in texts):
+        raise Damaged("A text of the debate was altered; run `moothall verify`.")
+    return {text.commitment: text.body for text in texts}

@@ -1,0 +1,80 @@
+"""What one who walks in wants to know: what is going on, and what can be done in a debate."""
+
+from collections.abc import Callable
+from functools import partial
+
+from moothall.application.agents.model_resolver import Models
+from moothall.application.messages.overview import GetOverview, Overview, Prospects, Shortlist
+from moothall.application.messages.queries import GetDebate
+from moothall.application.ports.rows import StateRow
+from moothall.application.ports.store import Snapshot, Store
+from moothall.application.read_models.loading import from_read_models, load, reader
+from moothall.application.read_models.view_builder import summary_view
+from moothall.domain.debate.state import Debate
+from moothall.domain.events import AttemptFailed
+from moothall.domain.lifecycle import UNFINISHED, Status
+from moothall.domain.parsing.ballot import choice_names
+from moothall.domain.prompts.render import ballot_options, takes_vote
+from moothall.domain.rules.runs import missed_turns
+
+_Rows = Callable[..., list[StateRow]]
+
+
+class Overviews:
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store = store
+        self._models = models
+
+    @property
+    def default_model(self) -> str:
+        return self._models.default
+
+    def overview(self, query: GetOverview) -> Overview:
+        with self._store.reading() as snapshot, from_read_models():
+            counts, limit = snapshot.count_states(), query.limit
+
+            def listed(rows: _Rows, *statuses: Status, due: bool = False) -> Shortlist:
+                total = sum(counts.get((status, due), 0) for status in statuses)
+                # Looking for more rows than there are would read the whole table.
+                found = rows(limit=min(limit, total)) if total else []
+                return Shortlist(debates=[summary_view(snapshot, r) for r in found], total=total)
+
+            active, paused = snapshot.active_states, Status.PAUSED
+            return Overview(
+                total=sum(counts.values()),
+                running=listed(partial(active, by_model=True), Status.ACTIVE, due=True),
+                waiting=listed(partial(active, by_model=False), Status.ACTIVE),
+                paused=listed(partial(snapshot.states, status=paused, before=None), paused),
+                concluded=listed(snapshot.concluded_states, Status.DECIDED, Status.STALEMATE),
+            )
+
+    def prospects(self, query: GetDebate) -> Prospects:
+        with self._store.reading() as snapshot:
+            debate = load(snapshot, query.id)
+            options = ballot_options(debate, reader(snapshot, debate.stream))
+            agents = _agents_seated(snapshot, debate)
+        form = debate.phase_of(debate.floor.step).form if debate.floor else None
+        return Prospects(
+            rounds=debate.protocol.rounds,
+            form=form,
+            choices=choice_names(options) if form and takes_vote(debate, form) else [],
+            can_pick=not debate.protocol.phases[-1].seats,
+            retryable=_retryable(debate) if debate.status in UNFINISHED else [],
+            agents=agents,
+        )
+
+
+def _agents_seated(snapshot: Snapshot, debate: Debate) -> dict[str, str]:
+    streams = {seat: m.agent for seat, m in debate.holders.items() if m and m.agent}
+    agents = {stream: snapshot.load_agent(stream) for stream in set(streams.values())}
+    return {seat: agent.name for seat, stream in streams.items() if (agent := agents[stream])}
+
+
+def _retryable(debate: Debate) -> list[int]:
+    latest = {seat: step for step, seat in missed_turns(debate)}
+    return [
+        envelope.seq
+        for envelope in debate.history
+        if isinstance(failure := envelope.event, AttemptFailed)
+        and latest.get(failure.seat) == failure.step
+    ]

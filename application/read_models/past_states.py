@@ -1,0 +1,78 @@
+"""Looking back: a debate as it stood at some point, and what a speaker was shown."""
+
+from moothall.application.messages.past_states import (
+    EventPage,
+    GetDebateAt,
+    GetEvents,
+    GetPrompt,
+    PromptView,
+)
+from moothall.application.messages.views import DebateView, LoggedEvent
+from moothall.application.ports.store import Store
+from moothall.application.read_models.loading import load, reader
+from moothall.application.read_models.projection import project
+from moothall.application.read_models.view_builder import logged_fields, view_of
+from moothall.domain.debate.state import Debate, fold, require_event
+from moothall.domain.errors import InvalidInput, Refused
+from moothall.domain.prompts.render import render_again
+from moothall.domain.prompts.shown_events import events_shown
+from moothall.domain.rules.moderation import texts_of_turn
+
+
+class History:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def debate_at(self, query: GetDebateAt) -> DebateView:
+        with self._store.reading() as snapshot:
+            now = load(snapshot, query.id)
+            then = _as_of(now, query.at if isinstance(query.at, int) else _seq_at(now, query.at))
+            name = now.opened.id.commitment
+            rows = project(then, then.history, snapshot.texts(now.stream, [name]).get(name))
+            return view_of(snapshot, rows, now.erased)
+
+    def events(self, query: GetEvents) -> EventPage:
+        with self._store.reading() as snapshot:
+            now = load(snapshot, query.id)
+        seq = now.version if query.around is None else query.around
+        require_event(now, seq)
+        start = (seq - 1) // query.limit * query.limit
+        page = now.history[start : start + query.limit]
+        return EventPage(
+            events=[LoggedEvent(**logged_fields(envelope)) for envelope in page],
+            version=now.version,
+        )
+
+    def prompt(self, query: GetPrompt) -> PromptView:
+        with self._store.reading() as snapshot:
+            now = load(snapshot, query.id)
+            texts_of_turn(now, query.index)  # refuses a turn that is not there
+            turn = now.turns[query.index].event
+            if turn.call is None:
+                raise Refused(f"No model was called for turn {query.index}, so it has no prompt.")
+            shown, read = turn.call.shown, reader(snapshot, now.stream)
+            prompt = render_again(_as_of(now, shown.as_of), turn.step, turn.seat, read, shown)
+        return PromptView(
+            index=turn.index,
+            seat=turn.seat,
+            model=turn.model,
+            system=prompt.system,
+            user=prompt.user,
+            reply_schema=prompt.schema,
+            shown=shown,
+            events=events_shown(now, shown),
+            exact=not prompt.texts & now.erased,
+        )
+
+
+def _as_of(debate: Debate, seq: int) -> Debate:
+    require_event(debate, seq)
+    then = fold(None, debate.history[:seq])
+    assert then is not None
+    return then
+
+
+def _seq_at(debate: Debate, when: str) -> int:
+    if when < (opened := debate.history[0].at):
+        raise InvalidInput(f"The debate was not opened until {opened}.")
+    return next((e.seq - 1 for e in debate.history if e.at > when), debate.version)

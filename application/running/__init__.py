@@ -1,1 +1,0 @@
-"""Having models asked: by this process, or through a queue by workers."""

@@ -1,0 +1,1 @@
+"""Calling models until a debate ends, in this process or on workers."""

@@ -1,0 +1,146 @@
+"""Asking one seat for one step: a deadline, the one retry loop, and a record of every attempt."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from moothall.application.debates.handlers import Commands
+from moothall.application.logging import log
+from moothall.application.ports.providers import Provider, ProviderFailure
+from moothall.application.ports.store import Store
+from moothall.application.read_models.loading import load
+from moothall.application.runs.recall import Recall
+from moothall.application.runs.work_queues import WorkQueues
+from moothall.domain.debate.budgets import estimate_tokens, is_known
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.state import Debate
+from moothall.domain.events.fields import Actor, Call, CallSettings, Fault, Model, Step, Usage
+from moothall.domain.parsing.model_reply import Reply
+from moothall.domain.prompts import render
+from moothall.domain.prompts.context_window import reply_room
+from moothall.domain.rules import model_replies
+
+FIRST_BACKOFF_SECONDS = 0.5
+_SHRINK = 0.6  # of a prompt that was refused as too long, when the provider names no window
+
+
+@dataclass(frozen=True)
+class ModelCall:
+    store: Store
+    commands: Commands
+    actor: Actor
+    stream: str
+    run: int
+    step: Step
+    seat: str
+    model: Model
+    provider: Provider
+    settings: CallSettings
+    windows: dict[Model, int]
+    """Learned from refusals and shared by the run's calls, so that each is paid for once."""
+    on_text: Callable[[str], None] | None
+    on_change: Callable[[Debate], None]
+    queues: WorkQueues
+    recall: Recall
+
+    @property
+    def _timeout(self) -> float:
+        return self.model.timeout or self.settings.timeout
+
+    async def make(self) -> None:
+        """Ends with a reply or a final failure on record, or raises Superseded."""
+        deadline = asyncio.get_running_loop().time() + self._timeout
+        for number in range(1, self.settings.attempts + 1):
+            wait = await self._attempt(number, deadline)
+            if wait is None:
+                return
+            await asyncio.sleep(wait)
+
+    async def _attempt(self, number: int, deadline: float) -> float | None:
+        """The seconds to wait before another attempt, or None if there is to be none."""
+        settings, room = self._fitted()
+        prompt = await self.queues.prompting.do(partial(self._prompt, room))
+        started = time.perf_counter()
+        try:
+            # An SDK's own timeout bounds each read, which a trickling reply outlives.
+            async with asyncio.timeout_at(deadline):
+                reply = await self.provider.complete(prompt, settings, self.on_text)
+        except TimeoutError:
+            late = f"No reply came within the timeout of {self._timeout:g} s."
+            failure = ProviderFailure(Fault.TIMEOUT, late)
+        except ProviderFailure as error:
+            failure = error
+        else:
+            attempt = self._named(prompt, started, reply)
+            attempt = replace(attempt, output_limit=settings.max_output_tokens)
+            await self._record(partial(model_replies.record_reply, attempt=attempt, reply=reply))
+            return None
+
+        if failure.fault is Fault.TOO_LONG:
+            self._narrow(failure, prompt, room)
+        wait = self._backoff(failure, number, deadline)
+        asked = f" It asked for a wait of {failure.wait:g} s." if failure.wait else ""
+        log.info("attempt_failed", debate=self.stream, seat=self.seat, fault=failure.fault)
+        await self._record(
+            partial(
+                model_replies.record_failure,
+                attempt=self._named(prompt, started),
+                fault=failure.fault,
+                message=f"{failure}{asked}",
+                final=wait is None,
+            )
+        )
+        return wait
+
+    def _fitted(self) -> tuple[CallSettings, int | None]:
+        """The settings to call with, and the tokens left for the prompt."""
+        settings = self.settings
+        window = self.windows.get(self.model) or settings.context_window or self.provider.window
+        if window is None:
+            return settings, None
+        output = reply_room(window, settings.max_output_tokens)
+        return settings.model_copy(update={"max_output_tokens": output}), window - output
+
+    def _narrow(self, failure: ProviderFailure, prompt: render.Prompt, room: int | None) -> None:
+        """Take the stated window, unless the prompt was already fitted to that and still failed."""
+        output, stated = self.settings.max_output_tokens, failure.window
+        if stated and (room is None or stated - reply_room(stated, output) < room):
+            self.windows[self.model] = stated
+        else:
+            shorter = max(1, int(prompt.tokens * _SHRINK))
+            self.windows[self.model] = shorter + min(shorter, output)
+
+    def _backoff(self, failure: ProviderFailure, number: int, deadline: float) -> float | None:
+        too_long = failure.fault is Fault.TOO_LONG
+        if not (failure.retry or too_long) or number == self.settings.attempts:
+            return None
+        wait = 0 if too_long else failure.wait
+        if wait is None:
+            wait = FIRST_BACKOFF_SECONDS * 2 ** (number - 1) * random.uniform(0.75, 1.25)
+        return wait if asyncio.get_running_loop().time() + wait < deadline else None
+
+    def _prompt(self, room: int | None) -> render.Prompt:
+        """Rendered afresh for each attempt, so text erased meanwhile is never sent."""
+        with self.store.reading() as snapshot:
+            debate = load(snapshot, self.stream)
+            model_replies.require_due(debate, self.run, self.step, self.seat, self.model.name)
+            read = self.recall.reader(snapshot, debate)
+            return render.render(debate, self.step, self.seat, read, room)
+
+    def _named(
+        self, prompt: render.Prompt, started: float, reply: Reply | None = None
+    ) -> model_replies.Attempt:
+        estimate = None
+        if reply and not is_known(reply.usage):
+            written = estimate_tokens(reply.text, reply.reasoning)
+            estimate = Usage(input_tokens=prompt.tokens, output_tokens=written)
+        latency_ms = round((time.perf_counter() - started) * 1000)
+        call = Call(run=self.run, shown=prompt.shown, latency_ms=latency_ms, estimate=estimate)
+        return model_replies.Attempt(self.step, self.seat, self.model.name, call, prompt.texts)
+
+    async def _record(self, decide: Callable[[Draft], None]) -> None:
+        change = partial(self.commands.change, self.stream, self.actor, decide)
+        self.on_change(await self.queues.recording.do(change))

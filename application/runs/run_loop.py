@@ -1,0 +1,161 @@
+"""One run of one debate: ask whichever seats `next_step` names, at once, until none is left."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+
+from moothall.application.agents.model_resolver import Models
+from moothall.application.debates.handlers import Commands
+from moothall.application.messages.run import News, Watcher
+from moothall.application.ports.providers import Provider
+from moothall.application.ports.store import Store
+from moothall.application.read_models.loading import current
+from moothall.application.runs.model_call import ModelCall
+from moothall.application.runs.recall import Recall
+from moothall.application.runs.work_queues import WorkQueues
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.state import Debate
+from moothall.domain.errors import MoothallError, Superseded, Unavailable
+from moothall.domain.events import RunStarted
+from moothall.domain.events.fields import Actor, Model, PauseCause, Step
+from moothall.domain.lifecycle import Status
+from moothall.domain.rules import runs
+from moothall.domain.rules.next_step import due_models
+
+
+@dataclass
+class RunLoop:
+    store: Store
+    commands: Commands
+    models: Models
+    slots: Mapping[str, asyncio.Semaphore]
+    queues: WorkQueues
+    actor: Actor
+    watcher: Watcher
+    news: News
+    """Set when a call ends, when the run is told to stop, and when the debate may have changed."""
+    interrupted: Callable[[], bool]
+    drain_by: Callable[[], float | None]
+    debate: Debate
+    """As last seen; at first, just after this run's start."""
+    _calls: dict[tuple[Step, str], "asyncio.Task[None]"] = field(default_factory=dict)
+    _windows: dict[Model, int] = field(default_factory=dict)
+    _recall: Recall = field(default_factory=Recall)
+
+    async def to_the_end(self) -> None:
+        """Returns when the debate has ended, paused, or is waiting for a person."""
+        run = self.debate.run
+        try:
+            try:
+                ending = await self._ask_until_done(run)
+            finally:
+                for task in self._calls.values():
+                    task.cancel()
+                await asyncio.gather(*self._calls.values(), return_exceptions=True)
+        except Unavailable:
+            raise  # the debate stays active, for whoever finds the store working again
+        except BaseException as error:
+            cancelled = isinstance(error, asyncio.CancelledError)
+            cause = PauseCause.INTERRUPTED if cancelled else PauseCause.ERROR
+            with suppress(MoothallError):
+                self._change(partial(runs.pause_run, run=run, cause=cause))
+            raise
+        if ending:
+            await asyncio.to_thread(self._change, ending)
+
+    async def _ask_until_done(self, run: int) -> Callable[[Draft], None] | None:
+        """What must be recorded to end the run, if it did not end by the protocol's rules."""
+        clock = time.monotonic
+        deadline = clock() + _seconds_left(self.debate)
+        while (self.debate.status, self.debate.run) == (Status.ACTIVE, run):
+            drain_by = self.drain_by()
+            due = {} if drain_by else due_models(self.debate)
+            if not (due or self._calls) or (drain_by and clock() >= drain_by):
+                break
+            if self.interrupted():
+                return partial(runs.pause_run, run=run, cause=PauseCause.INTERRUPTED)
+            if clock() >= deadline:
+                return partial(runs.run_out_of_time, run=run)
+            if unasked := {key: model for key, model in due.items() if key not in self._calls}:
+                # Before any call's clock starts: the first use of a provider imports its SDK.
+                providers = await asyncio.to_thread(self._providers, set(unasked.values()))
+                for (step, seat), model in unasked.items():
+                    call = self._ask(run, step, seat, model, providers[model])
+                    self._calls[step, seat] = task = asyncio.create_task(call)
+                    task.add_done_callback(lambda _: self.news.set())
+            until = min(deadline, drain_by or math.inf)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None if until == math.inf else until - clock()):
+                    await self.news.wait()
+            await self._catch_up()
+        return None
+
+    async def _catch_up(self) -> None:
+        """A call that recorded its reply has brought the debate up to date itself."""
+        behind, self.news.length = self.news.length > self.debate.version, 0
+        self.news.clear()
+        # Forget a call only before loading, or a stale state would make it due again.
+        for key in [key for key, task in self._calls.items() if task.done()]:
+            try:
+                self._calls.pop(key).result()
+            except Superseded:
+                behind = True
+        if behind:
+            self._see(await asyncio.to_thread(current, self.store, self.debate.stream))
+
+    def _see(self, debate: Debate) -> None:
+        for envelope in debate.history[self.debate.version :]:
+            self.watcher.recorded(envelope)
+        self.debate = max(self.debate, debate, key=lambda state: state.version)
+
+    async def _ask(self, run: int, step: Step, seat: str, model: Model, provider: Provider) -> None:
+        # The timeout starts once there is a slot: time in the queue is not the model's fault.
+        async with self.slots[provider.endpoint]:
+            if self.drain_by():
+                return
+            self.watcher.asking(step, seat, model.name)
+            await ModelCall(
+                store=self.store,
+                commands=self.commands,
+                actor=self.actor,
+                stream=self.debate.stream,
+                run=run,
+                step=step,
+                seat=seat,
+                model=model,
+                provider=provider,
+                settings=self.debate.settings,
+                windows=self._windows,
+                on_text=partial(self.watcher.speaking, seat) if self.watcher.streams else None,
+                on_change=self._see,
+                queues=self.queues,
+                recall=self._recall,
+            ).make()
+
+    def _providers(self, models: set[Model]) -> dict[Model, Provider]:
+        with self.store.reading() as snapshot:
+            return {model: self.models.provider(snapshot, model) for model in models}
+
+    def _change(self, decide: Callable[[Draft], None]) -> None:
+        with suppress(Superseded):
+            self.commands.change(self.debate.stream, self.actor, decide)
+
+
+def _seconds_left(debate: Debate) -> float:
+    """Each run counts from its start to the last thing it recorded, so waiting is free."""
+    budget = debate.opened.limits.seconds
+    if budget is None:
+        return math.inf
+    since = datetime.now(UTC)
+    for envelope in debate.history:
+        at = datetime.fromisoformat(envelope.at)
+        if isinstance(envelope.event, RunStarted):
+            since = at
+        elif envelope.actor.kind == "runner":
+            budget, since = budget - (at - since).total_seconds(), at
+    return budget

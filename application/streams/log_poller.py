@@ -1,0 +1,90 @@
+"""One reader of the log's end for a whole process, which tells everyone else when to look."""
+
+import asyncio
+import math
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import Context
+
+from moothall.application.messages.run import News
+from moothall.application.messages.streams import Stopping
+from moothall.application.ports.rows import EventRow
+from moothall.application.ports.store import Store
+from moothall.domain.errors import MoothallError
+from moothall.domain.events import TextsRedacted
+
+POLL_SECONDS = 0.1
+_BATCH = 1000
+
+
+class LogPoller:
+    """It passes on no events, only that there are some, so a slow watcher costs it nothing."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._flags: dict[str | None, set[News]] = defaultdict(set)
+        self._task: asyncio.Task[None] | None = None
+        self.tick = 0
+        """Rises whenever flags are set."""
+        self.erasures = 0
+        """Rises when a text that was read earlier may have been erased."""
+        self._stopping = False
+
+    @contextmanager
+    def watching(self, stream: str | None, flag: News | None = None) -> Iterator[News]:
+        """Of one stream, or with None of the whole log."""
+        flag = flag or News()
+        self._flags[stream].add(flag)
+        self._task = self._task or asyncio.create_task(self._follow(), context=Context())
+        try:
+            yield flag
+        finally:
+            self._flags[stream].remove(flag)
+            if not self._flags[stream]:
+                del self._flags[stream]
+            if not self._flags:
+                self._task.cancel()
+                self._task = None
+
+    async def changes(self, stream: str | None) -> AsyncGenerator[None, None]:
+        """Yields at once, and then whenever there may be more to read."""
+        with self.watching(stream) as flag:
+            while not self._stopping:
+                flag.clear()
+                yield
+                await flag.wait()
+        raise Stopping("The server is stopping; connect again.")
+
+    def stop(self) -> None:
+        """End every `changes`. Those who are only `watching` go on being told."""
+        self._stopping = True
+        self._wake(dict.fromkeys(self._flags, math.inf))
+
+    async def _follow(self) -> None:
+        position: int | None = None
+        while True:
+            try:
+                position, rows = await asyncio.to_thread(self._look, position)
+            except MoothallError:  # each watcher meets the failure in its own read
+                position, rows = None, None
+            self.erasures += rows is None or any(row.type == TextsRedacted.type for row in rows)
+            if rows is None:
+                self._wake(dict.fromkeys(self._flags, math.inf))
+            elif rows:
+                self._wake({None: math.inf} | {row.stream: row.seq for row in rows})
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _look(self, position: int | None) -> tuple[int, Sequence[EventRow] | None]:
+        """The log's end, and what is new; None if anything may be."""
+        with self._store.reading() as snapshot:
+            if position is not None and len(rows := snapshot.log_after(position, _BATCH)) < _BATCH:
+                return rows[-1].position if rows else position, rows
+            return snapshot.length(), None
+
+    def _wake(self, lengths: Mapping[str | None, float]) -> None:
+        self.tick += 1
+        for stream, length in lengths.items():
+            for flag in self._flags.get(stream, ()):
+                flag.length = length
+                flag.set()

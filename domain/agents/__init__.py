@@ -1,1 +1,0 @@
-"""Registered agents: named models with their own endpoints."""

@@ -1,0 +1,1 @@
+"""The debate aggregate: its state, its seats and budgets, and the draft that changes it."""

@@ -1,0 +1,224 @@
+"""The debate aggregate: a fold over its events. The fold applies and never validates."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
+from typing import Any
+
+from moothall.domain import events
+from moothall.domain.debate.budgets import cost_of
+from moothall.domain.errors import Damaged, InvalidInput
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.events.fields import CallSettings, Fault, Model, Step
+from moothall.domain.events.github import GITHUB_EVENT_TYPES
+from moothall.domain.lifecycle import Status
+from moothall.domain.protocols.definition import Form, Phase, Protocol
+from moothall.domain.texts import TextRef
+from moothall.domain.values import OFFLINE
+
+
+@dataclass(frozen=True, slots=True)
+class Floor:
+    """Who was last handed the floor, and how each has fared."""
+
+    step: Step
+    seats: tuple[str, ...]
+    answered: frozenset[str] = frozenset()
+    absent: frozenset[str] = frozenset()
+    warned: frozenset[str] = frozenset()
+    """Seats whose reply was unusable once, and who get one more request."""
+
+
+@dataclass(slots=True)
+class Debate:
+    """Treat as read-only: `fold` and `Draft` change only their own copies."""
+
+    opened: events.DebateOpened
+    history: list[Envelope[events.Event]]
+    holders: dict[str, Model | None]
+    settings: CallSettings
+    offline: bool
+    """The offline provider holds, or once held, a seat."""
+    status: Status = Status.ACTIVE
+    floor: Floor | None = None
+    suspended: Floor | None = None
+    """The floor to go on from, while a failed turn is being retried."""
+    retries: tuple[tuple[Step, str], ...] = ()
+    run: int = 0
+    tokens: int = 0
+    cost: float = 0
+    interjections: tuple[Envelope[events.ContextInterjected], ...] = ()
+    turns: list[Envelope[events.TurnRecorded]] = field(default_factory=list)
+    ballots: list[Envelope[events.BallotCast]] = field(default_factory=list)
+    erased: frozenset[str] = frozenset()
+    imported: Envelope[events.DebateImported] | None = None
+    pause: events.RunPaused | None = None
+    conclusion: Envelope[events.DebateConcluded] | None = None
+    force_close: Envelope[events.DebateForceClosed] | None = None
+    deleted: bool = False
+
+    @classmethod
+    def begin(cls, first: Envelope[events.Event]) -> "Debate":
+        opened = first.event
+        if not isinstance(opened, events.DebateOpened):
+            raise Damaged("The debate's first event is not its opening; run `moothall verify`.")
+        holders = {holder.seat: holder.model for holder in opened.holders}
+        offline = any(model and model.name == OFFLINE for model in holders.values())
+        return cls(opened, [first], holders, opened.settings, offline)
+
+    @property
+    def stream(self) -> str:
+        return self.history[0].stream
+
+    @property
+    def version(self) -> int:
+        return self.history[-1].seq
+
+    @property
+    def head(self) -> str:
+        return self.history[-1].hash
+
+    @property
+    def protocol(self) -> Protocol[TextRef]:
+        return self.opened.protocol
+
+    def phase_of(self, step: Step) -> Phase[TextRef]:
+        return self.protocol.phases[step.position]
+
+    def last_turn(self, *forms: Form) -> events.TurnRecorded | None:
+        """The latest in the protocol's order, which a retried turn does not arrive in."""
+        turns = (turn.event for turn in reversed(self.turns))
+        wanted = (turn for turn in turns if self.phase_of(turn.step).form in forms)
+        return max(wanted, key=lambda turn: (turn.step.round, turn.step.position), default=None)
+
+    def copy(self) -> "Debate":
+        twin = Debate(*_FIELDS(self))  # `replace` takes five times as long
+        twin.history, twin.turns, twin.ballots = self.history[:], self.turns[:], self.ballots[:]
+        return twin
+
+    def apply(self, envelope: Envelope[Any]) -> None:
+        self.history.append(envelope)
+        event = envelope.event
+        _APPLIERS[event.type](self, event, envelope)
+
+    def _imported(self, _: object, envelope: Envelope[events.DebateImported]) -> None:
+        self.imported = envelope
+
+    def _handed_off(self, event: events.RoleHandedOff, _: object) -> None:
+        self.suspended = (self.suspended or self.floor) if event.by == "retry" else None
+        self.retries = self.retries[1:] if event.by == "retry" else self.retries
+        self.floor = Floor(event.step, event.seats)
+
+    def _retry_requested(self, event: events.RetryRequested, _: object) -> None:
+        self.retries += ((event.step, event.seat),)
+
+    def _interjected(self, _: object, envelope: Envelope[events.ContextInterjected]) -> None:
+        self.interjections += (envelope,)
+
+    def _spend(self, event: events.Contribution) -> None:
+        if event.call and (usage := event.call.estimate or event.usage):
+            self.tokens += (usage.input_tokens or 0) + (usage.output_tokens or 0)
+            self.cost += cost_of(usage, event.model, self.opened.prices) or 0
+
+    def _turn_recorded(
+        self, event: events.TurnRecorded, envelope: Envelope[events.TurnRecorded]
+    ) -> None:
+        self.turns.append(envelope)
+        self._answered(event)
+
+    def _ballot_cast(self, event: events.BallotCast, envelope: Envelope[events.BallotCast]) -> None:
+        self.ballots.append(envelope)
+        self._answered(event)
+
+    def _answered(self, event: events.Contribution) -> None:
+        self._spend(event)
+        if (floor := self.floor) and event.seat in floor.seats:
+            answered = floor.answered | {event.seat}
+            self.floor = Floor(floor.step, floor.seats, answered, floor.absent, floor.warned)
+
+    def _attempt_failed(self, event: events.AttemptFailed, _: object) -> None:
+        self._spend(event)
+        if self.floor and event.final:
+            self.floor = replace(self.floor, absent=self.floor.absent | {event.seat})
+        elif self.floor and event.fault in (Fault.UNREADABLE, Fault.EMPTY):
+            self.floor = replace(self.floor, warned=self.floor.warned | {event.seat})
+
+    def _run_started(self, event: events.RunStarted, _: object) -> None:
+        self.status, self.run, self.pause = Status.ACTIVE, event.run, None
+        if self.floor:
+            self.floor = replace(
+                self.floor,
+                absent=self.floor.absent.difference(event.recalled),
+                warned=self.floor.warned.difference(event.recalled),
+            )
+
+    def _run_paused(self, event: events.RunPaused, _: object) -> None:
+        self.status, self.pause = Status.PAUSED, event
+
+    def _seat_reassigned(self, event: events.SeatReassigned, _: object) -> None:
+        seat, model = event.holder.seat, event.holder.model
+        self.holders = {**self.holders, seat: model}
+        self.offline |= model is not None and model.name == OFFLINE
+        if self.floor:
+            self.floor = replace(self.floor, warned=self.floor.warned - {seat})
+
+    def _settings_changed(self, event: events.SettingsChanged, _: object) -> None:
+        self.settings = event.settings
+
+    def _concluded(
+        self, event: events.DebateConcluded, envelope: Envelope[events.DebateConcluded]
+    ) -> None:
+        self.status, self.conclusion = event.status, envelope
+
+    def _redacted(self, event: events.TextsRedacted, _: object) -> None:
+        self.erased = self.erased.union(event.erased)
+
+    def _force_closed(self, _: object, envelope: Envelope[events.DebateForceClosed]) -> None:
+        self.status, self.pause = Status.FORCE_CLOSED, None
+        self.force_close = self.force_close or envelope
+
+    def _deleted(self, *_: object) -> None:
+        self.deleted = True
+
+    def _opened_again(self, *_: object) -> None:
+        raise Damaged("The debate was opened twice; run `moothall verify`.")
+
+
+_FIELDS = attrgetter(*(each.name for each in fields(Debate)))
+
+_APPLIERS: dict[str, Any] = {
+    events.DebateOpened.type: Debate._opened_again,
+    events.DebateImported.type: Debate._imported,
+    events.DebateForked.type: lambda *_: None,
+    events.RoleHandedOff.type: Debate._handed_off,
+    events.TurnRecorded.type: Debate._turn_recorded,
+    events.BallotCast.type: Debate._ballot_cast,
+    events.AttemptFailed.type: Debate._attempt_failed,
+    events.RetryRequested.type: Debate._retry_requested,
+    events.ContextInterjected.type: Debate._interjected,
+    events.RunStarted.type: Debate._run_started,
+    events.RunPaused.type: Debate._run_paused,
+    events.SeatReassigned.type: Debate._seat_reassigned,
+    events.SettingsChanged.type: Debate._settings_changed,
+    events.DebateConcluded.type: Debate._concluded,
+    events.TextsRedacted.type: Debate._redacted,
+    events.DebateForceClosed.type: Debate._force_closed,
+    events.DebateDeleted.type: Debate._deleted,
+    **dict.fromkeys(GITHUB_EVENT_TYPES, lambda *_: None),  # read from the history when needed
+}
+
+
+def require_event(debate: Debate, seq: int) -> None:
+    if not 1 <= seq <= debate.version:
+        raise InvalidInput(f"The debate has no event {seq}; its events are 1 to {debate.version}.")
+
+
+def fold(debate: Debate | None, envelopes: Iterable[Envelope[events.Event]]) -> Debate | None:
+    """The debate after these events. The one passed in is left as it was."""
+    debate = debate.copy() if debate else None
+    for envelope in envelopes:
+        if debate is None:
+            debate = Debate.begin(envelope)
+        else:
+            debate.apply(envelope)
+    return debate

@@ -1,0 +1,67 @@
+"""What a chair's motion and record must pass. No model states a verdict or a confidence."""
+
+import re
+
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.state import Debate
+from moothall.domain.events.fields import Outcome
+from moothall.domain.parsing.ballot import read_ballot
+from moothall.domain.parsing.record_fields import failed_gate, flaw_in, normalise
+from moothall.domain.parsing.reply_schemas import read_fields
+from moothall.domain.protocols.definition import Form
+from moothall.domain.texts import refs_in
+from moothall.domain.voting.tally import MATCHING_VOTE, count
+
+_REFUSAL = re.compile(
+    r"\W*((i['\u2019]?m |i am )?sorry|as an ai|i (cannot|can['\u2019]t|won['\u2019]t|am unable))\b",
+    re.IGNORECASE,
+)
+_BODY = r"\b(council|committee|members|we|motion|proposal)( has| have| was| is)?( \w+ly)?"
+_CLAIMS = {
+    Outcome.GO: re.compile(
+        rf"{_BODY} (approve[sd]?|adopt(s|ed)|passed|carried|endorse[sd]|support(s|ed)"
+        r"|(voted|decided|agreed) (for|in favou?r|to (approve|proceed|go ahead)))\b",
+        re.IGNORECASE,
+    ),
+    Outcome.STOP: re.compile(
+        rf"{_BODY} (reject(s|ed)?|defeated|oppose[sd]|(voted|decided) (down|against))\b",
+        re.IGNORECASE,
+    ),
+}
+_CONFIDENCE = re.compile(
+    r"\d ?% (confiden|certain)|confidence( of| is|:| level)* \d", re.IGNORECASE
+)
+_JARGON = re.compile(
+    r"\b(kpi|sla|roi|okr|mvp|rollout|pilot|stakeholder|roadmap|onboarding)s?\b", re.IGNORECASE
+)
+
+
+def is_motion(said: str) -> bool:
+    return not (_REFUSAL.match(said) or flaw_in(said.strip()))
+
+
+def flaw_in_record(draft: Draft, said: str) -> str | None:
+    debate, fields = draft.debate, read_fields(Form.RECORD, said)
+    if fields is None:
+        return "it is not the JSON object that was asked for"
+    record = normalise(fields)
+    if flaw := failed_gate(record) or flaw_in_summary(debate, record["summary"][0]):
+        return flaw
+    if debate.opened.brief.kind == "general" and len(set(_JARGON.findall(said.lower()))) >= 2:
+        heard = list(refs_in([debate.opened.brief, [turn.event.speech for turn in debate.turns]]))
+        bodies = draft.read(heard)
+        if not any(_JARGON.search(bodies.get(ref.commitment, "")) for ref in heard):
+            return "it is off topic, in business terms that nobody else used"
+    return None
+
+
+def flaw_in_summary(debate: Debate, summary: str) -> str | None:
+    tally, leading = count(debate), read_ballot(summary)
+    if _CONFIDENCE.search(summary):
+        return "its summary states a confidence of its own"
+    contradicts = tally.confidence != 1 and bool(re.search(r"(?<!not )unanim", summary.lower()))
+    if isinstance(tally.outcome, Outcome):
+        claims = {outcome for outcome, claim in _CLAIMS.items() if claim.search(summary)}
+        contradicts |= bool(claims - {tally.outcome})
+        contradicts |= bool(leading and leading.choice != MATCHING_VOTE[tally.outcome])
+    return "its summary contradicts the vote" if contradicts else None

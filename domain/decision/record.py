@@ -1,0 +1,203 @@
+"""The wording of a decision: the chair's if it passed the gates, else assembled from the turns."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from moothall.domain.debate.anonymous_labels import labels_of
+from moothall.domain.debate.draft import Draft
+from moothall.domain.events import TurnRecorded
+from moothall.domain.events.fields import Dissent, Outcome, Record, Vote
+from moothall.domain.parsing.model_reply import split_thinking
+from moothall.domain.parsing.record_fields import (
+    AT_LEAST,
+    SIZES,
+    Size,
+    failed_gate,
+    flaw_in,
+    normalise,
+)
+from moothall.domain.parsing.reply_schemas import Fields, read_fields
+from moothall.domain.protocols.definition import Form
+from moothall.domain.texts import TextRef, distinct, shorten
+from moothall.domain.voting.tally import Tally
+
+_ASSEMBLED = SIZES | {
+    "summary": Size(2, 260),
+    "rationale": Size(3, 280),
+    "tradeoffs": Size(5, 240),
+    "risks": Size(5, 240),
+    "actions": Size(6, 240),
+}
+_DISSENT = Size(2, 240)
+_POSITION_CHARS = 400
+
+# What an honest record says when the seats gave too little.
+_FILLERS = {
+    "summary": ("No seat gave a recommendation that could be quoted.",),
+    "rationale": ("No seat gave a reason that could be quoted.",),
+    "tradeoffs": ("The seats named few tradeoffs, so this list may be incomplete.",),
+    "risks": (
+        "The seats named few risks, so this list may be incomplete.",
+        "A risk that nobody named has no plan behind it.",
+    ),
+    "actions": ("Read the transcript before acting on this.", "Name an owner and a review date."),
+}
+_CRITERIA = {
+    Outcome.GO: "Go ahead, and stop to reconsider if one of the top risks comes true.",
+    Outcome.ITERATE: "Go ahead only once the conditions and objections raised have been met.",
+    Outcome.STOP: "Do not go ahead; ask again only if the reasons against have changed.",
+    None: "Nothing won a majority; narrow the choice or add facts, then ask again.",
+}
+
+
+class _Piece(NamedTuple):
+    words: str
+    source: TextRef | None = None
+
+
+def minority_report(draft: Draft, tally: Tally) -> tuple[Dissent, ...]:
+    scribe = _Quoter(draft)
+    return tuple(
+        Dissent(
+            seat=ballot.seat,
+            reasons=scribe.keep(scribe.choose(scribe.quote(ballot.reasons), _DISSENT)),
+            conditions=scribe.keep(scribe.choose(scribe.quote(ballot.conditions), _DISSENT)),
+        )
+        for ballot in tally.dissenters
+    )
+
+
+def last_positions(draft: Draft) -> Record:
+    """In place of a summary that nobody wrote: where each speaker last stood."""
+    debate, scribe = draft.debate, _Quoter(draft)
+    spoken = (turn.event for turn in debate.turns)
+    last = {t.seat: t.speech for t in spoken if debate.phase_of(t.step).quorum != "none"}
+    pieces = [
+        _Piece(f"{seat}: {shorten(piece.words, _POSITION_CHARS)}", speech)
+        for seat, speech in last.items()
+        for piece in scribe.quote([speech])
+    ]
+    note = _Piece("No summary was written; these are the speakers' last words.")
+    return Record(worded_by="code", summary=scribe.keep([note, *pieces]))
+
+
+def write_record(draft: Draft, tally: Tally) -> Record:
+    scribe = _Quoter(draft)
+    chair = draft.debate.last_turn(Form.RECORD)
+    worded = normalise(scribe.fields(chair)) if chair else {}
+    if chair and not failed_gate(worded):
+        pieces = {
+            name: [_Piece(scribe.named(item), chair.speech) for item in items]
+            for name, items in worded.items()
+        }
+        return Record(worded_by="chair", **{name: scribe.keep(p) for name, p in pieces.items()})
+
+    pieces = _assemble(scribe, tally)
+    if chair and worded["summary"]:  # a person in the chair may give a summary and no more
+        pieces["summary"] = [_Piece(worded["summary"][0], chair.speech)]
+    return Record(worded_by="code", **{name: scribe.keep(p) for name, p in pieces.items()})
+
+
+def _assemble(scribe: "_Quoter", tally: Tally) -> dict[str, list[_Piece]]:
+    """Take one item from each seat in turn, those who carried the vote first."""
+    carried = [b for b in tally.ballots if b not in tally.dissenters] or list(tally.ballots)
+    winners = [ballot.seat for ballot in carried]
+    everyone = [*winners, *(seat for seat in tally.voters if seat not in winners)]
+    # A proposal that its author went on to abandon must not speak for the decision.
+    turned = {seat for seat, _, _ in tally.changes}
+    steady = [seat for seat in winners if seat not in turned]
+    reasons = _in_turn(scribe.quote(ballot.reasons) for ballot in carried)
+    conditions = _in_turn(
+        scribe.quote(ballot.conditions) for ballot in carried if ballot.choice is Vote.CONDITIONAL
+    )
+    motion = scribe.draft.debate.last_turn(Form.MOTION)
+    adopted = scribe.quote([motion.speech]) if motion and tally.outcome is Outcome.GO else []
+    sources = {
+        "summary": adopted or scribe.draw("recommendation", steady) or reasons,
+        "rationale": scribe.draw("rationale", steady) + reasons,
+        "tradeoffs": scribe.draw("critiques", everyone),
+        "risks": scribe.draw("risks", everyone) + scribe.draw("open_questions", everyone),
+        "actions": conditions + scribe.draw("actions", steady if _against(tally) else everyone),
+        "why": reasons + scribe.draw("recommendation", steady),
+        "stop_go_criteria": [
+            _Piece(_CRITERIA[Outcome.GO if isinstance(tally.outcome, int) else tally.outcome])
+        ],
+    }
+    chosen = {name: scribe.choose(found, _ASSEMBLED[name]) for name, found in sources.items()}
+    chosen["tradeoffs"].append(_Piece(_agreement(tally)))
+    chosen["why"] = chosen["why"] or [_Piece(_agreement(tally))]
+    for name, fillers in _FILLERS.items():
+        chosen[name] += map(_Piece, fillers[: max(0, AT_LEAST[name] - len(chosen[name]))])
+    return chosen
+
+
+def _against(tally: Tally) -> bool:
+    """Whether the other seats' plans are for a course that was not taken."""
+    return tally.outcome is Outcome.STOP or isinstance(tally.outcome, int)
+
+
+def _agreement(tally: Tally) -> str:
+    seats = len(tally.voters)
+    if tally.outcome is None:
+        return f"No option was chosen by more than half of the {seats} seats."
+    agreed = len(tally.ballots) - len(tally.dissenters)
+    return (
+        f"Of {seats} seats, {agreed} voted for this outcome, {len(tally.dissenters)} otherwise "
+        f"and {len(tally.absent)} not at all."
+    )
+
+
+def _in_turn(lists: Iterable[list[_Piece]]) -> list[_Piece]:
+    return [piece for row in zip_longest(*lists) for piece in row if piece]
+
+
+class _Quoter:
+    """Copies words out of replies, remembering where each came from."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self._seats = {label: seat for seat, label in labels_of(draft.debate).items()}
+        self._fields: dict[int, Fields] = {}
+
+    def fields(self, turn: TurnRecorded) -> Fields:
+        if turn.index not in self._fields:
+            source, form = turn.raw or turn.speech, self.draft.debate.phase_of(turn.step).form
+            said = split_thinking(self.draft.read([source]).get(source.commitment, ""))[1]
+            main = {Form.CRITIQUE: "critiques", Form.RECORD: "summary"}.get(form, "recommendation")
+            self._fields[turn.index] = read_fields(form, said) or {main: [said]}
+        return self._fields[turn.index]
+
+    def draw(self, name: str, seats: list[str]) -> list[_Piece]:
+        latest_first = [turn.event for turn in reversed(self.draft.debate.turns)]
+        return _in_turn(
+            [
+                _Piece(item, turn.speech)
+                for turn in latest_first
+                if turn.seat == seat
+                for item in self.fields(turn).get(name, ())
+            ]
+            for seat in seats
+        )
+
+    def quote(self, refs: Sequence[TextRef]) -> list[_Piece]:
+        bodies = self.draft.read(refs)
+        return [_Piece(bodies[ref.commitment], ref) for ref in refs if ref.commitment in bodies]
+
+    def named(self, words: str) -> str:
+        """Readers of the record know the seats, not their labels."""
+        return re.sub(r"\bMember [A-Z]{1,2}\b", lambda m: self._seats.get(m[0], m[0]), words)
+
+    def choose(self, pieces: list[_Piece], size: Size) -> list[_Piece]:
+        short = (p._replace(words=shorten(self.named(p.words), size.chars)) for p in pieces)
+        sound = (p for p in short if not (flaw_in(p.words) or self._echoes(p.words)))
+        return distinct(sound, lambda piece: piece.words)[: size.items]
+
+    def _echoes(self, words: str) -> bool:
+        """Small models fill a field by repeating the question."""
+        topic = self.quote([self.draft.debate.opened.brief.topic])
+        return words.endswith("?") and any(words.endswith(t.words.strip()) for t in topic)
+
+    def keep(self, pieces: list[_Piece]) -> tuple[TextRef, ...]:
+        return tuple(self.draft.keep(*piece) for piece in pieces)

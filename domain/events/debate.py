@@ -1,0 +1,277 @@
+"""Everything that can happen in a debate. docs/format.md gives the stored form of each."""
+
+from typing import ClassVar, Literal
+
+from moothall.domain.events.fields import (
+    Brief,
+    Call,
+    CallSettings,
+    Choice,
+    Cognition,
+    Dissent,
+    Fault,
+    Holder,
+    Limit,
+    Limits,
+    Model,
+    Origin,
+    Outcome,
+    PauseCause,
+    Price,
+    Prompting,
+    Record,
+    Step,
+    Usage,
+)
+from moothall.domain.events.import_fields import Consensus, Findings, Timing
+from moothall.domain.lifecycle import Status, Trigger
+from moothall.domain.protocols.definition import Protocol
+from moothall.domain.texts import TextRef
+from moothall.domain.values import Value
+
+RULES_VERSION = 1
+"""Names the code that reads ballots, renders prompts and counts votes."""
+
+InjectionType = Literal["pathos", "ethos", "logos", "general"]
+
+
+class Event(Value):
+    type: ClassVar[str]
+    """The stored name, which never changes."""
+    trigger: ClassVar[Trigger] = Trigger.PROCEED
+    has_floats: ClassVar[bool] = False
+
+    def lifecycle_trigger(self) -> Trigger:
+        return self.trigger
+
+
+class DebateOpened(Event):
+    type = "debate.opened"
+    has_floats = True
+
+    id: TextRef
+    brief: Brief
+    protocol: Protocol[TextRef]
+    holders: tuple[Holder, ...]
+    fallback: Model | None = None
+    limits: Limits
+    prices: tuple[Price, ...]
+    settings: CallSettings
+    strict_cognition: bool
+    marks: tuple[str, ...]
+    seed: str
+    rules: int
+
+
+class DebateImported(Event):
+    """The debate was recorded elsewhere; the rest of this command's events retell it."""
+
+    type = "debate.imported"
+    trigger = Trigger.AMEND
+
+    source: str
+    stamp: str | None = None
+    outline: str
+    """A digest of the source without its free text, by which a repeat is known."""
+    findings: Findings
+    consensus: Consensus | None = None
+    began_at: str | None = None
+    overridden_at: tuple[str, ...] = ()
+    """When the source says each of its redactions and force closes happened."""
+    notes: tuple[TextRef, ...] = ()
+    timings: tuple[Timing, ...] = ()
+    """One for each turn and failure that is retold, in order, if the source timed its calls."""
+
+
+class DebateForked(Event):
+    """Every event before this one is a copy from another debate."""
+
+    type = "debate.forked"
+    trigger = Trigger.AMEND
+
+    origin: str
+    origin_seq: int
+    origin_hash: str
+    imported_until: int | None = None
+    """The last of the copies that an import first wrote."""
+
+
+class RoleHandedOff(Event):
+    """From now on only these seats may speak; with none named, anyone may."""
+
+    type = "role.handed_off"
+
+    step: Step
+    seats: tuple[str, ...]
+    by: Literal["rule", "pick", "retry"]
+
+
+class Contribution(Event):
+    """What a seat gave in one step, and where it came from."""
+
+    step: Step
+    seat: str
+    origin: Origin
+    model: str | None = None
+    """A claim, unless the runner obtained the reply."""
+    raw: TextRef | None = None
+    reasoning: TextRef | None = None
+    usage: Usage | None = None
+    call: Call | None = None
+
+
+class TurnRecorded(Contribution):
+    type = "turn.recorded"
+
+    index: int
+    speech: TextRef
+    truncated: bool = False
+    cognition: Cognition | None = None
+    agent_role: str | None = None
+    """The submitter's own name for whoever spoke."""
+    claimed_at: str | None = None
+    """When an imported turn says it was spoken."""
+
+
+class BallotCast(Contribution):
+    type = "ballot.cast"
+
+    choice: Choice
+    opening: bool = False
+    """Cast with a blind proposal. It shows who changed their mind, and is not counted."""
+    unreadable: bool = False
+    """The reply held no clear vote, which this protocol counts as a rejection."""
+    reasons: tuple[TextRef, ...] = ()
+    conditions: tuple[TextRef, ...] = ()
+
+
+class AttemptFailed(Contribution):
+    type = "attempt.failed"
+
+    fault: Fault
+    message: TextRef
+    final: bool
+    """No further attempt follows: the seat is absent from this step."""
+
+
+class RetryRequested(Event):
+    type = "retry.requested"
+    trigger = Trigger.AMEND
+
+    step: Step
+    seat: str
+
+
+class ContextInterjected(Event):
+    """Every later speaker is shown this. It is not a turn."""
+
+    type = "context.interjected"
+    trigger = Trigger.AMEND
+
+    text: TextRef
+    comment_id: str | None = None
+    """This and the rest are set when the text is a comment taken from GitHub."""
+    author: TextRef | None = None
+    injection_type: InjectionType | None = None
+    replied_to_turn: int | None = None
+
+
+class RunStarted(Event):
+    type = "run.started"
+    trigger = Trigger.RESUME
+
+    run: int
+    recalled: tuple[str, ...] = ()
+    """Absent seats that get another chance at the current step."""
+
+
+class RunPaused(Event):
+    type = "run.paused"
+    trigger = Trigger.PAUSE
+
+    cause: PauseCause
+    absent: tuple[str, ...] = ()
+
+
+class SeatReassigned(Event):
+    type = "seat.reassigned"
+    trigger = Trigger.AMEND
+    has_floats = True
+
+    holder: Holder
+    by: Literal["caller", "fallback"]
+
+
+class SettingsChanged(Event):
+    type = "settings.changed"
+    has_floats = True
+    trigger = Trigger.AMEND
+
+    settings: CallSettings
+    prompting: Prompting | None = None
+    """None leaves it as it was."""
+
+
+class DebateConcluded(Event):
+    type = "debate.concluded"
+
+    status: Literal[Status.DECIDED, Status.STALEMATE, Status.EXHAUSTED]
+    outcome: Outcome | int | None = None
+    """An integer is the index of the chosen option."""
+    synthesis: TextRef | None = None
+    record: Record | None = None
+    dissent: tuple[Dissent, ...] = ()
+    limit: Limit | None = None
+
+    def lifecycle_trigger(self) -> Trigger:
+        return {
+            Status.DECIDED: Trigger.DECIDE,
+            Status.STALEMATE: Trigger.DEADLOCK,
+            Status.EXHAUSTED: Trigger.EXHAUST,
+        }[self.status]
+
+
+class TextsRedacted(Event):
+    type = "texts.redacted"
+    trigger = Trigger.REDACT
+
+    erased: tuple[str, ...]
+    reason: TextRef
+
+
+class DebateForceClosed(Event):
+    type = "debate.force_closed"
+    trigger = Trigger.FORCE_CLOSE
+
+    reason: TextRef
+
+
+class DebateDeleted(Event):
+    """No listing shows the debate again. The redaction of all its texts comes next."""
+
+    type = "debate.deleted"
+    trigger = Trigger.REDACT
+
+
+EVENT_TYPES: dict[str, type[Event]] = {
+    event.type: event
+    for event in (
+        DebateOpened,
+        DebateImported,
+        DebateForked,
+        RoleHandedOff,
+        TurnRecorded,
+        BallotCast,
+        AttemptFailed,
+        RetryRequested,
+        ContextInterjected,
+        RunStarted,
+        RunPaused,
+        SeatReassigned,
+        SettingsChanged,
+        DebateConcluded,
+        TextsRedacted,
+        DebateForceClosed,
+        DebateDeleted,
+    )
+}

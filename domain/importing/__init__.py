@@ -1,1 +1,0 @@
-"""Bringing in debates that another program held."""

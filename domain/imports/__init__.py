@@ -1,0 +1,1 @@
+"""Recording a debate that another program held."""

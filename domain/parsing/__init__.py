@@ -1,0 +1,1 @@
+"""Reading free text: replies, ballots and the question."""

@@ -1,0 +1,95 @@
+"""Drawing a title, goals, constraints and a kind from one message, by rules for English."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from moothall.domain.events.fields import Kind
+from moothall.domain.texts import distinct, shorten
+
+TITLE_CHARS, ITEM_CHARS = 90, 180
+MAX_LISTED, MAX_DRAWN = 16, 3
+
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[a-zA-Z]\.)(?<!\b(?:vs|Dr|Mr|Ms|St|No)\.)(?<!\b(?:Mrs|Inc|Ltd|etc)\.)\s+"
+    r"|(?<=[\u3002\uff01\uff1f])|\n[ \t\r]*\n"
+)
+_YES_NO = re.compile(
+    r"\W*(should|shall|is|are|can|could|do|does|did|will|would|must)(n['\u2019]t)?\b", re.IGNORECASE
+)
+_WANTS_MORE = re.compile(
+    r"\b(or(?! not\b)|vs|versus)\b|^\W*(can|could|would|will) you\b", re.IGNORECASE
+)
+_LABEL = re.compile(r"\b(goal|constraint)s?[ \t]*:", re.IGNORECASE)
+_DEADLINE = (
+    r"(?:the |next )?(?:\$?\d|end\b|q[1-4]\b|tomorrow|week|month|quarter|year|spring|summer|autumn"
+    r"|winter|\w+day\b|jan|feb|march|apr|may\b|june|july|aug|sep|oct|nov|dec)"
+)
+_LIMIT_WORDS = r"within|no(?! longer)|without|must|cannot|can['\u2019]t"
+_LIMITING = rf"(?<![\w-])(?i:{_LIMIT_WORDS}|by(?= {_DEADLINE}))(?= )"
+_CLAUSE_END = rf"(?=[,;.!?](?:\s|$)|\n|(?: and| but)? {_LIMITING}|$)"
+_CONSTRAINT = re.compile(rf"{_LIMITING} .+?{_CLAUSE_END}")
+# "to" also comes before "a queue" and "postgres", so only these verbs mark a purpose.
+_AIMS = (
+    "avoid|boost|cut|enable|ensure|free|gain|get|grow|handle|help|improve|increase|keep|lower|make"
+    "|meet|prevent|protect|raise|reach|reduce|save|scale|serve|shorten|simplify|speed|stop|support"
+)
+_PURPOSE = re.compile(rf"\b(?i:so that |in order to |to (?=(?:{_AIMS}) ))(.+?){_CLAUSE_END}")
+_LIST_NUMBER = re.compile(r"(?<!\S)\d{1,2}[.)](?= \S)")
+_KINDS: dict[Kind, str] = {
+    "engineering": "engineers?|engineering|infra|infrastructure|architecture|technical",
+    "hiring": "hires?|hiring|recruit(?:s|ing|ment)?|candidates?",
+    "growth": "growth|acquisition|marketing|funnels?|activation",
+    "product": "products?|roadmaps?|features?|launch(?:es)?|ux",
+}
+
+
+@dataclass(frozen=True)
+class Intake:
+    title: str
+    goals: tuple[str, ...]
+    constraints: tuple[str, ...]
+    kind: Kind
+
+
+def read_message(message: str) -> Intake:
+    prose, *labelled = _LABEL.split(message)
+    listed: dict[str, list[str]] = {"goal": [], "constraint": []}
+    for label, rest in zip(labelled[::2], labelled[1::2], strict=True):
+        listed[label.casefold()] += split_list(_sentences(_unnumbered(rest))[0])
+    constraints = _CONSTRAINT.findall(prose) or [
+        s for s in _sentences(prose) if re.search(r"\b(deadline|budget)s?\b", s, re.IGNORECASE)
+    ]
+    kinds = (k for k, words in _KINDS.items() if re.search(rf"\b({words})\b", message, re.I))
+    return Intake(
+        title=shorten(_sentences(prose.strip() or message)[0].strip().split("\n")[0], TITLE_CHARS),
+        goals=_tidy(listed["goal"] or _PURPOSE.findall(prose)[:1]),
+        constraints=_tidy(listed["constraint"] or constraints[:MAX_DRAWN]),
+        kind=next(kinds, "general"),
+    )
+
+
+def split_list(text: str) -> list[str]:
+    """Items parted by commas, semicolons or lines. The comma in "5,000" parts nothing."""
+    items = (item.strip(" \t\r.-*") for item in re.split(r"(?<!\d),|,(?!\d)|[;\n]", text))
+    return [item for item in items if item]
+
+
+def question_kind(topic: str) -> Literal["yes_no", "open"]:
+    """A question is its own motion only if "yes" would answer it."""
+    sentences = _sentences(topic)
+    questions = [sentence for sentence in sentences if sentence.endswith("?")]
+    asked = questions[0] if len(questions) == 1 else sentences[0]
+    return "yes_no" if _YES_NO.match(asked) and not _WANTS_MORE.search(asked) else "open"
+
+
+def _unnumbered(listing: str) -> str:
+    return _LIST_NUMBER.sub(",", listing) if _LIST_NUMBER.match(listing.lstrip()) else listing
+
+
+def _sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text.strip())
+
+
+def _tidy(items: list[str]) -> tuple[str, ...]:
+    return tuple(distinct((shorten(item, ITEM_CHARS) for item in items), str)[:MAX_LISTED])

@@ -1,0 +1,71 @@
+"""Replaying a debate with no model call: would the rules have written each of its events?
+
+Hashes are `verify`'s business. This finds a history that is well linked and still wrong.
+"""
+
+from collections.abc import Collection, Sequence
+
+from pydantic import Field
+
+from moothall.domain.errors import MoothallError
+from moothall.domain.events import DebateForked, Event
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.replay.event_checks import EventChecks, Unread, Unvouched
+from moothall.domain.replay.reply_checks import Breach
+from moothall.domain.texts import Bodies
+from moothall.domain.values import Value
+
+CHECKED = (
+    "each handoff, turn, ballot, pause, retry and conclusion was due under the protocol",
+    "nobody submitted for a model's seat, and no reply came from a superseded run",
+    "the limits on turns, rounds, length, tokens and cost held",
+    "each speech and ballot follows from its raw reply, and no clear vote was set aside",
+    "the status, outcome and dissenters follow from the ballots",
+)
+NOT_CHECKED = (
+    "that a raw reply is what the model sent, or that a call failed or was cut off as recorded",
+    "the clock, and so the limit on seconds",
+)
+_WORDING = "the record's wording, since a text that it may draw on is erased or withheld"
+
+
+class BrokenRule(Value):
+    seq: int
+    problem: str
+
+
+class Report(Value):
+    ok: bool
+    events: int = Field(description="How many passed.")
+    ballots: int = Field(description="How many were read again from their raw replies.")
+    problem: BrokenRule | None = Field(description="The first; nothing after it was checked.")
+    unread: list[Unread]
+    imported: Unvouched | None
+    forked: DebateForked | None = Field(description="The origin that a fork claims.")
+    checked: tuple[str, ...] = CHECKED
+    not_checked: tuple[str, ...] = NOT_CHECKED
+
+
+def replay(
+    envelopes: Sequence[Envelope[Event]], bodies: Bodies, withheld: Collection[str] = frozenset()
+) -> Report:
+    """`withheld` are commitments whose words were left out on purpose. This never raises."""
+    walk, problem = EventChecks(envelopes, bodies, withheld), None
+    try:
+        walk.to_the_end()
+    except Breach as breach:
+        problem = str(breach)
+    except MoothallError as refusal:
+        problem = f"the rules refuse it ({str(refusal).rstrip('.')})"
+    except (LookupError, ValueError, ArithmeticError, AssertionError):
+        problem = "the event makes no sense after those before it"
+    return Report(
+        ok=problem is None,
+        events=walk.passed,
+        ballots=walk.reread,
+        problem=BrokenRule(seq=walk.passed + 1, problem=problem) if problem else None,
+        unread=walk.unread,
+        imported=walk.imported,
+        forked=walk.fork.event if walk.fork else None,
+        not_checked=(*NOT_CHECKED, *([_WORDING] if walk.wording_unchecked else [])),
+    )

@@ -1,0 +1,1 @@
+"""What may happen in a debate: a module for each decision that writes events."""

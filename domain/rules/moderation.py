@@ -1,0 +1,129 @@
+"""The overrides, which work in every status: redaction, force close and deletion."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Literal
+
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.state import Debate, require_event
+from moothall.domain.errors import InvalidInput, Refused
+from moothall.domain.events import (
+    AttemptFailed,
+    DebateDeleted,
+    DebateForceClosed,
+    SettingsChanged,
+    TextsRedacted,
+)
+from moothall.domain.events.fields import Fault
+from moothall.domain.lifecycle import UNFINISHED, Status
+from moothall.domain.prompts.shown_events import events_shown
+from moothall.domain.texts import TextRef, refs_in
+
+Section = Literal[
+    "topic", "options", "context", "tags", "synthesis", "id", "title", "language", "templates"
+]
+
+_QUOTING = (Fault.BAD_REQUEST, Fault.TOO_LONG, Fault.SERVER_ERROR, Fault.MALFORMED, Fault.REFUSED)
+
+
+def force_close(draft: Draft, reason: str, only_if: Collection[Status] = ()) -> None:
+    if only_if and draft.debate.status not in only_if:
+        raise Refused(f"The debate is {draft.debate.status} now, so there is nothing to stop.")
+    draft.record(DebateForceClosed(reason=draft.keep(reason)))
+
+
+def redact(draft: Draft, targets: Iterable[TextRef], reason: str) -> None:
+    """Erase these texts, what they were cut from, and everything else cut from that."""
+    doomed = erased_with(draft.debate, targets)
+    draft.record(TextsRedacted(erased=tuple(doomed), reason=draft.keep(reason)))
+
+
+def erased_with(debate: Debate, targets: Iterable[TextRef]) -> list[str]:
+    """The commitments that must go for these texts' words to be gone, in order."""
+    families = {ref.family for ref in targets}
+    families |= {message.family for message in _echoes(debate, families)}
+    held = {ref.commitment for ref in _every_text(debate) if ref.family in families}
+    return sorted(held - debate.erased)
+
+
+def redact_all(draft: Draft, reason: str) -> None:
+    """Leave only this redaction's reason. A debate with no topic or templates cannot go on."""
+    if draft.debate.status in UNFINISHED:
+        force_close(draft, reason)
+    redact(draft, _every_text(draft.debate), reason)
+
+
+def delete(draft: Draft, reason: str) -> None:
+    if draft.debate.deleted:
+        raise Refused("The debate has been deleted already.")
+    if draft.debate.status in UNFINISHED:
+        force_close(draft, reason)
+    draft.record(DebateDeleted())
+    redact_all(draft, reason)
+
+
+def _every_text(debate: Debate) -> Iterator[TextRef]:
+    return refs_in([envelope.event for envelope in debate.history])
+
+
+def _echoes(debate: Debate, families: set[str]) -> Iterator[TextRef]:
+    """A provider's error may quote the prompt, so it goes with any text that the prompt held."""
+    holding = {e.seq for e in debate.history if any(r.family in families for r in refs_in(e.event))}
+    for failure in (e.event for e in debate.history if isinstance(e.event, AttemptFailed)):
+        shown = (1, *events_shown(debate, failure.call.shown)) if failure.call else ()
+        if failure.fault in _QUOTING and holding.intersection(shown):
+            yield failure.message
+
+
+def texts_of_turn(debate: Debate, index: int) -> list[TextRef]:
+    if not 0 <= index < len(debate.turns):
+        known = f"its turns are 0 to {len(debate.turns) - 1}" if debate.turns else "it has none yet"
+        raise InvalidInput(f"The debate has no turn {index}; {known}.")
+    return list(refs_in(debate.turns[index].event))
+
+
+def texts_of_event(debate: Debate, seq: int) -> list[TextRef]:
+    require_event(debate, seq)
+    if seq == 1:
+        raise InvalidInput("Event 1 holds the debate's id; redact its topic, options or context.")
+    return _some(debate.history[seq - 1].event, f"Event {seq} holds no text.")
+
+
+def texts_of_document(debate: Debate, index: int) -> list[TextRef]:
+    documents = debate.opened.brief.context
+    missing = f"The debate has no context document {index}; it has {len(documents)}, from 0."
+    return _some(documents[index : index + 1], missing)
+
+
+def texts_committed_as(debate: Debate, commitments: Collection[str]) -> list[TextRef]:
+    named = [ref for ref in _every_text(debate) if ref.commitment in commitments]
+    return _some(named, "The debate has no text with that commitment; see `moothall log --json`.")
+
+
+def texts_of_section(debate: Debate, section: Section) -> list[TextRef]:
+    brief = debate.opened.brief
+    if section == "id":
+        return [debate.opened.id]
+    if section == "templates":
+        settings = [e.event for e in debate.history if isinstance(e.event, SettingsChanged)]
+        return _some([debate.protocol, settings], "The debate has no templates.")
+    if section == "topic":
+        return list(refs_in([brief.topic, brief.title, brief.goals, brief.constraints]))
+    if section == "tags":
+        return _some([brief.tags, brief.anchors], "The debate has no tags.")
+    if section == "options" and brief.options:  # a reply that chose an option had to name it
+        chose = [b.event.raw for b in debate.ballots if isinstance(b.event.choice, int)]
+        return list(refs_in([brief.options, chose]))
+    if section != "synthesis":
+        return _some(getattr(brief, section), f"The debate has no {section}.")
+    conclusion = debate.conclusion.event if debate.conclusion else None
+    record = conclusion.record if conclusion and not conclusion.synthesis else None
+    if record and record.worded_by == "code":
+        raise InvalidInput("Code assembled this record from turns and ballots; redact those.")
+    wording = record.summary if record else conclusion and conclusion.synthesis
+    return _some(wording, "The debate has no synthesis.")
+
+
+def _some(holder: object, otherwise: str) -> list[TextRef]:
+    if refs := list(refs_in(holder)):
+        return refs
+    raise InvalidInput(otherwise)

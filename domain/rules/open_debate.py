@@ -1,0 +1,114 @@
+"""Opening a debate freezes its question, protocol, seats, limits and settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from moothall.domain.debate.budgets import require_prices
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.seats import Seating, seat_holders
+from moothall.domain.errors import InvalidInput
+from moothall.domain.events import RULES_VERSION, DebateOpened
+from moothall.domain.events.fields import Brief, CallSettings, Document, Kind, Limits, Price
+from moothall.domain.parsing.ballot import NO_OPTION
+from moothall.domain.parsing.question import question_kind, read_message
+from moothall.domain.protocols.definition import Protocol, freeze
+from moothall.domain.protocols.validation import check_protocol
+from moothall.domain.rules.advance import advance
+from moothall.domain.texts import TextRef
+
+
+@dataclass(frozen=True)
+class Question:
+    """A brief in plain words. What is None is drawn from the topic."""
+
+    topic: str
+    options: Sequence[str] = ()
+    context: Sequence[tuple[str | None, str]] = ()
+    tags: Sequence[str] = ()
+    anchors: Sequence[str] = ()
+    language: str | None = None
+    title: str | None = None
+    goals: Sequence[str] | None = None
+    constraints: Sequence[str] | None = None
+    kind: Kind | None = None
+
+
+def open_debate(
+    draft: Draft,
+    *,
+    debate_id: str,
+    question: Question,
+    protocol: Protocol[str],
+    seating: Seating,
+    limits: Limits,
+    prices: Sequence[Price],
+    settings: CallSettings,
+    strict_cognition: bool,
+    marks: Sequence[str],
+    seed: str,
+) -> None:
+    check_protocol(protocol)
+    if protocol.by_hand and seating.every_model():
+        raise InvalidInput(
+            f"The {protocol.name} protocol is driven by hand and calls no model; "
+            "open it, then submit each turn."
+        )
+    require_prices(limits, seating.every_model(), prices)
+    draft.record(
+        DebateOpened(
+            id=draft.keep(debate_id),
+            brief=_write_brief(draft, question),
+            protocol=freeze(protocol, cache(draft.keep)),
+            holders=seat_holders([seat.name for seat in protocol.seats], seating),
+            fallback=seating.fallback,
+            limits=limits,
+            prices=tuple(prices),
+            settings=settings,
+            strict_cognition=strict_cognition,
+            marks=tuple(marks),
+            seed=seed,
+            rules=RULES_VERSION,
+        )
+    )
+    advance(draft)
+
+
+def _write_brief(draft: Draft, question: Question) -> Brief:
+    _check_options(question.options)
+    topic, drawn = draft.keep(question.topic), read_message(question.topic)
+    flat_topic = " ".join(question.topic.casefold().split())
+
+    def pieces(given: Sequence[str] | None, otherwise: Sequence[str]) -> tuple[TextRef, ...]:
+        """Words taken from the topic are erased with it, even after passing through an editor."""
+        return tuple(
+            draft.keep(words, topic if words.casefold().rstrip("\u2026") in flat_topic else None)
+            for words in (otherwise if given is None else given)
+        )
+
+    return Brief(
+        topic=topic,
+        title=pieces([question.title or drawn.title], ())[0],
+        goals=pieces(question.goals, drawn.goals),
+        constraints=pieces(question.constraints, drawn.constraints),
+        kind=question.kind or drawn.kind,
+        question="options" if question.options else question_kind(question.topic),
+        options=tuple(map(draft.keep, question.options)),
+        context=tuple(
+            Document(name=draft.keep(name) if name else None, body=draft.keep(body))
+            for name, body in question.context
+        ),
+        tags=tuple(map(draft.keep, question.tags)),
+        anchors=tuple(map(draft.keep, question.anchors)),
+        language=draft.keep(question.language) if question.language else None,
+    )
+
+
+def _check_options(options: Sequence[str]) -> None:
+    names = [option.casefold() for option in options]
+    if len(names) == 1:
+        raise InvalidInput("One option is no choice; give at least two, or none.")
+    if len(set(names)) < len(names):
+        raise InvalidInput("Two of the options are the same.")
+    if NO_OPTION in names:
+        raise InvalidInput(f"'{NO_OPTION}' is always on the ballot; leave it out of the options.")

@@ -1,0 +1,105 @@
+"""Turning what a seat said into a turn or a ballot, whoever holds the seat."""
+
+from typing import NotRequired, TypedDict
+
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.state import Debate
+from moothall.domain.events import BallotCast, TurnRecorded
+from moothall.domain.events.fields import Call, Cognition, Origin, Step, Usage
+from moothall.domain.parsing.ballot import Ballot, read_ballot
+from moothall.domain.parsing.reply_schemas import as_speech, read_fields
+from moothall.domain.prompts.render import ballot_options, takes_vote
+from moothall.domain.protocols.definition import Form
+from moothall.domain.texts import Reader, TextRef, cut_at_word
+from moothall.domain.values import MAX_TEXT_CHARS
+
+
+class Provenance(TypedDict):
+    step: Step
+    seat: str
+    origin: Origin
+    model: str | None
+    usage: Usage | None
+    reasoning: NotRequired[TextRef | None]
+    call: NotRequired[Call]
+
+
+def speech_in(form: Form, said: str) -> str:
+    """What others will read: a structured reply laid out as text, anything else as it is."""
+    fields = read_fields(form, said)
+    return said if fields is None else as_speech(form, fields)
+
+
+def may_vote(debate: Debate, form: Form, seat: str) -> bool:
+    """Whether a clear vote in this seat's turn is also a ballot."""
+    return takes_vote(debate, form) and seat in debate.protocol.voters
+
+
+def record_turn(
+    draft: Draft,
+    provenance: Provenance,
+    raw: TextRef,
+    said: str,
+    *,
+    truncated: bool = False,
+    cognition: Cognition | None = None,
+    agent_role: str | None = None,
+) -> None:
+    debate = draft.debate
+    form = debate.phase_of(provenance["step"]).form
+    whole = speech_in(form, said) or said
+    words = cut_at_word(whole, debate.opened.limits.chars or MAX_TEXT_CHARS)
+    speech = draft.keep(words, raw)
+    draft.record(
+        TurnRecorded(
+            **provenance,
+            index=len(debate.turns),
+            speech=speech,
+            raw=None if raw is speech else raw,
+            truncated=truncated or words != whole,
+            cognition=cognition,
+            agent_role=agent_role,
+        )
+    )
+    if not truncated and may_vote(debate, form, provenance["seat"]):
+        # The turn already carries the call and its usage, which must not count twice.
+        voter = Provenance(
+            step=provenance["step"],
+            seat=provenance["seat"],
+            origin=provenance["origin"],
+            model=provenance["model"],
+            usage=None,
+        )
+        record_ballot(draft, voter, raw, said, opening=form is Form.PROPOSAL)
+
+
+def ballot_in(
+    debate: Debate, step: Step, seat: str, said: str, read: Reader, *, on_record: bool = True
+) -> Ballot | None:
+    """On an open floor only a first answer may be casual. `on_record`: its turn is in `debate`."""
+    firmly = False
+    if debate.phase_of(step).form is Form.POSITION:
+        firmly = sum(turn.event.seat == seat for turn in debate.turns) > on_record
+    return read_ballot(said, ballot_options(debate, read), firmly=firmly)
+
+
+def record_ballot(
+    draft: Draft, provenance: Provenance, raw: TextRef, said: str, *, opening: bool = False
+) -> bool:
+    """False, with nothing recorded, if the words hold no clear vote."""
+    ballot = ballot_in(draft.debate, provenance["step"], provenance["seat"], said, draft.read)
+    if ballot is None:
+        return False
+    if opening:  # the proposal itself gives the reasons
+        ballot = Ballot(ballot.choice)
+    draft.record(
+        BallotCast(
+            **provenance,
+            raw=raw,
+            choice=ballot.choice,
+            opening=opening,
+            reasons=tuple(draft.keep(reason, raw) for reason in ballot.reasons),
+            conditions=tuple(draft.keep(condition, raw) for condition in ballot.conditions),
+        )
+    )
+    return True

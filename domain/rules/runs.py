@@ -1,0 +1,102 @@
+"""Starting, pausing and ending an automatic run, and asking for a failed turn again."""
+
+from moothall.domain import lifecycle
+from moothall.domain.debate.budgets import require_prices
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.seats import Seating, named_holders, seat_holders
+from moothall.domain.debate.state import Debate
+from moothall.domain.errors import Refused, Superseded
+from moothall.domain.events import (
+    AttemptFailed,
+    RetryRequested,
+    RunPaused,
+    RunStarted,
+    SeatReassigned,
+    SettingsChanged,
+)
+from moothall.domain.events.fields import CallSettings, Holder, PauseCause, Step
+from moothall.domain.lifecycle import Status, Trigger
+from moothall.domain.rules.advance import advance, conclude
+from moothall.domain.rules.next_step import due_models, missing_for_quorum, out_of, unheard
+from moothall.domain.rules.prompt_settings import Instructions, instruct
+
+
+def needs_a_runner(debate: Debate) -> bool:
+    return debate.status is Status.ACTIVE and bool(due_models(debate))
+
+
+def start_run(
+    draft: Draft, settings: CallSettings, seating: Seating, instructions: Instructions | None = None
+) -> None:
+    """Take the debate over."""
+    debate = draft.debate
+    lifecycle.after(debate.status, Trigger.RESUME)
+    reseat(draft, seating)
+    seats_a_model = any(debate.holders.values()) and not debate.protocol.by_hand
+    if not seats_a_model and debate.status is Status.ACTIVE:
+        raise Refused("No model holds a seat in this debate, so there is nothing to run.")
+    if settings != debate.settings:
+        draft.record(SettingsChanged(settings=settings))
+    if instructions:
+        instruct(draft, instructions)
+    if debate.status is Status.PAUSED and not debate.retries:
+        for step, seat in unheard(debate):
+            draft.record(RetryRequested(step=step, seat=seat))
+    draft.record(RunStarted(run=debate.run + 1, recalled=missing_for_quorum(debate)))
+    advance(draft)
+
+
+def reseat(draft: Draft, seating: Seating) -> None:
+    """Models to deal go round the seats that models hold now."""
+    debate = draft.debate
+    holders = named_holders(list(debate.holders), seating.named)
+    if seating.dealt:
+        seats = [seat for seat, model in debate.holders.items() if model and seat not in holders]
+        holders |= {h.seat: h.model for h in seat_holders(seats, Seating(seating.dealt))}
+    require_prices(debate.opened.limits, seating.every_model(), debate.opened.prices)
+    for seat, model in holders.items():
+        if model != debate.holders[seat]:
+            draft.record(SeatReassigned(holder=Holder(seat=seat, model=model), by="caller"))
+
+
+def request_retry(draft: Draft, seat: str) -> None:
+    """Have the seat's latest missed turn asked for again, once the present speaker is done."""
+    debate = draft.debate
+    lifecycle.after(debate.status, Trigger.AMEND)
+    missed = [pair for pair in missed_turns(debate) if pair[1].casefold() == seat.casefold()]
+    if not missed:
+        raise Refused(f"{seat} has no failed turn that can be asked for again.")
+    step, name = missed[-1]
+    draft.record(RetryRequested(step=step, seat=name))
+
+
+def missed_turns(debate: Debate) -> list[tuple[Step, str]]:
+    """Only where the debate went on without the seat: elsewhere, resuming asks it again."""
+    filled = {(turn.event.step, turn.event.seat) for turn in debate.turns}.union(debate.retries)
+    if floor := debate.floor:
+        filled.update((floor.step, seat) for seat in floor.seats if seat not in floor.absent)
+    failures = (e.event for e in debate.history if isinstance(e.event, AttemptFailed))
+    return [
+        (failure.step, failure.seat)
+        for failure in failures
+        if (failure.step, failure.seat) not in filled
+        and debate.phase_of(failure.step).quorum in ("any", "none")
+    ]
+
+
+def pause_run(draft: Draft, run: int, cause: PauseCause) -> None:
+    require_current(draft.debate, run)
+    draft.record(RunPaused(cause=cause))
+
+
+def run_out_of_time(draft: Draft, run: int) -> None:
+    debate = draft.debate
+    require_current(debate, run)
+    floor = debate.suspended or debate.floor
+    assert floor is not None, "opening hands the floor to someone"
+    conclude(draft, out_of(debate, "seconds", floor.step.position).spent)
+
+
+def require_current(debate: Debate, run: int) -> None:
+    if debate.status is not Status.ACTIVE or debate.run != run:
+        raise Superseded("This run has ended, or a newer one has taken over.")

@@ -1,0 +1,1 @@
+"""Counting ballots, and who dissented or changed their vote."""
