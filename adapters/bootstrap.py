@@ -13,20 +13,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, SecretStr
+from pydantic import SecretStr
 
 from moothall.adapters.log_handlers import LibraryMessages
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import Settings, load_settings
+from moothall.application.app import Application, Client
 from moothall.application.audit import restore as restoring
 from moothall.application.logging import log
-from moothall.application.messages.audit import Verification
+from moothall.application.messages.audit import Restore, Restored, Verification
 from moothall.application.messages.caller import Caller
 from moothall.application.ports.providers import Providers
 from moothall.application.ports.runs import Queue, RunLocks
 from moothall.application.ports.store import Store
-from moothall.application.services import Services
+from moothall.application.services import PROJECTIONS, Services
 from moothall.domain.errors import Damaged, NotFound, Refused, Unavailable
+from moothall.domain.events.fields import Actor
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -34,14 +36,16 @@ if TYPE_CHECKING:
     from moothall.adapters.store.postgres.store import PostgresStore
 
 _DATABASE = "moothall.db"
+_CLEANUP = Caller(Actor(kind="runner", name="moothall", via="cleanup"))
+"""Reads a debate in order to rewrite its exported files after an erasure."""
 
 
-def open_hall(
+def open_application(
     settings: Settings | None = None,
     providers: Providers | None = None,
     *,
     queue: Queue | None = None,
-) -> Services:
+) -> Application:
     """With a `queue`, workers run the debates; otherwise this process does."""
     from moothall.adapters.exports.tracked_files import TrackedFiles
     from moothall.adapters.formats.github_text import GitHubWording
@@ -53,7 +57,8 @@ def open_hall(
     home = settings.home
     with _keeping_in(home):
         store, locks = _open_store(settings, home)
-    return Services(
+    files = TrackedFiles(home / "files.lock", lambda: application.client(_CLEANUP))
+    services = Services(
         store,
         providers or ProviderRegistry(settings),
         locks,
@@ -66,20 +71,27 @@ def open_hall(
         queue_limit=settings.queue_limit,
         github=partial(connect, settings),
         github_wording=GitHubWording(),
-        files=partial(TrackedFiles, lock=home / "files.lock"),
+        files=files,
     )
+    application: Application = Application(services)
+    try:
+        application.finish_pending_work()
+    except BaseException:
+        application.close()
+        raise
+    return application
 
 
 def back_up(settings: Settings, target: Path) -> None:
     from moothall.adapters.store.sqlite import backups
 
     _require_sqlite(settings)
-    with open_hall(settings):
+    with open_application(settings):
         backups.back_up(settings.home / _DATABASE, target)
 
 
-def restore(settings: Settings, backup: Path, command: restoring.Restore) -> restoring.Restored:
-    """Opens no hall, since the store that is being replaced may be past opening."""
+def restore(settings: Settings, backup: Path, command: Restore) -> Restored:
+    """Opens no application, since the store that is being replaced may be past opening."""
     from moothall.adapters.keys.signing_key import FileKeyring
     from moothall.adapters.store.sqlite import backups
     from moothall.adapters.store.sqlite.store import SqliteStore
@@ -97,7 +109,7 @@ def restore(settings: Settings, backup: Path, command: restoring.Restore) -> res
             install = partial(backups.install, scratch, database)
             keyring = FileKeyring(home / "notary")
             return restoring.restore(
-                command, store, keyring, install, occupied=occupied, current=current
+                command, store, PROJECTIONS, keyring, install, occupied=occupied, current=current
             )
 
 
@@ -112,26 +124,26 @@ def migrate(settings: Settings, url: SecretStr) -> Verification:
         from moothall.adapters.store.postgres.copying import copy_store
 
         with closing(SqliteStore(home / _DATABASE)) as source:
-            return copy_store(source, target)
+            return copy_store(source, target, PROJECTIONS)
 
 
 def serve(settings: Settings) -> None:
     from moothall.adapters.http import server
 
-    with open_hall(settings, queue=_open_queue(settings)) as hall:
-        app = web_app(hall, settings)
+    with open_application(settings, queue=_open_queue(settings)) as application:
+        app = web_app(application, settings)
         _collect_garbage_seldom()
-        server.serve(app, hall, settings)
+        server.serve(app, application, settings)
 
 
-def web_app(hall: Services, settings: Settings) -> "FastAPI":
+def web_app(application: Application, settings: Settings) -> "FastAPI":
     from moothall.adapters.http.app import create_app
     from moothall.adapters.keys.token_vault import KeyFileVault
     from moothall.adapters.mcp.over_http import mcp_router
     from moothall.adapters.web.dashboard import Dashboard
 
     dashboard = Dashboard(KeyFileVault(settings.home / "agents.key"))
-    return create_app(hall, settings, dashboard, mcp_router(hall))
+    return create_app(application, settings, dashboard, mcp_router(application))
 
 
 def work(settings: Settings) -> None:
@@ -144,11 +156,11 @@ def work(settings: Settings) -> None:
     from moothall.adapters.store.postgres.connecting import Address
     from moothall.adapters.store.postgres.worker import DebateWorker
 
-    async def until_stopped(hall: Services, worker: DebateWorker) -> None:
+    async def until_stopped(application: Application, worker: DebateWorker) -> None:
         working = asyncio.create_task(worker.work())
 
         def stop() -> None:
-            hall.runner.drain(settings.drain_seconds)
+            application.drain(settings.drain_seconds)
             working.cancel()
 
         for signal_number in (signal.SIGINT, signal.SIGTERM):
@@ -156,21 +168,20 @@ def work(settings: Settings) -> None:
         log.info("working", places=settings.worker_runs)
         with suppress(asyncio.CancelledError):
             await working
-        await hall.runner.aclose()
+        await application.aclose()
 
-    with open_hall(settings) as hall:
+    with open_application(settings) as application:
         address = Address(settings.database_url)
-        worker = DebateWorker(address, hall.runner.see_through, settings.worker_runs)
+        worker = DebateWorker(address, application.run_job, settings.worker_runs)
         _collect_garbage_seldom()
-        asyncio.run(until_stopped(hall, worker))
+        asyncio.run(until_stopped(application, worker))
 
 
-def serve_mcp(hall: Services, caller: Caller) -> None:
-    with _building_models_on_use():
-        from moothall.adapters.mcp.server import serve_on_stdio
+def serve_mcp(client: Client) -> None:
+    from moothall.adapters.mcp.server import serve_on_stdio
 
     _collect_garbage_seldom()
-    asyncio.run(serve_on_stdio(hall, caller))
+    asyncio.run(serve_on_stdio(client))
 
 
 def serve_tui(
@@ -180,8 +191,10 @@ def serve_tui(
     from moothall.adapters.tui.app import run_on_terminal
 
     providers = ProviderRegistry(settings)
-    with open_hall(settings, providers) as hall:
-        return run_on_terminal(hall, caller, models or [providers.default_model], artifacts)
+    with open_application(settings, providers) as application:
+        return run_on_terminal(
+            application.client(caller), models or [providers.default_model], artifacts
+        )
 
 
 def log_to_stderr(level: str) -> None:
@@ -198,16 +211,6 @@ def _collect_garbage_seldom() -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
-
-
-@contextmanager
-def _building_models_on_use() -> Iterator[None]:
-    """The MCP SDK defines every message of every protocol version, and a session uses a dozen."""
-    BaseModel.model_config["defer_build"] = True
-    try:
-        yield
-    finally:
-        del BaseModel.model_config["defer_build"]
 
 
 @contextmanager

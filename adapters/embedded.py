@@ -6,7 +6,7 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import Self
 
-from moothall.adapters.bootstrap import open_hall
+from moothall.adapters.bootstrap import open_application
 from moothall.adapters.settings import load_settings
 from moothall.application.messages.audit import Verification, Verify
 from moothall.application.messages.caller import Caller
@@ -29,9 +29,10 @@ class Moothall:
         self, home: str | Path | None = None, *, actor: str = "python", **settings: object
     ):
         """`actor` goes on the record for good. Settings left out are found as for the command."""
-        self._caller = Caller(Actor(kind="client", name=clean(actor), via="python"))
-        self._hall = open_hall(load_settings(home=home, **settings))
-        self._alone = threading.Lock()  # a hall's runs and connections belong to one loop at a time
+        caller = Caller(Actor(kind="client", name=clean(actor), via="python"))
+        self._application = open_application(load_settings(home=home, **settings))
+        self._client = self._application.client(caller)
+        self._alone = threading.Lock()  # its runs and connections belong to one loop at a time
 
     def ask(self, topic: str, **fields: object) -> DebateView:
         """Returns when the debate has ended, has paused, or is waiting for a person."""
@@ -48,19 +49,19 @@ class Moothall:
         return await self._run(parse(ResumeDebate, id=debate_id, **fields))
 
     def debate(self, debate_id: str) -> DebateView:
-        return self._hall.queries.debate(parse(GetDebate, id=debate_id))
+        return self._client.query(parse(GetDebate, id=debate_id))
 
     def debates(self, **fields: object) -> DebateList:
-        return self._hall.queries.debates(parse(ListDebates, **fields))
+        return self._client.query(parse(ListDebates, **fields))
 
     def search(self, query: str, **fields: object) -> Hits:
-        return self._hall.search.find(parse(Search, query=query, **fields))
+        return self._client.query(parse(Search, query=query, **fields))
 
     def verify(self, debate_id: str | None = None) -> Verification:
-        return self._hall.auditor.verify(parse(Verify, id=debate_id))
+        return self._client.query(parse(Verify, id=debate_id))
 
     def close(self) -> None:
-        self._hall.close()
+        self._application.close()
 
     def __enter__(self) -> Self:
         return self
@@ -72,19 +73,19 @@ class Moothall:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._hall.runner.aclose()
+        await self._application.aclose()
         self.close()
 
     def _run_alone(self, command: Ask | ResumeDebate) -> DebateView:
         async def on_its_own_loop() -> DebateView:
-            async with aclosing(self._hall.runner):
+            async with aclosing(self._application):
                 return await self._run(command)
 
         with self._alone:
             return asyncio.run(on_its_own_loop())
 
     async def _run(self, command: Ask | ResumeDebate) -> DebateView:
-        run = await self._hall.runner.start(command, self._caller)
+        _, run = await self._client.execute(command)
         try:
             await run.finished()
         except asyncio.CancelledError:

@@ -1,6 +1,5 @@
 """Sending server-sent events, for as long as the watcher's key is good."""
 
-import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from typing import Any
@@ -9,8 +8,7 @@ from fastapi import Request
 from pydantic_core import to_json
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
-from moothall.application.services import Services
-from moothall.domain.api_keys import KEYS_STREAM
+from moothall.application.app import Application
 from moothall.domain.errors import MoothallError
 
 STREAMS: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
@@ -26,17 +24,15 @@ def frame(name: str, data: object, cursor: object = None) -> ServerSentEvent:
 
 def event_stream(request: Request, frames: Frames) -> EventSourceResponse:
     """A failure midway is told in an `error` event, and the watcher can then reconnect."""
-    hall: Services = request.app.state.hall
+    application: Application = request.app.state.application
 
     async def guarded() -> AsyncIterator[ServerSentEvent]:
         try:
-            with hall.poller.watching(KEYS_STREAM) as keys_changed:
-                async with aclosing(frames):
-                    async for each in frames:
-                        if keys_changed.is_set():
-                            keys_changed.clear()
-                            await asyncio.to_thread(hall.api_keys.admit, request.state.key)
-                        yield each
+            async with aclosing(
+                application.while_authenticated(request.state.key, frames)
+            ) as allowed:
+                async for each in allowed:
+                    yield each
         except MoothallError as error:
             yield frame("error", {"code": error.code, "message": str(error), "details": []})
 

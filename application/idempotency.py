@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from moothall.application.messages.caller import Caller
-from moothall.application.messages.fields import Request
+from moothall.application.messages.requests import Request
 from moothall.application.ports.rows import RequestRow
 from moothall.application.ports.store import Transaction
 from moothall.domain.debate.state import Debate
@@ -24,8 +24,17 @@ def earlier(tx: Transaction, command: Request, caller: Caller) -> RequestRow | N
         raise InvalidInput(f"An idempotency key has 1 to {MAX_KEY_CHARS} characters.")
     row = tx.request(_key(caller))
     if row and not _fingerprint(command).startswith(row.fingerprint):
-        raise InvalidInput("This idempotency key was already used for a different request.")
+        raise different_request()
     return row
+
+
+def different_request() -> InvalidInput:
+    return InvalidInput("This idempotency key was already used for a different request.")
+
+
+def is_forgotten(row: RequestRow) -> bool:
+    """Whether `forget_contents` has left only the command's name to compare."""
+    return row.fingerprint.endswith(":")
 
 
 def remember(
@@ -41,8 +50,8 @@ def forget_contents(tx: Transaction, debate: Debate) -> None:
     """A digest of a request would let its erased text be guessed: keep only the command's name."""
     nameless = debate.opened.id.commitment in debate.erased  # every request held the id
     for row in tx.requests(debate.stream):
-        name, _, digest = row.fingerprint.partition(":")
-        if not digest or row != with_checksum(row):
+        name = row.fingerprint.partition(":")[0]
+        if is_forgotten(row) or row != with_checksum(row):
             continue
         written = [envelope.event for envelope in debate.history[row.first_seq - 1 : row.last_seq]]
         if nameless or any(ref.commitment in debate.erased for ref in refs_in(written)):

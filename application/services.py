@@ -1,16 +1,16 @@
-"""One hall: a store, and every use case over it."""
-
-from collections.abc import Callable
-from typing import Self
+"""Every use case, wired to one store. Transports reach them only through `app.Client`."""
 
 from moothall.application.access.api_keys import ApiKeys
 from moothall.application.agents.model_resolver import Models
 from moothall.application.agents.registry import Agents
 from moothall.application.audit.checkpoints import Checkpoints
+from moothall.application.audit.merkle_projection import MERKLE_TREE
 from moothall.application.audit.replay import Replayer
 from moothall.application.audit.verify import Auditor
+from moothall.application.court_table.discussion_summary import DISCUSSIONS
+from moothall.application.court_table.id_projection import IDS
 from moothall.application.court_table.lookups import CourtTableLookups
-from moothall.application.debates.fork import Forker
+from moothall.application.court_table.watch import DiscussionWatcher
 from moothall.application.debates.handlers import Commands
 from moothall.application.debates.import_debate import Importer
 from moothall.application.erasure.cleanup import Cleanup
@@ -25,15 +25,23 @@ from moothall.application.ports.signing import Keyring
 from moothall.application.ports.store import Store
 from moothall.application.ports.vault import Vault
 from moothall.application.read_models.overview import Overviews
-from moothall.application.read_models.past_states import History
+from moothall.application.read_models.past_states import PastStates
+from moothall.application.read_models.projections import AGENTS, DEBATES, SEARCH
 from moothall.application.read_models.queries import Queries
-from moothall.application.reports.reporter import Reporter
+from moothall.application.reports.reporter import REPORTS, Reporter
+from moothall.application.runs.dispatch import Dispatch
 from moothall.application.runs.in_process import InProcessRuns
 from moothall.application.runs.on_workers import WorkerRuns
 from moothall.application.runs.runner import Runner
 from moothall.application.search.searcher import Searcher
 from moothall.application.streams.event_feeds import Feeds
 from moothall.application.streams.log_poller import LogPoller
+
+IN_PLACE = (DEBATES, AGENTS)
+"""Every command reads these projections, so they are brought up to date when a store is opened."""
+ON_DEMAND = (SEARCH, MERKLE_TREE, IDS, DISCUSSIONS, *REPORTS)
+"""Each of these is brought up to date when it is read."""
+PROJECTIONS = (*IN_PLACE, *ON_DEMAND)
 
 
 class Services:
@@ -52,39 +60,31 @@ class Services:
         queue_limit: int,
         github: Connect,
         github_wording: Wording,
-        files: Callable[["Services"], Files],
+        files: Files,
     ) -> None:
-        self._store = store
-        self.agents = Agents(store, providers, vault, configured)
+        self.store = store
         self.api_keys = ApiKeys(store)
-        self.poller = LogPoller(store)
-        self.feeds = Feeds(store, self.poller)
-        self.search = Searcher(store)
-        models = Models(providers, self.agents)
+        self.agents = Agents(store, providers, vault, configured)
+        self.models = Models(providers, self.agents)
         self.queries = Queries(store)
-        self.overviews = Overviews(store, models)
-        self.cleanup = Cleanup(store, self.queries, files(self))
-        self.matcher = Matcher(store, self.cleanup)
-        self.commands = Commands(store, models, configured, prices, self.cleanup, queue)
-        self.importer = Importer(store, configured)
-        self.court_table = CourtTableLookups(store)
-        self.past_states = History(store)
-        self.replayer = Replayer(store)
+        self.overviews = Overviews(store)
+        self.past_states = PastStates(store)
+        self.search = Searcher(store)
         self.reports = Reporter(store)
-        local = InProcessRuns(store, self.commands, models, locks, self.poller, concurrency)
-        queued = queue and WorkerRuns(store, self.commands, locks, self.poller, queue)
-        self.runner = Runner(store, self.commands, self.poller, local, queued or local, queue_limit)
-        self.forker = Forker(store, models, self.commands, self.runner)
-        self.auditor = Auditor(store)
+        self.poller = poller = LogPoller(store)
+        self.feeds = Feeds(store, poller)
+        self.court_table = CourtTableLookups(store)
+        self.discussions = DiscussionWatcher(store, self.court_table, poller)
+        self.cleanup = Cleanup(store, self.queries, files)
+        self.matcher = Matcher(store, self.cleanup)
+        self.commands = Commands(store, self.models, configured, prices, self.cleanup, queue)
+        self.importer = Importer(store, configured)
+        self.runs = InProcessRuns(store, self.commands, self.models, locks, poller, concurrency)
+        self.dispatch: Dispatch = (
+            WorkerRuns(store, self.commands, locks, poller, queue) if queue else self.runs
+        )
+        self.runner = Runner(store, self.commands, self.dispatch, queue_limit)
+        self.auditor = Auditor(store, PROJECTIONS)
+        self.replayer = Replayer(store)
         self.checkpoints = Checkpoints(store, keyring, self.auditor)
         self.github = GitHub(store, locks, github, github_wording)
-        self.cleanup.catch_up()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._store.close()

@@ -6,7 +6,7 @@ from functools import partial
 
 from moothall.application import idempotency
 from moothall.application.ports.store import Transaction
-from moothall.application.read_models.projection import Doc, project, standing
+from moothall.application.read_models.debate_rows import debate_rows
 from moothall.application.read_models.search_entry import search_row
 from moothall.application.timestamps import timestamp
 from moothall.domain.debate.draft import Draft
@@ -36,11 +36,8 @@ def begin(tx: Transaction, stream: str, debate: Debate | None, actor: Actor) -> 
     )
 
 
-def save(tx: Transaction, draft: Draft, known_as: str) -> Doc:
-    """Returns the debate's standing.
-
-    `known_as` is the id that found the debate, which spares reading its name again.
-    """
+def save(tx: Transaction, draft: Draft, known_as: str) -> None:
+    """`known_as` is the id that found the debate, which spares reading its name again."""
     debate = draft.debate
     name: str | None = known_as
     if debate.opened.id.commitment in debate.erased:
@@ -52,8 +49,6 @@ def save(tx: Transaction, draft: Draft, known_as: str) -> Doc:
         if isinstance(envelope.event, TextsRedacted):
             tx.erase(debate.stream, envelope.event.erased)
             idempotency.forget_contents(tx, debate)
-    now = standing(debate)
-    tx.project(project(debate, draft.events, name, now))
+    tx.project(debate_rows(debate, draft.events, name))
     if searchable := search_row(debate, draft.read):
         tx.index(searchable)
-    return now

@@ -57,6 +57,15 @@ class Unavailable(MoothallError):
     code = "unavailable"
 
 
+class NewerVersion(MoothallError):
+    """What is stored is sound, as far as can be told, but a later release wrote it."""
+
+    code = "failed_precondition"
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"A newer version of moothall wrote {what}; upgrade to read it.")
+
+
 class Damaged(MoothallError):
     """What is stored is not what was recorded."""
 

@@ -63,16 +63,23 @@ _MACHINE = Machine(model=None, **_DEFINITION)
 
 
 @cache
-def after(status: Status, trigger: Trigger) -> Status:
-    """The status that a trigger leads to. Raises Refused if the status does not allow it."""
+def leads_to(status: Status, trigger: Trigger) -> Status | None:
+    """The status after a trigger, or None if the machine does not allow it."""
     probe = SimpleNamespace(state=status.value)
     try:
         _MACHINE.events[trigger.value].trigger(probe)
     except MachineError:
-        if status is Status.PAUSED:
-            raise Refused("The debate is paused; resume it first.") from None
-        raise Refused(f"The debate is closed ({status}) and cannot go on.") from None
+        return None
     return Status(probe.state)
+
+
+def require(status: Status, trigger: Trigger) -> None:
+    """Raises Refused unless the status allows the trigger."""
+    if leads_to(status, trigger):
+        return
+    if status is Status.PAUSED:
+        raise Refused("The debate is paused; resume it first.")
+    raise Refused(f"The debate is closed ({status}) and cannot go on.")
 
 
 def diagram() -> str:

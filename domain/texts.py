@@ -2,17 +2,18 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
-
-from pydantic import BaseModel
+from typing import Any, TypeVar
 
 from moothall.domain.values import Value
 
 SALT_BYTES = 32
 ERASED = "[erased]"
 
+T = TypeVar("T")
+
+_SCALARS, _SEQUENCES = (str, int, float), (tuple, list)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 Bodies = Mapping[str, str]
@@ -60,19 +61,26 @@ def commit(salt: bytes, body: str) -> str:
     return hashlib.sha256(salt + body.encode()).hexdigest()
 
 
-def refs_in(value: object) -> Iterator[TextRef]:
-    """Every text that a value points at, however deeply."""
-    if isinstance(value, TextRef):
-        yield value
-    elif isinstance(value, BaseModel):
-        yield from refs_in(tuple(vars(value).values()))
-    elif isinstance(value, tuple | list):
-        for item in value:
-            if not isinstance(item, str | int | None):
-                yield from refs_in(item)
+def refs_in(value: object) -> list[TextRef]:
+    """Every text that a value points at, however deeply, in the order of its fields."""
+    found: list[TextRef] = []
+    _collect_refs([value], found)
+    return found
 
 
-T = TypeVar("T")
+def _collect_refs(values: Iterable[Any], found: list[TextRef]) -> None:
+    for value in values:
+        if value is None or isinstance(value, _SCALARS):
+            continue
+        if type(value) is TextRef:
+            found.append(value)
+        else:
+            _collect_refs(value if isinstance(value, _SEQUENCES) else vars(value).values(), found)
+
+
+def commitments_in(value: object) -> list[str]:
+    """Those of `refs_in`, each once."""
+    return list(dict.fromkeys(ref.commitment for ref in refs_in(value)))
 
 
 def shorten(text: str, limit: int) -> str:

@@ -73,8 +73,9 @@ def home(tmp_path):
 
 
 @pytest.fixture
-def desk(home, server):
+def desk(home, server, request):
     with Desk(home) as desk:
+        desk.tampered = bool(request.node.get_closest_marker("tampers"))
         yield desk
         desk.replay_all()
 

@@ -1,7 +1,11 @@
 """What most commands take, and what each needs to reach the application."""
 
+import asyncio
 import getpass
 import re
+import signal
+from collections.abc import Coroutine, Iterator
+from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,8 +14,9 @@ from typer import Argument, Option
 from moothall.adapters import bootstrap
 from moothall.adapters.files import read_text
 from moothall.adapters.settings import load_settings
+from moothall.application.app import Client
 from moothall.application.messages.caller import Caller
-from moothall.application.services import Services
+from moothall.application.messages.requests import Answer, Command, Query
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events.fields import Actor
 from moothall.domain.texts import clean
@@ -42,18 +47,48 @@ class Change:
         return {"id": self.debate_id, "expected_version": self.expected_version}
 
 
-def open_hall(**flags: object) -> Services:
+@contextmanager
+def connect(idempotency_key: str | None = None, **flags: object) -> Iterator[Client]:
     settings = load_settings(**flags)
     bootstrap.log_to_stderr(settings.log_level or "critical")
-    return bootstrap.open_hall(settings)
+    with bootstrap.open_application(settings) as application:
+        yield application.client(caller()).with_key(idempotency_key)
 
 
-def caller(idempotency_key: str | None = None) -> Caller:
+def execute(command: Command[Answer], idempotency_key: str | None = None) -> Answer:
+    """Open the store for one command that starts no run."""
+
+    async def send(client: Client) -> Answer:
+        async with aclosing(client.application):
+            return await client.execute(command)
+
+    with connect(idempotency_key) as client:
+        return wait_for(send(client))
+
+
+def query(request: Query[Answer]) -> Answer:
+    with connect() as client:
+        return client.query(request)
+
+
+def wait_for(work: Coroutine[object, object, Answer]) -> Answer:
+    """Ctrl-C ends the process at once, since asyncio would wait for a command's thread to finish.
+
+    That is safe: a command is recorded whole or not at all.
+    """
+    before = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        return asyncio.run(work)
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def caller() -> Caller:
     try:
         name = clean(getpass.getuser())
     except (KeyError, OSError):  # a container's user may have no name
         name = "unknown"
-    return Caller(Actor(kind="person", name=name, via="cli"), idempotency_key)
+    return Caller(Actor(kind="person", name=name, via="cli"))
 
 
 def text_or_stdin(text: str) -> str:

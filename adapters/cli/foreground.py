@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from functools import partial
 
@@ -15,42 +14,44 @@ from moothall.adapters.cli.output.progress import Progress
 from moothall.adapters.cli.output.terminal import Exit, print_json, say
 from moothall.adapters.exports.tracked_files import save_export
 from moothall.adapters.formats.export import ExportDebate, Format
+from moothall.application.app import Client
+from moothall.application.messages.commands import DebateChange
 from moothall.application.messages.queries import GetDebate
-from moothall.application.messages.run import Run
+from moothall.application.messages.run import Accepted, Run
 from moothall.application.messages.views import DebateView
-from moothall.application.services import Services
 from moothall.domain.lifecycle import UNFINISHED, Status
 
 
-def run_to_the_end(
-    hall: Services, start: Callable[[Progress], Awaitable[Run]], stream: bool | None = None
-) -> Run:
+def run_to_the_end(client: Client, command: DebateChange, stream: bool | None = None) -> Accepted:
     """Ctrl-C and SIGTERM pause the debate."""
 
-    async def run(progress: Progress) -> Run:
+    async def run(progress: Progress) -> Accepted:
         loop = asyncio.get_running_loop()
-        interrupt = partial(loop.call_soon_threadsafe, hall.runner.interrupt)
+        interrupt = partial(loop.call_soon_threadsafe, client.application.interrupt)
         for stop in (signal.SIGINT, signal.SIGTERM):  # these outlast the loop, to guard the report
             signal.signal(stop, lambda *_: loop.is_closed() or interrupt())
-        async with aclosing(hall.runner):
-            started = await start(progress)
-            await started.finished()
-            return started
+        async with aclosing(client.application):
+            accepted = await client.execute(command, progress)
+            if not accepted.run.hindrance:
+                await accepted.run.finished()
+            return accepted
 
     with Progress(stream) as progress:
         return asyncio.run(run(progress))
 
 
-def report(hall: Services, run: Run, as_json: bool, watching: Watching) -> DebateView:
-    debate = hall.queries.debate(GetDebate(id=run.id))
+def report(client: Client, run: Run, as_json: bool, watching: Watching) -> DebateView:
+    debate = client.query(GetDebate(id=run.id))
     if as_json:
         print_json(debate)
     elif debate.decision:
         print_debate(debate, transcript=False)
     if watching.artifacts and debate.status not in UNFINISHED:
         request = ExportDebate(id=debate.stream, format=Format.ARTIFACT)
-        saved = save_export(hall, request, watching.artifacts, inside=True)
+        saved = save_export(client, request, watching.artifacts, inside=True)
         say(f"Saved {saved}", "dim", stderr=True)
+    if run.hindrance:
+        say(str(run.hindrance), "red", stderr=True)
     explain_unfinished(debate, stderr=True)
     return debate
 

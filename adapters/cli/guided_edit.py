@@ -5,10 +5,10 @@ from typing import Any
 
 from moothall.adapters.cli.output.terminal import complain, console, say
 from moothall.adapters.formats.styled import safe
+from moothall.application.catalogue import intake
 from moothall.application.messages.commands import Ask
 from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import ReadMessage
-from moothall.application.read_models.queries import intake
 from moothall.domain.errors import InvalidInput
 from moothall.domain.parsing.question import split_list
 

@@ -52,7 +52,11 @@ _COMMANDS: dict[str, dict[str, str]] = {
         "migrate": "migrate:migrate",
         "import": "import_debates:import_debates",
     },
-    "Look back": {"replay": "replay_fork:replay", "fork": "replay_fork:fork", "diff": "replay_fork:diff"},
+    "Look back": {
+        "replay": "replay_fork:replay",
+        "fork": "replay_fork:fork",
+        "diff": "replay_fork:diff",
+    },
     "Serve": {
         "serve": "serve:serve",
         "worker": "serve:worker",

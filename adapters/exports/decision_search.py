@@ -4,22 +4,27 @@ from typing import Any
 
 from moothall.adapters.exports.decision_folder import decisions_on_file
 from moothall.adapters.formats.debate_hall.threads import with_offset
+from moothall.application.app import Client
 from moothall.application.messages.fields import parse
-from moothall.application.messages.search import MAX_HITS, Hit, Search
-from moothall.application.services import Services
+from moothall.application.messages.search import MAX_HITS, Hit, SearchWithFiles
 
 
 def search_decisions(
-    hall: Services, query: str, limit: int = 10, min_score: float = 0.0, *, with_files: bool = True
+    client: Client, query: str, limit: int = 10, min_score: float = 0.0, *, with_files: bool = True
 ) -> dict[str, Any]:
     results = []
     if query.strip() and limit:
         files = decisions_on_file() if with_files else []
         request = parse(
-            Search, query=query, limit=min(limit, MAX_HITS), min_score=min_score, snippets=False
+            SearchWithFiles,
+            files=files,
+            query=query,
+            limit=min(limit, MAX_HITS),
+            min_score=min_score,
+            snippets=False,
         )
         dates = {file.file: file.decided_at for file in files}
-        hits = hall.search.find(request, files).hits
+        hits = client.query(request).hits
         results = [_result(hit, dates.get(hit.file or "")) for hit in hits]
     return {"query": query, "count": len(results), "results": results}
 

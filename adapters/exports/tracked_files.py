@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -12,20 +12,21 @@ from moothall.adapters.exports.decision_files import export_decision, refresh_ex
 from moothall.adapters.files import drafted, write_text
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
 from moothall.adapters.formats.export import ExportDebate, Format, export
+from moothall.application.app import Client
+from moothall.application.messages.erasure import DECISIONS, Track, TrackExport
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.views import DebateView, FileOutcome
-from moothall.application.ports.erasure import DECISIONS, Note, Track
-from moothall.application.services import Services
+from moothall.application.ports.erasure import Note
 from moothall.domain.errors import MoothallError, Unavailable
 
 _SEALED = "+seal"
 _LOCK_SECONDS = 30
 
 
-def save_export(hall: Services, request: ExportDebate, path: Path, *, inside: bool = False) -> Path:
+def save_export(client: Client, request: ExportDebate, path: Path, *, inside: bool = False) -> Path:
     """With `inside`, `path` is a folder and the file takes the export's own name."""
-    with hall.cleanup.exporting(request.id) as track:
-        exported = export(hall, request)
+    with client.query(TrackExport(id=request.id)) as track:
+        exported = export(client, request)
         path = path / exported.file_name if inside else path
         regular = os.path.isfile(path) or not os.path.exists(path)  # noqa: PTH110, PTH113 (never raise)
         if regular and request.format is not Format.BUNDLE:  # signed evidence is never rewritten
@@ -37,15 +38,15 @@ def save_export(hall: Services, request: ExportDebate, path: Path, *, inside: bo
     return path
 
 
-def save_decision(hall: Services, debate_id: str) -> Path:
-    with hall.cleanup.exporting(debate_id) as track:
+def save_decision(client: Client, debate_id: str) -> Path:
+    with client.query(TrackExport(id=debate_id)) as track:
         track(DECISIONS, _place(decisions_folder()), "")
-        return export_decision(hall.queries.debate(GetDebate(id=debate_id)))
+        return export_decision(client.query(GetDebate(id=debate_id)))
 
 
 class TrackedFiles:
-    def __init__(self, hall: Services, lock: Path) -> None:
-        self._hall = hall
+    def __init__(self, lock: Path, client: Callable[[], Client]) -> None:
+        self._client = client
         self._lock = lock
 
     @contextmanager
@@ -91,7 +92,7 @@ class TrackedFiles:
             return FileOutcome(path=str(path), result="removed")
         format_ = Format(note.kind.removesuffix(_SEALED))
         request = ExportDebate(id=debate.stream, format=format_, seal=note.kind.endswith(_SEALED))
-        content = export(self._hall, request).content
+        content = export(self._client(), request).content
         track(note.kind, note.place, _digest(content.encode()))
         with drafted(draft, content, mode):
             draft.replace(path)

@@ -55,7 +55,7 @@ def _votes(debate: DebateView) -> list[dict[str, object]]:
                 "model": ", then ".join(models) or holders.get(seat) or "",
                 "earlier": earlier,
                 "final": final,
-                "changed": bool(final and earlier and earlier[0] != final),
+                "changed": any(change.seat == seat for change in decision.changed_votes),
             }
         )
     return rows

@@ -7,15 +7,16 @@ from moothall.adapters.formats.artifact import artifact_name, to_artifact
 from moothall.adapters.formats.markdown import to_adr, to_markdown
 from moothall.adapters.formats.octave.transcript import to_transcript
 from moothall.adapters.formats.printable import to_json
-from moothall.application.audit.checkpoints import Checkpoints
+from moothall.application.app import Client
 from moothall.application.messages.checkpoints import ExportBundle
-from moothall.application.messages.fields import Count, DebateId, Query, parse
+from moothall.application.messages.dossier import GetDossier
+from moothall.application.messages.fields import Count, DebateId, parse
 from moothall.application.messages.queries import GetDebate, GetLog
-from moothall.application.reports.dossier import compile_dossier
-from moothall.application.services import Services
+from moothall.application.messages.requests import Request
 from moothall.application.timestamps import iso_time
 from moothall.domain.errors import InvalidInput, Refused
 from moothall.domain.proofs.bundle import excess
+from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
 
 
@@ -29,7 +30,9 @@ class Format(StrEnum):
     BUNDLE = "bundle"
 
 
-class ExportDebate(Query):
+class ExportDebate(Request):
+    needs = Scope.READ
+
     id: DebateId
     format: Format = Format.JSON
     seal: bool = False
@@ -41,14 +44,14 @@ class Export(Value):
     content: str
 
 
-def export_bundle(notary: Checkpoints, request: ExportBundle) -> Export:
-    content = to_json(notary.bundle(request).model_dump())
+def export_bundle(client: Client, request: ExportBundle) -> Export:
+    content = to_json(client.query(request).model_dump())
     if problem := excess(content.encode()):  # no verifier would take it
         raise Refused(problem)
     return Export(file_name=f"{request.id}.bundle.json", content=content)
 
 
-def export(hall: Services, request: ExportDebate) -> Export:
+def export(client: Client, request: ExportDebate) -> Export:
     if request.seal and request.format is not Format.OCTAVE:
         raise InvalidInput("Only the `octave` format can be sealed.")
     if request.withhold and request.format is not Format.BUNDLE:
@@ -56,9 +59,9 @@ def export(hall: Services, request: ExportDebate) -> Export:
     if request.format is Format.HTML:  # it reports the damage that stops every other format
         from moothall.adapters.formats.dossier import to_html
 
-        content = to_html(compile_dossier(hall.auditor, hall.queries, hall.reports, request.id))
+        content = to_html(client.query(GetDossier(id=request.id)))
         return Export(file_name=f"{request.id}.html", content=content)
-    debate = hall.queries.debate(GetDebate(id=request.id))
+    debate = client.query(GetDebate(id=request.id))
     match request.format:
         case Format.JSON:
             content = to_json(debate.model_dump(mode="json"))
@@ -72,8 +75,8 @@ def export(hall: Services, request: ExportDebate) -> Export:
             return Export(file_name=f"{debate.id}.oct.md", content=content)
         case Format.BUNDLE:
             wanted = parse(ExportBundle, id=debate.id, withhold=request.withhold)
-            return export_bundle(hall.checkpoints, wanted)
+            return export_bundle(client, wanted)
         case Format.ARTIFACT:
             now = iso_time(datetime.now(UTC), "milliseconds")
-            artifact = to_artifact(debate, hall.queries.log(GetLog(id=request.id)), now)
+            artifact = to_artifact(debate, client.query(GetLog(id=request.id)), now)
             return Export(file_name=artifact_name(debate, now), content=to_json(artifact))

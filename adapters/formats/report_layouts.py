@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from moothall.adapters.formats.phrases import clock
 from moothall.application.messages import reports as messages
-from moothall.application.reports.reporter import Lines, Reporter
 from moothall.domain.events.fields import Origin
 from moothall.domain.texts import shorten
 
@@ -23,7 +22,7 @@ class Report(StrEnum):
 
 @dataclass(frozen=True)
 class Layout:
-    read: Callable[[Reporter, messages.Period], Lines[Any]]
+    query: type[messages.ReportLines[Any]]
     line: type[BaseModel]
     cells: Callable[[Any], Sequence[str]]
     words: Sequence[str]
@@ -77,20 +76,20 @@ def _agreement(row: messages.AgreementLine) -> Sequence[str]:
 
 LAYOUTS = {
     Report.DECISIONS: Layout(
-        Reporter.decisions,
+        messages.ReportDecisions,
         messages.DecisionLine,
         _decision,
         ("date (UTC)", "debate", "topic", "outcome"),
         ("agree",),
     ),
     Report.INTERVENTIONS: Layout(
-        Reporter.interventions,
+        messages.ReportInterventions,
         messages.InterventionLine,
         _intervention,
         ("time (UTC)", "debate", "kind", "actor", "reason"),
     ),
     Report.USAGE: Layout(
-        Reporter.usage,
+        messages.ReportUsage,
         messages.UsageLine,
         _usage,
         ("model",),
@@ -98,7 +97,7 @@ LAYOUTS = {
         "? is unknown; + is a sum that leaves out calls whose figure is unknown.",
     ),
     Report.AGREEMENT: Layout(
-        Reporter.agreement,
+        messages.ReportAgreement,
         messages.AgreementLine,
         _agreement,
         ("seat", "model"),

@@ -10,17 +10,20 @@ class VotePath(NamedTuple):
     opening: str | None
     final: str | None
     """None if the seat was absent."""
-
-    @property
-    def changed(self) -> bool:
-        return bool(self.opening and self.final) and self.opening != self.final
+    changed: bool
 
 
 def vote_paths(debate: DebateView, decision: Decision) -> list[VotePath]:
     """One for each seat that was to vote, in the seats' order."""
     opening = {ballot.seat: ballot.vote for ballot in debate.ballots if ballot.opening}
+    changed = {change.seat: change.opening for change in decision.changed_votes}
     return [
-        VotePath(seat.name, opening.get(seat.name), decision.votes.get(seat.name))
+        VotePath(
+            seat.name,
+            (opening | changed).get(seat.name),
+            decision.votes.get(seat.name),
+            seat.name in changed,
+        )
         for seat in debate.seats
         if seat.name in decision.votes or seat.name in decision.absent
     ]

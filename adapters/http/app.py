@@ -1,7 +1,5 @@
-"""The FastAPI application: every route, behind the guard."""
+"""The FastAPI application: every route, behind the security middleware."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI
@@ -23,7 +21,7 @@ from moothall.adapters.http.pages import Pages
 from moothall.adapters.http.request_log import Observer
 from moothall.adapters.http.security_middleware import SecurityMiddleware
 from moothall.adapters.settings import Settings
-from moothall.application.services import Services
+from moothall.application.app import Application
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _ROUTERS = (
@@ -40,27 +38,23 @@ _ROUTERS = (
 )
 
 
-def create_app(hall: Services, settings: Settings, pages: Pages, *more: APIRouter) -> FastAPI:
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        await hall.runner.recover()
-        yield
-        await hall.runner.aclose()
-
+def create_app(
+    application: Application, settings: Settings, pages: Pages, *more: APIRouter
+) -> FastAPI:
     # The built-in documentation pages would load their scripts from a CDN.
     app = FastAPI(
         title="Moothall",
         version=version("moothall"),
         docs_url=None,
         redoc_url=None,
-        lifespan=lifespan,
+        lifespan=lambda _: application.serving(),
     )
-    app.state.hall, app.state.settings, app.state.pages = hall, settings, pages
+    app.state.application, app.state.settings, app.state.pages = application, settings, pages
     for router in (*_ROUTERS, *more, pages.router):
         app.include_router(router)
     hosts = (*_LOOPBACK, settings.host, *settings.allowed_hosts)
-    app.add_middleware(SecurityMiddleware, gate=hall.api_keys, hosts=hosts, pages=pages)
-    app.state.metrics = Metrics(hall)
+    app.add_middleware(SecurityMiddleware, application=application, hosts=hosts, pages=pages)
+    app.state.metrics = Metrics(application)
     app.add_middleware(Observer, metrics=app.state.metrics, routes=app.routes)
     translate_errors(app)
     return app

@@ -4,8 +4,8 @@ from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from moothall.adapters.http.routing import ERRORS, TheHall, needs
-from moothall.application.messages.fields import Query
+from moothall.adapters.http.routing import ERRORS, TheApplication, needs
+from moothall.application.messages.requests import Query
 from moothall.domain.errors import MoothallError
 
 router = APIRouter(default_response_class=PlainTextResponse)
@@ -18,10 +18,10 @@ async def health() -> Response:
 
 
 @router.get("/readyz", operation_id="Readiness", responses={503: {"description": "Not ready"}})
-def readiness(hall: TheHall) -> Response:
+def readiness(application: TheApplication) -> Response:
     """The store can be read. Needs no key."""
     try:
-        hall.queries.log_length()
+        application.check_store()
     except MoothallError:
         return PlainTextResponse("unavailable", 503)
     return PlainTextResponse("ok")

@@ -12,7 +12,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from moothall.application.services import Services
+from moothall.application.app import Application
 from moothall.domain.events import AttemptFailed, Contribution, Event
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import provider_of
@@ -22,7 +22,7 @@ _CALL_SECONDS = (0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
 
 
 class Metrics:
-    def __init__(self, hall: Services) -> None:
+    def __init__(self, application: Application) -> None:
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self._requests = Histogram(
@@ -49,13 +49,14 @@ class Metrics:
         self._length = Gauge("moothall_log_events", "The log's last position.", registry=registry)
         self._running = Gauge("moothall_runs", "Debates that this process runs.", registry=registry)
         self._backlog = Gauge("moothall_backlog", "Debates running or waiting.", registry=registry)
-        self._hall = hall
-        hall.commands.on_report.append(self._count_call)
+        self._application = application
+        application.on_model_call(self._count_call)
 
     async def scrape(self) -> bytes:
-        self._running.set(self._hall.runner.running)
-        self._backlog.set(await self._hall.runner.backlog())
-        self._length.set(await asyncio.to_thread(self._hall.queries.log_length))
+        load = await self._application.load()
+        self._running.set(load.running)
+        self._backlog.set(load.backlog)
+        self._length.set(load.events)
         return await asyncio.to_thread(generate_latest, self._registry)
 
     def answered(self, method: str, route: str, status: int, seconds: float) -> None:

@@ -1,34 +1,53 @@
 """`moothall.v1.ReportService`: the rows that `moothall report` prints."""
 
-from moothall.adapters.http.routing import TheHall, service
+from contextlib import closing
+from itertools import islice
+
+from moothall.adapters.http.routing import TheClient, service
+from moothall.application.app import Client
 from moothall.application.messages import reports as messages
 from moothall.application.messages.reports import PageOfPeriod, Period
-from moothall.application.reports.reporter import page
 
 router = service("ReportService")
 
 
 @router.post("/ReportDecisions")
-def decisions(hall: TheHall, query: PageOfPeriod | None = None) -> messages.DecisionReport:
+def decisions(client: TheClient, query: PageOfPeriod | None = None) -> messages.DecisionReport:
     """Decisions, oldest first."""
-    rows, token = page(hall.reports.decisions, query or PageOfPeriod())
+    rows, token = _page(client, messages.ReportDecisions, query or PageOfPeriod())
     return messages.DecisionReport(rows=rows, next_page_token=token)
 
 
 @router.post("/ReportInterventions")
-def interventions(hall: TheHall, query: PageOfPeriod | None = None) -> messages.InterventionReport:
+def interventions(
+    client: TheClient, query: PageOfPeriod | None = None
+) -> messages.InterventionReport:
     """Redactions, force closes, interjections and fallbacks, oldest first."""
-    rows, token = page(hall.reports.interventions, query or PageOfPeriod())
+    rows, token = _page(client, messages.ReportInterventions, query or PageOfPeriod())
     return messages.InterventionReport(rows=rows, next_page_token=token)
 
 
 @router.post("/ReportUsage")
-def usage(hall: TheHall, query: Period | None = None) -> messages.UsageReport:
+def usage(client: TheClient, query: Period | None = None) -> messages.UsageReport:
     """Calls, tokens, cost, latency and failures by model."""
-    return messages.UsageReport(rows=list(hall.reports.usage(query or Period())))
+    return messages.UsageReport(
+        rows=list(client.query(messages.ReportUsage(period=query or Period())))
+    )
 
 
 @router.post("/ReportAgreement")
-def agreement(hall: TheHall, query: Period | None = None) -> messages.AgreementReport:
+def agreement(client: TheClient, query: Period | None = None) -> messages.AgreementReport:
     """Dissent and changed votes by seat and model."""
-    return messages.AgreementReport(rows=list(hall.reports.agreement(query or Period())))
+    return messages.AgreementReport(
+        rows=list(client.query(messages.ReportAgreement(period=query or Period())))
+    )
+
+
+def _page(
+    client: Client, kind: type[messages.ReportLines[messages.Line]], query: PageOfPeriod
+) -> tuple[list[messages.Line], str | None]:
+    """Some rows, and the next page's token. New rows join at the end, so it is just a count."""
+    start = int(query.page_token or 0)
+    with closing(client.query(kind(period=query, skip=start))) as lines:
+        rows = list(islice(lines, query.limit + 1))
+    return rows[: query.limit], str(start + query.limit) if len(rows) > query.limit else None

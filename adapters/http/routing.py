@@ -1,7 +1,6 @@
-"""What routes share: the hall, the caller, and the check of the caller's scope."""
+"""What routes share: the caller's client, and refusing a caller before the body is read."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Annotated, Any, get_args, get_type_hints
 
 from fastapi import APIRouter, Depends, Header, Request
@@ -9,35 +8,43 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 
 from moothall.adapters.http.errors import Error
-from moothall.application.messages import fields
-from moothall.application.messages.caller import Caller
-from moothall.application.services import Services
+from moothall.application.app import Application, Client
+from moothall.application.messages import requests
 
 ERRORS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Error}, "5XX": {"model": Error}}
 
-# Only declares the scheme: the guard has checked the key by then.
+# Only declares the scheme: the middleware has checked the key by then.
 _BEARER = HTTPBearer(
     scheme_name="ApiKey", description="Needed once any key has been made.", auto_error=False
 )
 
 
-async def _hall(request: Request) -> Services:
-    hall: Services = request.app.state.hall
-    return hall
+async def _application(request: Request) -> Application:
+    application: Application = request.app.state.application
+    return application
 
 
-async def _caller(
-    request: Request, idempotency_key: Annotated[str | None, Header()] = None
-) -> Caller:
-    caller: Caller = request.state.caller
-    return replace(caller, idempotency_key=idempotency_key)
+TheApplication = Annotated[Application, Depends(_application)]
 
 
-TheHall = Annotated[Services, Depends(_hall)]
-TheCaller = Annotated[Caller, Depends(_caller)]
+async def _client(request: Request, application: TheApplication) -> Client:
+    return application.client(request.state.caller)
 
 
-def needs(kind: type[fields.Request]) -> dict[str, Any]:
+TheClient = Annotated[Client, Depends(_client)]
+
+
+async def _client_with_key(
+    client: TheClient, idempotency_key: Annotated[str | None, Header()] = None
+) -> Client:
+    return client.with_key(idempotency_key)
+
+
+TheSender = Annotated[Client, Depends(_client_with_key)]
+"""The client of a command that takes an `Idempotency-Key`."""
+
+
+def needs(kind: type[requests.Request]) -> dict[str, Any]:
     """A route's arguments that refuse a caller who may not send this, whatever the body holds."""
 
     async def check(request: Request, _: Annotated[object, Depends(_BEARER)]) -> None:
@@ -52,7 +59,7 @@ class _Method(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         hints = get_type_hints(endpoint).values()
         kinds = (kind for hint in hints for kind in (hint, *get_args(hint)))
-        (kind,) = (k for k in kinds if isinstance(k, type) and issubclass(k, fields.Request))
+        (kind,) = (k for k in kinds if isinstance(k, type) and issubclass(k, requests.Request))
         super().__init__(path, endpoint, **options | needs(kind))
 
 

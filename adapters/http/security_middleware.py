@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moothall.adapters.http.errors import NotJson, refusal
 from moothall.adapters.http.pages import Pages
-from moothall.application.access.api_keys import ApiKeys
+from moothall.application.app import Application
 from moothall.application.logging import log
 from moothall.domain.errors import Forbidden, InvalidInput, MoothallError, Unavailable
 
@@ -29,9 +29,11 @@ _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 class SecurityMiddleware:
     """Leaves the `caller` and its `key` in the request's state."""
 
-    def __init__(self, app: ASGIApp, gate: ApiKeys, hosts: Collection[str], pages: Pages) -> None:
+    def __init__(
+        self, app: ASGIApp, application: Application, hosts: Collection[str], pages: Pages
+    ) -> None:
         self._app = app
-        self._gate = gate
+        self._application = application
         self._pages = pages
         self._hosts = {host.lower() for host in hosts}
 
@@ -63,7 +65,7 @@ class SecurityMiddleware:
         """Only a page takes its key from a cookie, which a browser sends unasked."""
         key = _bearer(request.headers) or (self._pages.key_of(request) if is_page else None)
         try:
-            request.state.key, request.state.caller = key, self._gate.admit(key)
+            request.state.key, request.state.caller = key, self._application.authenticate(key)
         except Unavailable as error:  # it may name the database's host, and this may be anyone
             log.error("store_unavailable", cause=str(error))
             raise Unavailable("The store cannot be used, and nothing was changed.") from None

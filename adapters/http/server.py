@@ -13,12 +13,12 @@ from fastapi import FastAPI
 from sse_starlette.sse import AppStatus
 
 from moothall.adapters.settings import Settings
-from moothall.application.services import Services
+from moothall.application.app import Application
 from moothall.domain.errors import Refused, Unavailable
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, app: FastAPI, hall: Services, drain_seconds: float) -> None:
+    def __init__(self, app: FastAPI, application: Application, drain_seconds: float) -> None:
         config = uvicorn.Config(
             app,
             log_config=None,
@@ -30,7 +30,7 @@ class _Server(uvicorn.Server):
         super().__init__(config)
         # The drain ends our own streams, and an MCP call's must first send its result.
         AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
-        self._drain = partial(hall.runner.drain, drain_seconds)
+        self._drain = partial(application.drain, drain_seconds)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # Uvicorn waits for open requests, and an Ask would wait for its whole run.
@@ -38,22 +38,22 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve(app: FastAPI, hall: Services, settings: Settings) -> None:
-    listener = _listen(hall, settings.host, settings.port)
+def serve(app: FastAPI, application: Application, settings: Settings) -> None:
+    listener = _listen(application, settings.host, settings.port)
     host, port = listener.getsockname()[:2]
     address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     print(f"Serving on {address}; the schema is at {address}/openapi.json", file=sys.stderr)
     # Uvicorn drains, then raises the signal again: that is a clean stop, whichever it was.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listener, suppress(KeyboardInterrupt):
-        _Server(app, hall, settings.drain_seconds).run([listener])
+        _Server(app, application, settings.drain_seconds).run([listener])
 
 
-def _listen(hall: Services, host: str, port: int) -> socket.socket:
+def _listen(application: Application, host: str, port: int) -> socket.socket:
     try:
         # IPv4 first, since `localhost` names both and most clients try that.
         family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
-        if not (ipaddress.ip_address(address[0]).is_loopback or hall.api_keys.is_locked()):
+        if not (ipaddress.ip_address(address[0]).is_loopback or application.requires_key()):
             raise Refused(
                 f"Others can reach {host}, so make a key first: "
                 "moothall api-keys create NAME --scope admin"

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Header, Path, Request
 from sse_starlette import EventSourceResponse
 from starlette.responses import Response
 
-from moothall.adapters.http.routing import ERRORS, TheHall, needs
+from moothall.adapters.http.routing import ERRORS, TheClient, needs
 from moothall.adapters.sse import STREAMS, Frames, event_stream, frame
 from moothall.application.messages.fields import parse
 from moothall.application.messages.streams import Feed, WatchDebate, WatchLog
@@ -21,22 +21,22 @@ LastEventId = Annotated[int | None, Header(description="Replaces `after` on a re
 def watch_debate(
     debate_id: Annotated[str, Path(alias="id")],
     request: Request,
-    hall: TheHall,
+    client: TheClient,
     after: int = 0,
     last_event_id: LastEventId = None,
 ) -> EventSourceResponse:
     """Each event under its `seq`, and then `end` once the debate is over."""
     query = parse(WatchDebate, id=debate_id, after=last_event_id or after)
-    return event_stream(request, _frames(hall.feeds.of_debate(query)))
+    return event_stream(request, _frames(client.query(query)))
 
 
 @router.get("/events", operation_id="WatchLog", **needs(WatchLog))
 def watch_log(
-    request: Request, hall: TheHall, after: int = 0, last_event_id: LastEventId = None
+    request: Request, client: TheClient, after: int = 0, last_event_id: LastEventId = None
 ) -> EventSourceResponse:
     """Every event under its position in the log, without end."""
     query = parse(WatchLog, after=last_event_id or after)
-    return event_stream(request, _frames(hall.feeds.of_log(query)))
+    return event_stream(request, _frames(client.query(query)))
 
 
 async def _frames(feed: Feed) -> Frames:

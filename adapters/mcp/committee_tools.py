@@ -9,6 +9,7 @@ class Consult(BlockingTool):
     """Open a thread with a question that the advisor answers first, by add_turn. Calls no model."""
 
     name = "consult"
+    sends = OpenDebate
 
     topic: str
     advisor_role: str
@@ -40,6 +41,7 @@ class Convene(BlockingTool):
     the count. decision_type: go_nogo, vote or review. Calls no model."""
 
     name = "convene"
+    sends = OpenDebate
 
     topic: str
     members: list[str]

@@ -2,7 +2,6 @@
 
 from moothall.adapters.mcp.tool import BlockingTool, Result, Session
 from moothall.adapters.settings import load_settings
-from moothall.application.messages.caller import Caller
 from moothall.application.messages.fields import M, parse
 from moothall.application.messages.github import InterjectComment, RatifyDebate, SyncDebate
 from moothall.domain.errors import Refused
@@ -13,11 +12,6 @@ class _GitHubTool(BlockingTool):
 
     thread_id: str
     repo: str
-
-    @classmethod
-    def admit(cls, caller: Caller) -> None:
-        super().admit(caller)
-        caller.require_local(f"{cls.name} reaches GitHub with this machine's token")
 
     def command(self, kind: type[M], *unused: str) -> M:
         if not load_settings().github_tools_enabled:
@@ -30,12 +24,13 @@ class SyncToGitHub(_GitHubTool):
     or an issue's number."""
 
     name = "github_sync_debate"
+    sends = SyncDebate
 
     target_id: str
     target_type: str = "discussion"
 
     def run(self, session: Session) -> Result:
-        synced = session.hall.github.sync(self.command(SyncDebate), session.caller)
+        synced = session.send(self.command(SyncDebate))
         return {
             "thread_id": self.thread_id,
             "synced_count": synced.posted,
@@ -48,6 +43,7 @@ class RatifyRfc(_GitHubTool):
     """Open a pull request that adds a finished thread's decision as an ADR."""
 
     name = "ratify_rfc"
+    sends = RatifyDebate
 
     adr_number: int
     target_id: str | None = None
@@ -55,7 +51,7 @@ class RatifyRfc(_GitHubTool):
 
     def run(self, session: Session) -> Result:
         command = self.command(RatifyDebate, "target_id")  # debate-hall ignores it too
-        ratified = session.hall.github.ratify(command, session.caller)
+        ratified = session.send(command)
         return {"thread_id": self.thread_id, **ratified.model_dump(exclude={"id"})}
 
 
@@ -63,10 +59,11 @@ class HumanInterject(_GitHubTool):
     """Add a GitHub comment to an active thread, as context for later speakers."""
 
     name = "human_interject"
+    sends = InterjectComment
 
     target_id: str
     comment_id: str
 
     def run(self, session: Session) -> Result:
-        taken = session.hall.github.interject(self.command(InterjectComment), session.caller)
+        taken = session.send(self.command(InterjectComment))
         return {"thread_id": self.thread_id, **taken.model_dump(exclude={"id"})}

@@ -4,12 +4,12 @@ from fastapi import APIRouter
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 
 from moothall.adapters.mcp.server import create_server
-from moothall.application.services import Services
+from moothall.application.app import Application
 
 
-def mcp_router(hall: Services) -> APIRouter:
+def mcp_router(application: Application) -> APIRouter:
     """For an app that checks Host and Origin, and leaves the `caller` in each request's state."""
-    server = create_server(hall, lambda request: request.state.caller)
+    server = create_server(lambda request: application.client(request.state.caller))
     manager = StreamableHTTPSessionManager(server, stateless=True)
     router = APIRouter(lifespan=lambda _: manager.run())
     router.add_route("/mcp", StreamableHTTPASGIApp(manager), ["POST"], include_in_schema=False)  # type: ignore[arg-type]

@@ -7,6 +7,7 @@ from moothall.adapters.mcp.tool import BlockingTool, Result, Session
 from moothall.application.messages import queries
 from moothall.application.messages.audit import Verify
 from moothall.application.messages.fields import parse
+from moothall.application.messages.search import Search
 from moothall.domain.lifecycle import Status
 from moothall.domain.texts import shorten
 
@@ -17,6 +18,7 @@ class ExtractDecisionRecord(BlockingTool):
     """Read a finished thread's decision, with each role's words and the votes."""
 
     name = "extract_decision_record"
+    sends = queries.GetDebate
     effect = "reads"
 
     thread_id: str
@@ -29,6 +31,7 @@ class SearchDecisions(BlockingTool):
     """Find earlier decisions, best first. The top score is 1."""
 
     name = "search_decisions"
+    sends = Search
     effect = "reads"
 
     query: str
@@ -36,7 +39,9 @@ class SearchDecisions(BlockingTool):
     min_score: float = 0.0
 
     def run(self, session: Session) -> Result:
-        return search_decisions(session.hall, **vars(self), with_files=session.caller.local)
+        return search_decisions(
+            session.client, **vars(self), with_files=session.client.caller.local
+        )
 
 
 class ListDebates(BlockingTool):
@@ -44,6 +49,7 @@ class ListDebates(BlockingTool):
     force_closed."""
 
     name = "list_debates"
+    sends = queries.ListDebates
     effect = "reads"
 
     status: str | None = None
@@ -52,9 +58,7 @@ class ListDebates(BlockingTool):
 
     def run(self, session: Session) -> Result:
         own = next((s for s in Status if threads.status_name(s) == self.status), self.status)
-        page = session.hall.queries.debates(
-            parse(queries.ListDebates, **vars(self) | {"status": own})
-        )
+        page = session.client.query(parse(queries.ListDebates, **vars(self) | {"status": own}))
         shown = {"protocol", "outcome", "offline", "imported_from", "turn_count", "updated_at"}
         debates = [
             {
@@ -72,9 +76,10 @@ class VerifyDebate(BlockingTool):
     """Check that a thread's record, or every thread's, has not been altered."""
 
     name = "verify_debate"
+    sends = Verify
     effect = "reads"
 
     thread_id: str | None = None
 
     def run(self, session: Session) -> Result:
-        return session.hall.auditor.verify(parse(Verify, id=self.thread_id)).model_dump(mode="json")
+        return session.client.query(parse(Verify, id=self.thread_id)).model_dump(mode="json")

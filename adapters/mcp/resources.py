@@ -5,9 +5,9 @@ import re
 from mcp import types
 
 from moothall.adapters.formats.export import ExportDebate, Format, export
+from moothall.application.app import Client
 from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import ListDebates
-from moothall.application.services import Services
 from moothall.domain.errors import NotFound
 from moothall.domain.lifecycle import Status
 from moothall.domain.texts import shorten
@@ -22,8 +22,8 @@ TEMPLATES = [
 ]
 
 
-def list_resources(hall: Services, cursor: str | None) -> types.ListResourcesResult:
-    page = hall.queries.debates(parse(ListDebates, page_token=cursor))
+def list_resources(client: Client, cursor: str | None) -> types.ListResourcesResult:
+    page = client.query(parse(ListDebates, page_token=cursor))
     resources = [
         types.Resource(
             name=f"{debate.id} {kind}",
@@ -38,10 +38,10 @@ def list_resources(hall: Services, cursor: str | None) -> types.ListResourcesRes
     return types.ListResourcesResult(resources=resources, next_cursor=page.next_page_token)
 
 
-def read_resource(hall: Services, uri: str) -> types.ReadResourceResult:
+def read_resource(client: Client, uri: str) -> types.ReadResourceResult:
     named = re.fullmatch(_URI.format(thread_id="([^/]+)") + f"({'|'.join(_KINDS)})", uri)
     if named is None:
         raise NotFound(f"A resource is {_URI}transcript or {_URI}decision.")
-    text = export(hall, parse(ExportDebate, id=named[1], format=_KINDS[named[2]])).content
+    text = export(client, parse(ExportDebate, id=named[1], format=_KINDS[named[2]])).content
     content = types.TextResourceContents(uri=uri, text=text, mime_type=_MARKDOWN)
     return types.ReadResourceResult(contents=[content])

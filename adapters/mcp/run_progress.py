@@ -4,7 +4,7 @@ import asyncio
 
 from moothall.adapters.mcp.tool import Session
 from moothall.application.messages.commands import Ask, ResumeDebate
-from moothall.application.messages.run import Run, Watcher
+from moothall.application.messages.run import Accepted, Run, Watcher
 from moothall.application.messages.views import DebateView
 from moothall.domain import events
 from moothall.domain.events.envelope import Envelope
@@ -29,12 +29,14 @@ class _News(Watcher):
 
 async def run_debate(session: Session, command: Ask | ResumeDebate) -> DebateView:
     news = _News()
-    starting = asyncio.create_task(session.hall.runner.start(command, session.caller, news))
+    starting = asyncio.create_task(session.client.execute(command, news))
     try:
-        run = await asyncio.shield(starting)
+        _, run = await asyncio.shield(starting)
         await _relay(session, run, news)
     except asyncio.CancelledError:
-        if session.caller.local:  # over HTTP, cancelling looks the same as a dropped connection
+        if (
+            session.client.caller.local
+        ):  # over HTTP, cancelling looks the same as a dropped connection
             starting.add_done_callback(_interrupt)
         raise
     await run.finished()
@@ -57,6 +59,6 @@ async def _relay(session: Session, run: Run, news: _News) -> None:
         await session.progress(sent, message)
 
 
-def _interrupt(starting: "asyncio.Task[Run]") -> None:
+def _interrupt(starting: "asyncio.Task[Accepted]") -> None:
     if not starting.cancelled() and not starting.exception():
-        starting.result().interrupt()
+        starting.result().run.interrupt()

@@ -24,6 +24,7 @@ class RunDebate(Tool):
     context_files are absolute paths."""
 
     name = "run_debate"
+    sends = commands.Ask
     reaches_out = True
 
     topic: str
@@ -37,7 +38,7 @@ class RunDebate(Tool):
 
     async def call(self, session: Session) -> Result:
         arguments: Result = vars(self) | {"thread_id": new_thread_id(self.thread_id, self.topic)}
-        plan = await asyncio.to_thread(plan_run, session.caller, **arguments)
+        plan = await asyncio.to_thread(plan_run, session.client.caller, **arguments)
         result = _run_result(await run_debate(session, plan.command))
         notes = {"skipped_context_files": plan.skipped, "warnings": plan.warnings}
         return result | {name: items for name, items in notes.items() if items}
@@ -47,6 +48,7 @@ class ResumeDebate(Tool):
     """Finish a paused or interrupted run. It keeps its own tier unless you name one."""
 
     name = "resume_debate"
+    sends = commands.ResumeDebate
     reaches_out = True
 
     thread_id: str
@@ -57,7 +59,7 @@ class ResumeDebate(Tool):
     async def call(self, session: Session) -> Result:
         debate = await asyncio.to_thread(session.debate, self.thread_id)
         overrides = self.model_dump(exclude={"thread_id"}, exclude_unset=True)
-        command = await asyncio.to_thread(plan_resume, session.caller, debate, **overrides)
+        command = await asyncio.to_thread(plan_resume, session.client.caller, debate, **overrides)
         return _run_result(await run_debate(session, command))
 
 
@@ -65,6 +67,7 @@ class ResolveQuestion(Tool):
     """Do a standard run_debate, and return its decision record."""
 
     name = "resolve_question"
+    sends = commands.Ask
     reaches_out = True
 
     topic: str
@@ -84,6 +87,7 @@ class Ask(Tool):
     add_turn."""
 
     name = "ask"
+    sends = commands.Ask
     reaches_out = True
 
     question: str

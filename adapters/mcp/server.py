@@ -16,9 +16,9 @@ from moothall.adapters.mcp import guidance, resources
 from moothall.adapters.mcp.catalogue import TOOLS
 from moothall.adapters.mcp.pipes import standard_pipes
 from moothall.adapters.mcp.tool import Result, Session, Tool
+from moothall.application.app import Client
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.fields import explain
-from moothall.application.services import Services
 from moothall.domain.errors import InvalidInput, MoothallError, NotFound
 from moothall.domain.texts import clean, shorten
 
@@ -31,8 +31,8 @@ _PROMPT = types.Prompt(
 )
 
 
-def create_server(hall: Services, caller_of: Callable[[Any], Caller]) -> Server[Any]:
-    """`caller_of` is given the HTTP request, if there is one. Any caller may read."""
+def create_server(client_of: Callable[[Any], Client]) -> Server[Any]:
+    """`client_of` is given the HTTP request, if there is one."""
 
     async def list_tools(*_: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_describe(tool) for tool in TOOLS.values()])
@@ -42,9 +42,9 @@ def create_server(hall: Services, caller_of: Callable[[Any], Caller]) -> Server[
             await context.session.report_progress(count, None, message)
 
         try:
-            caller = caller_of(context.request)
-            tool = _parse(params.name, params.arguments or {}, caller)
-            return _success(tool, await tool.call(Session(hall, caller, progress)))
+            client = client_of(context.request)
+            tool = _parse(params.name, params.arguments or {}, client.caller)
+            return _success(tool, await tool.call(Session(client, progress)))
         except MoothallError as error:
             return types.CallToolResult(content=[_text(str(error))], is_error=True)
 
@@ -57,11 +57,15 @@ def create_server(hall: Services, caller_of: Callable[[Any], Caller]) -> Server[
     async def list_templates(*_: Any) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=resources.TEMPLATES)
 
-    async def list_resources(_: Any, params: Any) -> types.ListResourcesResult:
-        return await _or_protocol_error(resources.list_resources, hall, params and params.cursor)
+    async def list_resources(context: Any, params: Any) -> types.ListResourcesResult:
+        return await _or_protocol_error(
+            resources.list_resources, client_of(context.request), params and params.cursor
+        )
 
-    async def read_resource(_: Any, params: Any) -> types.ReadResourceResult:
-        return await _or_protocol_error(resources.read_resource, hall, str(params.uri))
+    async def read_resource(context: Any, params: Any) -> types.ReadResourceResult:
+        return await _or_protocol_error(
+            resources.read_resource, client_of(context.request), str(params.uri)
+        )
 
     return Server(
         "moothall",
@@ -78,11 +82,11 @@ def create_server(hall: Services, caller_of: Callable[[Any], Caller]) -> Server[
     )
 
 
-async def serve_on_stdio(hall: Services, caller: Caller) -> None:
-    server = create_server(hall, lambda _: caller)
+async def serve_on_stdio(client: Client) -> None:
+    server = create_server(lambda _: client)
     server.middleware.clear()  # only the SDK's tracing, for which no exporter is ever set up
     async with (
-        aclosing(hall.runner),
+        aclosing(client.application),
         standard_pipes() as wire,
         stdio_server(wire, wire) as (incoming, outgoing),
     ):
@@ -105,7 +109,7 @@ def _describe(tool: type[Tool]) -> types.Tool:
 def _parse(name: str, arguments: dict[str, Any], caller: Caller) -> Tool:
     if name not in TOOLS:
         raise NotFound(f"There is no tool named '{shorten(name, 80)}'.")
-    TOOLS[name].admit(caller)
+    caller.require(TOOLS[name].sends)
     try:
         return TOOLS[name].from_arguments(arguments)
     except ValidationError as error:

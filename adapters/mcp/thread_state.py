@@ -4,7 +4,7 @@ from moothall.adapters.formats.debate_hall import threads
 from moothall.adapters.mcp.guidance import PRIMER
 from moothall.adapters.mcp.tool import Result
 from moothall.application.messages.views import DebateView
-from moothall.domain.events.fields import Vote
+from moothall.domain.choices import Vote
 from moothall.domain.parsing.prose_vote import agreed_answer
 
 _CYCLE = ("Wind", "Wall", "Door")

@@ -9,7 +9,7 @@ from moothall.adapters.formats.octave.transcript import to_transcript
 from moothall.adapters.mcp.names import new_thread_id, optional_name, role_name, turn_text
 from moothall.adapters.mcp.thread_state import thread_state, transcript
 from moothall.adapters.mcp.tool import BlockingTool, Result, Session, Tool
-from moothall.application.messages import commands
+from moothall.application.messages import commands, queries
 from moothall.application.messages.fields import parse
 from moothall.application.messages.views import DebateView, Receipt
 from moothall.domain.errors import InvalidInput, MoothallError, Refused
@@ -22,6 +22,7 @@ class InitDebate(BlockingTool):
     Wall, Door in turn), mediated (anyone), speed or raci."""
 
     name = "init_debate"
+    sends = commands.OpenDebate
 
     thread_id: str
     topic: str
@@ -53,6 +54,7 @@ class AddTurn(Tool):
     checks of its form."""
 
     name = "add_turn"
+    sends = commands.SubmitTurn
 
     thread_id: str
     role: str
@@ -79,7 +81,7 @@ class AddTurn(Tool):
             total_tokens=self.token_total,
         )
         # A caller who leaves after the commit must not keep the next models from being asked.
-        receipt, _ = await asyncio.shield(session.hall.runner.execute(command, session.caller))
+        receipt, _ = await asyncio.shield(session.client.execute(command))
         result: Result = {
             "thread_id": self.thread_id,
             "turn_count": receipt.turn_count,
@@ -95,6 +97,7 @@ class GetDebate(BlockingTool):
     transcript."""
 
     name = "get_debate"
+    sends = queries.GetDebate
     effect = "reads"
 
     thread_id: str
@@ -116,6 +119,7 @@ class CloseDebate(BlockingTool):
     a decision file."""
 
     name = "close_debate"
+    sends = commands.CloseDebate
     wrapped = True
 
     thread_id: str
@@ -128,7 +132,7 @@ class CloseDebate(BlockingTool):
         if self.output_format not in (None, *_FORMATS):
             raise InvalidInput(f"`output_format` is one of {', '.join(_FORMATS)}.")
         if self.export_decision:
-            session.caller.require_local("`export_decision` writes a local file")
+            session.client.caller.require_local("`export_decision` writes a local file")
         receipt = session.execute(commands.CloseDebate, id=self.thread_id, synthesis=self.synthesis)
         debate, status = session.debate(self.thread_id), threads.status_name(receipt.status)
         result: Result = {
@@ -140,7 +144,7 @@ class CloseDebate(BlockingTool):
             result["validation_warnings"] = receipt.warnings
         if self.export_decision:
             try:
-                result["export_path"] = str(save_decision(session.hall, debate.stream))
+                result["export_path"] = str(save_decision(session.client, debate.stream))
             except MoothallError as error:  # the thread is closed, so the call must not fail
                 result["export_error"] = str(error)
         format_ = self.output_format or ("json" if threads.OCTAVE_OFF in debate.marks else "octave")
@@ -155,6 +159,7 @@ class PickNextSpeaker(BlockingTool):
     """In a mediated thread, admit only this role for the next turn."""
 
     name = "pick_next_speaker"
+    sends = commands.PickSpeaker
 
     thread_id: str
     role: str
@@ -171,6 +176,7 @@ class ForceCloseDebate(BlockingTool):
     """Stop a thread for good, and any run in it."""
 
     name = "force_close_debate"
+    sends = commands.ForceClose
     effect = "destroys"
 
     thread_id: str
@@ -186,6 +192,7 @@ class TombstoneTurn(BlockingTool):
     """Erase a turn's text, and every copy made from it, for good. turn_index counts from 0."""
 
     name = "tombstone_turn"
+    sends = commands.Redact
     effect = "destroys"
 
     thread_id: str

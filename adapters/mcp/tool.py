@@ -1,42 +1,43 @@
 """What a tool is: its arguments as a model, its docstring as the description, and one call."""
 
-import asyncio
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
+from anyio import from_thread, to_thread
 from pydantic import BaseModel, ConfigDict
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import from_json
 
-from moothall.application.messages.caller import Caller
-from moothall.application.messages.commands import Command
+from moothall.application.app import Client
+from moothall.application.messages.commands import DebateChange
 from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import GetDebate
+from moothall.application.messages.requests import Answer, Command, Request
 from moothall.application.messages.views import DebateView, Receipt
-from moothall.application.services import Services
-from moothall.domain.scopes import Scope
 from moothall.domain.values import MAX_TEXT_CHARS
 
 Result = dict[str, Any]
 
 _STRUCTURED = {"members", "context_files", "raci_config", "options", "models", "seats", "tags"}
-_SCOPES = {"reads": Scope.READ, "adds": Scope.WRITE, "destroys": Scope.MODERATE}
 
 
 @dataclass(frozen=True)
 class Session:
-    hall: Services
-    caller: Caller
+    client: Client
     progress: Callable[[float, str], Awaitable[None]]
 
-    def execute(self, kind: type[Command], **fields: object) -> Receipt:
-        return self.hall.commands.execute(parse(kind, **fields), self.caller)
+    def send(self, command: Command[Answer]) -> Answer:
+        """From a `BlockingTool`'s thread."""
+        return from_thread.run(self.client.execute, command)
+
+    def execute(self, kind: type[DebateChange], **fields: object) -> Receipt:
+        return self.send(parse(kind, **fields)).receipt
 
     def debate(self, thread_id: str) -> DebateView:
-        return self.hall.queries.debate(parse(GetDebate, id=thread_id))
+        return self.client.query(parse(GetDebate, id=thread_id))
 
 
 class _Untitled(GenerateJsonSchema):
@@ -50,16 +51,13 @@ class Tool(BaseModel):
     model_config = ConfigDict(extra="ignore", defer_build=True)
 
     name: ClassVar[str]
+    sends: ClassVar[type[Request]]
+    """A caller who may not send this is refused before the tool's arguments are read."""
     effect: ClassVar[Literal["reads", "adds", "destroys"]] = "adds"
     reaches_out: ClassVar[bool] = False
     """It calls a model or GitHub."""
     wrapped: ClassVar[bool] = False
     """Its structured result is `{"result": ...}`, since it may be plain text."""
-
-    @classmethod
-    def admit(cls, caller: Caller) -> None:
-        """Before its arguments are read. Each command that it sends is checked again."""
-        caller.require_scope(_SCOPES[cls.effect])
 
     @classmethod
     def input_schema(cls) -> dict[str, Any]:
@@ -85,7 +83,7 @@ class BlockingTool(Tool):
     """Runs in a thread, so that a wait for the store or GitHub holds up no other call."""
 
     async def call(self, session: Session) -> Result | str:
-        return await asyncio.to_thread(self.run, session)
+        return await to_thread.run_sync(self.run, session)
 
     @abstractmethod
     def run(self, session: Session) -> Result | str: ...

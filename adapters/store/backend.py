@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, CompoundSelect, Connection, Select
+from sqlalchemy import CompoundSelect, Connection, Select
 
 from moothall.adapters.store.searchable import StoredIndex
 
@@ -14,7 +14,5 @@ class Backend(NamedTuple):
     search: Callable[[Connection], StoredIndex]
     scan: Callable[[Connection, Query], Iterator[Any]]
     """A query's rows, without holding them all. It may be left unfinished."""
-    json_field: Callable[[ColumnElement[str], str], ColumnElement[Any]]
-    """A field at the top of a document, or NULL if the document is not JSON."""
     unreadable: tuple[type[Exception], ...]
     """The errors that a damaged row gives, after which the transaction can go on."""

@@ -1,12 +1,13 @@
-"""The tables of serial numbers, on a connection that is already inside a transaction."""
+"""The tables of Court Table's ids and discussions, on the caller's own connection."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from moothall.adapters.store.tables import numbered_to, numbers
-from moothall.application.ports.court_table_ids import Kind, Serial
+from moothall.adapters.store.statements import delete_a_batch
+from moothall.adapters.store.tables import discussions, numbers
+from moothall.application.ports.court_table import Kind, Serial
 
 _HIGHEST = 2**63 - 1
 
@@ -14,9 +15,6 @@ _HIGHEST = 2**63 - 1
 class NumberRows:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-
-    def position(self) -> int:
-        return self._connection.scalar(select(numbered_to.c.position)) or 0
 
     def count(self) -> int:
         return self._connection.scalar(select(func.count()).select_from(numbers)) or 0
@@ -38,15 +36,31 @@ class NumberRows:
         query = select(numbers).where(numbers.c.stream == stream, numbers.c.seq > after)
         return self._serials(query.order_by(numbers.c.seq).limit(limit))
 
-    def extend(self, serials: Sequence[Serial], position: int) -> None:
+    def add(self, serials: Sequence[Serial]) -> None:
         if serials:
             self._connection.execute(numbers.insert(), [serial._asdict() for serial in serials])
-        self._connection.execute(numbered_to.delete())
-        self._connection.execute(numbered_to.insert(), {"position": position})
 
-    def clear(self) -> None:
-        self._connection.execute(numbers.delete())
-        self._connection.execute(numbered_to.delete())
+    def clear(self) -> bool:
+        return delete_a_batch(self._connection, numbers)
 
     def _serials(self, query: Any) -> list[Serial]:
         return list(map(Serial._make, self._connection.execute(query)))
+
+
+class DiscussionRows:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def all(self) -> dict[str, str]:
+        return dict(self._connection.execute(select(discussions)).tuples().all())
+
+    def holding(self, streams: Collection[str]) -> set[str]:
+        stream = discussions.c.stream
+        return set(self._connection.scalars(select(stream).where(stream.in_(streams))))
+
+    def put(self, stream: str, doc: str) -> None:
+        self._connection.execute(discussions.delete().where(discussions.c.stream == stream))
+        self._connection.execute(discussions.insert(), {"stream": stream, "doc": doc})
+
+    def clear(self) -> bool:
+        return delete_a_batch(self._connection, discussions)

@@ -1,93 +1,75 @@
-"""The read models, row by row, for reports. The database does any sorting."""
+"""One report's facts and daily totals, on a connection that is already inside a transaction."""
 
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, and_, case, func, or_, select, true
+from sqlalchemy import ColumnElement, Connection, bindparam, func, literal_column, select
 
 from moothall.adapters.store.backend import Backend
-from moothall.adapters.store.tables import decisions, entries, events, states
-from moothall.application.ports.reports import Verdict
-from moothall.application.ports.rows import DELETED, EntryRow, StateRow
+from moothall.adapters.store.statements import Prepared, delete_a_batch, insert_into
+from moothall.adapters.store.tables import report_facts, report_totals, states
+from moothall.application.ports.reports import DayTotal, Fact
+from moothall.application.ports.rows import DELETED
 from moothall.application.timestamps import Span
-from moothall.domain.events import BallotCast, DebateForked
 
-_STATE = len(StateRow._fields)
+_fact, _total = report_facts.c, report_totals.c
+_FACTS = select(*(_fact[name] for name in Fact._fields))
+_DAY = func.substr(_fact.at, literal_column("1"), literal_column("10"))
+_NOT_DELETED = _fact.stream.not_in(select(states.c.stream).where(states.c.status == DELETED))
+_INSERT_FACT, _INSERT_TOTAL = insert_into(report_facts), insert_into(report_totals)
+_DELETE_TOTAL = Prepared(
+    report_totals.delete().where(*(key == bindparam(key.name) for key in report_totals.primary_key))
+)
 
 
 class SqlReportRows:
-    def __init__(self, connection: Connection, backend: Backend) -> None:
+    def __init__(self, connection: Connection, backend: Backend, report: str) -> None:
         self._connection = connection
         self._backend = backend
+        self._report = report
 
-    def decisions(self, span: Span) -> Iterator[tuple[StateRow, str]]:
-        at = self._field(decisions, "decided_at")
-        query = select(states, decisions.c.doc).where(states.c.stream == decisions.c.stream)
-        for row in self._rows(
-            query.where(_within(at, span)).order_by(at.nulls_first(), states.c.stream)
-        ):
-            yield StateRow._make(row[:_STATE]), row[_STATE]
+    def facts(self, span: Span, *, skip: int = 0, deleted: bool = True) -> Iterator[Fact]:
+        query = _FACTS.where(*self._within(span, deleted))
+        in_order = query.order_by(_fact.at, _fact.stream, _fact.seq, _fact.kind).offset(skip)
+        return map(Fact._make, self._backend.scan(self._connection, in_order))
 
-    def verdicts(self, span: Span) -> Iterator[Verdict]:
-        deleted = states.c.status == DELETED
-        status = case((deleted, self._field(states, "status")), else_=states.c.status)
-        query = self._concluded(span).add_columns(deleted, status, decisions.c.doc)
-        return map(Verdict._make, self._rows(query.order_by(decisions.c.stream)))
+    def count_by_day(self, span: Span, *, deleted: bool = True) -> dict[tuple[str, str], int]:
+        query = select(_DAY, _fact.kind, func.count()).where(*self._within(span, deleted))
+        rows = self._connection.execute(query.group_by(_DAY, _fact.kind))
+        return {(day, kind): count for day, kind, count in rows}
 
-    def ballots(self, span: Span) -> Iterator[EntryRow]:
-        of = entries.c
-        wanted = of.kind == BallotCast.type, of.stream.in_(self._concluded(span))
-        query = select(entries).where(*wanted).order_by(of.stream, of.seq)
-        return map(EntryRow._make, self._rows(query))
+    def facts_between(self, first: int, last: int) -> list[Fact]:
+        query = _FACTS.where(_fact.report == self._report, _fact.position.between(first, last))
+        return list(map(Fact._make, self._connection.execute(query)))
 
-    def timeline(self, kinds: Collection[str], span: Span) -> Iterator[tuple[StateRow, EntryRow]]:
-        at = self._field(entries, "at")
-        # Grouped, so that it is read once and not again for every entry.
-        forks = (
-            select(entries.c.stream, func.max(entries.c.seq).label("seq"))
-            .where(entries.c.kind == DebateForked.type)
-            .group_by(entries.c.stream)
-            .subquery()
+    def size(self) -> int:
+        return (
+            self._connection.scalar(select(func.count()).where(_fact.report == self._report)) or 0
         )
-        own = entries.c.seq > func.coalesce(forks.c.seq, 0)
-        query = (
-            select(states, entries)
-            .join_from(entries, states, states.c.stream == entries.c.stream)
-            .outerjoin(forks, forks.c.stream == entries.c.stream)
-            .where(entries.c.kind.in_(kinds), own, _within(at, span))
+
+    def totals(self, days: Span) -> list[DayTotal]:
+        query = select(_total.day, _total.kind, _total.doc).where(_total.report == self._report)
+        rows = self._connection.execute(
+            query.where(*_between(_total.day, days)).order_by(_total.day)
         )
-        for row in self._rows(query.order_by(at.nulls_first(), entries.c.stream, entries.c.seq)):
-            yield StateRow._make(row[:_STATE]), EntryRow._make(row[_STATE:])
+        return list(map(DayTotal._make, rows))
 
-    def entries(
-        self, kinds: Collection[str], span: Span = (None, None), stream: str | None = None
-    ) -> Iterator[EntryRow]:
-        of, at = entries.c, self._field(entries, "at")
-        query = select(entries).where(of.kind.in_(kinds), _within(at, span))
-        if stream:
-            query = query.where(of.stream == stream)
-        return map(EntryRow._make, self._rows(query.order_by(of.stream, of.seq)))
+    def add(self, facts: Sequence[Fact], totals: Sequence[DayTotal]) -> None:
+        own = {"report": self._report}
+        _INSERT_FACT.run_each(self._connection, [fact._asdict() | own for fact in facts])
+        for statement in (_DELETE_TOTAL, _INSERT_TOTAL):
+            statement.run_each(self._connection, [total._asdict() | own for total in totals])
 
-    def event(self, stream: str, seq: int) -> bytes:
-        place = (events.c.originator_id == stream, events.c.originator_version == seq)
-        stored: bytes = self._connection.scalars(select(events.c.state).where(*place)).all()[0]
-        return stored
+    def clear(self) -> bool:
+        return any(
+            delete_a_batch(self._connection, table, table.c.report == self._report)
+            for table in (report_facts, report_totals)
+        )
 
-    def _concluded(self, span: Span) -> Select[Any]:
-        in_span = _within(self._field(decisions, "decided_at"), span)
-        return select(decisions.c.stream).where(states.c.stream == decisions.c.stream, in_span)
-
-    def _rows(self, query: Any) -> Iterator[Any]:
-        return self._backend.scan(self._connection, query)
-
-    def _field(self, table: Table, name: str) -> ColumnElement[Any]:
-        return self._backend.json_field(table.c.doc, name)
+    def _within(self, span: Span, deleted: bool) -> list[ColumnElement[bool]]:
+        own = [_fact.report == self._report, *_between(_fact.at, span)]
+        return own if deleted else [*own, _NOT_DELETED]
 
 
-def _within(at: ColumnElement[Any], span: Span) -> ColumnElement[bool]:
-    """A damaged row has no time. It is let through, to be refused rather than go unnoticed."""
-    since, until = span
-    if not (since or until):
-        return true()
-    inside = and_(at >= since if since else true(), at <= until if until else true())
-    return or_(inside, at.is_(None))
+def _between(column: ColumnElement[str], span: Span) -> list[ColumnElement[bool]]:
+    first, last = span
+    return [*([column >= first] if first else []), *([column <= last] if last else [])]

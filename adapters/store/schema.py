@@ -5,14 +5,11 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect
 
 from moothall.adapters.store.tables import REVISION
-from moothall.domain.errors import Damaged
+from moothall.domain.errors import Damaged, NewerVersion
 
 
 def is_current(connection: Connection) -> bool:
-    if not inspect(connection).has_table("alembic_version"):
-        return False
-    revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-    return bool(revision == REVISION)
+    return _revision(connection) == REVISION
 
 
 def migrate(connection: Connection) -> None:
@@ -27,7 +24,13 @@ def migrate(connection: Connection) -> None:
     try:
         command.upgrade(config, "head")
     except CommandError:
-        raise Damaged(
-            "The store's schema is unknown to this version: a newer moothall wrote it, "
-            "or it is damaged."
-        ) from None
+        stored = _revision(connection)
+        if stored and stored.isdecimal() and stored > REVISION:
+            raise NewerVersion("this store") from None
+        raise Damaged("The store's schema has a version that no moothall wrote.") from None
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())

@@ -9,10 +9,22 @@ from functools import cache
 from itertools import cycle
 from typing import Any
 
-from sqlalchemy import Connection, Dialect, Table, bindparam, func, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Dialect,
+    Table,
+    bindparam,
+    func,
+    or_,
+    select,
+    tuple_,
+)
 from sqlalchemy.sql import ClauseElement
 
 from moothall.adapters.store.tables import agents, decisions, entries, events, heads, states, texts
+
+_DELETED_AT_ONCE = 5_000
 
 
 class Prepared:
@@ -35,7 +47,7 @@ class Prepared:
         return self._sql[dialect.name]
 
 
-def _insert(table: Table) -> Prepared:
+def insert_into(table: Table) -> Prepared:
     names = [column.name for column in table.columns if column is not table.autoincrement_column]
     return Prepared(table.insert().values({name: bindparam(name) for name in names}).inline())
 
@@ -59,21 +71,40 @@ FIND_AGENT = Prepared(
         agents.c.name.is_not(None),
     )
 )
-INSERT_EVENT = _insert(events)
-INSERT_TEXT = _insert(texts)
+INSERT_EVENT = insert_into(events)
+INSERT_TEXT = insert_into(texts)
 INSERT_HEAD = Prepared(heads.insert().values(stream=bindparam("stream"), **_head).inline())
 UPDATE_HEAD = Prepared(heads.update().where(heads.c.stream == bindparam("of")).values(_head))
-INSERT_STATE = _insert(states)
+INSERT_STATE = insert_into(states)
 # Naming an indexed column in SET rewrites its index, so the usual change names none.
 UPDATE_DOC = Prepared(
     states.update()
     .where(states.c.stream == bindparam("of"), states.c.status == bindparam("still"))
-    .values(doc=bindparam("doc"))
+    .values(doc=bindparam("doc"), model_due=bindparam("model_due"))
 )
-UPDATE_STATE = _update(states, "status", "doc")
+UPDATE_STATE = _update(states, "status", "doc", "model_due")
 UPDATE_NAME = _update(states, "name")
-INSERT_ENTRY = _insert(entries)
-INSERT_DECISION = _insert(decisions)
+INSERT_ENTRY = insert_into(entries)
+INSERT_DECISION = insert_into(decisions)
+
+
+def delete_a_batch(connection: Connection, table: Table, *only: ColumnElement[bool]) -> bool:
+    """True if there may be more. Deleting a large table at once would keep other writers out."""
+    keys = select(*table.primary_key).where(*only).limit(_DELETED_AT_ONCE).correlate(None)
+    deletion = table.delete().where(tuple_(*table.primary_key).in_(keys))
+    return connection.execute(deletion).rowcount == _DELETED_AT_ONCE
+
+
+@cache
+def deletion_from(table: Table) -> Prepared:
+    """Of one stream's rows."""
+    return Prepared(table.delete().where(table.c.stream == bindparam("stream")))
+
+
+@cache
+def release_name_in(table: Table) -> Prepared:
+    holding = table.update().where(table.c.name == bindparam("held"))
+    return Prepared(holding.values(name=bindparam("name")))
 
 
 @cache

@@ -12,7 +12,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0006"
+REVISION = "0007"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
@@ -68,6 +68,8 @@ states = Table(
     Column("status", Text, nullable=False),
     Column("opened_at", Text, nullable=False),
     Column("doc", Text, nullable=False),
+    # It has no index, which every turn would have to write.
+    Column("model_due", Integer, nullable=False, server_default="0"),
     UniqueConstraint("name", name="states_by_name"),
     Index("states_by_age", "opened_at", "stream"),
     Index("states_by_status", "status", "opened_at", "stream"),
@@ -166,6 +168,42 @@ numbers = Table(
     UniqueConstraint("stream", "seq", name="numbers_by_event"),
 )
 
-numbered_to = Table("numbered_to", metadata, Column("position", BigInteger, nullable=False))
+discussions = Table(
+    "discussions",
+    metadata,
+    Column("stream", Text, primary_key=True),
+    Column("doc", Text, nullable=False),
+)
+
+report_facts = Table(
+    "report_facts",
+    metadata,
+    Column("report", Text, primary_key=True),
+    Column("position", BigInteger, primary_key=True, autoincrement=False),
+    Column("kind", Text, primary_key=True),
+    Column("at", Text, nullable=False),
+    Column("stream", Text, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("doc", Text, nullable=False),
+    Index("report_facts_by_time", "report", "at", "stream", "seq", "kind"),
+)
+
+report_totals = Table(
+    "report_totals",
+    metadata,
+    Column("report", Text, primary_key=True),
+    Column("day", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("doc", Text, nullable=False),
+)
+
+tracking = Table(
+    "tracking",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("position", BigInteger, nullable=False),
+    Column("checksum", Text, nullable=False),
+)
 
 READ_MODELS = (states, entries, decisions, searchable, agents)

@@ -8,11 +8,12 @@ from sqlalchemy import Connection, Table, func, literal, select, tuple_, union
 
 from moothall.adapters.store import statements, tables
 from moothall.adapters.store.backend import Backend, Query
-from moothall.adapters.store.court_table_rows import NumberRows
-from moothall.adapters.store.event_log import EventLog
+from moothall.adapters.store.court_table_rows import DiscussionRows, NumberRows
+from moothall.adapters.store.event_log import EventLog, Recorder
 from moothall.adapters.store.ledger import SqlLedger
 from moothall.adapters.store.report_rows import SqlReportRows
 from moothall.adapters.store.searchable import StoredIndex
+from moothall.adapters.store.tracking import SqlTracking
 from moothall.adapters.store.tree_rows import TreeRows
 from moothall.application.ports.rows import (
     DELETED,
@@ -37,10 +38,8 @@ from moothall.domain.texts import Bodies, Text
 
 _BATCH = 500  # well under any database's limit on bound values
 
-# Neither has an index, which every turn would have to write. A quote in a name is escaped,
-# so only the floor's own field can match.
 _ACTIVE = tables.states.c.status == Status.ACTIVE.value
-_MODEL_DUE = tables.states.c.doc.contains('"by_model":true', autoescape=True)
+_MODEL_DUE = tables.states.c.model_due == 1
 
 
 def _batches(items: Collection[str]) -> Iterator[list[str]]:
@@ -62,8 +61,12 @@ class SqlSnapshot:
         return self._backend.search(self.connection)
 
     @property
-    def reports(self) -> SqlReportRows:
-        return SqlReportRows(self.connection, self._backend)
+    def log(self) -> Recorder:
+        return Recorder(self.connection)
+
+    @property
+    def tracking(self) -> SqlTracking:
+        return SqlTracking(self.connection)
 
     @property
     def tree(self) -> TreeRows:
@@ -76,6 +79,13 @@ class SqlSnapshot:
     @property
     def numbers(self) -> NumberRows:
         return NumberRows(self.connection)
+
+    @property
+    def discussions(self) -> DiscussionRows:
+        return DiscussionRows(self.connection)
+
+    def report(self, name: str) -> SqlReportRows:
+        return SqlReportRows(self.connection, self._backend, name)
 
     def find(self, debate_id: str) -> str | None:
         found = statements.FIND.run(self.connection, id=debate_id).fetchall()
@@ -98,11 +108,14 @@ class SqlSnapshot:
         return {commitment: body for commitment, _, body in rows}
 
     def read_models(self, stream: str) -> ReadModels:
-        return ReadModels(
-            state=next(map(StateRow._make, self._rows(tables.states, stream)), None),
-            entries=list(map(EntryRow._make, self._rows(tables.entries, stream))),
-            decision=next(map(DecisionRow._make, self._rows(tables.decisions, stream)), None),
-        )
+        entries = list(map(EntryRow._make, self._rows(tables.entries, stream)))
+        return ReadModels(self.state(stream), entries, self.decision(stream))
+
+    def state(self, stream: str) -> StateRow | None:
+        return next(map(StateRow._make, self._rows(tables.states, stream)), None)
+
+    def decision(self, stream: str) -> DecisionRow | None:
+        return next(map(DecisionRow._make, self._rows(tables.decisions, stream)), None)
 
     def states(
         self, *, status: str | None, before: tuple[str, str] | None, limit: int
@@ -116,7 +129,7 @@ class SqlSnapshot:
             )
         return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
 
-    def active_states(self, *, by_model: bool, limit: int) -> list[StateRow]:
+    def active_states(self, *, by_model: bool, limit: int | None) -> list[StateRow]:
         states = tables.states.c
         query = select(tables.states).order_by(states.opened_at.desc(), states.stream.desc())
         query = query.where(_ACTIVE, _MODEL_DUE if by_model else ~_MODEL_DUE)
@@ -147,20 +160,18 @@ class SqlSnapshot:
         history = self.history(stream)
         return fold_agent(history) if history else None
 
-    def head(self, stream: str) -> str | None:
-        return next((head for _, _, head, _ in self._rows(tables.heads, stream)), None)
+    def head(self, stream: str) -> HeadRow | None:
+        return next((HeadRow._make(row[1:]) for row in self._rows(tables.heads, stream)), None)
+
+    def event(self, stream: str, seq: int) -> Envelope[Event]:
+        return self._log.event(self.connection, stream, seq)
 
     def history(self, stream: str) -> Sequence[Envelope[Event]]:
-        for _, length, head, _ in self._rows(tables.heads, stream):
-            return self._log.history(self.connection, stream, length, head)
+        if head := self.head(stream):
+            return self._log.history(self.connection, stream, head)
         if self._rows(tables.events, stream):
             raise Damaged("A stream has lost its head; run `moothall verify`.")
         return []
-
-    def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
-        position_of = tables.events.c.id
-        query = select(tables.events).where(position_of > position).order_by(position_of)
-        return list(map(EventRow._make, self.connection.execute(query.limit(limit))))
 
     def agents(self) -> list[AgentRow]:
         name = tables.agents.c.name
@@ -187,7 +198,7 @@ class SqlSnapshot:
         try:
             return StoredStream(
                 stream=stream,
-                head=next((HeadRow._make(r[1:]) for r in self._rows(tables.heads, stream)), None),
+                head=self.head(stream),
                 events=list(map(EventRow._make, self._rows(tables.events, stream))),
                 texts=[Text(*row[1:]) for row in self._rows(tables.texts, stream)],
                 read_models=self.read_models(stream),
@@ -198,9 +209,6 @@ class SqlSnapshot:
             )
         except self._backend.unreadable as error:
             raise Damaged(f"The rows of the stream {stream} cannot be read.") from error
-
-    def length(self) -> int:
-        return self.connection.scalar(select(func.max(tables.events.c.id))) or 0
 
     def first_gap(self) -> int | None:
         position = tables.events.c.id
@@ -263,11 +271,22 @@ class SqlTransaction(SqlSnapshot):
         if rows.decision:
             statements.INSERT_DECISION.run(connection, **rows.decision._asdict())
 
+    def delete_rows(self, stream: str) -> None:
+        for table in (tables.states, tables.entries, tables.decisions, tables.agents):
+            statements.deletion_from(table).run(self.connection, stream=stream)
+
+    def replace_rows(self, rows: ReadModels) -> None:
+        assert rows.state is not None
+        self.delete_rows(rows.state.stream)
+        self._free_name(tables.states, rows.state.name)
+        self.project(rows)
+
     def _put_state(self, state: StateRow) -> None:
-        connection, of, status, doc = self.connection, state.stream, state.status, state.doc
+        connection, of, status = self.connection, state.stream, state.status
+        now = {"of": of, "doc": state.doc, "model_due": state.model_due}
         if not (
-            statements.UPDATE_DOC.run(connection, of=of, still=status, doc=doc).rowcount
-            or statements.UPDATE_STATE.run(connection, of=of, status=status, doc=doc).rowcount
+            statements.UPDATE_DOC.run(connection, still=status, **now).rowcount
+            or statements.UPDATE_STATE.run(connection, status=status, **now).rowcount
         ):
             statements.INSERT_STATE.run(connection, **state._asdict())
         elif state.name is None:
@@ -277,19 +296,22 @@ class SqlTransaction(SqlSnapshot):
         self.search.put(row)
 
     def project_agent(self, row: AgentRow) -> None:
+        self._free_name(tables.agents, row.name)
         self._replace(tables.agents, row.stream, row._asdict())
 
     def _replace(self, table: Table, stream: str, values: dict[str, Any]) -> None:
         """With no values, the stream is left with no row."""
-        self.connection.execute(table.delete().where(table.c.stream == stream))
+        statements.deletion_from(table).run(self.connection, stream=stream)
         if values:
             self.connection.execute(table.insert(), values | {"stream": stream})
 
-    def clear_read_models(self) -> None:
+    def _free_name(self, table: Table, name: str | None) -> None:
+        """Another stream's row holds it only if that row is damaged, and about to be replaced."""
+        statements.release_name_in(table).run(self.connection, held=name, name=None)
+
+    def clear_index(self) -> None:
         self.search.clear_words()
-        self.tree.clear()
-        for table in tables.READ_MODELS:
-            self.connection.execute(table.delete())
+        self.connection.execute(tables.searchable.delete())
 
     def request(self, key: str) -> RequestRow | None:
         query = select(tables.requests).where(tables.requests.c.key == key)

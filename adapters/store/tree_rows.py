@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, LargeBinary, bindparam, cast, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from moothall.adapters.store.backend import Backend
-from moothall.adapters.store.statements import Prepared
-from moothall.adapters.store.tables import events, tree_leaves, tree_nodes
+from moothall.adapters.store.statements import Prepared, delete_a_batch
+from moothall.adapters.store.tables import tree_leaves, tree_nodes
 
 _last_number = select(func.max(tree_leaves.c.number)).correlate(None).scalar_subquery()
 _LAST_LEAF = Prepared(select(tree_leaves).where(tree_leaves.c.number == _last_number))
@@ -22,10 +22,6 @@ class TreeRows:
     def __init__(self, connection: Connection, backend: Backend) -> None:
         self._connection = connection
         self._scan = partial(backend.scan, connection)
-
-    def log(self, start: int = 0, limit: int | None = None) -> Iterator[tuple[int, bytes]]:
-        query = select(events.c.id, cast(events.c.state, LargeBinary)).where(events.c.id >= start)
-        return self._scan(query.order_by(events.c.id).limit(limit))
 
     def last_leaf(self) -> tuple[int, int] | None:
         return next(self._rows(_LAST_LEAF), None)
@@ -46,9 +42,8 @@ class TreeRows:
         _INSERT_LEAF.run_each(self._connection, [{"number": n, "position": p} for n, p in leaves])
         _INSERT_NODE.run_each(self._connection, [{"number": n, "hash": h} for n, h in nodes])
 
-    def clear(self) -> None:
-        self._connection.execute(tree_leaves.delete())
-        self._connection.execute(tree_nodes.delete())
+    def clear(self) -> bool:
+        return any(delete_a_batch(self._connection, table) for table in (tree_leaves, tree_nodes))
 
     def _rows(self, query: Prepared, **values: int) -> Iterator[Any]:
         rows: list[Any] = query.run(self._connection, **values).fetchall()

@@ -20,8 +20,7 @@ from moothall.adapters.tui.help import HelpScreen
 from moothall.adapters.tui.history import History
 from moothall.adapters.tui.main_screen import MainScreen
 from moothall.adapters.tui.paged_list import PagedList
-from moothall.application.messages.caller import Caller
-from moothall.application.services import Services
+from moothall.application.app import Client
 
 _GROUND, _INK, _ACCENT = "#16191f", "#d8dce3", "#86b8d4"
 # The eight colours in which the formats name their styles, from black to white.
@@ -52,9 +51,9 @@ class MoothallApp(App[None]):
         Binding("ctrl+c", "quit", show=False, priority=True, tooltip="Quit"),
     ]
 
-    def __init__(self, backstage: BackgroundLoop, models: Sequence[str]) -> None:
+    def __init__(self, background: BackgroundLoop, models: Sequence[str]) -> None:
         super().__init__()
-        self._backstage = backstage
+        self._background = background
         self._models = models
         self.register_theme(_THEME)
         self.theme = _THEME.name
@@ -62,11 +61,11 @@ class MoothallApp(App[None]):
         self.ansi_theme_dark = TerminalTheme(named[0], named[-1], named)
 
     def get_default_screen(self) -> MainScreen:
-        self.main = MainScreen(self._backstage, self._models)
+        self.main = MainScreen(self._background, self._models)
         return self.main
 
     def on_mount(self) -> None:
-        self._backstage.follow(lambda: self.post_message(StoreChanged()))
+        self._background.follow(lambda: self.post_message(StoreChanged()))
 
     def on_store_changed(self) -> None:
         self.main.history.reloader.request()
@@ -86,9 +85,7 @@ class MoothallApp(App[None]):
             self.push_screen(HelpScreen(places))
 
 
-def run_on_terminal(
-    hall: Services, caller: Caller, models: Sequence[str], artifacts: Path
-) -> str | None:
+def run_on_terminal(client: Client, models: Sequence[str], artifacts: Path) -> str | None:
     """The id of the debate that quitting paused, if any."""
 
     async def until_closed(app: MoothallApp) -> None:
@@ -96,9 +93,9 @@ def run_on_terminal(
             asyncio.get_running_loop().add_signal_handler(stop, app.exit)
         await app.run_async()
 
-    with open_background_loop(hall, caller, artifacts) as backstage:
-        app = MoothallApp(backstage, models)
+    with open_background_loop(client, artifacts) as background:
+        app = MoothallApp(background, models)
         asyncio.run(until_closed(app))
     if app.return_code:
         raise SystemExit(app.return_code)
-    return backstage.paused_on_leaving
+    return background.paused_on_leaving

@@ -15,17 +15,17 @@ from moothall.adapters.formats.styled import safe
 from moothall.adapters.tui.notices import NoticeLine, Refusal
 from moothall.adapters.tui.paged_list import Page, PagedList
 from moothall.adapters.tui.timeline import Timeline
+from moothall.application.app import Client
 from moothall.application.messages.queries import GetDebate, GetLog
-from moothall.application.services import Services
 from moothall.domain.texts import shorten
 
 PAGE = 200
 
 
 class Events(PagedList):
-    def __init__(self, hall: Services, stream: str) -> None:
+    def __init__(self, client: Client, stream: str) -> None:
         super().__init__("events")
-        self._hall = hall
+        self._client = client
         self._stream = stream
         self.timeline: Timeline | None = None
         self.border_title = "Audit timeline"
@@ -43,8 +43,8 @@ class Events(PagedList):
         self.highlighted = self.get_option_index(key)
 
     def _read(self) -> Timeline:
-        debate = self._hall.queries.debate(GetDebate(id=self._stream))
-        return Timeline(debate, self._hall.queries.log(GetLog(id=self._stream)))
+        debate = self._client.query(GetDebate(id=self._stream))
+        return Timeline(debate, self._client.query(GetLog(id=self._stream)))
 
 
 class AuditScreen(Screen[None]):
@@ -56,9 +56,9 @@ class AuditScreen(Screen[None]):
         Binding("q", "app.quit", "quit"),
     ]
 
-    def __init__(self, hall: Services, stream: str) -> None:
+    def __init__(self, client: Client, stream: str) -> None:
         super().__init__()
-        self.events = Events(hall, stream)
+        self.events = Events(client, stream)
         self._title, self._account = Static(id="masthead"), Static()
 
     def compose(self) -> ComposeResult:

@@ -1,4 +1,4 @@
-"""The hall's asynchronous work, on a thread and event loop of its own.
+"""The application's asynchronous work, on a thread and event loop of its own.
 
 A run imports its SDK and reads the store on the loop that drives it, so that is not the screen's.
 """
@@ -15,10 +15,10 @@ from moothall.adapters.exports.tracked_files import save_export
 from moothall.adapters.files import make_folder
 from moothall.adapters.formats.export import ExportDebate, Format
 from moothall.adapters.tui.live import LiveRun
-from moothall.application.messages.caller import Caller
+from moothall.application.app import Client
 from moothall.application.messages.commands import Ask, ResumeDebate
 from moothall.application.messages.queries import GetDebate
-from moothall.application.services import Services
+from moothall.application.messages.streams import WatchChanges
 from moothall.domain.errors import MoothallError, Refused
 from moothall.domain.lifecycle import UNFINISHED, Status
 
@@ -27,11 +27,8 @@ _CALM_SECONDS = 0.25
 
 
 class BackgroundLoop:
-    def __init__(
-        self, hall: Services, caller: Caller, artifacts: Path, portal: BlockingPortal
-    ) -> None:
-        self.hall = hall
-        self._caller = caller
+    def __init__(self, client: Client, artifacts: Path, portal: BlockingPortal) -> None:
+        self.client = client
         self._artifacts = artifacts
         self._portal = portal
         self._following: list[Future[None]] = []
@@ -57,21 +54,19 @@ class BackgroundLoop:
             wait([ending])
             if live.id and self._status(live.id) is Status.PAUSED:
                 self.paused_on_leaving = live.id
-        self._portal.call(self.hall.runner.aclose)
+        self._portal.call(self.client.application.aclose)
 
     async def _follow(self, on_change: Callable[[], object]) -> None:
-        async with aclosing(self.hall.poller.changes(None)) as changes:
+        async with aclosing(self.client.query(WatchChanges())) as changes:
             async for _ in changes:
                 on_change()
                 await asyncio.sleep(_CALM_SECONDS)
 
     async def _run(self, command: Ask | ResumeDebate, live: LiveRun) -> Path | None:
-        run = await self.hall.runner.start(command, self._caller, live)
-        if run.hindrance:
-            raise Refused(run.hindrance)
+        _, run = await self.client.execute(command, live)
         live.take_hold_of(run)
         await run.finished()
-        return await asyncio.to_thread(self._save, run.stream or run.id)
+        return await asyncio.to_thread(self._save, run.stream)
 
     def _save(self, debate_id: str) -> Path | None:
         if self._status(debate_id) in UNFINISHED:
@@ -79,22 +74,20 @@ class BackgroundLoop:
         request = ExportDebate(id=debate_id, format=Format.ARTIFACT)
         try:
             make_folder(self._artifacts)
-            return save_export(self.hall, request, self._artifacts, inside=True)
+            return save_export(self.client, request, self._artifacts, inside=True)
         except MoothallError as error:
             raise Refused(f"The debate is on record, but has no artifact. {error}") from None
 
     def _status(self, debate_id: str) -> Status:
-        return self.hall.queries.debate(GetDebate(id=debate_id)).status
+        return self.client.query(GetDebate(id=debate_id)).status
 
 
 @contextmanager
-def open_background_loop(
-    hall: Services, caller: Caller, artifacts: Path
-) -> Iterator[BackgroundLoop]:
+def open_background_loop(client: Client, artifacts: Path) -> Iterator[BackgroundLoop]:
     """However the block ends, a debate that is running is paused."""
     with start_blocking_portal() as portal:
-        backstage = BackgroundLoop(hall, caller, artifacts, portal)
+        background = BackgroundLoop(client, artifacts, portal)
         try:
-            yield backstage
+            yield background
         finally:
-            backstage.leave()
+            background.leave()

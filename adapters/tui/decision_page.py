@@ -97,7 +97,7 @@ def _votes(debate: DebateView, decision: Decision) -> Table:
         table.add_column(overflow="fold")
     for path in vote_paths(debate, decision):
         first, final = path.opening or "", path.final or "absent"
-        weight = "bold" if first not in ("", final) else ""
+        weight = "bold" if path.changed else ""
         table.add_row(
             safe(path.seat),
             safe(shorten(first, 40), "dim"),

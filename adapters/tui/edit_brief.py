@@ -10,10 +10,10 @@ from textual.widgets import Footer
 
 from moothall.adapters.tui.fields import Field
 from moothall.adapters.tui.notices import NoticeLine, Refusal
+from moothall.application.catalogue import intake
 from moothall.application.messages.commands import Ask
 from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import ReadMessage
-from moothall.application.read_models.queries import intake
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events.fields import Kind
 from moothall.domain.parsing.question import split_list

@@ -12,9 +12,9 @@ from textual.widgets import TextArea
 from moothall.adapters.formats.phrases import DOT, counted
 from moothall.adapters.formats.printable import visible
 from moothall.adapters.tui.notices import Refusal
+from moothall.application.catalogue import intake
 from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import ReadMessage
-from moothall.application.read_models.queries import intake
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import MAX_TOPIC_CHARS
 

@@ -11,11 +11,11 @@ from moothall.adapters.formats.phrases import DOT
 from moothall.adapters.formats.printable import visible
 from moothall.adapters.formats.styled import COLOURS, safe
 from moothall.adapters.tui.paged_list import Page, PagedList
+from moothall.application.app import Client
 from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import ListDebates
 from moothall.application.messages.search import MAX_HITS, Hit, Search
 from moothall.application.messages.views import DebateSummary
-from moothall.application.services import Services
 from moothall.domain.lifecycle import Status
 from moothall.domain.texts import shorten
 
@@ -29,9 +29,9 @@ class History(PagedList):
         Binding("right", "app.focus('output')", show=False),
     ]
 
-    def __init__(self, hall: Services) -> None:
+    def __init__(self, client: Client) -> None:
         super().__init__("history", ruled=True)
-        self._hall = hall
+        self._client = client
         self._tokens: dict[int, str | None] = {0: None}
         self._columns = 24
         self.words = ""
@@ -62,7 +62,7 @@ class History(PagedList):
         return Page(rows, more, f"{caption}, ] for more" if more else caption if number else "")
 
     def _newest(self, number: int) -> tuple[dict[str, Text], bool]:
-        page = self._hall.queries.debates(ListDebates(limit=PAGE, page_token=self._tokens[number]))
+        page = self._client.query(ListDebates(limit=PAGE, page_token=self._tokens[number]))
         self._tokens[number + 1] = page.next_page_token
         rows = {each.id: _row(each, each.opened_at, self._columns) for each in page.debates}
         return rows, bool(page.next_page_token)
@@ -70,7 +70,7 @@ class History(PagedList):
     def _matches(self, number: int) -> tuple[dict[str, Text], bool]:
         end = (number + 1) * PAGE
         query = parse(Search, query=self.words, limit=min(end + 1, MAX_HITS), snippets=False)
-        hits = self._hall.search.find(query).hits
+        hits = self._client.query(query).hits
         rows = {hit.id: _row(hit, hit.decided_at, self._columns) for hit in hits[end - PAGE : end]}
         return rows, len(hits) > end
 

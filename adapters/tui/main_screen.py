@@ -54,9 +54,9 @@ class MainScreen(Screen[None]):
         Binding("q", "app.quit", "quit", tooltip="Quit; a running debate is paused"),
     ]
 
-    def __init__(self, backstage: BackgroundLoop, models: Sequence[str]) -> None:
+    def __init__(self, background: BackgroundLoop, models: Sequence[str]) -> None:
         super().__init__()
-        self._backstage = backstage
+        self._background = background
         self._configured = tuple(models)
         self._models = self._configured
         self._edited: Ask | None = None
@@ -64,8 +64,8 @@ class MainScreen(Screen[None]):
         self.prompt = Prompt()
         self.search = SearchField("search", placeholder="Words, then Enter")
         self.search.border_title = "Search"
-        self.history = History(backstage.hall)
-        self.output = Output(backstage.hall, offline_only=self._configured == (OFFLINE,))
+        self.history = History(background.client)
+        self.output = Output(background.client, offline_only=self._configured == (OFFLINE,))
         self.notice = NoticeLine()
 
     def compose(self) -> ComposeResult:
@@ -117,7 +117,7 @@ class MainScreen(Screen[None]):
 
     def action_audit(self) -> None:
         if debate := self.output.debate:
-            self.app.push_screen(AuditScreen(self._backstage.hall, debate.stream))
+            self.app.push_screen(AuditScreen(self._background.client, debate.stream))
 
     def action_details(self) -> None:
         self.output.detailed = not self.output.detailed
@@ -187,7 +187,7 @@ class MainScreen(Screen[None]):
 
     async def _see_through(self, command: Ask | ResumeDebate, live: LiveRun) -> None:
         try:
-            saved = await self._backstage.run(command, live)
+            saved = await self._background.run(command, live)
             self.notice.tell(f"Saved {saved}" if saved else "")
         except MoothallError as error:
             self.notice.refuse(str(error))
@@ -198,7 +198,7 @@ class MainScreen(Screen[None]):
     async def _recall(self, debate_id: str) -> None:
         query = GetDebate(id=debate_id)
         try:
-            debate = await asyncio.to_thread(self._backstage.hall.queries.debate, query)
+            debate = await asyncio.to_thread(self._background.client.query, query)
         except MoothallError as error:
             self.notice.refuse(str(error))
         else:

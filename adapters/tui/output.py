@@ -15,9 +15,9 @@ from moothall.adapters.tui import decision_page
 from moothall.adapters.tui.background_reads import Reloader
 from moothall.adapters.tui.live import LiveRun
 from moothall.adapters.tui.seat_board import Latest, latest_of, seat_board
+from moothall.application.app import Client
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.views import DebateView
-from moothall.application.services import Services
 from moothall.domain.lifecycle import UNFINISHED
 
 _FRAME_SECONDS = 0.2
@@ -29,9 +29,9 @@ class Output(VerticalScroll):
         Binding("up", "up", show=False),
     ]
 
-    def __init__(self, hall: Services, *, offline_only: bool) -> None:
+    def __init__(self, client: Client, *, offline_only: bool) -> None:
         super().__init__(id="output")
-        self._hall = hall
+        self._client = client
         self._wanted: str | None = None
         self._drawn: str | None = None
         """The head of the debate as it was last drawn."""
@@ -97,7 +97,7 @@ class Output(VerticalScroll):
     async def _load(self) -> None:
         if (wanted := self._wanted) is None:
             return
-        debate = await asyncio.to_thread(self._hall.queries.debate, GetDebate(id=wanted))
+        debate = await asyncio.to_thread(self._client.query, GetDebate(id=wanted))
         if wanted != self._wanted:
             return
         self._wanted = debate.stream  # which outlives the erasure of its id

@@ -8,7 +8,6 @@ from rich.text import Text
 from moothall.adapters.formats import phrases
 from moothall.adapters.formats.styled import safe, section
 from moothall.application.messages.views import Ballot, DebateView, Log, LoggedEvent, Turn
-from moothall.application.read_models.view_builder import commitments_in
 from moothall.domain.events import AttemptFailed, DebateConcluded, DebateOpened
 from moothall.domain.texts import ERASED, shorten
 
@@ -65,4 +64,13 @@ class Timeline:
         return self._words([event.data.get(name) for name in _SAYING])
 
     def _words(self, data: object) -> str:
-        return "\n".join(self._texts.get(each) or ERASED for each in commitments_in(data))
+        return "\n".join(self._texts.get(each) or ERASED for each in _commitments_in(data))
+
+
+def _commitments_in(data: object) -> Iterator[str]:
+    """Of an event's `data`, as the log gives it."""
+    if isinstance(data, dict) and "commitment" in data:
+        yield data["commitment"]
+    elif isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _commitments_in(item)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from moothall.adapters.formats.phrases import spaced
 from moothall.adapters.formats.report_layouts import speaker_name
 from moothall.application.messages.reports import AgreementLine, UsageLine
-from moothall.application.reports.trends import Occasion
 
 MOST_COLUMNS = 45
 _MOST_BARS = 6
@@ -51,8 +50,8 @@ class Chart:
     """Of the kinds that occur, from the bottom of a column up."""
 
 
-def over_time(counts: Mapping[Occasion, int], kinds: Sequence[str]) -> Chart:
-    """`counts` is not empty."""
+def over_time(counts: Mapping[tuple[str, str], int], kinds: Sequence[str]) -> Chart:
+    """`counts` is by day and kind, and not empty."""
     days = {day: date.fromisoformat(day) for day, _ in counts}
     first, last = min(days.values()), max(days.values())
     fitting = (unit for unit in _UNITS if unit.number(last) - unit.number(first) < MOST_COLUMNS)

@@ -1,13 +1,10 @@
 """A posted form."""
 
 import secrets
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Depends, Request
 from starlette.datastructures import FormData
-
-from moothall.application.messages.caller import Caller
 
 
 def new_once() -> str:
@@ -41,12 +38,9 @@ class Form:
         except ValueError:
             return text
 
-    def sent_once(self, caller: Caller) -> Caller:
-        return replace(caller, idempotency_key=self.text("once"))
-
 
 async def _form(request: Request) -> Form:
-    # The guard has bounded the body, so no field needs a limit of its own.
+    # The middleware has bounded the body, so no field needs a limit of its own.
     posted = await request.form(max_part_size=len(await request.body()))
     return Form(posted)
 

@@ -11,7 +11,6 @@ from moothall.adapters.formats import phrases
 from moothall.adapters.formats.votes import vote_paths
 from moothall.adapters.web.forms import new_once
 from moothall.adapters.web.markdown import markdown
-from moothall.adapters.web.transcript import page_of
 from moothall.application.messages import commands
 from moothall.application.messages.agents import AddAgent
 from moothall.application.messages.commands import ForkDebate
@@ -49,7 +48,6 @@ templates.globals.update(
     static=_static,
     debate_url=debate_url,
     new_once=new_once,
-    page_of=page_of,
     vote_paths=vote_paths,
     phrases=phrases,
     DOT_SEGMENTS=DOT_SEGMENTS,

@@ -3,17 +3,19 @@
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
+from anyio import from_thread
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from moothall.adapters.web.form_errors import status_of
 from moothall.adapters.web.jinja import templates
 from moothall.adapters.web.security_headers import SecuredRoute
-from moothall.application.messages import fields
+from moothall.application.app import Application, Client
+from moothall.application.messages import fields, requests
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.queries import GetDebate
+from moothall.application.messages.requests import Answer, Command, Query
 from moothall.application.messages.views import DebateView
-from moothall.application.services import Services
 from moothall.domain.api_keys import ANONYMOUS
 from moothall.domain.errors import MoothallError
 
@@ -26,15 +28,15 @@ class PageRouter(APIRouter):
     def __init__(self) -> None:
         super().__init__(route_class=SecuredRoute)
 
-    def page(self, path: str, needs: type[fields.Request]) -> Callable[[Endpoint], Endpoint]:
+    def page(self, path: str, needs: type[requests.Request]) -> Callable[[Endpoint], Endpoint]:
         return self.get(path, dependencies=[_scope_of(needs)])
 
-    def action(self, path: str, needs: type[fields.Request]) -> Callable[[Endpoint], Endpoint]:
-        """Where a form is posted. The guard has checked that it came from one of our pages."""
+    def action(self, path: str, needs: type[requests.Request]) -> Callable[[Endpoint], Endpoint]:
+        """Where a form is posted. The middleware has checked that it came from one of our pages."""
         return self.post(path, dependencies=[_scope_of(needs)])
 
 
-def _scope_of(kind: type[fields.Request]) -> Any:
+def _scope_of(kind: type[requests.Request]) -> Any:
     async def check(request: Request) -> None:
         request.state.caller.require(kind)
 
@@ -46,7 +48,18 @@ class Visit:
 
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.hall: Services = request.app.state.hall
+        self.application: Application = request.app.state.application
+
+    @property
+    def client(self) -> Client:
+        return self.application.client(self.caller)
+
+    def query(self, query: Query[Answer]) -> Answer:
+        return self.client.query(query)
+
+    def execute(self, command: Command[Answer], once: str | None = None) -> Answer:
+        """From a route's thread. `once` is a form's idempotency key."""
+        return from_thread.run(self.client.with_key(once).execute, command)
 
     @property
     def caller(self) -> Caller:
@@ -62,7 +75,7 @@ class Visit:
         return self.admitted and self.caller.actor.name != ANONYMOUS
 
     def debate(self, debate_id: str) -> DebateView:
-        return self.hall.queries.debate(fields.parse(GetDebate, id=debate_id))
+        return self.query(fields.parse(GetDebate, id=debate_id))
 
     def render(self, template: str, status: int = 200, /, **context: object) -> Response:
         return HTMLResponse(templates.get_template(template).render(context, visit=self), status)

@@ -1,5 +1,6 @@
 """A debate's transcript as a reader meets it: in order, under headings, a page at a time."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -9,6 +10,7 @@ from moothall.adapters.formats.votes import separate_ballots
 from moothall.adapters.web.paging import Paging, page_of_row
 from moothall.application.messages.views import Ballot, DebateView, Failure, Interjection, Turn
 from moothall.domain.errors import NotFound
+from moothall.domain.protocols.definition import Grouping
 from moothall.domain.protocols.round_robin import MODERATOR
 
 PAGE_SIZE = 50
@@ -22,7 +24,6 @@ _KINDS: dict[type[Entry], Kind] = {
     Failure: "failure",
     Interjection: "interjection",
 }
-_OUTSIDE_ROUNDS = ("opening", "closing", "summary")
 
 
 class Item(NamedTuple):
@@ -41,9 +42,11 @@ class Page:
     sections: list[tuple[str, list[Item]]]
 
 
-def page_of(debate: DebateView, number: int | None = None, span: int = 1) -> Page:
+def page_of(
+    debate: DebateView, grouping: Mapping[str, Grouping], number: int | None = None, span: int = 1
+) -> Page:
     """With no number, the last. One past either end gives the nearest."""
-    items = _items(debate)
+    items = _items(debate, grouping)
     paging = Paging.nearest(number, len(items), PAGE_SIZE)
     until = min(paging.last, paging.number + span - 1)
     shown = items[paging.rows.start : until * PAGE_SIZE]
@@ -62,24 +65,23 @@ def item_at(debate: DebateView, seq: object) -> Item:
     raise NotFound("The transcript has no such entry.")
 
 
-def _items(debate: DebateView) -> list[Item]:
+def _items(debate: DebateView, grouping: Mapping[str, Grouping] | None = None) -> list[Item]:
     ballots = separate_ballots(debate)
     entries: list[Entry] = [*debate.transcript, *ballots, *debate.failures, *debate.interjections]
     items, heading = [], ""
     for entry in sorted(entries, key=lambda entry: entry.seq):
-        if not isinstance(entry, Interjection):
-            heading = _heading(debate, entry.phase, entry.round)
+        if grouping and not isinstance(entry, Interjection):
+            heading = _heading(grouping[entry.phase], entry.phase, entry.round)
         moderating = not isinstance(entry, Interjection) and entry.seat == MODERATOR
         items.append(Item(_KINDS[type(entry)], entry, heading, moderating))
     return items
 
 
-def _heading(debate: DebateView, phase: str, number: int) -> str:
-    """Where speakers take turns one by one, a heading for each phase would be one for each turn."""
-    if phase == "turn":
-        return "" if debate.protocol == "mediated" else f"Round {number}"
-    if debate.protocol == "round-robin" and phase not in _OUTSIDE_ROUNDS:
-        return f"Round {number}"
+def _heading(grouping: Grouping, phase: str, number: int) -> str:
     name = capitalised(spaced(phase))
-    by_round = number > 1 and not debate.by_hand and phase not in _OUTSIDE_ROUNDS
-    return f"{name}, round {number}" if by_round else name
+    return {
+        "none": "",
+        "round": f"Round {number}",
+        "phase": name,
+        "phase_and_round": f"{name}, round {number}" if number > 1 else name,
+    }[grouping]

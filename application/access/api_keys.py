@@ -14,7 +14,8 @@ from moothall.application.messages.api_keys import (
     RevokeApiKey,
 )
 from moothall.application.messages.caller import REMOTE, Caller
-from moothall.application.messages.fields import Request
+from moothall.application.messages.requests import Request
+from moothall.application.ports.rows import HeadRow
 from moothall.application.ports.store import Store
 from moothall.application.unit_of_work import seal_after
 from moothall.domain import api_keys
@@ -30,7 +31,7 @@ _PREFIX = "mh_"  # so that a secret scanner can be taught to know one
 class ApiKeys:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._known: tuple[str | None, Keys] = (None, {})
+        self._known: tuple[HeadRow | None, Keys] = (None, {})
         """The keys, and the head of their stream when they were read."""
         self._locked = False
         """Never goes back, or restoring an old backup would open a running server to anyone."""
@@ -69,7 +70,6 @@ class ApiKeys:
     def _change(
         self, command: Request, caller: Caller, decide: Callable[[Keys], KeyIssued | KeyRevoked]
     ) -> ApiKeyView:
-        caller.require(type(command))
         with self._store.writing() as tx:
             history = tx.history(KEYS_STREAM)
             event = decide(fold_keys(history))

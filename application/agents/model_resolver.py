@@ -5,16 +5,13 @@ from typing import Any, NoReturn
 
 from moothall.application.agents.registry import Agents, require_allowed
 from moothall.application.messages.caller import Caller
-from moothall.application.messages.commands import PromptOptions
+from moothall.application.messages.commands import DEFAULT, PromptOptions
 from moothall.application.ports.providers import Access, Provider, ProviderFailure, Providers
 from moothall.application.ports.store import Snapshot
 from moothall.domain.debate.seats import Seating, is_human
 from moothall.domain.errors import Forbidden, InvalidInput, NotFound, Refused
 from moothall.domain.events.fields import Fault, Model
 from moothall.domain.rules.prompt_settings import Instructions
-
-DEFAULT = "default"
-"""Said in place of a model's name, for the one that is used when none is named."""
 
 
 def instructions_from(options: PromptOptions | None, caller: Caller) -> Instructions | None:

@@ -5,7 +5,7 @@ import asyncio
 from moothall.application.ports.providers import Provider, ProviderFailure
 from moothall.domain.events.fields import CallSettings, Fault, Shown
 from moothall.domain.parsing.model_reply import split_thinking
-from moothall.domain.prompts.render import Cue, Prompt
+from moothall.domain.prompts.prompt import Cue, Prompt
 from moothall.domain.protocols.definition import Form
 
 

@@ -12,9 +12,9 @@ from moothall.application.agents.ping import try_a_turn
 from moothall.application.logging import log
 from moothall.application.messages.agents import (
     AddAgent,
+    AdoptAgent,
     AgentList,
     AgentReceipt,
-    AgentView,
     DuplicateAgent,
     EditAgent,
     ListAgents,
@@ -27,7 +27,7 @@ from moothall.application.messages.commands import CallOptions
 from moothall.application.ports.providers import Access, Providers
 from moothall.application.ports.store import Snapshot, Store, Transaction
 from moothall.application.ports.vault import Vault
-from moothall.application.read_models.agents import agent_fields, agent_row
+from moothall.application.read_models.agents import agent_row, agent_view
 from moothall.application.unit_of_work import seal_after
 from moothall.domain.agent import (
     Agent,
@@ -45,7 +45,7 @@ from moothall.domain.events.fields import CallSettings, provider_of
 from moothall.domain.texts import SALT_BYTES, Text, TextRef, commit
 from moothall.domain.values import MAX_NAME_CHARS, OFFLINE
 
-Command = AddAgent | DuplicateAgent | EditAgent | RemoveAgent
+_AgentChange = AddAgent | DuplicateAgent | EditAgent | RemoveAgent
 
 
 @dataclass(frozen=True)
@@ -96,32 +96,26 @@ class Agents:
 
     def list(self, _: ListAgents) -> AgentList:
         with self._store.reading() as snapshot:
-            views = [AgentView(**agent_fields(snapshot, row)) for row in snapshot.agents()]
+            views = [agent_view(snapshot, row) for row in snapshot.agents()]
         return AgentList(agents=views)
 
-    def execute(self, command: Command, caller: Caller) -> AgentReceipt:
-        caller.require(type(command))
+    def execute(self, command: _AgentChange, caller: Caller) -> AgentReceipt:
         with self._store.writing() as tx:
             if request := idempotency.earlier(tx, command, caller):
                 current = tx.load_agent(request.stream)
                 agent = fold_agent(current.history[: request.last_seq] if current else ())
             else:
                 agent = self._carry_out(tx, command, caller)
-            fields = agent_fields(tx, agent_row(agent))
+            view = agent_view(tx, agent_row(agent))
         had_token = agent.version > 1 and bool(fold_agent(agent.history[:-1]).profile.sealed)
         if had_token:  # its ciphertext was replaced or deleted
             self._store.scrub()
         wanted = had_token and isinstance(command, EditAgent) and not command.clear_token
         dropped = wanted and agent.profile.sealed is None
-        return AgentReceipt(**fields, removed=agent.removed, token_dropped=dropped)
+        return AgentReceipt(**dict(view), removed=agent.removed, token_dropped=dropped)
 
-    def adopt(self, stream: str, command: AddAgent, caller: Caller, *, gone: bool = False) -> bool:
-        """Register another program's agent under a UUID that stands for it, and a free name.
-
-        False if that was done before, whatever has become of it since. One that is `gone` is
-        removed at once, so that it only names a speaker in past debates.
-        """
-        caller.require(AddAgent)
+    def adopt(self, adoption: AdoptAgent, caller: Caller) -> bool:
+        stream, command, gone = adoption.stream, adoption.agent, adoption.gone
         with self._store.writing() as tx:
             if tx.head(stream):
                 return False
@@ -138,7 +132,6 @@ class Agents:
 
     async def ping(self, query: PingAgent, caller: Caller) -> Ping:
         """A model that cannot take a turn is an answer, not an error."""
-        caller.require(PingAgent)
         agent, access = await asyncio.to_thread(self._look_up, query.name)
         model = self._providers.resolve(agent.model if agent else query.name, access)
         require_allowed(model, caller)
@@ -166,7 +159,7 @@ class Agents:
             return agent
         raise NotFound(f"There is no agent named '{name}'.")
 
-    def _carry_out(self, tx: Transaction, command: Command, caller: Caller) -> Agent:
+    def _carry_out(self, tx: Transaction, command: _AgentChange, caller: Caller) -> Agent:
         history: tuple[Envelope[Event], ...] = ()
         if isinstance(command, AddAgent):
             stream = str(uuid.uuid4())
@@ -276,8 +269,7 @@ def _require_free(snapshot: Snapshot, name: str, stream: str) -> None:
 
 
 def _url(snapshot: Snapshot, agent: Agent) -> str | None:
-    url: str | None = agent_fields(snapshot, agent_row(agent))["url"]
-    return url
+    return agent_view(snapshot, agent_row(agent)).url
 
 
 def _binding(stream: str, url: str | None) -> str:

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from moothall.application.audit.merkle_projection import nodes_of, tree_mismatch
-from moothall.application.audit.stream_checks import compare_derived, inspect_record
+from moothall.application.audit.stream_checks import inspect_stream
 from moothall.application.messages.checkpoints import BundleFinding, ExportBundle
 from moothall.application.ports.store import Snapshot
 from moothall.application.read_models.loading import unknown_debate
 from moothall.domain.debate.state import Debate, fold
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event, TurnRecorded
-from moothall.domain.events.envelope import Envelope, unseal
+from moothall.domain.events.envelope import Envelope
 from moothall.domain.proofs.bundle import FORMAT, Bundle, ProvenEvent, SaltedText, statement
 from moothall.domain.proofs.checkpoints import Checkpoint
 from moothall.domain.proofs.merkle import inclusion_proof
@@ -56,10 +56,10 @@ def gather(snapshot: Snapshot, checkpoint: Checkpoint, request: ExportBundle) ->
     if not (stream := snapshot.find(request.id)):
         raise unknown_debate(request.id)
     stored = snapshot.stored(stream)
-    found = inspect_record(stored)
-    if flaw := compare_derived(stored, found.derived) if found.derived else found.flaw:
+    found = inspect_stream(stored)
+    if flaw := found.flaw:
         raise Damaged(f"Nothing was signed, because the debate is damaged: {flaw.problem}.")
-    debate = fold(None, (unseal(row.stored) for row in stored.events))
+    debate = fold(None, found.events)
     assert debate is not None
     # All that redacting those turns would erase, or their words would stay in the bundle.
     spoken = [ref for index in request.withhold for ref in texts_of_turn(debate, index)]

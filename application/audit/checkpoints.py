@@ -1,16 +1,22 @@
 """Signing for the log, and holding it to what was signed before."""
 
 from moothall.application.audit.bundles import UNSIGNED, gather, verify_bundle
-from moothall.application.audit.merkle_projection import caught_up, nodes_of
+from moothall.application.audit.merkle_projection import (
+    MERKLE_TREE,
+    every_event,
+    frontier_of,
+    nodes_of,
+    tree_mismatch,
+)
 from moothall.application.audit.verify import Auditor
 from moothall.application.messages import checkpoints as messages
 from moothall.application.messages.audit import Verify
 from moothall.application.ports.signing import Keyring
 from moothall.application.ports.store import Snapshot, Store
+from moothall.application.projections.catch_up import up_to_the_last_event
 from moothall.domain.errors import Damaged
 from moothall.domain.proofs.bundle import Bundle
 from moothall.domain.proofs.checkpoints import Checkpoint, as_signed
-from moothall.domain.proofs.merkle import Frontier
 from moothall.domain.proofs.signed_notes import Signer, VerifierKey, to_base64
 
 _EXTENDS = "that the log begins with the checkpoint's events, hashed afresh"
@@ -36,8 +42,8 @@ class Checkpoints:
     def checkpoint(self, _: messages.MakeCheckpoint) -> messages.SignedCheckpoint:
         with self._keyring.held():
             signer = self._keyring.signer()
-            with caught_up(self._store) as (snapshot, frontier):
-                today = self._next(signer, snapshot, frontier)
+            with up_to_the_last_event(self._store, MERKLE_TREE) as snapshot:
+                today = self._next(signer, snapshot)
             note = self._sign(signer, today)
         return messages.SignedCheckpoint(
             note=note, origin=today.origin, size=today.size, root=to_base64(today.root)
@@ -46,8 +52,8 @@ class Checkpoints:
     def bundle(self, request: messages.ExportBundle) -> Bundle:
         with self._keyring.held():
             signer = self._keyring.signer()
-            with caught_up(self._store) as (snapshot, frontier):
-                today = self._next(signer, snapshot, frontier)
+            with up_to_the_last_event(self._store, MERKLE_TREE) as snapshot:
+                today = self._next(signer, snapshot)
                 evidence = gather(snapshot, today, request)
             return evidence.signed(signer, self._sign(signer, today))
 
@@ -88,10 +94,13 @@ class Checkpoints:
         """Sign under a new name and key from now on. Returns the new verifier key."""
         with self._keyring.held():
             with self._store.writing() as tx:
-                tx.tree.clear()
+                tx.tracking.restart(MERKLE_TREE.name, version=0)
             return str(self._keyring.replace_key().key)
 
-    def _next(self, signer: Signer, snapshot: Snapshot, frontier: Frontier) -> Checkpoint:
+    def _next(self, signer: Signer, snapshot: Snapshot) -> Checkpoint:
+        frontier = frontier_of(snapshot)
+        if (end := snapshot.log.length()) and snapshot.tree.leaf_at(end) is None:
+            raise tree_mismatch()
         today, last = Checkpoint(signer.key.name, frontier.size, frontier.root), self._last()
         if last and not today.follows(last, nodes_of(snapshot.tree)):
             raise Damaged(
@@ -119,4 +128,5 @@ class Checkpoints:
 
     def _contradiction(self, checkpoint: Checkpoint) -> str | None:
         with self._store.reading() as snapshot:
-            return checkpoint.contradiction(stored for _, stored in snapshot.tree.log())
+            events = every_event(snapshot, snapshot.log.length())
+            return checkpoint.contradiction(event.state for event in events)

@@ -1,15 +1,17 @@
-"""The Merkle tree as a projection: catching it up with the log, and checking that it follows."""
+"""The Merkle tree over every event, as a projection."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
+
+from eventsourcing.persistence import Notification
 
 from moothall.application.ports.signing import Tree
-from moothall.application.ports.store import Snapshot, Store
+from moothall.application.ports.store import Snapshot, Transaction
+from moothall.application.projections.projection import Projection
 from moothall.domain.errors import Damaged
 from moothall.domain.proofs.merkle import HASH_BYTES, Frontier, Nodes, leaf_hash, node_count
 
-_BATCH = 5_000  # a long catch-up lets go of the write lock after so many events
 _ADVICE = "run `moothall verify`, and `moothall rebuild` if only the tree is damaged"
 
 
@@ -28,51 +30,46 @@ def nodes_of(tree: Tree) -> Nodes:
     return node
 
 
-@contextmanager
-def caught_up(store: Store) -> Iterator[tuple[Snapshot, Frontier]]:
-    """A view of the store in which every event is a leaf. It holds the write lock."""
-    while True:
-        with store.writing() as tx:
-            frontier, added = _grow(tx.tree)
-            if added < _BATCH:
-                yield tx, frontier
-                return
-
-
-def tree_problem(snapshot: Snapshot) -> str | None:
-    """Derive every stored row afresh from the events. Trailing the log is no problem."""
-    problem = "its Merkle tree does not follow from its events; run `moothall rebuild`"
-    tree, frontier = snapshot.tree, Frontier()
-    log, nodes = tree.log(), tree.nodes()
-    for leaf in tree.leaves():
-        position, stored = next(log, (None, b""))
-        if leaf != (frontier.size, position):
-            return problem
-        first = node_count(frontier.size)
-        for made in enumerate(frontier.add(stored), first):
-            if next(nodes, None) != made:
-                return problem
-    return problem if next(nodes, None) else None
-
-
-def _grow(tree: Tree) -> tuple[Frontier, int]:
-    frontier, start = _resume(tree)
-    first = node_count(frontier.size)
-    leaves: list[tuple[int, int]] = []
-    hashes: list[bytes] = []
-    for position, stored in tree.log(start, _BATCH):
-        leaves.append((frontier.size, position))
-        hashes += frontier.add(stored)
-    tree.extend(leaves, list(enumerate(hashes, first)))
-    return frontier, len(leaves)
-
-
-def _resume(tree: Tree) -> tuple[Frontier, int]:
-    """The stored tree's edge, and the position to go on from, unless the log was cut under it."""
-    if (last := tree.last_leaf()) is None:
-        return Frontier(), 0
-    (number, position), nodes = last, nodes_of(tree)
-    found = [(at, leaf_hash(stored)) for at, stored in tree.log(position, 1)]
+def frontier_of(snapshot: Snapshot) -> Frontier:
+    """The stored tree's edge. Raises Damaged if the log was cut or changed under it."""
+    if (last := snapshot.tree.last_leaf()) is None:
+        return Frontier()
+    (number, position), nodes = last, nodes_of(snapshot.tree)
+    found = [(n.id, leaf_hash(n.state)) for n in snapshot.log.select_notifications(position, 1)]
     if not 0 <= number < 2**61 or found != [(position, nodes(node_count(number)))]:
         raise tree_mismatch()
-    return Frontier.of(nodes, number + 1), position + 1
+    return Frontier.of(nodes, number + 1)
+
+
+def every_event(snapshot: Snapshot, until: int) -> Iterator[Notification]:
+    return chain.from_iterable(MERKLE_TREE.batches(snapshot, until))
+
+
+class _MerkleTree(Projection):
+    name, description = "merkle_tree", "Merkle tree"
+    batch = 2_000
+
+    def apply(self, tx: Transaction, notifications: Sequence[Notification]) -> None:
+        frontier = frontier_of(tx)
+        leaves = list(enumerate((each.id for each in notifications), frontier.size))
+        first = node_count(frontier.size)
+        hashes = [made for each in notifications for made in frontier.add(each.state)]
+        tx.tree.extend(leaves, list(enumerate(hashes, first)))
+
+    def clear(self, tx: Transaction) -> bool:
+        return tx.tree.clear()
+
+    def is_sound(self, snapshot: Snapshot, position: int) -> bool:
+        frontier, leaves, nodes = Frontier(), snapshot.tree.leaves(), snapshot.tree.nodes()
+        for event in every_event(snapshot, position):
+            if next(leaves, None) != (frontier.size, event.id):
+                return False
+            first = node_count(frontier.size)
+            if any(
+                next(nodes, None) != made for made in enumerate(frontier.add(event.state), first)
+            ):
+                return False
+        return next(leaves, None) is None and next(nodes, None) is None
+
+
+MERKLE_TREE = _MerkleTree()

@@ -1,24 +1,35 @@
 """Checking one stream's rows, following "Verifying" in docs/format.md. No value is trusted."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import NamedTuple, TypeVar
 
 from moothall.application.idempotency import with_checksum
 from moothall.application.messages.audit import StreamKind
-from moothall.application.ports.rows import AgentRow, EventRow, ReadModels
+from moothall.application.ports.rows import (
+    AgentRow,
+    DecisionRow,
+    EntryRow,
+    EventRow,
+    ReadModels,
+    StateRow,
+)
 from moothall.application.ports.search import SearchRow
 from moothall.application.ports.store import StoredStream
+from moothall.application.read_models import documents
 from moothall.application.read_models.agents import agent_row
-from moothall.application.read_models.projection import project
+from moothall.application.read_models.debate_rows import debate_rows
 from moothall.application.read_models.search_entry import search_row
 from moothall.domain.agent import fold_agent
 from moothall.domain.api_keys import KEYS_STREAM, fold_keys
-from moothall.domain.debate.state import Debate, fold
+from moothall.domain.debate.state import fold
 from moothall.domain.errors import Damaged
-from moothall.domain.events import Event, TextsRedacted
+from moothall.domain.events import DebateOpened, Event, TextsRedacted
 from moothall.domain.events.agent import AGENT_EVENT_TYPES, AgentDescribed
-from moothall.domain.events.envelope import Envelope, commitments_of, digest, unseal
-from moothall.domain.texts import Text
+from moothall.domain.events.envelope import Envelope, digest, unseal
+from moothall.domain.texts import Text, commitments_in
+
+Row = TypeVar("Row", StateRow, EntryRow, DecisionRow, AgentRow)
 
 
 class Flaw(NamedTuple):
@@ -40,11 +51,13 @@ class Derived(NamedTuple):
 @dataclass(frozen=True)
 class Inspection:
     name: str | None
-    flaw: Flaw | None = None
-    """Damage to the record itself: events, head or texts."""
-    derived: Derived | None = None
-    """None if the record is damaged."""
-    erased: int = 0
+    flaw: Flaw | None
+    events: list[Envelope[Event]]
+    """Up to the first bad one."""
+
+    @property
+    def erased(self) -> int:
+        return 0 if self.flaw else len(_erased_by(self.events))
 
 
 def kind_of(stored: StoredStream) -> StreamKind:
@@ -54,42 +67,56 @@ def kind_of(stored: StoredStream) -> StreamKind:
 
 
 def inspect_record(stored: StoredStream) -> Inspection:
+    """Check the events, head and texts. Raises NewerVersion if an intact event cannot be read."""
     envelopes, flaw = _follow_chain(stored)
     texts = {text.commitment: text for text in stored.texts}
-    name = _name(envelopes, texts)
-    if flaw := _check_texts(envelopes, texts, whole=flaw is None) or flaw:
-        return Inspection(name, flaw)
+    flaw = _check_texts(envelopes, texts, whole=flaw is None) or flaw
+    return Inspection(_name(envelopes, texts), flaw, envelopes)
+
+
+def inspect_stream(stored: StoredStream) -> Inspection:
+    """Check the record, and then all that should follow from it."""
+    found = inspect_record(stored)
+    if found.flaw:
+        return found
     try:
-        if kind_of(stored) == "keys":
-            fold_keys(envelopes)
-            return Inspection(name, None, Derived())
-        if kind_of(stored) == "agent":
-            agent = fold_agent(envelopes)
-            sealed = None if agent.removed else agent.profile.sealed
-            return Inspection(name, None, Derived(agent=agent_row(agent), sealed=sealed))
-        debate = fold(None, envelopes)
-        assert debate is not None
-        search = search_row(debate, lambda _: {c: text.body for c, text in texts.items()})
-        derived = Derived(project(debate, envelopes, name), search)
-        return Inspection(name, None, derived, len(debate.erased))
-    except (Damaged, LookupError):
-        return Inspection(name, Flaw(None, "the events are well linked but make no sense together"))
+        derived = _derive(stored, found)
+    except Damaged:
+        return replace(
+            found, flaw=Flaw(None, "the events are well linked but make no sense together")
+        )
+    return replace(found, flaw=_compare(stored, derived))
 
 
-def compare_derived(stored: StoredStream, derived: Derived) -> Flaw | None:
+def _derive(stored: StoredStream, found: Inspection) -> Derived:
+    if kind_of(stored) == "keys":
+        fold_keys(found.events)
+        return Derived()
+    if kind_of(stored) == "agent":
+        agent = fold_agent(found.events)
+        return Derived(
+            agent=agent_row(agent), sealed=None if agent.removed else agent.profile.sealed
+        )
+    debate = fold(None, found.events)
+    assert debate is not None
+    search = search_row(debate, lambda _: {text.commitment: text.body for text in stored.texts})
+    return Derived(debate_rows(debate, found.events, found.name), search)
+
+
+def _compare(stored: StoredStream, derived: Derived) -> Flaw | None:
     """Damage outside the record: to a read model, a token or an idempotency row."""
     expected = derived.read_models
     found, advice = stored.read_models, "does not follow from the log; run `moothall rebuild`"
-    if list(found.entries) != expected.entries:
-        differing = set(expected.entries).difference(found.entries)
-        return Flaw(min((row.seq for row in differing), default=None), f"the transcript {advice}")
-    if found.state != expected.state:
+    for entry, due in zip_longest(found.entries, expected.entries):
+        if due is None or not _same(entry, due, documents.ENTRIES[due.kind]):
+            return Flaw(due.seq if due else None, f"the transcript {advice}")
+    if not _same(found.state, expected.state, documents.State):
         return Flaw(None, f"the stored state {advice}")
-    if found.decision != expected.decision:
+    if not _same(found.decision, expected.decision, documents.Decision):
         return Flaw(None, f"the stored decision {advice}")
     if stored.search != derived.search:
         return Flaw(None, f"the search entry {advice}")
-    if stored.agent != derived.agent:
+    if not _same(stored.agent, derived.agent, documents.AgentState):
         return Flaw(None, f"the stored agent {advice}")
     token = stored.sealed_token
     if (digest(token) if isinstance(token, bytes) else token) != derived.sealed:
@@ -97,6 +124,12 @@ def compare_derived(stored: StoredStream, derived: Derived) -> Flaw | None:
     if any(request != with_checksum(request) for request in stored.requests):
         return Flaw(None, "an idempotency row was altered")
     return None
+
+
+def _same(stored: Row | None, due: Row | None, kind: type[documents.Document]) -> bool:
+    if stored == due or stored is None or due is None:
+        return stored == due
+    return stored._replace(doc=due.doc) == due and kind.same(stored.doc, due.doc)
 
 
 def _follow_chain(stored: StoredStream) -> tuple[list[Envelope[Event]], Flaw | None]:
@@ -115,16 +148,12 @@ def _follow_chain(stored: StoredStream) -> tuple[list[Envelope[Event]], Flaw | N
 def _check_event(row: EventRow, seq: int, prev: str | None, after: int) -> Envelope[Event] | str:
     if row.seq != seq:
         return "the event is missing or out of place"
-    altered = "the event's bytes do not match its hash"
-    if not isinstance(row.stored, bytes):
-        return altered
+    if not isinstance(row.stored, bytes) or digest(row.stored) != row.hash:
+        return "the event's bytes do not match its hash"
     try:
         envelope = unseal(row.stored)
     except Damaged:
-        unknown = "the event is not in a format that this version knows"
-        return unknown if digest(row.stored) == row.hash else altered
-    if envelope.hash != row.hash:
-        return altered
+        return "the event is not well formed"
     if (envelope.stream, envelope.seq, envelope.event.type) != (row.stream, row.seq, row.type):
         return "the event's row disagrees with its envelope"
     if envelope.prev != prev:
@@ -151,10 +180,9 @@ def _check_texts(
     envelopes: list[Envelope[Event]], texts: dict[str, Text], *, whole: bool
 ) -> Flaw | None:
     """With only part of the chain, an unseen redaction may explain a missing text."""
-    erased = {c for e in envelopes if type(e.event) is TextsRedacted for c in e.event.erased}
-    named = set()
+    erased, named = _erased_by(envelopes), set()
     for envelope in envelopes:
-        for commitment in commitments_of(envelope):
+        for commitment in commitments_in(envelope.event):
             if commitment in named:
                 continue
             named.add(commitment)
@@ -171,12 +199,14 @@ def _check_texts(
     return None
 
 
+def _erased_by(envelopes: list[Envelope[Event]]) -> set[str]:
+    return {c for e in envelopes if type(e.event) is TextsRedacted for c in e.event.erased}
+
+
 def _name(envelopes: list[Envelope[Event]], texts: dict[str, Text]) -> str | None:
     of_agent = envelopes if envelopes and envelopes[0].event.type in AGENT_EVENT_TYPES else []
     if names := [e.event.profile.name for e in of_agent if isinstance(e.event, AgentDescribed)]:
         return names[-1]
-    try:
-        text = texts.get(Debate.begin(envelopes[0]).opened.id.commitment)
-    except (IndexError, Damaged):
-        return None
+    opened = envelopes[0].event if envelopes else None
+    text = texts.get(opened.id.commitment) if isinstance(opened, DebateOpened) else None
     return text.body if text and text.is_intact() else None

@@ -1,70 +1,58 @@
-"""`verify` and `rebuild`. Both work one debate at a time, so memory does not grow with the log."""
+"""`verify`. It works one stream at a time, so memory does not grow with the log."""
 
-from moothall.application.audit.merkle_projection import tree_problem
-from moothall.application.audit.stream_checks import Flaw, compare_derived, inspect_record, kind_of
-from moothall.application.court_table.id_projection import numbering_problem, renumber
-from moothall.application.erasure import pending_work
-from moothall.application.messages.audit import (
-    Problem,
-    Progress,
-    Rebuild,
-    Rebuilt,
-    Verification,
-    Verify,
+from collections.abc import Iterator, Sequence
+
+from moothall.application.audit.stream_checks import (
+    Inspection,
+    inspect_record,
+    inspect_stream,
+    kind_of,
 )
+from moothall.application.erasure import pending_work
+from moothall.application.messages.audit import Problem, Progress, Verification, Verify
 from moothall.application.ports.store import Snapshot, Store, StoredStream
+from moothall.application.projections.catch_up import position_of, up_to_date
+from moothall.application.projections.projection import Projection
 from moothall.application.read_models.loading import unknown_debate
-from moothall.domain.errors import Damaged
+from moothall.domain.errors import Damaged, NewerVersion
+
+_ADVICE = "run `moothall rebuild`"
 
 
 class Auditor:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, projections: Sequence[Projection]) -> None:
         self._store = store
+        self._projections = projections
 
     def verify(self, query: Verify, progress: Progress | None = None) -> Verification:
+        """A read model that is out of date is no damage, so it is built before it is compared."""
         with self._store.reading() as snapshot:
-            return verify_snapshot(snapshot, query, progress)
-
-    def rebuild(self, _: Rebuild) -> Rebuilt:
-        """Write every read model anew. A damaged log is refused, not papered over."""
-        debates = events = 0
-        with self._store.writing() as tx:
-            tx.clear_read_models()
-            for stream in tx.streams():
-                stored = tx.stored(stream)
-                found = inspect_record(stored)
-                if found.flaw:
-                    raise _refusal(_problem(stored, found.name, found.flaw))
-                assert found.derived is not None
-                tx.project(found.derived.read_models)
-                if found.derived.search:
-                    tx.index(found.derived.search)
-                if found.derived.agent:
-                    tx.project_agent(found.derived.agent)
-                debates += kind_of(stored) == "debate"
-                events += len(stored.events)
-            if gaps := _gaps(tx):
-                raise _refusal(gaps[0])
-            renumber(tx)
-        return Rebuilt(debates=debates, events=events)
+            sound = snapshot.tracking.is_sound()
+        inline = [each for each in self._projections if each.inline and sound]
+        with up_to_date(self._store, *inline) as snapshot:
+            return verify_snapshot(snapshot, query, self._projections, progress)
 
 
 def verify_snapshot(
-    snapshot: Snapshot, query: Verify, progress: Progress | None = None
+    snapshot: Snapshot,
+    query: Verify,
+    projections: Sequence[Projection],
+    progress: Progress | None = None,
 ) -> Verification:
+    """Raises NewerVersion if it found no damage, but could not read everything."""
     totals = dict.fromkeys(("debates", "agents", "events", "texts", "erased"), 0)
-    problems = []
-    length = snapshot.length() if progress and not query.id else 0
+    problems, newer = [], None
+    length = snapshot.log.length() if progress and not query.id else 0
     for stream in [_locate(snapshot, query.id)] if query.id else snapshot.streams():
         try:
-            stored = snapshot.stored(stream)
+            found = inspect_stream(stored := snapshot.stored(stream))
         except Damaged:
             problems.append(Problem(id=stream, seq=None, problem="its rows are unreadable"))
             continue
-        found = inspect_record(stored)
-        flaw = compare_derived(stored, found.derived) if found.derived else found.flaw
-        if flaw:
-            problems.append(_problem(stored, found.name, flaw))
+        except NewerVersion as error:
+            newer = error
+            continue
+        problems += problems_in(stored, found)
         totals["debates"] += kind_of(stored) == "debate"
         totals["agents"] += kind_of(stored) == "agent"
         totals["events"] += len(stored.events)
@@ -72,11 +60,28 @@ def verify_snapshot(
         totals["erased"] += found.erased
         if progress and length:
             progress(totals["events"], length)
+    if newer and not problems:
+        raise newer
     if not query.id and not problems:
-        problems += _gaps(snapshot) or _index_damage(snapshot) or _ledger_damage(snapshot)
-        if problem := tree_problem(snapshot) or numbering_problem(snapshot):
-            problems.append(Problem(id=None, seq=None, problem=problem))
+        problems = gaps(snapshot) or [
+            Problem(id=None, seq=None, problem=problem)
+            for problem in _damage_beside_the_log(snapshot, projections)
+        ]
     return Verification(ok=not problems, problems=problems, **totals)
+
+
+def problems_in(stored: StoredStream, found: Inspection) -> list[Problem]:
+    if found.flaw is None:
+        return []
+    state = stored.read_models.state
+    known_as = found.name or (state and state.name) or stored.stream
+    return [Problem(id=str(known_as), **found.flaw._asdict(), kind=kind_of(stored))]
+
+
+def gaps(snapshot: Snapshot) -> list[Problem]:
+    gap = snapshot.first_gap()
+    missing = f"nothing is at position {gap}, so events were removed or renumbered"
+    return [Problem(id=None, seq=None, problem=missing)] if gap else []
 
 
 def _locate(snapshot: Snapshot, debate_id: str) -> str:
@@ -90,27 +95,15 @@ def _locate(snapshot: Snapshot, debate_id: str) -> str:
     raise unknown_debate(debate_id)
 
 
-def _problem(stored: StoredStream, name: str | None, flaw: Flaw) -> Problem:
-    state = stored.read_models.state
-    known_as = name or (state and state.name) or stored.stream
-    return Problem(id=str(known_as), seq=flaw.seq, problem=flaw.problem, kind=kind_of(stored))
-
-
-def _gaps(snapshot: Snapshot) -> list[Problem]:
-    gap = snapshot.first_gap()
-    missing = f"nothing is at position {gap}, so events were removed or renumbered"
-    return [Problem(id=None, seq=None, problem=missing)] if gap else []
-
-
-def _index_damage(snapshot: Snapshot) -> list[Problem]:
-    damage = "its search index is damaged; run `moothall rebuild`"
-    return [] if snapshot.search.is_sound() else [Problem(id=None, seq=None, problem=damage)]
-
-
-def _ledger_damage(snapshot: Snapshot) -> list[Problem]:
-    damage = "its ledger of exported files and pending erasures was altered"
-    return [] if pending_work.is_sound(snapshot) else [Problem(id=None, seq=None, problem=damage)]
-
-
-def _refusal(problem: Problem) -> Damaged:
-    return Damaged(f"Nothing was rebuilt, because the record is damaged ({problem}).")
+def _damage_beside_the_log(snapshot: Snapshot, projections: Sequence[Projection]) -> Iterator[str]:
+    """Trailing the log is no damage. Nor are an earlier version's rows, which are never read."""
+    if not pending_work.is_sound(snapshot):
+        yield "its ledger of exported files and pending erasures was altered"
+    if not snapshot.tracking.is_sound():
+        yield f"a projection's version or position was altered; {_ADVICE}"
+    for projection in projections:
+        if (position := position_of(snapshot, projection)) is None:
+            continue
+        ahead = position > snapshot.log.length() and not projection.inline
+        if ahead or not projection.is_sound(snapshot, position):
+            yield f"its {projection.description} does not follow from its events; {_ADVICE}"

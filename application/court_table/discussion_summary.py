@@ -1,57 +1,91 @@
-"""What a listing needs from a numbered debate's events. It holds no words, so it can be kept."""
+"""The list of discussions, as a projection. Its rows point at texts, and hold no words."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from moothall.application.court_table.turn_log import Speaker, Speakers
-from moothall.application.ports.store import Snapshot
+from eventsourcing.persistence import Notification
+
+from moothall.application.court_table.id_projection import begins_a_discussion
+from moothall.application.court_table.speakers import Speakers
+from moothall.application.ports.store import Snapshot, Transaction
+from moothall.application.projections.projection import Projection
+from moothall.application.read_models.documents import Document
+from moothall.application.read_models.loading import load_stream
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import AttemptFailed
-from moothall.domain.events.fields import Brief, Limits, PauseCause
+from moothall.domain.events.fields import PauseCause
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.round_robin import SCRIBE
 from moothall.domain.search.relevance import synthesis_of
 from moothall.domain.texts import TextRef
 
 
-@dataclass(frozen=True)
-class Outline:
-    stream: str
-    head: str
+class Summary(Document):
     deleted: bool
     status: Status
     pause: PauseCause | None
     rounds: int
-    limits: Limits
+    max_chars: int | None
     began_at: str
     updated_at: str
-    speakers: dict[str, Speaker]
-    """By seat, in the protocol's order, with no scribe."""
-    brief: Brief
-    summary: tuple[TextRef, ...]
+    agents: dict[str, str]
+    """Their streams, by seat, in the protocol's order and with no scribe."""
+    topic: TextRef
+    language: TextRef | None
+    synthesis: tuple[TextRef, ...]
     last_failure: TextRef | None
     """A debater's, if the debate is paused."""
 
 
-def outline_of(snapshot: Snapshot, debate: Debate) -> Outline:
+class _Discussions(Projection):
+    """Any event of a discussion has its summary written afresh, as the debate now stands."""
+
+    name, description = "court_table_discussions", "list of discussions"
+
+    def apply(self, tx: Transaction, notifications: Sequence[Notification]) -> None:
+        changed = tx.discussions.holding({str(each.originator_id) for each in notifications})
+        for stream in sorted(changed | _begun(tx, notifications)):
+            tx.discussions.put(stream, summary_of(tx, load_stream(tx, stream)).dump())
+
+    def clear(self, tx: Transaction) -> bool:
+        return tx.discussions.clear()
+
+    def is_sound(self, snapshot: Snapshot, position: int) -> bool:
+        """The row of a debate that has grown since is written again before it is read."""
+        stored = snapshot.discussions.all()
+        due = {s for batch in self.batches(snapshot, position) for s in _begun(snapshot, batch)}
+        return stored.keys() == due and all(
+            Summary.same(doc, summary_of(snapshot, load_stream(snapshot, stream)).dump())
+            for stream, doc in stored.items()
+            if (head := snapshot.head(stream)) and head.position <= position
+        )
+
+
+DISCUSSIONS = _Discussions()
+
+
+def summary_of(snapshot: Snapshot, debate: Debate) -> Summary:
     seated = Speakers().at(snapshot, debate, debate.version)
     began_at, updated_at = _times(debate)
-    return Outline(
-        stream=debate.stream,
-        head=debate.head,
+    return Summary(
         deleted=debate.deleted,
         status=debate.status,
         pause=debate.pause.cause if debate.pause else None,
         rounds=debate.protocol.rounds,
-        limits=debate.opened.limits,
+        max_chars=debate.opened.limits.chars,
         began_at=began_at,
         updated_at=updated_at,
-        speakers={
-            seat: seated[seat] for seat in debate.holders if seat in seated and seat != SCRIBE
-        },
-        brief=debate.opened.brief,
-        summary=synthesis_of(debate) if debate.conclusion and not debate.force_close else (),
+        agents={s: seated[s].stream for s in debate.holders if s in seated and s != SCRIBE},
+        topic=debate.opened.brief.topic,
+        language=debate.opened.brief.language,
+        synthesis=synthesis_of(debate) if debate.conclusion and not debate.force_close else (),
         last_failure=_last_failure(debate) if debate.status is Status.PAUSED else None,
     )
+
+
+def _begun(snapshot: Snapshot, notifications: Sequence[Notification]) -> set[str]:
+    return {
+        str(each.originator_id) for each in notifications if begins_a_discussion(snapshot, each)
+    }
 
 
 def _times(debate: Debate) -> tuple[str, str]:

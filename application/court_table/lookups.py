@@ -1,141 +1,143 @@
-"""Agents and their round-robins, looked up by serial number."""
+"""Agents and their discussions, looked up by Court Table's ids."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import cache, partial
 
-from moothall.application.court_table.discussion_summary import Outline, outline_of
-from moothall.application.court_table.id_projection import catch_up
-from moothall.application.court_table.turn_log import TurnLog, words_of
-from moothall.application.messages.agents import AgentView
+from moothall.application.court_table.discussion_summary import DISCUSSIONS, Summary, summary_of
+from moothall.application.court_table.id_projection import IDS
+from moothall.application.court_table.speakers import number_of
+from moothall.application.court_table.turn_log import TurnLog
+from moothall.application.messages import court_table
 from moothall.application.messages.commands import RetryTurn
-from moothall.application.ports.court_table_ids import Serial
+from moothall.application.messages.court_table import LoggedTurn, NumberedAgent, NumberedDebate
 from moothall.application.ports.store import Snapshot, Store
-from moothall.application.read_models.agents import agent_fields, agent_row
-from moothall.application.read_models.loading import current, from_read_models, load
+from moothall.application.projections.catch_up import up_to_date
+from moothall.application.read_models.agents import agent_row, agent_view
+from moothall.application.read_models.loading import load
+from moothall.application.read_models.words import Words
 from moothall.domain.debate.state import Debate, fold
 from moothall.domain.errors import Conflict, InvalidInput, NotFound
 from moothall.domain.rules.runs import missed_turns
 
 
-class NumberedAgent(AgentView):
-    number: int
-
-
-@dataclass(frozen=True)
-class ListedDebate:
-    number: int
-    outline: Outline
-    topic: str
-    language: str | None
-    summary: str
-    last_failure: str | None
-
-
-@dataclass(frozen=True)
-class NumberedDebate(ListedDebate):
-    debate: Debate
-
-
 class CourtTableLookups:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._outlines: dict[str, Outline] = {}
 
-    def agents(self) -> list[NumberedAgent]:
-        """Those not removed, newest first."""
-        with self._reading() as snapshot:
+    def agents(self, _: court_table.ListNumberedAgents) -> list[NumberedAgent]:
+        with up_to_date(self._store, IDS) as snapshot:
             agents = [
-                NumberedAgent(**agent_fields(snapshot, row), number=serial.number)
+                NumberedAgent(**dict(agent_view(snapshot, row)), number=serial.number)
                 for row in snapshot.agents()
                 for serial in snapshot.numbers.of_stream(row.stream)
             ]
         return sorted(agents, key=lambda agent: -agent.number)
 
-    def agent(self, number: int) -> NumberedAgent:
-        with self._reading() as snapshot:
-            serial = snapshot.numbers.find("agent", number)
-            agent = snapshot.load_agent(serial.stream) if serial else None
-            if agent is None or agent.removed:
-                raise NotFound(f"There is no agent with the id {number}.")
-            return NumberedAgent(**agent_fields(snapshot, agent_row(agent)), number=number)
+    def agent(self, query: court_table.GetNumberedAgent) -> NumberedAgent:
+        with up_to_date(self._store, IDS) as snapshot:
+            return _agent(snapshot, query.number)
 
-    def number_of(self, stream: str) -> int:
-        with self._reading() as snapshot:
-            return snapshot.numbers.of_stream(stream, limit=1)[0].number
+    def number(self, query: court_table.GetNumber) -> int:
+        with up_to_date(self._store, IDS) as snapshot:
+            return number_of(snapshot, query.stream)
 
-    def debates(self) -> list[ListedDebate]:
-        """Those not deleted, by number. A debate's events are read again only if it has grown."""
-        with self._reading() as snapshot:
-            numbers = snapshot.numbers
+    def discussions(self, _: court_table.ListDiscussions) -> list[NumberedDebate]:
+        with up_to_date(self._store, IDS, DISCUSSIONS) as snapshot:
+            docs, numbers = snapshot.discussions.all(), snapshot.numbers
             serials = numbers.between("debate", 1, numbers.last("debate"))
-            outlined = ((serial, self._outline(snapshot, serial.stream)) for serial in serials)
-            return [_listed(snapshot, s, outline) for s, outline in outlined if not outline.deleted]
+            summaries = [(s, Summary.read(docs[s.stream])) for s in serials if s.stream in docs]
+            agent_number = cache(partial(number_of, snapshot))
+            return [
+                _in_words(snapshot, serial.number, serial.stream, summary, agent_number)
+                for serial, summary in summaries
+                if not summary.deleted
+            ]
 
-    def debate(self, number: int) -> NumberedDebate:
-        with self._reading() as snapshot:
-            serial = snapshot.numbers.find("debate", number)
-            if serial is None or (debate := load(snapshot, serial.stream)).deleted:
-                raise NotFound(f"There is no debate with the id {number}.")
-            return _described(snapshot, serial, debate)
+    def discussion(self, query: court_table.GetDiscussion) -> NumberedDebate:
+        with up_to_date(self._store, IDS) as snapshot:
+            return _described(snapshot, _debate(snapshot, query.number))
 
-    def debate_at(self, debate_id: str, version: int | None = None) -> NumberedDebate:
-        """A debate that has a number, as it stood after so many events or as it stands."""
-        with self._reading() as snapshot:
-            debate = load(snapshot, debate_id)
-            then = fold(None, debate.history[:version]) if version else None
-            (serial,) = snapshot.numbers.of_stream(debate.stream, limit=1)
-            return _described(snapshot, serial, then or debate)
+    def discussion_at(self, query: court_table.GetDiscussionAt) -> NumberedDebate:
+        with up_to_date(self._store, IDS) as snapshot:
+            debate = load(snapshot, query.id)
+            then = fold(None, debate.history[: query.version]) if query.version else None
+            return _described(snapshot, then or debate)
 
-    def latest(self, stream: str) -> Debate:
-        return current(self._store, stream)
+    def log(self, query: court_table.GetDiscussionLog) -> tuple[NumberedDebate, list[LoggedTurn]]:
+        debate, turns = self.open_turn_log(query.number)
+        found = self.discussion_at(
+            court_table.GetDiscussionAt(id=debate.stream, version=debate.version)
+        )
+        return found, turns.read_on(debate)
 
-    def minutes(self, debate: Debate, after: int = 0) -> TurnLog:
-        """A reader of the debate's turns that come after the one with this number."""
-        with self._reading() as snapshot:
-            (own,) = snapshot.numbers.of_stream(debate.stream, limit=1)
-            serial = snapshot.numbers.find("turn", after) if after else own
+    def open_turn_log(self, number: int, after: int = 0) -> tuple[Debate, TurnLog]:
+        """The debate, and a reader of its turns that come after the one with this number."""
+        with up_to_date(self._store, IDS) as snapshot:
+            debate = _debate(snapshot, number)
+            serial = (
+                snapshot.numbers.find("turn", after)
+                if after
+                else snapshot.numbers.find("debate", number)
+            )
         if serial is None or serial.stream != debate.stream:
             raise InvalidInput(f"This debate has no turn with the id {after}.")
-        return TurnLog(self._store, serial.seq)
+        return debate, TurnLog(self._store, serial.seq)
 
-    def retry_of(self, debate_number: int, agent_number: int) -> RetryTurn:
-        """The command that asks the agent, as it is set up now, for its latest failed turn."""
-        found, agent = self.debate(debate_number), self.agent(agent_number)
-        own = {seat for seat, by in found.outline.speakers.items() if by.stream == agent.stream}
-        if not own:
+    def plan_retry(self, query: court_table.PlanRetry) -> RetryTurn:
+        with up_to_date(self._store, IDS) as snapshot:
+            debate, agent = _debate(snapshot, query.discussion), _agent(snapshot, query.agent)
+            seated = summary_of(snapshot, debate).agents
+        if agent.stream not in seated.values():
             raise Conflict("That agent takes no part in this debate.")
-        missed = [seat for _, seat in missed_turns(found.debate) if seat in own]
+        missed = [seat for _, seat in missed_turns(debate) if seated.get(seat) == agent.stream]
         if not missed:
             raise Conflict("That agent has no failed turn to retry.")
-        return RetryTurn(id=found.debate.stream, seat=missed[-1], model=agent.stream)
-
-    def _outline(self, snapshot: Snapshot, stream: str) -> Outline:
-        outline = self._outlines.get(stream)
-        if outline is None or outline.head != snapshot.head(stream):
-            outline = self._outlines[stream] = outline_of(snapshot, load(snapshot, stream))
-        return outline
-
-    @contextmanager
-    def _reading(self) -> Iterator[Snapshot]:
-        catch_up(self._store)
-        with self._store.reading() as snapshot, from_read_models():
-            yield snapshot
+        return RetryTurn(id=debate.stream, seat=missed[-1], model=agent.stream)
 
 
-def _listed(snapshot: Snapshot, serial: Serial, outline: Outline) -> ListedDebate:
-    refs = [outline.brief.topic, outline.brief.language, outline.last_failure, *outline.summary]
-    topic, language, cause, *pieces = words_of(snapshot, outline.stream, refs)
-    return ListedDebate(
-        number=serial.number,
-        outline=outline,
-        topic=topic,
-        language=language or None,
-        summary="\n\n".join(pieces),
-        last_failure=cause or None,
+def _agent(snapshot: Snapshot, number: int) -> NumberedAgent:
+    serial = snapshot.numbers.find("agent", number)
+    agent = snapshot.load_agent(serial.stream) if serial else None
+    if agent is None or agent.removed:
+        raise NotFound(f"There is no agent with the id {number}.")
+    return NumberedAgent(**dict(agent_view(snapshot, agent_row(agent))), number=number)
+
+
+def _debate(snapshot: Snapshot, number: int) -> Debate:
+    serial = snapshot.numbers.find("debate", number)
+    if serial is None or (debate := load(snapshot, serial.stream)).deleted:
+        raise NotFound(f"There is no debate with the id {number}.")
+    return debate
+
+
+def _described(snapshot: Snapshot, debate: Debate) -> NumberedDebate:
+    number, summary = partial(number_of, snapshot), summary_of(snapshot, debate)
+    return _in_words(snapshot, number(debate.stream), debate.stream, summary, number)
+
+
+def _in_words(
+    snapshot: Snapshot,
+    number: int,
+    stream: str,
+    summary: Summary,
+    agent_number: Callable[[str], int],
+) -> NumberedDebate:
+    words = Words(
+        snapshot, stream, [summary.topic, summary.language, summary.synthesis, summary.last_failure]
     )
-
-
-def _described(snapshot: Snapshot, serial: Serial, debate: Debate) -> NumberedDebate:
-    listed = _listed(snapshot, serial, outline_of(snapshot, debate))
-    return NumberedDebate(**vars(listed), debate=debate)
+    return NumberedDebate(
+        number=number,
+        stream=stream,
+        deleted=summary.deleted,
+        status=summary.status,
+        pause=summary.pause,
+        rounds=summary.rounds,
+        max_chars=summary.max_chars,
+        began_at=summary.began_at,
+        updated_at=summary.updated_at,
+        agents={seat: agent_number(agent) for seat, agent in summary.agents.items()},
+        topic=words.of(summary.topic),
+        language=words.if_any(summary.language),
+        summary="\n\n".join(words.each(summary.synthesis)),
+        last_failure=words.if_any(summary.last_failure),
+    )

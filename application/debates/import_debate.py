@@ -25,7 +25,6 @@ class Importer:
         self._configured = configured
 
     def unchanged(self, stamps: Mapping[str, str]) -> set[str]:
-        """The ids that were imported under these very stamps, whose sources need not be read."""
         with self._store.reading() as snapshot:
             return {name for name, stamp in stamps.items() if _stamp_of(snapshot, name) == stamp}
 

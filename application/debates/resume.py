@@ -11,6 +11,10 @@ from moothall.domain.debate.seats import Seating
 from moothall.domain.rules import runs
 
 
+class ContinueRun(commands.ResumeDebate):
+    """The runner's own command, after another command or a restart. It changes no setting."""
+
+
 class Resumer:
     def __init__(self, models: Models, configured: CallOptions) -> None:
         self._models = models
@@ -43,7 +47,7 @@ class Resumer:
             timed = {seat: m for seat, m in debate.holders.items() if m and m.timeout}
             untimed = {seat: m.model_copy(update={"timeout": None}) for seat, m in timed.items()}
             seating = Seating(named={**untimed, **seating.named})
-        automatic = isinstance(command, commands.CarryOn)
+        automatic = isinstance(command, ContinueRun)
         limits = debate.settings if automatic else self._configured.raising(debate.settings)
         settings = command.settings.over(limits)
         runs.start_run(draft, settings, seating, instructions_from(command.prompting, caller))

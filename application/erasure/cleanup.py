@@ -7,10 +7,10 @@ from functools import partial
 
 from moothall.application.erasure import pending_work
 from moothall.application.messages.caller import Caller
-from moothall.application.messages.erasure import Swept
+from moothall.application.messages.erasure import DECISIONS, Swept, Track
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.views import FileOutcome
-from moothall.application.ports.erasure import DECISIONS, FORMER_ID, OWED, SCRUB, Files, Note, Track
+from moothall.application.ports.erasure import FORMER_ID, OWED, SCRUB, Files, Note
 from moothall.application.ports.store import Store
 from moothall.application.read_models.loading import load
 from moothall.application.read_models.queries import Queries
@@ -33,7 +33,6 @@ class Cleanup:
 
     @contextmanager
     def exporting(self, debate_id: str) -> Iterator[Track]:
-        """Read the debate and write its file in this block, and no redaction can miss the file."""
         with self._files.exclusively(wait=True):
             with self._store.reading() as snapshot:
                 stream = load(snapshot, debate_id).stream

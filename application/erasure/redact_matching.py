@@ -22,7 +22,6 @@ class Matcher:
         self._cleanup = cleanup
 
     def execute(self, command: RedactMatching, caller: Caller) -> Matches:
-        caller.require(type(command))
         if not command.erase:
             with self._store.reading() as snapshot:
                 return _report(snapshot, list(_search(snapshot, command)), [])

@@ -12,7 +12,6 @@ from moothall.application.read_models.loading import load, reader
 from moothall.application.read_models.queries import Queries
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
-from moothall.domain.errors import Forbidden
 from moothall.domain.events import Event
 from moothall.domain.texts import Reader
 
@@ -21,8 +20,6 @@ T = TypeVar("T")
 
 class DebateLog:
     def __init__(self, store: Store, debate_id: str, caller: Caller) -> None:
-        if not caller.local:
-            raise Forbidden("GitHub is reached with this machine's token, so never over HTTP.")
         self._store = store
         self._actor = caller.actor
         with store.reading() as snapshot:

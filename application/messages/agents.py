@@ -4,7 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from moothall.application.messages.fields import Count, Name, Query, Request, Text
+from moothall.application.messages.fields import Count, Name, Text
+from moothall.application.messages.requests import Command, Query
 from moothall.domain.events.fields import Fault
 from moothall.domain.values import Value
 
@@ -22,7 +23,7 @@ Token = Annotated[SecretStr, AfterValidator(_fit_for_a_header)]
 AsGiven = Annotated[bool, Field(description="Keep the URL's spelling. Calls go to the same place.")]
 
 
-class Connection(Request):
+class Connection(Command["AgentReceipt"]):
     url: Text | None = Field(None, description="By default, where the provider is configured.")
     timeout: float | None = Field(None, gt=0, le=86_400, description="Seconds for a turn.")
     # A SecretStr is dumped as asterisks, which keeps it out of the idempotency fingerprint.
@@ -35,7 +36,7 @@ class AddAgent(Connection):
     url_as_given: AsGiven = False
 
 
-class AgentCommand(Request):
+class AgentCommand(Command["AgentReceipt"]):
     name: Name
     expected_version: Count | None = Field(
         None, description="Refuse the command unless the agent has exactly this many events."
@@ -72,11 +73,23 @@ class RemoveAgent(AgentCommand):
     pass
 
 
-class ListAgents(Query):
+class AdoptAgent(Command[bool]):
+    """Register another program's agent, under a UUID that stands for it and a free name.
+
+    The answer is False if that was done before, whatever has become of the agent since.
+    """
+
+    stream: str
+    agent: AddAgent
+    gone: bool = False
+    """It is removed at once, so that it only names a speaker in past debates."""
+
+
+class ListAgents(Query["AgentList"]):
     pass
 
 
-class PingAgent(Request):
+class PingAgent(Command["Ping"]):
     name: Name = Field(description="An agent's name, or PROVIDER:MODEL.")
 
 

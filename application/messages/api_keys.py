@@ -2,22 +2,23 @@
 
 from pydantic import Field
 
-from moothall.application.messages.fields import Name, Request
+from moothall.application.messages.fields import Name
+from moothall.application.messages.requests import Command, Query
 from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
 
 
-class CreateApiKey(Request):
+class CreateApiKey(Command["NewApiKey"]):
     name: Name = Field(description="The actor on every event that the key causes.")
     scope: Scope = Field(Scope.WRITE, description="Each includes those before it.")
 
 
-class RevokeApiKey(Request):
+class RevokeApiKey(Command["ApiKeyView"]):
     name: Name
 
 
-class ListApiKeys(Request):
-    pass
+class ListApiKeys(Query["ApiKeyList"]):
+    needs = Scope.ADMIN
 
 
 class ApiKeyView(Value):

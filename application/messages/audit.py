@@ -5,7 +5,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from moothall.application.messages.fields import DebateId, Query, Request
+from moothall.application.messages.fields import DebateId
+from moothall.application.messages.requests import Command, Query
+from moothall.domain.replay.report import Report
 from moothall.domain.values import Value
 
 StreamKind = Literal["debate", "agent", "keys"]
@@ -30,11 +32,15 @@ Progress = Callable[[int, int], None]
 """Told the events checked so far, and how many there are."""
 
 
-class Verify(Query):
+class Verify(Query["Verification"]):
     id: DebateId | None = Field(None, description="Leave out to verify every debate.")
 
 
-class Rebuild(Request):
+class VerifyWithProgress(Verify):
+    progress: Progress | None = None
+
+
+class Rebuild(Command["Rebuilt"]):
     pass
 
 
@@ -66,5 +72,19 @@ class Rebuilt(Value):
     events: int
 
 
-class Replay(Query):
+class Replay(Query[Report]):
     id: DebateId
+
+
+class Restore(Value):
+    replace: bool = False
+    """Whatever the store holds now may be lost."""
+    new_origin: bool = False
+    """The log may start again under a new key, if the backup is older than its last checkpoint."""
+
+
+class Restored(Value):
+    debates: int
+    events: int
+    new_verifier_key: str | None
+    warning: str

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from moothall.application.messages.fields import Request
+from moothall.application.messages.requests import Request
 from moothall.domain.errors import Forbidden
 from moothall.domain.events.fields import Actor
 from moothall.domain.scopes import Scope
@@ -23,14 +23,14 @@ class Caller:
         return self.actor.via != REMOTE
 
     def may(self, kind: type[Request]) -> bool:
-        return self.scope.covers(kind.needs)
+        return self.scope.covers(kind.needs) and (self.local or not kind.local_only)
 
     def require(self, kind: type[Request]) -> None:
-        self.require_scope(kind.needs)
-
-    def require_scope(self, needed: Scope) -> None:
-        if not self.scope.covers(needed):
-            raise Forbidden(f"This needs the scope {needed}, and the key has {self.scope}.")
+        """Raises Forbidden unless this caller may send such a request."""
+        if kind.local_only:
+            self.require_local(kind.local_only)
+        if not self.scope.covers(kind.needs):
+            raise Forbidden(f"This needs the scope {kind.needs}, and the key has {self.scope}.")
 
     def require_local(self, because: str) -> None:
         if not self.local:

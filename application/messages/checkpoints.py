@@ -1,37 +1,40 @@
-"""What can be asked of the notary, and its answers."""
+"""Requests for checkpoints and bundles, and their answers."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from moothall.application.messages.fields import Count, DebateId, Query
+from moothall.application.messages.fields import Count, DebateId
+from moothall.application.messages.requests import Command, Query
+from moothall.domain.proofs.bundle import Bundle
 from moothall.domain.proofs.checkpoints import MAX_CHECKPOINT_BYTES
+from moothall.domain.scopes import Scope
 from moothall.domain.values import MAX_TURNS, Value
 
 _Key = Annotated[str | None, Field(description="A verifier key that you already trust.")]
 
 
-class MakeCheckpoint(Query):
+class MakeCheckpoint(Command["SignedCheckpoint"]):
+    needs = Scope.READ
+
+
+class GetVerifierKey(Query["PublicKey"]):
     pass
 
 
-class GetVerifierKey(Query):
-    pass
-
-
-class VerifyCheckpoint(Query):
+class VerifyCheckpoint(Query["Finding"]):
     checkpoint: str = Field(max_length=MAX_CHECKPOINT_BYTES, description="The signed note.")
     key: _Key = None
 
 
-class ExportBundle(Query):
+class ExportBundle(Query[Bundle]):
     id: DebateId
     withhold: tuple[Count, ...] = Field(
         (), max_length=MAX_TURNS, description="The indexes of turns whose words are left out."
     )
 
 
-class VerifyBundle(Query):
+class VerifyBundle(Query["BundleFinding"]):
     bundle: str = Field(description="The file's content, as one string.")
     key: _Key = None
 

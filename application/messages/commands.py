@@ -1,11 +1,13 @@
-"""Everything that a caller can ask to have done. Every transport builds these same models."""
+"""The commands that open, fork or change a debate."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from moothall.application.messages.fields import Count, DebateId, Line, Name, Request, Text, Topic
+from moothall.application.messages.fields import Count, DebateId, Line, Name, Text, Topic
 from moothall.application.messages.protocol_input import WrittenProtocol
+from moothall.application.messages.requests import Command
+from moothall.application.messages.run import Accepted
 from moothall.domain.debate.seats import is_human
 from moothall.domain.events.fields import CallSettings, Kind
 from moothall.domain.lifecycle import Status
@@ -108,7 +110,7 @@ ProtocolChoice = Annotated[
 ]
 
 
-class OpenDebate(Request):
+class OpenDebate(Command[Accepted]):
     """Open a debate. Seats that are dealt no model are held by people or outside agents."""
 
     needs = Scope.WRITE
@@ -162,7 +164,7 @@ class Ask(OpenDebate):
     protocol: ProtocolChoice = "council"
 
 
-class DebateCommand(Request):
+class DebateCommand(Command[Accepted]):
     needs = Scope.WRITE
 
     id: DebateId
@@ -261,14 +263,7 @@ class ResumeDebate(DebateCommand):
     prompting: PromptOptions | None = None
 
 
-class CarryOn(ResumeDebate):
-    """A run that follows from another command or a restart, and so changes no setting."""
-
-
-Command = OpenDebate | DebateCommand
-
-
-class ForkDebate(Request):
+class ForkDebate(Command[Accepted]):
     """Start a new debate from another's history, up to and including one event."""
 
     needs = Scope.WRITE
@@ -278,3 +273,10 @@ class ForkDebate(Request):
     new_id: DebateId | None = None
     models: Models = ()
     seats: Seats = Field(default_factory=dict)
+
+
+DebateChange = OpenDebate | ForkDebate | DebateCommand
+
+
+DEFAULT = "default"
+"""Said in place of a model's name, for the one that is used when none is named."""

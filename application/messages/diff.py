@@ -2,13 +2,14 @@
 
 from pydantic import Field
 
-from moothall.application.messages.fields import DebateId, Query
+from moothall.application.messages.fields import DebateId
+from moothall.application.messages.requests import Query
 from moothall.application.messages.views import Forked
 from moothall.domain.lifecycle import Status
 from moothall.domain.values import Value
 
 
-class DiffDebates(Query):
+class DiffDebates(Query["Comparison"]):
     a: DebateId
     b: DebateId
 

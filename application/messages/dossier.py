@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from moothall.application.messages.audit import Verification
+from moothall.application.messages.fields import DebateId
 from moothall.application.messages.reports import InterventionLine
+from moothall.application.messages.requests import Query
 from moothall.application.messages.views import DebateView, Log
 
 
@@ -16,3 +18,7 @@ class Dossier:
     debate: DebateView | None
     interventions: list[InterventionLine] | None
     log: Log | None
+
+
+class GetDossier(Query[Dossier]):
+    id: DebateId

@@ -1,10 +1,13 @@
 """The command that erases by search, and what erasing reports."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moothall.application.messages.fields import DebateId, Request, Text
+from moothall.application.messages.fields import DebateId, Text
+from moothall.application.messages.requests import Command, Query
 from moothall.application.messages.views import FileOutcome
 from moothall.domain.rules.erasure_scope import Phrase
 from moothall.domain.scopes import Scope
@@ -16,7 +19,7 @@ class Swept(Value):
     files: list[FileOutcome]
 
 
-class RedactMatching(Request):
+class RedactMatching(Command["Matches"]):
     """The words are never stored or logged, so this takes no idempotency key; a repeat is safe."""
 
     needs = Scope.MODERATE
@@ -49,3 +52,25 @@ class Matches(Value):
     erased: list[str] = Field(description="The matches, and all that was derived from them.")
     swept: Swept | None = Field(description="Null unless it was asked to erase.")
     out_of_reach: list[str]
+
+
+DECISIONS = "decisions"
+"""`place` is a folder that a decision file was written to."""
+
+
+Track = Callable[[str, str, str], None]
+"""Takes a kind, a place and a digest. Call it before writing, so that no crash hides a file."""
+
+
+class FinishErasures(Command[Swept]):
+    """Do whatever earlier erasures left pending."""
+
+    needs = Scope.MODERATE
+
+
+class TrackExport(Query[AbstractContextManager[Track]]):
+    """Read the debate and write its file inside the block, and no redaction can miss the file."""
+
+    local_only = "An export to a file writes on this machine"
+
+    id: DebateId

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from moothall.domain.errors import InvalidInput
-from moothall.domain.scopes import Scope
 from moothall.domain.texts import clean, shorten
-from moothall.domain.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, MAX_TOPIC_CHARS, Value
+from moothall.domain.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, MAX_TOPIC_CHARS
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -55,18 +54,6 @@ _Short = Annotated[str, Field(max_length=MAX_NAME_CHARS), _text_of(MAX_NAME_CHAR
 Name = Annotated[_Short, AfterValidator(_printable)]
 DebateId = Annotated[_Short, AfterValidator(_readable_id)]
 Count = Annotated[int, Field(ge=0, le=MAX_COUNT, strict=True)]
-
-
-class Request(Value):
-    """A command or query. Built at import, since FastAPI cannot take a deferred model."""
-
-    model_config = ConfigDict(defer_build=False)
-
-    needs: ClassVar[Scope] = Scope.ADMIN
-
-
-class Query(Request):
-    needs = Scope.READ
 
 
 def parse(model: type[M], /, **fields: object) -> M:

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from moothall.application.messages.fields import Count, DebateId, Name, Request
+from moothall.application.messages.fields import Count, DebateId, Name
+from moothall.application.messages.requests import Answer, Command
 from moothall.domain.events import InjectionType
 from moothall.domain.events.github import TargetType
 from moothall.domain.github.sync import NODE_ID, NUMBER, Target
@@ -37,12 +38,14 @@ def _comment_id(value: str) -> str:
     raise ValueError("must be an issue comment's number, or a node id that begins with DC_")
 
 
-class GitHubRequest(Request):
+class GitHubRequest(Command[Answer]):
+    local_only = "GitHub is reached with this machine's token"
+
     id: DebateId
     repo: Annotated[Name, AfterValidator(_repo)]
 
 
-class SyncDebate(GitHubRequest):
+class SyncDebate(GitHubRequest["Synced"]):
     """Post each turn that has no comment yet, and blank the comments of erased turns."""
 
     target_id: Name
@@ -53,14 +56,14 @@ class SyncDebate(GitHubRequest):
         return Target(self.repo, self.target_type, self.target_id)
 
 
-class RatifyDebate(GitHubRequest):
+class RatifyDebate(GitHubRequest["Ratified"]):
     """Open a pull request that adds the decision as an architecture decision record."""
 
     adr_number: Count
     adr_path: Annotated[str, Field(max_length=512), AfterValidator(_folder)] = "docs/adr"
 
 
-class InterjectComment(GitHubRequest):
+class InterjectComment(GitHubRequest["Interjected"]):
     """Show a comment to every later speaker."""
 
     target_id: Name

@@ -5,13 +5,15 @@ from typing import Literal
 
 from pydantic import Field
 
+from moothall.application.messages.requests import Command, Query
 from moothall.domain.imports.source_debate import Past
+from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
 
 Result = Literal["imported", "unchanged", "changed", "id_taken"]
 
 
-class ImportDebate(Value):
+class ImportDebate(Command["ImportReceipt"]):
     past: Past
     stamp: str | None = None
     """Differs whenever the source may have changed, and says nothing of its words."""
@@ -23,3 +25,11 @@ class ImportReceipt(Value):
     id: str
     result: Result
     notes: tuple[str, ...] = ()
+
+
+class FindImported(Query[set[str]]):
+    """The ids that were imported under these very stamps, whose sources need not be read."""
+
+    needs = Scope.ADMIN
+
+    stamps: Mapping[str, str]

@@ -2,13 +2,14 @@
 
 from pydantic import Field
 
-from moothall.application.messages.fields import Query
+from moothall.application.messages.fields import DebateId
+from moothall.application.messages.requests import Query
 from moothall.application.messages.views import DebateSummary
-from moothall.domain.protocols.definition import Form
+from moothall.domain.protocols.definition import Form, Grouping
 from moothall.domain.values import Value
 
 
-class GetOverview(Query):
+class GetOverview(Query["Overview"]):
     limit: int = Field(5, ge=1, le=100, description="For each list.")
 
 
@@ -25,7 +26,18 @@ class Overview(Value):
     concluded: Shortlist
 
 
+class GetProspects(Query["Prospects"]):
+    """What can be done in a debate now, and how to lay it out."""
+
+    id: DebateId
+
+
+class GetDefaultModel(Query[str]):
+    """The model that is asked when none is named."""
+
+
 class Prospects(Value):
+    grouping: dict[str, Grouping] = Field(description="By the name of the phase.")
     rounds: int
     form: Form | None = Field(description="The kind of reply that is due.")
     choices: list[str] = Field(description="The votes that this reply may hold, if any.")

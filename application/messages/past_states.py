@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from moothall.application.messages.fields import Count, DebateId, Query
-from moothall.application.messages.views import LoggedEvent
+from moothall.application.messages.fields import Count, DebateId
+from moothall.application.messages.requests import Query
+from moothall.application.messages.views import DebateView, LoggedEvent
 from moothall.application.timestamps import moment
 from moothall.domain.events.fields import Shown
 from moothall.domain.values import Value
@@ -21,14 +22,14 @@ def _point(value: object) -> int | str:
         raise ValueError("must be an event's number, a date or an ISO 8601 time") from None
 
 
-class GetDebateAt(Query):
+class GetDebateAt(Query[DebateView]):
     id: DebateId
     at: Annotated[int | str, BeforeValidator(_point)] = Field(
         description="An event's `seq`, or a time; a bare date means its end, in UTC."
     )
 
 
-class GetEvents(Query):
+class GetEvents(Query["EventPage"]):
     id: DebateId
     around: Count | None = Field(None, description="An event's `seq`; by default the last.")
     limit: int = Field(25, ge=1, le=1000)
@@ -39,7 +40,7 @@ class EventPage(Value):
     version: int
 
 
-class GetPrompt(Query):
+class GetPrompt(Query["PromptView"]):
     id: DebateId
     index: Count = Field(description="The turn's.")
 

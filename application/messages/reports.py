@@ -1,20 +1,25 @@
 """What a report is asked for, and its rows. Null always means unknown or not applicable."""
 
-from typing import Literal, Self
+from collections import Counter
+from collections.abc import Generator
+from typing import Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from moothall.application.messages.fields import Query
+from moothall.application.messages.requests import Answer, Query, Request
 from moothall.application.timestamps import Since, Span, Until
 from moothall.domain.events.fields import Origin
 from moothall.domain.lifecycle import Status
+from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
 
 Mark = Literal["offline", "imported", "withdrawn", "deleted"]
 InterventionKind = Literal["redaction", "force_close", "interjection", "fallback"]
 
 
-class Period(Query):
+class Period(Request):
+    needs = Scope.READ
+
     since: Since | None = Field(None, description="From this date or time; UTC unless it says.")
     until: Until | None = Field(None, description="Up to and including this date or time.")
 
@@ -110,3 +115,40 @@ class UsageReport(Value):
 
 class AgreementReport(Value):
     rows: list[AgreementLine]
+
+
+Line = TypeVar("Line")
+Lines = Generator[Line, None, None]
+"""Holds a snapshot until it is used up or closed."""
+
+
+class ReportQuery(Query[Answer]):
+    period: Period = Period()
+
+
+class ReportLines(ReportQuery[Lines[Line]]):
+    skip: int = 0
+
+
+class ReportDecisions(ReportLines[DecisionLine]):
+    """Oldest first."""
+
+
+class ReportInterventions(ReportLines[InterventionLine]):
+    """Oldest first."""
+
+
+class ReportUsage(ReportLines[UsageLine]):
+    pass
+
+
+class ReportAgreement(ReportLines[AgreementLine]):
+    pass
+
+
+class CountDecisions(ReportQuery[Counter[tuple[str, str]]]):
+    """By day and ending, which is an outcome, or `option`, `stalemate` or `synthesis`."""
+
+
+class CountInterventions(ReportQuery[Counter[tuple[str, str]]]):
+    """By day and kind."""

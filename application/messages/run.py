@@ -2,7 +2,10 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from moothall.application.messages.views import Receipt
+from moothall.domain.errors import MoothallError
 from moothall.domain.events import Event
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import Step
@@ -36,9 +39,11 @@ class Watcher:
 
 @dataclass(eq=False)
 class Run:
+    """The models being asked in one debate, until it ends, pauses or waits for a person."""
+
     id: str
-    stream: str = ""
-    hindrance: str | None = None
+    stream: str
+    hindrance: MoothallError | None = None
     """Why a run that was due did not start."""
     interrupted: bool = False
     task: "asyncio.Task[None] | None" = None
@@ -52,6 +57,15 @@ class Run:
         self.news.set()
 
     async def finished(self) -> None:
-        """Cancelling the wait leaves the run going."""
+        """Raises the hindrance, if there was one. Cancelling the wait leaves the run going."""
+        if self.hindrance:
+            raise self.hindrance
         if self.task:
             await asyncio.shield(self.task)
+
+
+class Accepted(NamedTuple):
+    """The answer to a command that changes a debate."""
+
+    receipt: Receipt
+    run: Run

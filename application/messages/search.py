@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
-from moothall.application.messages.fields import Name, Query, Topic
+from moothall.application.messages.fields import Name, Topic
+from moothall.application.messages.requests import Query
 from moothall.application.timestamps import Since, Until
 from moothall.domain.lifecycle import Status
 from moothall.domain.values import Value
@@ -28,7 +29,7 @@ class OutsideDecision(NamedTuple):
 MAX_HITS = 1000
 
 
-class Search(Query):
+class Search(Query["Hits"]):
     query: Topic
     limit: int = Field(10, ge=1, le=MAX_HITS)
     snippets: bool = Field(True, description="Without them, a search takes less time.")
@@ -58,3 +59,15 @@ class Hit(Value):
 
 class Hits(Value):
     hits: list[Hit]
+
+
+class SearchWithFiles(Search):
+    """The log's decisions and those given, on one scale."""
+
+    files: SkipValidation[Sequence[OutsideDecision]]
+
+
+class FindSimilar(Query[list[Hit]]):
+    """Decisions on much the same topic."""
+
+    topic: Topic

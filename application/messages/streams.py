@@ -6,16 +6,17 @@ from typing import NamedTuple
 from pydantic import Field
 
 from moothall.application.messages import views
-from moothall.application.messages.fields import Count, DebateId, Query
+from moothall.application.messages.fields import Count, DebateId
+from moothall.application.messages.requests import Query
 from moothall.domain.errors import Unavailable
 
 
-class WatchDebate(Query):
+class WatchDebate(Query["Feed"]):
     id: DebateId
     after: Count = Field(0, description="The `seq` of the last event that the watcher has.")
 
 
-class WatchLog(Query):
+class WatchLog(Query["Feed"]):
     after: Count = Field(0, description="The position of the last event that the watcher has.")
 
 
@@ -35,3 +36,10 @@ Feed = AsyncGenerator[Fed, None]
 
 class Stopping(Unavailable):
     """This process is stopping, so whoever follows the log must go to another."""
+
+
+class WatchChanges(Query[AsyncGenerator[None, None]]):
+    """Yields at once, and then whenever there may be more to read. It carries no event."""
+
+    stream: str | None = None
+    """By default, any."""

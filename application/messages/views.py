@@ -235,6 +235,7 @@ class DocumentView(Value):
 
 class DebateView(DebateSummary):
     head: str
+    rules: int = Field(description="The version of the rules that it runs under.")
     deleted: bool
     title: str
     goals: list[str]

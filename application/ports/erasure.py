@@ -1,9 +1,10 @@
 """What erasure needs from the outside: a ledger in the store, and the files that were exported."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
+from moothall.application.messages.erasure import Track
 from moothall.application.messages.views import DebateView, FileOutcome
 
 SCRUB = "owed.scrub"
@@ -12,8 +13,6 @@ REFRESH = "owed.refresh"
 """The debate's files are out of date. `place` is the event's `seq`."""
 FORMER_ID = "owed.former_id"
 """`place` is an erased id, held only until the files that go by it have been found."""
-DECISIONS = "decisions"
-"""`place` is a folder that a decision file was written to."""
 OWED = (SCRUB, REFRESH, FORMER_ID)
 
 
@@ -26,10 +25,6 @@ class Note(NamedTuple):
     digest: str = ""
     """Of an exported file's bytes, which tells it from anything put there since."""
     checksum: str = ""
-
-
-Track = Callable[[str, str, str], None]
-"""Takes a kind, a place and a digest. Call it before writing, so that no crash hides a file."""
 
 
 class Ledger(Protocol):

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from moothall.domain.events.fields import CallSettings, Fault
 from moothall.domain.parsing.model_reply import Reply
-from moothall.domain.prompts.render import Prompt
+from moothall.domain.prompts.prompt import Prompt
 
 
 class ProviderFailure(Exception):

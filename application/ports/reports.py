@@ -1,37 +1,48 @@
-"""What reports need from the store. Rows arrive one by one, and both ends of a span are in it."""
+"""What reports need from the store. Both ends of a span are in it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from moothall.application.ports.rows import EntryRow, StateRow
 from moothall.application.timestamps import Span
 
 
-class Verdict(NamedTuple):
+class Fact(NamedTuple):
+    """What one event adds to a report. It is never changed."""
+
+    position: int
+    """The event's, in the log."""
+    kind: str
+    """What the report groups it by. One event's facts each have their own."""
+    at: str
     stream: str
-    deleted: bool
-    status: str
-    """The debate's as it is now, even if it is deleted."""
+    seq: int
+    doc: str
+
+
+class DayTotal(NamedTuple):
+    day: str
+    kind: str
     doc: str
 
 
 class ReportRows(Protocol):
-    def decisions(self, span: Span) -> Iterator[tuple[StateRow, str]]:
-        """Each debate concluded in the span and its decision's document, oldest first."""
+    """Those of one report."""
 
-    def verdicts(self, span: Span) -> Iterator[Verdict]:
-        """The same debates by stream, which needs no sorting."""
+    def facts(self, span: Span, *, skip: int = 0, deleted: bool = True) -> Iterator[Fact]:
+        """Oldest first. Without `deleted`, those of deleted debates are left out."""
 
-    def ballots(self, span: Span) -> Iterator[EntryRow]:
-        """All the ballots of those debates, in that order."""
+    def count_by_day(self, span: Span, *, deleted: bool = True) -> dict[tuple[str, str], int]:
+        """How many facts there are, by day and kind."""
 
-    def timeline(self, kinds: Collection[str], span: Span) -> Iterator[tuple[StateRow, EntryRow]]:
-        """These entries of every debate, oldest first, less those that a fork copied."""
+    def facts_between(self, first: int, last: int) -> list[Fact]:
+        """By their positions, with both ends."""
 
-    def entries(
-        self, kinds: Collection[str], span: Span = (None, None), stream: str | None = None
-    ) -> Iterator[EntryRow]:
-        """Debate by debate, each in its own order."""
+    def size(self) -> int: ...
 
-    def event(self, stream: str, seq: int) -> bytes:
-        """Its stored bytes. Raises LookupError if there is no such event."""
+    def totals(self, days: Span) -> list[DayTotal]: ...
+
+    def add(self, facts: Sequence[Fact], totals: Sequence[DayTotal]) -> None:
+        """A total replaces that of the same day and kind."""
+
+    def clear(self) -> bool:
+        """Delete a batch of rows. True if there may be more."""

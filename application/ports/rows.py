@@ -14,6 +14,8 @@ class StateRow(NamedTuple):
     status: str
     opened_at: str
     doc: str
+    model_due: int
+    """1 if a model is due to speak, else 0."""
 
 
 class EntryRow(NamedTuple):

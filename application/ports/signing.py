@@ -1,4 +1,4 @@
-"""What the notary needs from the outside: the stored tree, and a key kept apart from it."""
+"""What signing needs: the stored tree, and a key kept apart from it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -9,9 +9,6 @@ from moothall.domain.proofs.signed_notes import Signer
 
 class Tree(Protocol):
     """The Merkle tree's rows, which may trail the log. No value in them can be trusted."""
-
-    def log(self, start: int = 0, limit: int | None = None) -> Iterator[tuple[int, bytes]]:
-        """Each event's position and stored bytes, from this position on. Not read from the tree."""
 
     def last_leaf(self) -> tuple[int, int] | None:
         """Its number, and its event's position."""
@@ -29,7 +26,8 @@ class Tree(Protocol):
     def extend(self, leaves: Sequence[tuple[int, int]], nodes: Sequence[tuple[int, bytes]]) -> None:
         """Only under the write lock, as is `clear`."""
 
-    def clear(self) -> None: ...
+    def clear(self) -> bool:
+        """Delete a batch of rows. True if there may be more."""
 
 
 class Keyring(Protocol):

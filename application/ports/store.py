@@ -1,15 +1,17 @@
-"""What the application needs of its store, and of the vault, run locks and queue beside it."""
+"""What the application needs of its store."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from moothall.application.ports.court_table_ids import Numbers
+from moothall.application.ports.court_table import Discussions, Numbers
 from moothall.application.ports.erasure import Ledger
+from moothall.application.ports.log import NotificationLog, ProjectionTracking
 from moothall.application.ports.reports import ReportRows
 from moothall.application.ports.rows import (
     AgentRow,
+    DecisionRow,
     EventRow,
     HeadRow,
     ReadModels,
@@ -50,10 +52,13 @@ class Snapshot(Protocol):
     """One consistent view of the store."""
 
     @property
-    def search(self) -> SearchIndex: ...
+    def log(self) -> NotificationLog: ...
 
     @property
-    def reports(self) -> ReportRows: ...
+    def tracking(self) -> ProjectionTracking: ...
+
+    @property
+    def search(self) -> SearchIndex: ...
 
     @property
     def tree(self) -> Tree: ...
@@ -63,6 +68,11 @@ class Snapshot(Protocol):
 
     @property
     def numbers(self) -> Numbers: ...
+
+    @property
+    def discussions(self) -> Discussions: ...
+
+    def report(self, name: str) -> ReportRows: ...
 
     def find(self, debate_id: str) -> str | None:
         """The stream with this readable id, or this UUID."""
@@ -74,12 +84,16 @@ class Snapshot(Protocol):
 
     def read_models(self, stream: str) -> ReadModels: ...
 
+    def state(self, stream: str) -> StateRow | None: ...
+
+    def decision(self, stream: str) -> DecisionRow | None: ...
+
     def states(
         self, *, status: str | None, before: tuple[str, str] | None, limit: int
     ) -> list[StateRow]:
         """Those not deleted, newest first, from just after this `opened_at` and stream."""
 
-    def active_states(self, *, by_model: bool, limit: int) -> list[StateRow]:
+    def active_states(self, *, by_model: bool, limit: int | None) -> list[StateRow]:
         """The newest of those in which a model is due to speak, or in which none is."""
 
     def concluded_states(self, limit: int) -> list[StateRow]:
@@ -88,13 +102,13 @@ class Snapshot(Protocol):
     def count_states(self) -> Mapping[tuple[str, bool], int]:
         """How many have each status, by whether a model is due to speak."""
 
-    def head(self, stream: str) -> str | None: ...
+    def head(self, stream: str) -> HeadRow | None: ...
+
+    def event(self, stream: str, seq: int) -> Envelope[Event]:
+        """Raises Damaged if it is not there."""
 
     def history(self, stream: str) -> Sequence[Envelope[Event]]:
-        """All of a short stream; empty if there is none. Raises Damaged, as `load` does."""
-
-    def log_after(self, position: int, limit: int) -> Sequence[EventRow]:
-        """In the order of their commits."""
+        """All its events, never cached; empty if there is none. Raises Damaged, as `load` does."""
 
     def find_agent(self, name_key: str) -> str | None:
         """The agent, unless removed, with this key or this UUID."""
@@ -115,9 +129,6 @@ class Snapshot(Protocol):
 
     def stored(self, stream: str) -> StoredStream: ...
 
-    def length(self) -> int:
-        """The position of the log's last event."""
-
     def first_gap(self) -> int | None:
         """The first position missing from the log's numbering, which runs from 1 with no gaps."""
 
@@ -135,6 +146,12 @@ class Transaction(Snapshot, Protocol):
     def project(self, rows: ReadModels) -> None:
         """Replace the state and decision, and add the entries."""
 
+    def delete_rows(self, stream: str) -> None:
+        """Its state, entries, decision and agent's row."""
+
+    def replace_rows(self, rows: ReadModels) -> None:
+        """Put these in place of all that the debate has."""
+
     def index(self, row: SearchRow) -> None:
         """Add or replace a debate's row. Words that it no longer has leave the index whole."""
 
@@ -148,7 +165,7 @@ class Transaction(Snapshot, Protocol):
 
     def project_agent(self, row: AgentRow) -> None: ...
 
-    def clear_read_models(self) -> None: ...
+    def clear_index(self) -> None: ...
 
     def request(self, key: str) -> RequestRow | None: ...
 

@@ -1,33 +1,30 @@
 """The agents' read model, and the view of one of its rows."""
 
-from typing import Any
-
-from pydantic_core import from_json, to_json
-
+from moothall.application.messages.agents import AgentView
 from moothall.application.ports.rows import AgentRow
 from moothall.application.ports.store import Snapshot
+from moothall.application.read_models.documents import AgentState
 from moothall.domain.agent import Agent, name_key
 from moothall.domain.errors import Damaged
 
 
 def agent_row(agent: Agent) -> AgentRow:
-    doc = {
-        **agent.profile.model_dump(include={"name", "model", "timeout"}),
-        "url": agent.profile.url and agent.profile.url.commitment,
-        "has_token": agent.profile.sealed is not None and not agent.removed,
-        "version": agent.version,
-        "created_at": agent.history[0].at,
-        "updated_at": agent.history[-1].at,
-    }
-    return AgentRow(
-        agent.stream, None if agent.removed else name_key(agent.name), to_json(doc).decode()
+    profile = agent.profile
+    state = AgentState(
+        name=profile.name,
+        model=profile.model,
+        timeout=profile.timeout,
+        url=profile.url.commitment if profile.url else None,
+        has_token=profile.sealed is not None and not agent.removed,
+        version=agent.version,
+        created_at=agent.history[0].at,
+        updated_at=agent.history[-1].at,
     )
+    return AgentRow(agent.stream, None if agent.removed else name_key(agent.name), state.dump())
 
 
-def agent_fields(snapshot: Snapshot, row: AgentRow) -> dict[str, Any]:
-    doc: dict[str, Any] = from_json(row.doc)
-    if commitment := doc["url"]:
-        doc["url"] = snapshot.texts(row.stream, [commitment]).get(commitment)
-        if doc["url"] is None:
-            raise Damaged(f"The URL of the agent '{doc['name']}' is gone; run `moothall verify`.")
-    return doc | {"stream": row.stream}
+def agent_view(snapshot: Snapshot, row: AgentRow) -> AgentView:
+    state, url = AgentState.read(row.doc), None
+    if state.url and not (url := snapshot.texts(row.stream, [state.url]).get(state.url)):
+        raise Damaged(f"The URL of the agent '{state.name}' is gone; run `moothall verify`.")
+    return AgentView(**dict(state) | {"url": url, "stream": row.stream})

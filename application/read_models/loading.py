@@ -1,10 +1,7 @@
 """Loading a debate and its texts from the store."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from moothall.application.ports.store import Snapshot, Store
-from moothall.domain.debate.state import Debate
+from moothall.domain.debate.state import Debate, fold
 from moothall.domain.errors import Damaged, NotFound
 from moothall.domain.texts import Bodies, Reader
 
@@ -34,17 +31,16 @@ def id_of(snapshot: Snapshot, debate: Debate) -> str:
     return snapshot.texts(debate.stream, [name]).get(name, debate.stream)
 
 
-@contextmanager
-def from_read_models() -> Iterator[None]:
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise Damaged("A read model is damaged; run `moothall rebuild`.") from error
-
-
 def intact_texts(snapshot: Snapshot, debate: Debate) -> Bodies:
     """Every text, checked first: an altered one must not be vouched for or salted afresh."""
     texts = snapshot.stored(debate.stream).texts
     if not all(text.is_intact() for text in texts):
         raise Damaged("A text of the debate was altered; run `moothall verify`.")
     return {text.commitment: text.body for text in texts}
+
+
+def load_stream(snapshot: Snapshot, stream: str) -> Debate:
+    """By its UUID alone, so that a projection can be built while the read models are not."""
+    if debate := fold(None, snapshot.history(stream)):
+        return debate
+    raise unknown_debate(stream)

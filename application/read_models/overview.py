@@ -1,36 +1,36 @@
-"""What one who walks in wants to know: what is going on, and what can be done in a debate."""
+"""The store's recent debates by status, and what can be done in one of them."""
 
 from collections.abc import Callable
 from functools import partial
 
-from moothall.application.agents.model_resolver import Models
-from moothall.application.messages.overview import GetOverview, Overview, Prospects, Shortlist
-from moothall.application.messages.queries import GetDebate
+from moothall.application.messages.overview import (
+    GetOverview,
+    GetProspects,
+    Overview,
+    Prospects,
+    Shortlist,
+)
 from moothall.application.ports.rows import StateRow
 from moothall.application.ports.store import Snapshot, Store
-from moothall.application.read_models.loading import from_read_models, load, reader
+from moothall.application.read_models.loading import load, reader
 from moothall.application.read_models.view_builder import summary_view
+from moothall.domain.choices import choice_names
+from moothall.domain.debate.options import ballot_options
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import AttemptFailed
 from moothall.domain.lifecycle import UNFINISHED, Status
-from moothall.domain.parsing.ballot import choice_names
-from moothall.domain.prompts.render import ballot_options, takes_vote
+from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules.runs import missed_turns
 
 _Rows = Callable[..., list[StateRow]]
 
 
 class Overviews:
-    def __init__(self, store: Store, models: Models) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._models = models
-
-    @property
-    def default_model(self) -> str:
-        return self._models.default
 
     def overview(self, query: GetOverview) -> Overview:
-        with self._store.reading() as snapshot, from_read_models():
+        with self._store.reading() as snapshot:
             counts, limit = snapshot.count_states(), query.limit
 
             def listed(rows: _Rows, *statuses: Status, due: bool = False) -> Shortlist:
@@ -48,16 +48,21 @@ class Overviews:
                 concluded=listed(snapshot.concluded_states, Status.DECIDED, Status.STALEMATE),
             )
 
-    def prospects(self, query: GetDebate) -> Prospects:
+    def prospects(self, query: GetProspects) -> Prospects:
         with self._store.reading() as snapshot:
             debate = load(snapshot, query.id)
             options = ballot_options(debate, reader(snapshot, debate.stream))
             agents = _agents_seated(snapshot, debate)
         form = debate.phase_of(debate.floor.step).form if debate.floor else None
         return Prospects(
+            grouping={
+                phase.name: debate.protocol.grouping(phase) for phase in debate.protocol.phases
+            },
             rounds=debate.protocol.rounds,
             form=form,
-            choices=choice_names(options) if form and takes_vote(debate, form) else [],
+            choices=choice_names(options)
+            if form and rules_of(debate).takes_vote(debate, form)
+            else [],
             can_pick=not debate.protocol.phases[-1].seats,
             retryable=_retryable(debate) if debate.status in UNFINISHED else [],
             agents=agents,

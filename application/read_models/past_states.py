@@ -9,17 +9,17 @@ from moothall.application.messages.past_states import (
 )
 from moothall.application.messages.views import DebateView, LoggedEvent
 from moothall.application.ports.store import Store
+from moothall.application.read_models.debate_rows import debate_rows
 from moothall.application.read_models.loading import load, reader
-from moothall.application.read_models.projection import project
-from moothall.application.read_models.view_builder import logged_fields, view_of
+from moothall.application.read_models.view_builder import debate_view, logged_fields
 from moothall.domain.debate.state import Debate, fold, require_event
 from moothall.domain.errors import InvalidInput, Refused
-from moothall.domain.prompts.render import render_again
 from moothall.domain.prompts.shown_events import events_shown
+from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules.moderation import texts_of_turn
 
 
-class History:
+class PastStates:
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -28,8 +28,8 @@ class History:
             now = load(snapshot, query.id)
             then = _as_of(now, query.at if isinstance(query.at, int) else _seq_at(now, query.at))
             name = now.opened.id.commitment
-            rows = project(then, then.history, snapshot.texts(now.stream, [name]).get(name))
-            return view_of(snapshot, rows, now.erased)
+            rows = debate_rows(then, then.history, snapshot.texts(now.stream, [name]).get(name))
+            return debate_view(snapshot, rows, now.erased)
 
     def events(self, query: GetEvents) -> EventPage:
         with self._store.reading() as snapshot:
@@ -51,7 +51,8 @@ class History:
             if turn.call is None:
                 raise Refused(f"No model was called for turn {query.index}, so it has no prompt.")
             shown, read = turn.call.shown, reader(snapshot, now.stream)
-            prompt = render_again(_as_of(now, shown.as_of), turn.step, turn.seat, read, shown)
+            then = _as_of(now, shown.as_of)
+            prompt = rules_of(now).past_prompt(then, turn.step, turn.seat, read, shown)
         return PromptView(
             index=turn.index,
             seat=turn.seat,

@@ -1,1 +1,1 @@
-"""Reports across debates, and the dossier of one. All are read; none is stored."""
+"""Reports across debates, each a projection, and the dossier of one debate."""

@@ -1,73 +1,83 @@
 """Dissent and changed votes by seat and model, over the ballots that were counted."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
-from operator import attrgetter
-
-from pydantic_core import from_json
+from typing import Self
 
 from moothall.application.messages.reports import AgreementLine
-from moothall.application.ports.reports import ReportRows, Verdict
-from moothall.application.ports.rows import EntryRow
-from moothall.application.read_models.projection import Doc
-from moothall.application.reports.row_helpers import Speaker, outcome_of, speaker_marks, speaker_of
-from moothall.application.timestamps import Span
+from moothall.application.ports.reports import Fact
+from moothall.application.reports.marks import speaker_marks
+from moothall.application.reports.projection import Load, SummedReport, Sums
+from moothall.domain.events import BallotCast, DebateConcluded, DebateForceClosed, Event
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.events.fields import Origin
 from moothall.domain.lifecycle import Status
-from moothall.domain.voting.dissent import stance
-
-_COUNTS = ("ballots", "agreed", "dissented", "undecided", "revoted", "changed", "withdrawn")
-
-
-def agreement_lines(rows: ReportRows, span: Span) -> list[AgreementLine]:
-    totals: defaultdict[tuple[str, Speaker], Counter[str]] = defaultdict(Counter)
-    for verdict, ballots in _with_ballots(rows, span):
-        decision = from_json(verdict.doc)
-        if not decision["vote"]:
-            continue
-        outcome = outcome_of(decision)
-        for speaker, first, final in _counted(ballots, dict(decision["vote"]["votes"])):
-            counts = totals[final["seat"], speaker]
-            counts["ballots"] += 1
-            counts[stance(final["vote"], outcome)] += 1
-            counts["revoted"] += first is not final
-            counts["changed"] += first["vote"] != final["vote"]
-            counts["withdrawn"] += verdict.status == Status.FORCE_CLOSED
-    return [_line(*key, totals[key]) for key in sorted(totals)]
+from moothall.domain.rule_sets.registry import count
+from moothall.domain.voting.tally import Tally
 
 
-def _with_ballots(rows: ReportRows, span: Span) -> Iterator[tuple[Verdict, Iterable[EntryRow]]]:
-    """Two scans in step: a query for each debate would take several times as long."""
-    groups = groupby(rows.ballots(span), attrgetter("stream"))
-    group = next(groups, None)
-    for verdict in rows.verdicts(span):
-        if group and group[0] == verdict.stream:
-            yield verdict, group[1]
-            group = next(groups, None)
-        else:
-            yield verdict, ()
+class AgreementSums(Sums):
+    seat: str
+    model: str | None
+    origin: Origin
+    ballots: int = 0
+    agreed: int = 0
+    dissented: int = 0
+    undecided: int = 0
+    revoted: int = 0
+    changed: int = 0
+    withdrawn: int = 0
+
+    def plus(self, other: Self) -> Self:
+        sums = {name: n + getattr(other, name) for name, n in self if isinstance(n, int)}
+        return self.model_copy(update=sums)
 
 
-def _counted(ballots: Iterable[EntryRow], votes: Doc) -> Iterator[tuple[Speaker, Doc, Doc]]:
-    """Each counted ballot after its speaker's first: a new model has not changed its mind."""
-    first: dict[tuple[str, Speaker | None], Doc] = {}
-    last: dict[str, Doc] = {}
-    for row in ballots:
-        ballot = from_json(row.doc)
-        first.setdefault((ballot["seat"], speaker_of(ballot)), ballot)
-        last[ballot["seat"]] = ballot
-    for seat in votes:
-        if speaker := speaker_of(last[seat]):
-            yield speaker, first[seat, speaker], last[seat]
+class _Agreement(SummedReport[AgreementSums]):
+    """A force close adds to the day of the conclusion that it withdraws."""
+
+    name, description = "report_agreement", "report on agreement"
+    topics = (DebateConcluded.type, DebateForceClosed.type)
+    batch = 10
+    sums = AgreementSums
+
+    def facts_of(self, position: int, envelope: Envelope[Event], load: Load) -> Iterator[Fact]:
+        debate = load(envelope.stream)
+        concluded, closed = debate.conclusion, debate.force_close
+        if concluded is None or concluded.event.status is Status.EXHAUSTED:
+            return
+        withdraws = closed is not None and closed.seq == envelope.seq
+        if debate.protocol.verdict == "none" or not (withdraws or concluded.seq == envelope.seq):
+            return
+        tally = count(debate)
+        # What a fork copied is counted in the debate that it was copied from.
+        for ballot in (b for b in tally.ballots if b.origin is not Origin.FORKED):
+            counts = {"withdrawn": 1} if withdraws else _counts(tally, ballot)
+            sums = AgreementSums(
+                seat=ballot.seat, model=ballot.model, origin=ballot.origin, **counts
+            )
+            kind = f"{ballot.seat}\n{ballot.origin} {ballot.model or ''}"
+            yield Fact(position, kind, concluded.at, debate.stream, envelope.seq, sums.dump())
 
 
-def _line(seat: str, speaker: Speaker, counts: Counter[str]) -> AgreementLine:
-    (model, origin), judged = speaker, counts["agreed"] + counts["dissented"]
-    return AgreementLine(
-        seat=seat,
-        model=model or None,
-        origin=origin,
-        **{name: counts[name] for name in _COUNTS},
-        dissent_rate=round(counts["dissented"] / judged, 4) if judged else None,
-        marks=speaker_marks(model, origin),
-    )
+AGREEMENT = _Agreement()
+
+
+def agreement_lines(totals: Iterable[AgreementSums]) -> list[AgreementLine]:
+    return [
+        AgreementLine(
+            **dict(sums),
+            dissent_rate=round(sums.dissented / judged, 4)
+            if (judged := sums.agreed + sums.dissented)
+            else None,
+            marks=speaker_marks(sums.model, sums.origin),
+        )
+        for sums in sorted(totals, key=lambda sums: (sums.seat, sums.model or "", sums.origin))
+    ]
+
+
+def _counts(tally: Tally, ballot: BallotCast) -> dict[str, int]:
+    """A seat's changed vote is put down to a model only if that model cast both ballots."""
+    first = tally.first_ballots[ballot.seat]
+    revoted = first is not ballot and (first.model, first.origin) == (ballot.model, ballot.origin)
+    changed = revoted and any(change.seat == ballot.seat for change in tally.changes)
+    return {"ballots": 1, tally.stance(ballot): 1, "revoted": revoted, "changed": changed}

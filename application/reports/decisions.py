@@ -1,31 +1,58 @@
 """One line for each decision."""
 
-from pydantic_core import from_json
+from collections.abc import Iterator
 
 from moothall.application.messages.reports import DecisionLine
-from moothall.application.ports.rows import StateRow
+from moothall.application.ports.reports import Fact
 from moothall.application.ports.store import Snapshot
-from moothall.application.read_models.view_builder import summary_view
-from moothall.application.reports.row_helpers import debate_marks, outcome_of, worded
-from moothall.domain.voting.dissent import stance
+from moothall.application.read_models.documents import Decision, State, damaged_read_model
+from moothall.application.read_models.view_builder import summary_of, summary_texts
+from moothall.application.read_models.words import words_checked
+from moothall.application.reports.marks import debate_marks
+from moothall.application.reports.projection import Load, Report
+from moothall.domain.choices import Option
+from moothall.domain.events import DebateConcluded, Event
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.lifecycle import Status
 
 
-def decision_line(snapshot: Snapshot, state: StateRow, doc: str) -> DecisionLine:
-    debate, decision = summary_view(snapshot, state), from_json(doc)
-    vote, record = decision["vote"] or {}, decision["record"] or {}
-    summary = record.get("summary") or filter(None, [decision["synthesis"]])
-    topic, *pieces = worded(
-        snapshot, state.stream, [from_json(state.doc)["brief"]["topic"], *summary]
-    )
-    votes, outcome = vote.get("votes", ()), outcome_of(decision)
+class _Decisions(Report):
+    """A fact says only when and how a debate ended. Its line comes from the debate's own rows."""
+
+    name, description = "report_decisions", "report on decisions"
+    topics = (DebateConcluded.type,)
+
+    def facts_of(self, position: int, envelope: Envelope[Event], load: Load) -> Iterator[Fact]:
+        event = envelope.event
+        if isinstance(event, DebateConcluded) and event.status is not Status.EXHAUSTED:
+            yield Fact(position, _ending(event), envelope.at, envelope.stream, envelope.seq, "")
+
+
+DECISIONS = _Decisions()
+
+
+def decision_line(snapshot: Snapshot, stream: str) -> DecisionLine:
+    row, decided = snapshot.state(stream), snapshot.decision(stream)
+    if not (row and decided):
+        raise damaged_read_model()
+    state, decision = State.read(row.doc), Decision.read(decided.doc)
+    vote, record = decision.vote, decision.record
+    summary = (record and record.summary) or tuple(filter(None, [decision.synthesis]))
+    words = words_checked(snapshot, stream, [summary_texts(state), summary])
+    debate = summary_of(row, state, words)
     return DecisionLine(
-        **debate.model_dump(include={"id", "protocol", "status", "outcome"}),
-        decided_at=decision["decided_at"],
-        topic=topic,
-        confidence=vote.get("confidence"),
-        ballots=len(votes) if vote else None,
-        dissenters=[seat for seat, choice in votes if stance(choice, outcome) == "dissented"],
-        absent=vote.get("absent", []),
-        summary=" ".join(pieces),
-        marks=debate_marks(state),
+        **debate.model_dump(include={"id", "topic", "protocol", "status", "outcome"}),
+        decided_at=decision.decided_at,
+        confidence=vote.confidence if vote else None,
+        ballots=len(vote.votes) if vote else None,
+        dissenters=vote.dissenters if vote else [],
+        absent=vote.absent if vote else [],
+        summary=" ".join(words.each(summary)),
+        marks=debate_marks(row, state),
     )
+
+
+def _ending(event: DebateConcluded) -> str:
+    if event.outcome is None:
+        return "stalemate" if event.status is Status.STALEMATE else "synthesis"
+    return "option" if isinstance(event.outcome, Option) else event.outcome.value

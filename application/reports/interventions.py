@@ -1,63 +1,88 @@
 """One line for each time that someone, or a fallback, stepped into a debate."""
 
-from collections.abc import Iterable, Iterator
-
-from pydantic_core import from_json
+from collections.abc import Iterator
+from functools import partial
 
 from moothall.application.messages.reports import InterventionKind, InterventionLine
-from moothall.application.ports.rows import EntryRow, StateRow
+from moothall.application.ports.reports import Fact
 from moothall.application.ports.store import Snapshot
-from moothall.application.read_models.projection import Doc
-from moothall.application.reports.row_helpers import debate_marks, worded
+from moothall.application.read_models.documents import Document, State, damaged_read_model
+from moothall.application.read_models.words import words_checked
+from moothall.application.reports.marks import debate_marks
+from moothall.application.reports.projection import Load, Report
 from moothall.domain import events
-
-KINDS: dict[str, InterventionKind] = {
-    events.TextsRedacted.type: "redaction",
-    events.DebateForceClosed.type: "force_close",
-    events.ContextInterjected.type: "interjection",
-    events.SeatReassigned.type: "fallback",
-}
+from moothall.domain.debate.state import Debate
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.events.fields import Actor
+from moothall.domain.rules.fork import fork_of
+from moothall.domain.texts import TextRef
 
 
-def is_intervention(row: EntryRow) -> bool:
-    return KINDS[row.kind] != "fallback" or from_json(row.doc)["by"] == "fallback"
+class Intervention(Document):
+    at: str
+    seq: int
+    kind: InterventionKind
+    actor: Actor
+    reason: TextRef
+    detail: str = ""
+    author: TextRef | None = None
+    """Of a comment taken from GitHub."""
 
 
-def interventions_in(
-    snapshot: Snapshot, state: StateRow, rows: Iterable[EntryRow]
-) -> Iterator[InterventionLine]:
-    return (intervention_line(snapshot, state, row) for row in rows if is_intervention(row))
-
-
-def intervention_line(snapshot: Snapshot, state: StateRow, row: EntryRow) -> InterventionLine:
-    entry, kind = from_json(row.doc), KINDS[row.kind]
-    if kind == "fallback":
-        entry |= _cause_of_fallback(snapshot, row)
-    entry = worded(snapshot, row.stream, entry)
-    return InterventionLine(
-        at=entry["at"],
-        id=state.name or state.stream,
-        seq=row.seq,
-        kind=kind,
-        actor=entry["actor"]["name"],
-        actor_kind=entry["actor"]["kind"],
-        via=entry["actor"]["via"],
-        reason=entry["text" if kind == "interjection" else "reason"],
-        detail=_detail(kind, entry),
-        marks=debate_marks(state),
+class _Interventions(Report):
+    name, description = "report_interventions", "report on interventions"
+    topics = (
+        events.TextsRedacted.type,
+        events.DebateForceClosed.type,
+        events.ContextInterjected.type,
+        events.SeatReassigned.type,
     )
+    batch = 20
+
+    def facts_of(
+        self, position: int, envelope: Envelope[events.Event], load: Load
+    ) -> Iterator[Fact]:
+        """What a fork copied is reported in the debate where it happened."""
+        debate = load(envelope.stream)
+        forked = fork_of(debate.history)
+        if not (forked and envelope.seq < forked.seq) and (
+            found := intervention_at(debate, envelope)
+        ):
+            yield Fact(position, found.kind, found.at, debate.stream, found.seq, found.dump())
 
 
-def _cause_of_fallback(snapshot: Snapshot, row: EntryRow) -> Doc:
-    """Its entry holds no actor or reason. The failure recorded with it, just before, has both."""
-    failure = from_json(snapshot.reports.event(row.stream, row.seq - 1))
-    data = failure["data"]
-    return {"actor": failure["actor"], "reason": data["message"], "failed": data["model"]}
+INTERVENTIONS = _Interventions()
 
 
-def _detail(kind: InterventionKind, entry: Doc) -> str:
-    if kind == "fallback":
-        return f"{entry['seat']}: from {entry['failed']} to {entry['model']}"
-    if kind == "redaction":
-        return f"texts erased: {len(entry['erased'])}"
-    return f"comment by {entry['author']}" if entry.get("author") else ""
+def intervention_at(debate: Debate, envelope: Envelope[events.Event]) -> Intervention | None:
+    made = partial(Intervention, at=envelope.at, seq=envelope.seq, actor=envelope.actor)
+    # The failure that caused a fallback is recorded just before it.
+    match debate.history[envelope.seq - 2].event, envelope.event:
+        case _, events.TextsRedacted(reason=reason, erased=erased):
+            return made(kind="redaction", reason=reason, detail=f"texts erased: {len(erased)}")
+        case _, events.DebateForceClosed(reason=reason):
+            return made(kind="force_close", reason=reason)
+        case _, events.ContextInterjected(text=text, author=author):
+            return made(kind="interjection", reason=text, author=author)
+        case events.AttemptFailed() as failure, events.SeatReassigned(by="fallback", holder=new):
+            detail = f"{new.seat}: from {failure.model} to {new.model and new.model.name}"
+            return made(kind="fallback", reason=failure.message, detail=detail)
+    return None
+
+
+def intervention_line(snapshot: Snapshot, stream: str, found: Intervention) -> InterventionLine:
+    if not (row := snapshot.state(stream)):
+        raise damaged_read_model()
+    words = words_checked(snapshot, stream, found)
+    return InterventionLine(
+        at=found.at,
+        id=row.name or stream,
+        seq=found.seq,
+        kind=found.kind,
+        actor=found.actor.name,
+        actor_kind=found.actor.kind,
+        via=found.actor.via,
+        reason=words.of(found.reason),
+        detail=f"comment by {words.of(found.author)}" if found.author else found.detail,
+        marks=debate_marks(row, State.read(row.doc)),
+    )

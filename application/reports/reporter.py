@@ -1,80 +1,65 @@
 """The four reports. Each reads one snapshot, row by row, so memory does not grow with the log."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager
-from itertools import islice
-from typing import TypeVar
 
-from moothall.application.messages import reports as messages
-from moothall.application.messages.reports import PageOfPeriod, Period
-from moothall.application.ports.rows import DELETED
-from moothall.application.ports.store import Snapshot, Store
-from moothall.application.read_models.loading import from_read_models, unknown_debate
-from moothall.application.reports import interventions, trends, usage
-from moothall.application.reports.agreement import agreement_lines
-from moothall.application.reports.decisions import decision_line
+from moothall.application.messages import reports
+from moothall.application.messages.reports import Lines
+from moothall.application.ports.store import Store
+from moothall.application.projections.catch_up import up_to_date
+from moothall.application.read_models.loading import load
+from moothall.application.reports.agreement import AGREEMENT, agreement_lines
+from moothall.application.reports.decisions import DECISIONS, decision_line
+from moothall.application.reports.interventions import (
+    INTERVENTIONS,
+    Intervention,
+    intervention_at,
+    intervention_line,
+)
+from moothall.application.reports.usage import USAGE, usage_lines
 
-Line = TypeVar("Line")
-Lines = Generator[Line, None, None]
-"""Holds a snapshot until it is used up or closed."""
+REPORTS = (DECISIONS, INTERVENTIONS, USAGE, AGREEMENT)
 
 
 class Reporter:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def decisions(self, period: Period, skip: int = 0) -> Lines[messages.DecisionLine]:
-        with self._reading() as snapshot:
-            rows = snapshot.reports.decisions(period.span)
-            for found in islice((row for row in rows if row[0].status != DELETED), skip, None):
-                yield decision_line(snapshot, *found)
+    def decisions(self, query: reports.ReportDecisions) -> Lines[reports.DecisionLine]:
+        with up_to_date(self._store, DECISIONS) as snapshot:
+            rows = snapshot.report(DECISIONS.name)
+            for fact in rows.facts(query.period.span, skip=query.skip, deleted=False):
+                yield decision_line(snapshot, fact.stream)
 
-    def interventions(self, period: Period, skip: int = 0) -> Lines[messages.InterventionLine]:
-        with self._reading() as snapshot:
-            rows = snapshot.reports.timeline(list(interventions.KINDS), period.span)
-            wanted = (found for found in rows if interventions.is_intervention(found[1]))
-            for found in islice(wanted, skip, None):
-                yield interventions.intervention_line(snapshot, *found)
+    def interventions(self, query: reports.ReportInterventions) -> Lines[reports.InterventionLine]:
+        with up_to_date(self._store, INTERVENTIONS) as snapshot:
+            for fact in snapshot.report(INTERVENTIONS.name).facts(
+                query.period.span, skip=query.skip
+            ):
+                yield intervention_line(snapshot, fact.stream, Intervention.read(fact.doc))
 
-    def usage(self, period: Period) -> Lines[messages.UsageLine]:
-        with self._reading() as snapshot:
-            lines = usage.usage_lines(snapshot.reports.entries(usage.KINDS, period.span))
-        yield from lines
+    def usage(self, query: reports.ReportUsage) -> Lines[reports.UsageLine]:
+        with up_to_date(self._store, USAGE) as snapshot:
+            totals = USAGE.totals(snapshot, query.period.span)
+        yield from usage_lines(totals)[query.skip :]
 
-    def agreement(self, period: Period) -> Lines[messages.AgreementLine]:
-        with self._reading() as snapshot:
-            lines = agreement_lines(snapshot.reports, period.span)
-        yield from lines
+    def agreement(self, query: reports.ReportAgreement) -> Lines[reports.AgreementLine]:
+        with up_to_date(self._store, AGREEMENT) as snapshot:
+            totals = AGREEMENT.totals(snapshot, query.period.span)
+        yield from agreement_lines(totals)[query.skip :]
 
-    def decisions_by_day(self, period: Period) -> Counter[trends.Occasion]:
-        with self._reading() as snapshot:
-            return trends.decisions_by_day(snapshot.reports, period.span)
+    def count_decisions(self, query: reports.CountDecisions) -> Counter[tuple[str, str]]:
+        with up_to_date(self._store, DECISIONS) as snapshot:
+            return Counter(
+                snapshot.report(DECISIONS.name).count_by_day(query.period.span, deleted=False)
+            )
 
-    def interventions_by_day(self, period: Period) -> Counter[trends.Occasion]:
-        with self._reading() as snapshot:
-            return trends.interventions_by_day(snapshot.reports, period.span)
+    def count_interventions(self, query: reports.CountInterventions) -> Counter[tuple[str, str]]:
+        with up_to_date(self._store, INTERVENTIONS) as snapshot:
+            return Counter(snapshot.report(INTERVENTIONS.name).count_by_day(query.period.span))
 
-    def interventions_in(self, debate_id: str) -> list[messages.InterventionLine]:
-        with self._reading() as snapshot:
-            stream = snapshot.find(debate_id)
-            state, entries, _ = snapshot.read_models(stream or debate_id)
-            if state is None:
-                raise unknown_debate(debate_id)
-            rows = (row for row in entries if row.kind in interventions.KINDS)
-            return list(interventions.interventions_in(snapshot, state, rows))
-
-    @contextmanager
-    def _reading(self) -> Iterator[Snapshot]:
-        with self._store.reading() as snapshot, from_read_models():
-            yield snapshot
-
-
-def page(
-    report: Callable[[Period, int], Lines[Line]], query: PageOfPeriod
-) -> tuple[list[Line], str | None]:
-    """Some rows, and the next page's token. New rows join at the end, so it is just a count."""
-    start = int(query.page_token or 0)
-    with closing(report(query, start)) as lines:
-        rows = list(islice(lines, query.limit + 1))
-    return rows[: query.limit], str(start + query.limit) if len(rows) > query.limit else None
+    def interventions_in(self, debate_id: str) -> list[reports.InterventionLine]:
+        """All of one debate's, with those that it copied from its origin."""
+        with self._store.reading() as snapshot:
+            debate = load(snapshot, debate_id)
+            found = filter(None, (intervention_at(debate, each) for each in debate.history))
+            return [intervention_line(snapshot, debate.stream, each) for each in found]

@@ -1,81 +1,125 @@
 """Calls, tokens, cost, latency and failures by model. Unknown is never added in as zero."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-
-from pydantic_core import from_json
+from typing import Self, TypeVar
 
 from moothall.application.messages.reports import UsageLine
-from moothall.application.ports.rows import EntryRow
-from moothall.application.read_models.projection import Doc
-from moothall.application.reports.row_helpers import Speaker, speaker_marks, speaker_of
-from moothall.domain.events import AttemptFailed, BallotCast, TurnRecorded
-from moothall.domain.events.fields import Origin
+from moothall.application.ports.reports import Fact
+from moothall.application.reports.marks import speaker_marks
+from moothall.application.reports.projection import Load, SummedReport, Sums
+from moothall.domain import events
+from moothall.domain.debate.budgets import cost_of, is_known
+from moothall.domain.debate.state import Debate
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.events.fields import Origin, Usage
 
-KINDS = (TurnRecorded.type, BallotCast.type, AttemptFailed.type)
+N = TypeVar("N", int, float)
 
 
-@dataclass
-class _Meter:
-    calls: int = 0
-    without_usage: int = 0
-    slowest: int | None = None
-    faults: Counter[str] = field(default_factory=Counter)
-    known: Counter[str] = field(default_factory=Counter)
-    sums: Doc = field(default_factory=dict)
+class UsageSums(Sums):
+    model: str | None
+    origin: Origin
+    calls: int
+    faults: dict[str, int]
+    input_tokens: int | None
+    output_tokens: int | None
+    claimed_total_tokens: int | None
+    calls_without_usage: int
+    cost: float | None
+    calls_without_cost: int
+    timed_calls: int
+    latency_ms: int
+    max_latency_ms: int
 
-    def add(self, entry: Doc) -> None:
-        usage, latency = entry["usage"] or {}, entry["latency_ms"]
-        self.calls += 1
-        self.without_usage += None in (usage.get("input_tokens"), usage.get("output_tokens"))
-        if "kind" in entry:
-            self.faults[entry["kind"]] += 1
-        if latency is not None:
-            self.slowest = max(self.slowest or 0, latency)
-        for name, amount in {**usage, "cost": entry["cost"], "latency": latency}.items():
-            if amount is not None:
-                self.known[name] += 1
-                self.sums[name] = self.sums.get(name, 0) + amount
-
-    def line(self, model: str, origin: Origin) -> UsageLine:
-        sums, timed = self.sums, self.known["latency"]
-        return UsageLine(
-            model=model or None,
-            origin=origin,
-            calls=self.calls,
-            # Nobody submits the calls that failed.
-            failures=self.faults.total() if origin is Origin.RUNNER else None,
-            faults=dict(sorted(self.faults.items())),
-            input_tokens=sums.get("input_tokens"),
-            output_tokens=sums.get("output_tokens"),
-            claimed_total_tokens=sums.get("total_tokens"),
-            calls_without_usage=self.without_usage,
-            cost=round(sums["cost"], 10) if "cost" in sums else None,
-            calls_without_cost=self.calls - self.known["cost"],
-            mean_latency_ms=round(sums["latency"] / timed) if timed else None,
-            max_latency_ms=self.slowest,
-            marks=speaker_marks(model, origin),
+    def plus(self, other: Self) -> Self:
+        return type(self)(
+            model=self.model,
+            origin=self.origin,
+            calls=self.calls + other.calls,
+            faults=dict(sorted((Counter(self.faults) + Counter(other.faults)).items())),
+            input_tokens=_add(self.input_tokens, other.input_tokens),
+            output_tokens=_add(self.output_tokens, other.output_tokens),
+            claimed_total_tokens=_add(self.claimed_total_tokens, other.claimed_total_tokens),
+            calls_without_usage=self.calls_without_usage + other.calls_without_usage,
+            cost=_add(self.cost, other.cost),
+            calls_without_cost=self.calls_without_cost + other.calls_without_cost,
+            timed_calls=self.timed_calls + other.timed_calls,
+            latency_ms=self.latency_ms + other.latency_ms,
+            max_latency_ms=max(self.max_latency_ms, other.max_latency_ms),
         )
 
 
-def usage_lines(rows: Iterable[EntryRow]) -> list[UsageLine]:
+class _Usage(SummedReport[UsageSums]):
+    name, description = "report_usage", "report on usage"
+    topics = (events.TurnRecorded.type, events.BallotCast.type, events.AttemptFailed.type)
+    batch = 100
+    sums = UsageSums
+
+    def facts_of(
+        self, position: int, envelope: Envelope[events.Event], load: Load
+    ) -> Iterator[Fact]:
+        """What a fork copied is counted in the debate that it was copied from."""
+        event = envelope.event
+        if not isinstance(event, events.Contribution) or event.origin is Origin.FORKED:
+            return
+        if (event.model or event.usage) and not _repeats_a_turn(
+            load(envelope.stream), envelope.seq
+        ):
+            doc = _one_call(load(envelope.stream), event).dump()
+            kind = f"{event.origin} {event.model or ''}"
+            yield Fact(position, kind, envelope.at, envelope.stream, envelope.seq, doc)
+
+
+USAGE = _Usage()
+
+
+def usage_lines(totals: Iterable[UsageSums]) -> list[UsageLine]:
     """What the runner measured comes first, and then the claims."""
-    meters: defaultdict[Speaker, _Meter] = defaultdict(_Meter)
-    for entry in _replies(rows):
-        if (speaker := speaker_of(entry)) and (entry["model"] or entry["usage"]):
-            meters[speaker].add(entry)
-    order = sorted(meters, key=lambda speaker: (speaker[1] is not Origin.RUNNER, speaker))
-    return [meters[speaker].line(*speaker) for speaker in order]
+    in_order = sorted(
+        totals, key=lambda s: (s.origin is not Origin.RUNNER, s.model or "", s.origin)
+    )
+    return [
+        UsageLine(
+            **sums.model_dump(exclude={"cost", "timed_calls", "latency_ms", "max_latency_ms"}),
+            # Nobody submits the calls that failed.
+            failures=sum(sums.faults.values()) if sums.origin is Origin.RUNNER else None,
+            cost=None if sums.cost is None else round(sums.cost, 10),
+            mean_latency_ms=round(sums.latency_ms / sums.timed_calls) if sums.timed_calls else None,
+            max_latency_ms=sums.max_latency_ms if sums.timed_calls else None,
+            marks=speaker_marks(sums.model, sums.origin),
+        )
+        for sums in in_order
+    ]
 
 
-def _replies(rows: Iterable[EntryRow]) -> Iterator[Doc]:
+def _one_call(debate: Debate, event: events.Contribution) -> UsageSums:
+    usage, latency_ms = event.usage or Usage(), event.call.latency_ms if event.call else 0
+    cost = cost_of(event.usage, event.model, debate.opened.prices) if event.call else None
+    return UsageSums(
+        model=event.model,
+        origin=event.origin,
+        calls=1,
+        faults={event.fault: 1} if isinstance(event, events.AttemptFailed) else {},
+        input_tokens=usage.input_tokens,
+        output_tokens=usage.output_tokens,
+        claimed_total_tokens=usage.total_tokens,
+        calls_without_usage=not is_known(usage),
+        cost=cost,
+        calls_without_cost=cost is None,
+        timed_calls=event.call is not None,
+        latency_ms=latency_ms,
+        max_latency_ms=latency_ms,
+    )
+
+
+def _repeats_a_turn(debate: Debate, seq: int) -> bool:
     """A ballot read out of the turn just before it is the same reply, not another."""
-    last_turn = None
-    for row in rows:
-        entry = from_json(row.doc)
-        step = (row.stream, entry["seat"], entry["position"], entry["round"])
-        if row.kind == TurnRecorded.type:
-            last_turn = (step, row.seq)
-        if row.kind != BallotCast.type or last_turn != (step, row.seq - 1):
-            yield entry
+    match [envelope.event for envelope in debate.history[seq - 2 : seq]]:
+        case [events.TurnRecorded() as turn, events.BallotCast() as ballot]:
+            return (turn.step, turn.seat) == (ballot.step, ballot.seat)
+    return False
+
+
+def _add(one: N | None, other: N | None) -> N | None:
+    return other if one is None else one + (other or 0)

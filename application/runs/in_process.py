@@ -6,13 +6,16 @@ from collections import defaultdict
 from contextlib import suppress
 from contextvars import Context
 from functools import partial
+from typing import Any
 
 from moothall.application.agents.model_resolver import Models
 from moothall.application.debates.handlers import Commands
+from moothall.application.debates.resume import ContinueRun
 from moothall.application.logging import log
 from moothall.application.messages.caller import REMOTE, Caller
-from moothall.application.messages.commands import CarryOn, ResumeDebate
+from moothall.application.messages.commands import ResumeDebate
 from moothall.application.messages.run import Run, Watcher
+from moothall.application.messages.views import Receipt
 from moothall.application.ports.runs import RunLocks
 from moothall.application.ports.store import Store
 from moothall.application.read_models.loading import current
@@ -48,60 +51,54 @@ class InProcessRuns:
         self._slots: dict[str, asyncio.Semaphore] = defaultdict(
             partial(asyncio.Semaphore, concurrency)
         )
-        self._claims: dict[Run, asyncio.Future[None]] = {}
-        """Each run, and whether it has got hold of its debate yet."""
-        self._adopted: dict[str, asyncio.Task[bool]] = {}
+        self._runs: dict[Run, asyncio.Future[Receipt]] = {}
+        """Each run, and the receipt that it has once it has got hold of its debate."""
+        self._supervised: dict[str, asyncio.Task[bool]] = {}
         self._interrupted = False
         self._drain_by: float | None = None
-        self.persistent = False
-        """Whether a run that the store failed is taken up again, as a service's must be."""
+        self.serving = False
+        """Only a server outlasts its callers, and so only a server supervises debates."""
 
     @property
     def running(self) -> int:
-        return len(self._claims)
+        return len(self._runs)
 
     async def backlog(self) -> int:
-        return sum(claim.done() for claim in self._claims.values())
+        return sum(started.done() for started in self._runs.values())
 
     async def resume(
         self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher
-    ) -> Run:
-        stopping = [r for r in self._claims if r.stream == run.stream and r.interrupted]
+    ) -> Receipt:
+        stopping = [r for r in self._runs if r.stream == run.stream and r.interrupted]
         await asyncio.gather(*(r.finished() for r in stopping), return_exceptions=True)
-        self._claims[run] = claim = asyncio.Future[None]()
+        self._runs[run] = started = asyncio.Future[Receipt]()
         run.task = task = asyncio.create_task(self._run(run, command, caller, watcher))
-        task.add_done_callback(partial(self._ended, run, isinstance(command, CarryOn)))
-        await asyncio.wait([task, claim], return_when=asyncio.FIRST_COMPLETED)
+        task.add_done_callback(partial(self._ended, run, isinstance(command, ContinueRun)))
+        either: list[asyncio.Future[Any]] = [task, started]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if task.done():
             task.result()
-        return run
+        return started.result()
 
-    async def carry_on(self, run: Run, debate: Debate, caller: Caller, watcher: Watcher) -> Run:
+    async def join(self, run: Run, debate: Debate, caller: Caller, watcher: Watcher) -> Run:
         if runs.needs_a_runner(debate):
             with suppress(Conflict):  # it has one already
-                return await self.resume(run, CarryOn(id=run.id), caller, watcher)
-        ours = (r for r, claim in self._claims.items() if r.stream == run.stream and claim.done())
-        return next(ours, None) or Run(run.id)
+                await self.resume(run, ContinueRun(id=run.stream), caller, watcher)
+                return run
+        ours = (r for r, started in self._runs.items() if r.stream == run.stream and started.done())
+        return next(ours, None) or Run(run.id, run.stream)
 
-    async def adopt(self, stream: str) -> None:
-        self._adopt(stream)
+    async def supervise(self, stream: str) -> None:
+        self._supervise(stream)
 
-    def try_later(self, stream: str) -> None:
-        if not self.persistent:
-            return
-        if looking := self._adopted.get(stream):  # its last look may be older than the command
-            looking.add_done_callback(lambda _: self.try_later(stream))
-        else:
-            self._adopt(stream)
-
-    async def see_through(self, stream: str) -> bool:
-        """Run it until it needs no runner, outlasting a lost store. False if drained first."""
+    async def run_job(self, stream: str) -> bool:
+        """Run a debate until it needs no runner, outlasting a lost store. False if drained."""
         wait = _FIRST_WAIT_SECONDS
         while self._drain_by is None:
             try:
                 if not runs.needs_a_runner(debate := await self._load(stream)):
                     return True
-                await self._take_over(debate)
+                await self._run_unattended(debate)
             except (Conflict, Unavailable):
                 await asyncio.sleep(wait)
                 wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
@@ -111,41 +108,49 @@ class InProcessRuns:
         return False
 
     def interrupt(self) -> None:
+        """Have every run, even one just starting, cancel its calls and pause."""
         self._interrupted = True
         self._tell_the_runs()
 
     def drain(self, seconds: float) -> None:
+        """Start no more calls, give those in flight this long, and leave the debates active."""
         self._drain_by = self._drain_by or time.monotonic() + seconds
         self._tell_the_runs()
 
     async def aclose(self) -> None:
+        """Wait for a drain to end; without one, pause every debate that this process runs."""
         if self._drain_by is None:
             self.interrupt()
-        self.persistent = False
-        for task in self._adopted.values():
+        self.serving = False
+        for task in self._supervised.values():
             task.cancel()
-        pending = (*self._adopted.values(), *(run.finished() for run in self._claims))
+        pending = (*self._supervised.values(), *(run.finished() for run in self._runs))
         await asyncio.gather(*pending, return_exceptions=True)
         await self._models.aclose()
         self._slots.clear()
         self._interrupted, self._drain_by = False, None
 
     def _tell_the_runs(self) -> None:
-        for run in self._claims:
+        for run in self._runs:
             run.news.set()
 
-    def _adopt(self, stream: str) -> None:
-        if stream not in self._adopted:
-            task = asyncio.create_task(self.see_through(stream), context=Context())
-            self._adopted[stream] = task
-            task.add_done_callback(lambda _: self._adopted.pop(stream))
+    def _supervise(self, stream: str) -> None:
+        if not self.serving:
+            return
+        if job := self._supervised.get(stream):  # its last look may be older than this request
+            job.add_done_callback(lambda _: self._supervise(stream))
+            return
+        self._supervised[stream] = job = asyncio.create_task(
+            self.run_job(stream), context=Context()
+        )
+        job.add_done_callback(lambda _: self._supervised.pop(stream))
 
-    async def _take_over(self, debate: Debate) -> None:
+    async def _run_unattended(self, debate: Debate) -> None:
         # In the name of whoever left it due, but never as a local caller, who may start programs.
         actor = Actor(kind="runner", name=debate.history[-1].actor.name, via=REMOTE)
-        stream, caller = debate.stream, Caller(actor)
+        stream, run = debate.stream, Run(debate.stream, debate.stream)
         try:
-            run = await self.resume(Run(stream, stream), CarryOn(id=stream), caller, Watcher())
+            await self.resume(run, ContinueRun(id=stream), Caller(actor), Watcher())
         except (Conflict, Unavailable):
             raise
         except MoothallError as error:  # such as a model that this process has no key for
@@ -156,33 +161,34 @@ class InProcessRuns:
             await run.finished()
 
     def _ended(self, run: Run, automatic: bool, task: "asyncio.Task[None]") -> None:
-        claim, error = self._claims.pop(run), None if task.cancelled() else task.exception()
-        if error and claim.done():
+        began, error = self._runs.pop(run).done(), None if task.cancelled() else task.exception()
+        if error and began:
             log.error("run_failed", debate=run.stream, error=type(error).__name__)
-        never_began = error is not None and not (claim.done() or isinstance(error, Conflict))
-        if self.persistent and (isinstance(error, Unavailable) or (never_began and automatic)):
-            self._adopt(run.stream)
+        never_began = error is not None and not (began or isinstance(error, Conflict))
+        lost = isinstance(error, Unavailable) or (never_began and automatic)
+        if lost and run.stream not in self._supervised:
+            self._supervise(run.stream)
 
     async def _run(self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher) -> None:
-        number = await self._drive(run, command, caller, watcher)
+        number = await self._run_under_lock(run, command, caller, watcher)
         # A person who spoke just before the lock was given up could not start the next run.
         with suppress(Conflict, Refused):
             while self._drain_by is None:
                 debate = await self._load(run.stream)
                 if debate.run != number or not runs.needs_a_runner(debate):
                     return
-                again = CarryOn(id=run.stream)
-                number = await self._drive(run, again, Caller(caller.actor), watcher)
+                again = ContinueRun(id=run.stream)
+                number = await self._run_under_lock(run, again, Caller(caller.actor), watcher)
 
-    async def _drive(
+    async def _run_under_lock(
         self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher
     ) -> int:
-        """Hold the debate for one run, and give that run's number."""
+        """Returns the number that the run has in the debate's events."""
         with self._locks.hold(run.stream), self._poller.watching(run.stream, run.news):
-            await asyncio.to_thread(self._commands.execute, command, caller)
+            receipt = await asyncio.to_thread(self._commands.execute, command, caller)
             debate = await self._load(run.stream)
-            if not self._claims[run].done():
-                self._claims[run].set_result(None)
+            if not self._runs[run].done():
+                self._runs[run].set_result(receipt)
                 watcher.started(run.id)
             await RunLoop(
                 store=self._store,

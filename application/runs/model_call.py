@@ -11,16 +11,16 @@ from moothall.application.debates.handlers import Commands
 from moothall.application.logging import log
 from moothall.application.ports.providers import Provider, ProviderFailure
 from moothall.application.ports.store import Store
-from moothall.application.read_models.loading import load
-from moothall.application.runs.recall import Recall
+from moothall.application.read_models.loading import load, reader
 from moothall.application.runs.work_queues import WorkQueues
 from moothall.domain.debate.budgets import estimate_tokens, is_known
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
 from moothall.domain.events.fields import Actor, Call, CallSettings, Fault, Model, Step, Usage
 from moothall.domain.parsing.model_reply import Reply
-from moothall.domain.prompts import render
 from moothall.domain.prompts.context_window import reply_room
+from moothall.domain.prompts.prompt import Prompt
+from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules import model_replies
 
 FIRST_BACKOFF_SECONDS = 0.5
@@ -44,7 +44,6 @@ class ModelCall:
     on_text: Callable[[str], None] | None
     on_change: Callable[[Debate], None]
     queues: WorkQueues
-    recall: Recall
 
     @property
     def _timeout(self) -> float:
@@ -104,7 +103,7 @@ class ModelCall:
         output = reply_room(window, settings.max_output_tokens)
         return settings.model_copy(update={"max_output_tokens": output}), window - output
 
-    def _narrow(self, failure: ProviderFailure, prompt: render.Prompt, room: int | None) -> None:
+    def _narrow(self, failure: ProviderFailure, prompt: Prompt, room: int | None) -> None:
         """Take the stated window, unless the prompt was already fitted to that and still failed."""
         output, stated = self.settings.max_output_tokens, failure.window
         if stated and (room is None or stated - reply_room(stated, output) < room):
@@ -122,16 +121,16 @@ class ModelCall:
             wait = FIRST_BACKOFF_SECONDS * 2 ** (number - 1) * random.uniform(0.75, 1.25)
         return wait if asyncio.get_running_loop().time() + wait < deadline else None
 
-    def _prompt(self, room: int | None) -> render.Prompt:
+    def _prompt(self, room: int | None) -> Prompt:
         """Rendered afresh for each attempt, so text erased meanwhile is never sent."""
         with self.store.reading() as snapshot:
             debate = load(snapshot, self.stream)
             model_replies.require_due(debate, self.run, self.step, self.seat, self.model.name)
-            read = self.recall.reader(snapshot, debate)
-            return render.render(debate, self.step, self.seat, read, room)
+            read = reader(snapshot, self.stream)
+            return rules_of(debate).prompt(debate, self.step, self.seat, read, room)
 
     def _named(
-        self, prompt: render.Prompt, started: float, reply: Reply | None = None
+        self, prompt: Prompt, started: float, reply: Reply | None = None
     ) -> model_replies.Attempt:
         estimate = None
         if reply and not is_known(reply.usage):

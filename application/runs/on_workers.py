@@ -8,6 +8,7 @@ from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import ResumeDebate
 from moothall.application.messages.run import Run, Watcher
 from moothall.application.messages.streams import Stopping
+from moothall.application.messages.views import Receipt
 from moothall.application.ports.runs import Queue, RunLocks
 from moothall.application.ports.store import Store
 from moothall.application.read_models.loading import current
@@ -38,15 +39,17 @@ class WorkerRuns:
 
     async def resume(
         self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher
-    ) -> Run:
-        def resume() -> Debate:
+    ) -> Receipt:
+        def under_the_lock() -> tuple[Receipt, Debate]:
             with self._locks.hold(run.stream):
-                self._commands.execute(command, caller)
-            return current(self._store, run.stream)
+                receipt = self._commands.execute(command, caller)
+            return receipt, current(self._store, run.stream)
 
-        return await self.carry_on(run, await asyncio.to_thread(resume), caller, watcher)
+        receipt, debate = await asyncio.to_thread(under_the_lock)
+        await self.join(run, debate, caller, watcher)
+        return receipt
 
-    async def carry_on(self, run: Run, debate: Debate, caller: Caller, watcher: Watcher) -> Run:
+    async def join(self, run: Run, debate: Debate, caller: Caller, watcher: Watcher) -> Run:
         if needs_a_runner(debate):
             watcher.started(run.id)
             run.task = asyncio.create_task(self._wait(debate, watcher))
@@ -54,15 +57,12 @@ class WorkerRuns:
             run.task.add_done_callback(self._waits.discard)
         return run
 
-    async def adopt(self, stream: str) -> None:
+    async def supervise(self, stream: str) -> None:
         def enqueue() -> None:
             with self._store.writing() as tx:
                 self._queue.add(tx, stream)
 
         await asyncio.to_thread(enqueue)
-
-    def try_later(self, stream: str) -> None:
-        """The command queued its run, so a worker will."""
 
     async def _wait(self, debate: Debate, watcher: Watcher) -> None:
         """Until the workers have done all they can, or this server is stopping."""

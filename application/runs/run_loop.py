@@ -16,7 +16,6 @@ from moothall.application.ports.providers import Provider
 from moothall.application.ports.store import Store
 from moothall.application.read_models.loading import current
 from moothall.application.runs.model_call import ModelCall
-from moothall.application.runs.recall import Recall
 from moothall.application.runs.work_queues import WorkQueues
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
@@ -45,7 +44,6 @@ class RunLoop:
     """As last seen; at first, just after this run's start."""
     _calls: dict[tuple[Step, str], "asyncio.Task[None]"] = field(default_factory=dict)
     _windows: dict[Model, int] = field(default_factory=dict)
-    _recall: Recall = field(default_factory=Recall)
 
     async def to_the_end(self) -> None:
         """Returns when the debate has ended, paused, or is waiting for a person."""
@@ -134,7 +132,6 @@ class RunLoop:
                 on_text=partial(self.watcher.speaking, seat) if self.watcher.streams else None,
                 on_change=self._see,
                 queues=self.queues,
-                recall=self._recall,
             ).make()
 
     def _providers(self, models: set[Model]) -> dict[Model, Provider]:

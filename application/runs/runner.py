@@ -1,175 +1,122 @@
-"""Carrying out the commands after which a model may be due, and seeing that it is asked."""
+"""Carrying out a command that changes a debate, and having the models asked that it leaves due."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, nullcontext, suppress
-from functools import partial
-
-from pydantic_core import from_json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 from moothall.application.debates.handlers import Commands
+from moothall.application.debates.resume import ContinueRun
 from moothall.application.logging import log
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import (
-    CarryOn,
-    Command,
+    DebateChange,
+    ForkDebate,
     OpenDebate,
     ResumeDebate,
     RetryTurn,
+    SubmitTurn,
 )
-from moothall.application.messages.run import Run, Watcher
+from moothall.application.messages.run import Accepted, Run, Watcher
 from moothall.application.messages.views import Receipt
-from moothall.application.ports.rows import StateRow
 from moothall.application.ports.store import Store
-from moothall.application.read_models.loading import current, from_read_models
+from moothall.application.read_models.loading import current
 from moothall.application.runs.dispatch import Dispatch
-from moothall.application.runs.in_process import InProcessRuns
-from moothall.application.runs.single_file import SingleFile
-from moothall.application.streams.log_poller import LogPoller
-from moothall.domain.errors import Busy, Conflict, Damaged, MoothallError, Unavailable
+from moothall.domain.debate.state import Debate
+from moothall.domain.errors import Busy, Conflict, MoothallError, Refused, Unavailable
 from moothall.domain.lifecycle import Status
 
-_PAGE = 500
-_LET_GO_SECONDS = 0.05
+_LOCK_RETRY_SECONDS = 0.05
+_RUN_COMMANDS = (ResumeDebate, RetryTurn, ForkDebate)
+"""Their purpose is a run, whatever their receipt says is due."""
 
 
 class Runner:
-    def __init__(
-        self,
-        store: Store,
-        commands: Commands,
-        poller: LogPoller,
-        local: InProcessRuns,
-        dispatch: Dispatch,
-        limit: int,
-    ) -> None:
+    def __init__(self, store: Store, commands: Commands, dispatch: Dispatch, limit: int) -> None:
         self._store = store
         self._commands = commands
-        self._poller = poller
-        self._local = local
         self._dispatch = dispatch
         self._limit = limit
-        self._admitted = 0
-        """Commands that were given room, and whose runs the backlog may not count yet."""
-        self._openings = SingleFile()
+        self._reserved = 0
+        """Places in the queue whose runs the backlog may not count yet."""
 
-    @property
-    def running(self) -> int:
-        """The debates that this process is driving."""
-        return self._local.running
+    async def execute(self, command: DebateChange, caller: Caller, watcher: Watcher) -> Accepted:
+        """Returns once the command is on record, and any run that follows from it is under way."""
+        async with self._place_in_queue(command, caller):
+            if isinstance(command, ResumeDebate) and not await asyncio.to_thread(
+                self._commands.is_repeat, command, caller
+            ):
+                run = Run(command.id, (await self._load(command.id)).stream)
+                return Accepted(await self._dispatch.resume(run, command, caller, watcher), run)
+            receipt = await asyncio.to_thread(self._commands.execute, command, caller)
+            run = Run(receipt.id, receipt.stream)
+            if not _leaves_a_run_due(command, receipt):
+                return Accepted(receipt, run)
+            try:
+                return Accepted(receipt, await self._start(run, command, receipt, caller, watcher))
+            except MoothallError as error:  # the command itself is done, and must be acknowledged
+                return await self._hindered(run, receipt, error)
 
-    async def backlog(self) -> int:
-        """The debates that count against the queue's limit."""
-        return await self._dispatch.backlog()
-
-    async def start(
-        self, command: OpenDebate | ResumeDebate, caller: Caller, watcher: Watcher | None = None
-    ) -> Run:
-        """Open or take over a debate, and return once its run is under way."""
-        if isinstance(command, OpenDebate):
-            return (await self.execute(command, caller, watcher))[1]
-        if earlier := await asyncio.to_thread(self._commands.repeated, command, caller):
-            return await self.follow_up(Run(earlier.id, earlier.stream), caller, watcher)
-        debate = await asyncio.to_thread(current, self._store, command.id)
-        async with self.room():
-            run = Run(command.id, debate.stream)
-            return await self._dispatch.resume(run, command, caller, watcher or Watcher())
-
-    async def execute(
-        self, command: Command, caller: Caller, watcher: Watcher | None = None
-    ) -> tuple[Receipt, Run]:
-        """Carry a command out, then see that any model it leaves due to speak is asked."""
-        opens_a_run = isinstance(command, OpenDebate) and command.seats_models
-        if not (opens_a_run or isinstance(command, RetryTurn)):
-            return await self._execute(command, caller, watcher)
-        async with (
-            self.room(unless=partial(self._commands.repeated, command, caller)),
-            self._openings.turn() if opens_a_run else nullcontext(),
-        ):
-            return await self._execute(command, caller, watcher)
+    async def recover(self) -> None:
+        """Take up every run that a crash or a drain left unfinished."""
+        for stream in await asyncio.to_thread(self._awaiting_a_model):
+            log.info("run_recovered", debate=stream)
+            await self._dispatch.supervise(stream)
 
     @asynccontextmanager
-    async def room(self, unless: Callable[[], object] = bool) -> AsyncIterator[None]:
-        """A place in the queue for the run that the block starts.
-
-        Raises Busy if there is none, `unless` the block turns out to need none.
-        """
-        full = await self.backlog() + self._admitted >= self._limit
-        self._admitted += not full
-        if full and not await asyncio.to_thread(unless):
+    async def _place_in_queue(self, command: DebateChange, caller: Caller) -> AsyncIterator[None]:
+        """Reserve a place for a new run. Raises Busy if the queue is full."""
+        wanted = isinstance(command, _RUN_COMMANDS) or (
+            isinstance(command, OpenDebate) and command.seats_models
+        )
+        full = wanted and await self._dispatch.backlog() + self._reserved >= self._limit
+        if full and not await asyncio.to_thread(self._needs_no_place, command, caller):
             raise Busy(f"The queue is at its limit of {self._limit:,} debates; try again shortly.")
+        taken = wanted and not full
+        self._reserved += taken
         try:
             yield
         finally:
-            self._admitted -= not full
+            self._reserved -= taken
 
-    async def follow_up(
-        self, run: Run, caller: Caller, watcher: Watcher | None, *, unpause: bool = False
+    def _needs_no_place(self, command: DebateChange, caller: Caller) -> bool:
+        if self._commands.is_repeat(command, caller):
+            return True
+        return isinstance(command, ForkDebate) and current(self._store, command.id).protocol.by_hand
+
+    async def _start(
+        self, run: Run, command: DebateChange, receipt: Receipt, caller: Caller, watcher: Watcher
     ) -> Run:
-        """See that any model due to speak is asked."""
-        caller, watcher = Caller(caller.actor), watcher or Watcher()
-        try:
-            while True:
-                debate = await asyncio.to_thread(current, self._store, run.stream)
-                if not (unpause and debate.status is Status.PAUSED):
-                    return await self._dispatch.carry_on(run, debate, caller, watcher)
-                with suppress(Conflict):  # the run that paused it has yet to let go
-                    return await self._dispatch.resume(run, CarryOn(id=run.id), caller, watcher)
-                await asyncio.sleep(_LET_GO_SECONDS)
-        except MoothallError as error:  # the command itself is done, and must be acknowledged
-            if isinstance(error, Unavailable):
-                self._dispatch.try_later(run.stream)
-            return Run(run.id, hindrance=f"The run could not start: {error}")
+        caller = Caller(caller.actor)  # the key belongs to the command that has been carried out
+        while True:
+            debate = await self._load(run.stream)
+            # A retry ends a pause, and so does a fork that copied one.
+            forked = isinstance(command, ForkDebate) and debate.version == receipt.version
+            if debate.status is not Status.PAUSED or not (forked or isinstance(command, RetryTurn)):
+                return await self._dispatch.join(run, debate, caller, watcher)
+            with suppress(Conflict):  # the run that paused it has yet to give up the lock
+                await self._dispatch.resume(run, ContinueRun(id=run.stream), caller, watcher)
+                return run
+            await asyncio.sleep(_LOCK_RETRY_SECONDS)
 
-    async def recover(self) -> None:
-        """Start serving: take up every run that a crash or a drain left unfinished."""
-        self._local.persistent = True
-        for stream in await asyncio.to_thread(lambda: list(self._unfinished())):
-            log.info("run_recovered", debate=stream)
-            await self._dispatch.adopt(stream)
+    async def _hindered(self, run: Run, receipt: Receipt, error: MoothallError) -> Accepted:
+        if passing := isinstance(error, Unavailable):
+            with suppress(Unavailable):
+                await self._dispatch.supervise(run.stream)
+        why = f"The run could not start: {error} The debate is on record as {run.id}."
+        hindered = Run(run.id, run.stream, Unavailable(why) if passing else Refused(why))
+        return Accepted(receipt.model_copy(update={"warnings": [*receipt.warnings, why]}), hindered)
 
-    async def see_through(self, stream: str) -> bool:
-        """A worker's job. False if it was drained first, and the job is still to be done."""
-        return await self._local.see_through(stream)
+    async def _load(self, debate_id: str) -> Debate:
+        return await asyncio.to_thread(current, self._store, debate_id)
 
-    def interrupt(self) -> None:
-        """Have every run, even one just starting, cancel its calls and pause."""
-        self._local.interrupt()
-
-    def drain(self, seconds: float) -> None:
-        """Start no more calls, give those in flight this long, and leave the debates active."""
-        self._local.drain(seconds)
-        self._poller.stop()
-        log.info("draining", runs=self.running)
-
-    async def aclose(self) -> None:
-        """Wait for a drain to end; without one, pause every debate that this process runs."""
-        await self._local.aclose()
-
-    async def _execute(
-        self, command: Command, caller: Caller, watcher: Watcher | None
-    ) -> tuple[Receipt, Run]:
-        receipt = await asyncio.to_thread(self._commands.execute, command, caller)
-        retrying = isinstance(command, RetryTurn)
-        if not (retrying or (receipt.next and receipt.next.by_model)):
-            return receipt, Run(receipt.id)
-        run = await self.follow_up(
-            Run(receipt.id, receipt.stream), caller, watcher, unpause=retrying
-        )
-        warnings = [*receipt.warnings, *filter(None, [run.hindrance])]
-        return receipt.model_copy(update={"warnings": warnings}), run
-
-    def _unfinished(self) -> Iterator[str]:
-        before = None
+    def _awaiting_a_model(self) -> list[str]:
         with self._store.reading() as snapshot:
-            while rows := snapshot.states(status=Status.ACTIVE, before=before, limit=_PAGE):
-                yield from (row.stream for row in rows if _may_await_a_model(row))
-                before = rows[-1].opened_at, rows[-1].stream
+            return [row.stream for row in snapshot.active_states(by_model=True, limit=None)]
 
 
-def _may_await_a_model(row: StateRow) -> bool:
-    """A damaged row must not keep the server from starting: the debate's events then decide."""
-    with suppress(Damaged), from_read_models():
-        floor = from_json(row.doc)["next"]
-        return bool(floor and floor["by_model"])
-    return True
+def _leaves_a_run_due(command: DebateChange, receipt: Receipt) -> bool:
+    """A command that gives nobody the floor, such as a redaction, never starts a run."""
+    model_is_next = receipt.next is not None and receipt.next.by_model
+    return isinstance(command, _RUN_COMMANDS) or (
+        isinstance(command, OpenDebate | SubmitTurn) and model_is_next
+    )

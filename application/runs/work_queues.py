@@ -18,7 +18,7 @@ class WorkQueue:
     """Does one job at a time, in order of arrival, on a thread that no slow query can take."""
 
     def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, "clerk")
+        self._thread = ThreadPoolExecutor(1, "work-queue")
 
     async def do(self, job: Callable[[], T]) -> T:
         loop = asyncio.get_running_loop()

@@ -62,7 +62,7 @@ class FileIndex:
         return _Together(log, self) if self._entries else log
 
     def locate(self, key: int, field: str, term: str) -> tuple[str, str] | None:
-        """The first text on this shelf that matches, and the stored word that does."""
+        """The first text in these files that matches, and the stored word that does."""
         if key not in self._entries or not self.words.strengths(field, term, SearchFilter(), [key]):
             return None
         place, word = self.words.locate(key, field, term)
@@ -84,22 +84,22 @@ class FileIndex:
 
 
 class _Together:
-    """The log and a shelf as one collection, so that a word is as rare in one as in the other."""
+    """The log and the files as one collection, so that a word is as rare in one as in the other."""
 
-    def __init__(self, log: SearchIndex, shelf: FileIndex) -> None:
-        self._log, self._shelf = log, shelf
+    def __init__(self, log: SearchIndex, files: FileIndex) -> None:
+        self._log, self._files = log, files
 
     def size(self) -> int:
-        return self._log.size() + len(self._shelf.alone)
+        return self._log.size() + len(self._files.alone)
 
     def count(self, field: str, term: str) -> int:
-        return self._log.count(field, term) + self._shelf.words.count(field, term)
+        return self._log.count(field, term) + self._files.words.count(field, term)
 
     def strengths(
         self, field: str, term: str, only: SearchFilter, among: Collection[int] | None
     ) -> Iterable[tuple[int, float]]:
         found = dict(self._log.strengths(field, term, only, among))
-        for key, strength in self._shelf.words.strengths(field, term, only, among):
+        for key, strength in self._files.words.strengths(field, term, only, among):
             found[key] = max(strength, found.get(key, 0))
         return found.items()
 

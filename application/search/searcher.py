@@ -6,12 +6,16 @@ from typing import Any
 from moothall.application.messages.search import Hit, Hits, OutsideDecision, Search
 from moothall.application.ports.search import SearchFilter
 from moothall.application.ports.store import Snapshot, Store
-from moothall.application.read_models.view_builder import headline_with, summary_view
+from moothall.application.projections.catch_up import up_to_date
+from moothall.application.read_models.documents import State
+from moothall.application.read_models.projections import SEARCH
+from moothall.application.read_models.view_builder import summary_of, summary_texts, summary_view
+from moothall.application.read_models.words import Words
 from moothall.application.search.decision_files import FileIndex
 from moothall.application.search.ranking import Ranked, rank
 from moothall.domain.search.relevance import WEIGHTS, are_close
 from moothall.domain.search.words import excerpt, query_terms, subject_terms
-from moothall.domain.texts import ERASED
+from moothall.domain.texts import ERASED, TextRef
 
 MAX_SIMILAR = 3
 _CANDIDATES = 12
@@ -21,20 +25,23 @@ _HEADLINE = ("id", "topic", "status", "protocol", "outcome", "offline")
 class Searcher:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._shelf: FileIndex | None = None
+        self._files: FileIndex | None = None
 
     def find(self, query: Search, outside: Sequence[OutsideDecision] = ()) -> Hits:
         """The log's decisions and those given, on one scale."""
         only = SearchFilter(query.status, query.protocol, query.since, query.until)
-        with self._store.reading() as snapshot:
-            shelf = self._shelve(outside, snapshot) if outside else None
-            index = shelf.beside(snapshot.search) if shelf else snapshot.search
+        with up_to_date(self._store, SEARCH) as snapshot:
+            files = self._index_files(outside, snapshot) if outside else None
+            index = files.beside(snapshot.search) if files else snapshot.search
             best = rank(index, query_terms(query.query), only, query.limit)
             kept = [ranked for ranked in best if _score(ranked, best[0]) >= query.min_score]
-            return Hits(hits=[_hit(snapshot, r, best[0], shelf, query.snippets) for r in kept])
+            return Hits(hits=[_hit(snapshot, r, best[0], files, query.snippets) for r in kept])
 
     def similar(self, topic: str, exclude: str | None = None) -> list[Hit]:
-        """Decisions on much the same topic, leaving out the debate with the id `exclude`."""
+        """Decisions on much the same topic, leaving out the debate with the id `exclude`.
+
+        It is only a hint, so it does not wait for an index that is being rebuilt.
+        """
         terms = subject_terms(topic)
         close: list[Ranked] = []
         with self._store.reading() as snapshot:
@@ -45,11 +52,11 @@ class Searcher:
                     close.append(ranked)
             return [_hit(snapshot, ranked, close[0]) for ranked in close[:MAX_SIMILAR]]
 
-    def _shelve(self, outside: Sequence[OutsideDecision], snapshot: Snapshot) -> FileIndex:
-        shelf = self._shelf
-        if shelf is None or not shelf.is_current(outside, snapshot.search):
-            self._shelf = shelf = FileIndex(outside, snapshot.search, self._store, shelf)
-        return shelf
+    def _index_files(self, outside: Sequence[OutsideDecision], snapshot: Snapshot) -> FileIndex:
+        files = self._files
+        if files is None or not files.is_current(outside, snapshot.search):
+            self._files = files = FileIndex(outside, snapshot.search, self._store, files)
+        return files
 
 
 def _score(ranked: Ranked, best: Ranked) -> float:
@@ -60,27 +67,29 @@ def _hit(
     snapshot: Snapshot,
     ranked: Ranked,
     best: Ranked,
-    shelf: FileIndex | None = None,
+    files: FileIndex | None = None,
     with_snippet: bool = True,
 ) -> Hit:
-    alone = shelf.alone.get(ranked.key) if shelf else None
+    alone = files.alone.get(ranked.key) if files else None
     matched = {name for name, _ in ranked.matches}
     return Hit(
         **(_from_outside(alone) if alone else _from_log(snapshot, ranked.key)),
-        snippet=excerpt(*_passage(snapshot, ranked, shelf)) if with_snippet else "",
+        snippet=excerpt(*_passage(snapshot, ranked, files)) if with_snippet else "",
         matched=[name for name in WEIGHTS if name in matched],
         score=_score(ranked, best),
-        file=shelf.files.get(ranked.key) if shelf else None,
+        file=files.files.get(ranked.key) if files else None,
     )
 
 
 def _from_log(snapshot: Snapshot, key: int) -> dict[str, Any]:
     found = snapshot.search.found(key)
-    debate, bodies = headline_with(snapshot, found.state, found.synthesis)
+    state, synthesis = State.read(found.state.doc), [TextRef(commitment=c) for c in found.synthesis]
+    words = Words(snapshot, found.state.stream, [summary_texts(state), synthesis])
+    debate = summary_of(found.state, state, words)
     return {
-        **{name: debate[name] for name in _HEADLINE},
+        **{name: getattr(debate, name) for name in _HEADLINE},
         "decided_at": found.decided_at,
-        "synthesis": " ".join(bodies.get(commitment, ERASED) for commitment in found.synthesis),
+        "synthesis": " ".join(words.each(synthesis)),
     }
 
 
@@ -93,11 +102,11 @@ def _from_outside(decision: OutsideDecision) -> dict[str, Any]:
     }
 
 
-def _passage(snapshot: Snapshot, ranked: Ranked, shelf: FileIndex | None) -> tuple[str, str]:
+def _passage(snapshot: Snapshot, ranked: Ranked, files: FileIndex | None) -> tuple[str, str]:
     """A text that matched, and the stored word by which it did."""
     # The topic is shown anyway, so a match anywhere else says more.
     match = min(ranked.matches, key=lambda match: match[0] == "topic")
-    if shelf and (passage := shelf.locate(ranked.key, *match)):
+    if files and (passage := files.locate(ranked.key, *match)):
         return passage
     source, word = snapshot.search.locate(ranked.key, *match)
     stream = snapshot.search.found(ranked.key).state.stream

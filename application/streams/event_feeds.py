@@ -7,15 +7,19 @@ from functools import partial
 from typing import NamedTuple
 
 from moothall.application.logging import touch
+from moothall.application.messages.api_keys import ListApiKeys
+from moothall.application.messages.caller import Caller
 from moothall.application.messages.streams import Fed, FedEvent, Feed, WatchDebate, WatchLog
 from moothall.application.ports.store import Snapshot, Store
 from moothall.application.read_models.loading import load
 from moothall.application.read_models.view_builder import logged_fields
 from moothall.application.streams.log_poller import LogPoller
+from moothall.domain.api_keys import KEYS_STREAM
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import Event
-from moothall.domain.events.envelope import Envelope, commitments_of, unseal
+from moothall.domain.events.envelope import Envelope, unseal
 from moothall.domain.lifecycle import UNFINISHED
+from moothall.domain.texts import commitments_in
 
 _PAGE = 50  # all that a watcher who has stopped reading keeps in memory
 
@@ -39,10 +43,12 @@ class Feeds:
         _require_seen(query.after, debate.version, "debate")
         return self._feed(debate.stream, query.after, partial(_of_debate, debate.stream))
 
-    def of_log(self, query: WatchLog) -> Feed:
+    def of_log(self, query: WatchLog, caller: Caller) -> Feed:
+        """The API keys' events are only for a caller who may list the keys."""
         with self._store.reading() as snapshot:
-            _require_seen(query.after, snapshot.length(), "log")
-        return self._feed(None, query.after, _of_log)
+            _require_seen(query.after, snapshot.log.length(), "log")
+        feed = self._feed(None, query.after, _of_log)
+        return feed if caller.may(ListApiKeys) else _without_keys(feed)
 
     async def _feed(
         self, stream: str | None, after: int, read: Callable[[Snapshot, int], _Page]
@@ -79,6 +85,13 @@ class Feeds:
         return await asyncio.shield(self._reads[key])
 
 
+async def _without_keys(feed: Feed) -> Feed:
+    async with aclosing(feed):
+        async for fed in feed:
+            if fed.event.stream != KEYS_STREAM:
+                yield fed
+
+
 def _require_seen(after: int, length: int, what: str) -> None:
     if after > length:
         raise InvalidInput(f"The {what} has only {length:,} events, so none came after {after:,}.")
@@ -91,12 +104,12 @@ def _of_debate(stream: str, snapshot: Snapshot, after: int) -> _Page:
 
 
 def _of_log(snapshot: Snapshot, after: int) -> _Page:
-    rows = snapshot.log_after(after, _PAGE)
-    return _Page([Fed(row.position, _fed(snapshot, unseal(row.stored))) for row in rows])
+    notifications = snapshot.log.select_notifications(after + 1, _PAGE)
+    return _Page([Fed(each.id, _fed(snapshot, unseal(each.state))) for each in notifications])
 
 
 def _fed(snapshot: Snapshot, envelope: Envelope[Event]) -> FedEvent:
-    commitments = dict.fromkeys(commitments_of(envelope))
+    commitments = commitments_in(envelope.event)
     bodies = snapshot.texts(envelope.stream, commitments)
     texts = {commitment: bodies.get(commitment) for commitment in commitments}
     return FedEvent(**logged_fields(envelope), stream=envelope.stream, texts=texts)

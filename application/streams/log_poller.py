@@ -7,9 +7,10 @@ from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import Context
 
+from eventsourcing.persistence import Notification
+
 from moothall.application.messages.run import News
 from moothall.application.messages.streams import Stopping
-from moothall.application.ports.rows import EventRow
 from moothall.application.ports.store import Store
 from moothall.domain.errors import MoothallError
 from moothall.domain.events import TextsRedacted
@@ -68,19 +69,25 @@ class LogPoller:
                 position, rows = await asyncio.to_thread(self._look, position)
             except MoothallError:  # each watcher meets the failure in its own read
                 position, rows = None, None
-            self.erasures += rows is None or any(row.type == TextsRedacted.type for row in rows)
+            self.erasures += rows is None or any(row.topic == TextsRedacted.type for row in rows)
             if rows is None:
                 self._wake(dict.fromkeys(self._flags, math.inf))
             elif rows:
-                self._wake({None: math.inf} | {row.stream: row.seq for row in rows})
+                self._wake(
+                    {None: math.inf}
+                    | {str(row.originator_id): row.originator_version for row in rows}
+                )
             await asyncio.sleep(POLL_SECONDS)
 
-    def _look(self, position: int | None) -> tuple[int, Sequence[EventRow] | None]:
+    def _look(self, position: int | None) -> tuple[int, Sequence[Notification] | None]:
         """The log's end, and what is new; None if anything may be."""
         with self._store.reading() as snapshot:
-            if position is not None and len(rows := snapshot.log_after(position, _BATCH)) < _BATCH:
-                return rows[-1].position if rows else position, rows
-            return snapshot.length(), None
+            end = snapshot.log.length()
+            if position is None or not 0 <= end - position < _BATCH:
+                return end, None
+            return end, snapshot.log.select_notifications(
+                position + 1, _BATCH
+            ) if end > position else []
 
     def _wake(self, lengths: Mapping[str | None, float]) -> None:
         self.tick += 1

@@ -44,7 +44,7 @@ class Draft:
         """Add an event, if the lifecycle allows it."""
         debate = self._debate
         if debate:
-            lifecycle.after(debate.status, event.lifecycle_trigger())
+            lifecycle.require(debate.status, event.lifecycle_trigger())
         seq, prev = (debate.version + 1, debate.head) if debate else (1, None)
         envelope = seal(
             event, stream=self.stream, seq=seq, at=self._at, actor=self._actor, prev=prev

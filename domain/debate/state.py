@@ -1,6 +1,6 @@
 """The debate aggregate: a fold over its events. The fold applies and never validates."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 from typing import Any
@@ -11,7 +11,7 @@ from moothall.domain.errors import Damaged, InvalidInput
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import CallSettings, Fault, Model, Step
 from moothall.domain.events.github import GITHUB_EVENT_TYPES
-from moothall.domain.lifecycle import Status
+from moothall.domain.lifecycle import Status, leads_to
 from moothall.domain.protocols.definition import Form, Phase, Protocol
 from moothall.domain.texts import TextRef
 from moothall.domain.values import OFFLINE
@@ -63,6 +63,8 @@ class Debate:
         if not isinstance(opened, events.DebateOpened):
             raise Damaged("The debate's first event is not its opening; run `moothall verify`.")
         holders = {holder.seat: holder.model for holder in opened.holders}
+        if not _can_be_run(opened.protocol, holders):
+            raise Damaged("The debate's protocol lacks a phase or a seat that it needs.")
         offline = any(model and model.name == OFFLINE for model in holders.values())
         return cls(opened, [first], holders, opened.settings, offline)
 
@@ -83,6 +85,8 @@ class Debate:
         return self.opened.protocol
 
     def phase_of(self, step: Step) -> Phase[TextRef]:
+        if not 0 <= step.position < len(self.protocol.phases):
+            raise Damaged("An event names a phase that the protocol does not have.")
         return self.protocol.phases[step.position]
 
     def last_turn(self, *forms: Form) -> events.TurnRecorded | None:
@@ -97,8 +101,12 @@ class Debate:
         return twin
 
     def apply(self, envelope: Envelope[Any]) -> None:
-        self.history.append(envelope)
+        """An event that the lifecycle forbids leaves the status alone, for replay to report."""
         event = envelope.event
+        if event.type not in _APPLIERS:
+            raise Damaged("The debate holds an event that is no debate's; run `moothall verify`.")
+        self.history.append(envelope)
+        self.status = leads_to(self.status, event.lifecycle_trigger()) or self.status
         _APPLIERS[event.type](self, event, envelope)
 
     def _imported(self, _: object, envelope: Envelope[events.DebateImported]) -> None:
@@ -144,7 +152,7 @@ class Debate:
             self.floor = replace(self.floor, warned=self.floor.warned | {event.seat})
 
     def _run_started(self, event: events.RunStarted, _: object) -> None:
-        self.status, self.run, self.pause = Status.ACTIVE, event.run, None
+        self.run, self.pause = event.run, None
         if self.floor:
             self.floor = replace(
                 self.floor,
@@ -153,7 +161,7 @@ class Debate:
             )
 
     def _run_paused(self, event: events.RunPaused, _: object) -> None:
-        self.status, self.pause = Status.PAUSED, event
+        self.pause = event
 
     def _seat_reassigned(self, event: events.SeatReassigned, _: object) -> None:
         seat, model = event.holder.seat, event.holder.model
@@ -165,16 +173,14 @@ class Debate:
     def _settings_changed(self, event: events.SettingsChanged, _: object) -> None:
         self.settings = event.settings
 
-    def _concluded(
-        self, event: events.DebateConcluded, envelope: Envelope[events.DebateConcluded]
-    ) -> None:
-        self.status, self.conclusion = event.status, envelope
+    def _concluded(self, _: object, envelope: Envelope[events.DebateConcluded]) -> None:
+        self.conclusion = envelope
 
     def _redacted(self, event: events.TextsRedacted, _: object) -> None:
         self.erased = self.erased.union(event.erased)
 
     def _force_closed(self, _: object, envelope: Envelope[events.DebateForceClosed]) -> None:
-        self.status, self.pause = Status.FORCE_CLOSED, None
+        self.pause = None
         self.force_close = self.force_close or envelope
 
     def _deleted(self, *_: object) -> None:
@@ -182,6 +188,14 @@ class Debate:
 
     def _opened_again(self, *_: object) -> None:
         raise Damaged("The debate was opened twice; run `moothall verify`.")
+
+
+def _can_be_run(protocol: Protocol[TextRef], seats: Collection[str]) -> bool:
+    """The little that every rule takes for granted. Opening a debate checks far more."""
+    return bool(protocol.phases) and all(
+        set(phase.seats).issubset(seats) and (phase.seats or phase.form is not Form.RECORD)
+        for phase in protocol.phases
+    )
 
 
 _FIELDS = attrgetter(*(each.name for each in fields(Debate)))

@@ -2,15 +2,17 @@
 
 import re
 
+from moothall.domain.choices import (
+    Outcome,
+    matching,
+)
 from moothall.domain.debate.draft import Draft
-from moothall.domain.debate.state import Debate
-from moothall.domain.events.fields import Outcome
 from moothall.domain.parsing.ballot import read_ballot
 from moothall.domain.parsing.record_fields import failed_gate, flaw_in, normalise
 from moothall.domain.parsing.reply_schemas import read_fields
 from moothall.domain.protocols.definition import Form
 from moothall.domain.texts import refs_in
-from moothall.domain.voting.tally import MATCHING_VOTE, count
+from moothall.domain.voting.tally import Tally
 
 _REFUSAL = re.compile(
     r"\W*((i['\u2019]?m |i am )?sorry|as an ai|i (cannot|can['\u2019]t|won['\u2019]t|am unable))\b",
@@ -40,28 +42,28 @@ def is_motion(said: str) -> bool:
     return not (_REFUSAL.match(said) or flaw_in(said.strip()))
 
 
-def flaw_in_record(draft: Draft, said: str) -> str | None:
+def flaw_in_record(draft: Draft, tally: Tally, said: str) -> str | None:
     debate, fields = draft.debate, read_fields(Form.RECORD, said)
     if fields is None:
         return "it is not the JSON object that was asked for"
     record = normalise(fields)
-    if flaw := failed_gate(record) or flaw_in_summary(debate, record["summary"][0]):
+    if flaw := failed_gate(record) or flaw_in_summary(tally, record["summary"][0]):
         return flaw
     if debate.opened.brief.kind == "general" and len(set(_JARGON.findall(said.lower()))) >= 2:
-        heard = list(refs_in([debate.opened.brief, [turn.event.speech for turn in debate.turns]]))
+        heard = refs_in([debate.opened.brief, [turn.event.speech for turn in debate.turns]])
         bodies = draft.read(heard)
         if not any(_JARGON.search(bodies.get(ref.commitment, "")) for ref in heard):
             return "it is off topic, in business terms that nobody else used"
     return None
 
 
-def flaw_in_summary(debate: Debate, summary: str) -> str | None:
-    tally, leading = count(debate), read_ballot(summary)
+def flaw_in_summary(tally: Tally, summary: str) -> str | None:
+    leading = read_ballot(summary)
     if _CONFIDENCE.search(summary):
         return "its summary states a confidence of its own"
     contradicts = tally.confidence != 1 and bool(re.search(r"(?<!not )unanim", summary.lower()))
     if isinstance(tally.outcome, Outcome):
         claims = {outcome for outcome, claim in _CLAIMS.items() if claim.search(summary)}
         contradicts |= bool(claims - {tally.outcome})
-        contradicts |= bool(leading and leading.choice != MATCHING_VOTE[tally.outcome])
+        contradicts |= bool(leading and leading.choice != matching(tally.outcome))
     return "its summary contradicts the vote" if contradicts else None

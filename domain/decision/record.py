@@ -5,10 +5,15 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from moothall.domain.choices import (
+    Option,
+    Outcome,
+    Vote,
+)
 from moothall.domain.debate.anonymous_labels import labels_of
 from moothall.domain.debate.draft import Draft
 from moothall.domain.events import TurnRecorded
-from moothall.domain.events.fields import Dissent, Outcome, Record, Vote
+from moothall.domain.events.fields import Dissent, Record
 from moothall.domain.parsing.model_reply import split_thinking
 from moothall.domain.parsing.record_fields import (
     AT_LEAST,
@@ -58,49 +63,50 @@ class _Piece(NamedTuple):
 
 
 def minority_report(draft: Draft, tally: Tally) -> tuple[Dissent, ...]:
-    scribe = _Quoter(draft)
+    """Where no choice won, these rules quote every ballot."""
+    quoter = _Quoter(draft)
     return tuple(
         Dissent(
             seat=ballot.seat,
-            reasons=scribe.keep(scribe.choose(scribe.quote(ballot.reasons), _DISSENT)),
-            conditions=scribe.keep(scribe.choose(scribe.quote(ballot.conditions), _DISSENT)),
+            reasons=quoter.keep(quoter.choose(quoter.quote(ballot.reasons), _DISSENT)),
+            conditions=quoter.keep(quoter.choose(quoter.quote(ballot.conditions), _DISSENT)),
         )
-        for ballot in tally.dissenters
+        for ballot in (tally.ballots if tally.agreeing is None else tally.dissenters)
     )
 
 
 def last_positions(draft: Draft) -> Record:
     """In place of a summary that nobody wrote: where each speaker last stood."""
-    debate, scribe = draft.debate, _Quoter(draft)
+    debate, quoter = draft.debate, _Quoter(draft)
     spoken = (turn.event for turn in debate.turns)
     last = {t.seat: t.speech for t in spoken if debate.phase_of(t.step).quorum != "none"}
     pieces = [
         _Piece(f"{seat}: {shorten(piece.words, _POSITION_CHARS)}", speech)
         for seat, speech in last.items()
-        for piece in scribe.quote([speech])
+        for piece in quoter.quote([speech])
     ]
     note = _Piece("No summary was written; these are the speakers' last words.")
-    return Record(worded_by="code", summary=scribe.keep([note, *pieces]))
+    return Record(worded_by="code", summary=quoter.keep([note, *pieces]))
 
 
 def write_record(draft: Draft, tally: Tally) -> Record:
-    scribe = _Quoter(draft)
+    quoter = _Quoter(draft)
     chair = draft.debate.last_turn(Form.RECORD)
-    worded = normalise(scribe.fields(chair)) if chair else {}
+    worded = normalise(quoter.fields(chair)) if chair else {}
     if chair and not failed_gate(worded):
         pieces = {
-            name: [_Piece(scribe.named(item), chair.speech) for item in items]
+            name: [_Piece(quoter.named(item), chair.speech) for item in items]
             for name, items in worded.items()
         }
-        return Record(worded_by="chair", **{name: scribe.keep(p) for name, p in pieces.items()})
+        return Record(worded_by="chair", **{name: quoter.keep(p) for name, p in pieces.items()})
 
-    pieces = _assemble(scribe, tally)
+    pieces = _assemble(quoter, tally)
     if chair and worded["summary"]:  # a person in the chair may give a summary and no more
         pieces["summary"] = [_Piece(worded["summary"][0], chair.speech)]
-    return Record(worded_by="code", **{name: scribe.keep(p) for name, p in pieces.items()})
+    return Record(worded_by="code", **{name: quoter.keep(p) for name, p in pieces.items()})
 
 
-def _assemble(scribe: "_Quoter", tally: Tally) -> dict[str, list[_Piece]]:
+def _assemble(quoter: "_Quoter", tally: Tally) -> dict[str, list[_Piece]]:
     """Take one item from each seat in turn, those who carried the vote first."""
     carried = [b for b in tally.ballots if b not in tally.dissenters] or list(tally.ballots)
     winners = [ballot.seat for ballot in carried]
@@ -108,24 +114,24 @@ def _assemble(scribe: "_Quoter", tally: Tally) -> dict[str, list[_Piece]]:
     # A proposal that its author went on to abandon must not speak for the decision.
     turned = {seat for seat, _, _ in tally.changes}
     steady = [seat for seat in winners if seat not in turned]
-    reasons = _in_turn(scribe.quote(ballot.reasons) for ballot in carried)
+    reasons = _in_turn(quoter.quote(ballot.reasons) for ballot in carried)
     conditions = _in_turn(
-        scribe.quote(ballot.conditions) for ballot in carried if ballot.choice is Vote.CONDITIONAL
+        quoter.quote(ballot.conditions) for ballot in carried if ballot.choice is Vote.CONDITIONAL
     )
-    motion = scribe.draft.debate.last_turn(Form.MOTION)
-    adopted = scribe.quote([motion.speech]) if motion and tally.outcome is Outcome.GO else []
+    motion = quoter.draft.debate.last_turn(Form.MOTION)
+    adopted = quoter.quote([motion.speech]) if motion and tally.outcome is Outcome.GO else []
     sources = {
-        "summary": adopted or scribe.draw("recommendation", steady) or reasons,
-        "rationale": scribe.draw("rationale", steady) + reasons,
-        "tradeoffs": scribe.draw("critiques", everyone),
-        "risks": scribe.draw("risks", everyone) + scribe.draw("open_questions", everyone),
-        "actions": conditions + scribe.draw("actions", steady if _against(tally) else everyone),
-        "why": reasons + scribe.draw("recommendation", steady),
+        "summary": adopted or quoter.draw("recommendation", steady) or reasons,
+        "rationale": quoter.draw("rationale", steady) + reasons,
+        "tradeoffs": quoter.draw("critiques", everyone),
+        "risks": quoter.draw("risks", everyone) + quoter.draw("open_questions", everyone),
+        "actions": conditions + quoter.draw("actions", steady if _against(tally) else everyone),
+        "why": reasons + quoter.draw("recommendation", steady),
         "stop_go_criteria": [
-            _Piece(_CRITERIA[Outcome.GO if isinstance(tally.outcome, int) else tally.outcome])
+            _Piece(_CRITERIA[Outcome.GO if isinstance(tally.outcome, Option) else tally.outcome])
         ],
     }
-    chosen = {name: scribe.choose(found, _ASSEMBLED[name]) for name, found in sources.items()}
+    chosen = {name: quoter.choose(found, _ASSEMBLED[name]) for name, found in sources.items()}
     chosen["tradeoffs"].append(_Piece(_agreement(tally)))
     chosen["why"] = chosen["why"] or [_Piece(_agreement(tally))]
     for name, fillers in _FILLERS.items():
@@ -135,7 +141,7 @@ def _assemble(scribe: "_Quoter", tally: Tally) -> dict[str, list[_Piece]]:
 
 def _against(tally: Tally) -> bool:
     """Whether the other seats' plans are for a course that was not taken."""
-    return tally.outcome is Outcome.STOP or isinstance(tally.outcome, int)
+    return tally.outcome is Outcome.STOP or isinstance(tally.outcome, Option)
 
 
 def _agreement(tally: Tally) -> str:

@@ -2,7 +2,6 @@
 
 from moothall.domain.events.debate import (
     EVENT_TYPES,
-    RULES_VERSION,
     AttemptFailed,
     BallotCast,
     ContextInterjected,
@@ -27,7 +26,6 @@ from moothall.domain.events.debate import (
 
 __all__ = [
     "EVENT_TYPES",
-    "RULES_VERSION",
     "AttemptFailed",
     "BallotCast",
     "ContextInterjected",

@@ -1,12 +1,17 @@
 """Everything that can happen in a debate. docs/format.md gives the stored form of each."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
+from pydantic import Field
+
+from moothall.domain.choices import (
+    Choice,
+    Result,
+)
 from moothall.domain.events.fields import (
     Brief,
     Call,
     CallSettings,
-    Choice,
     Cognition,
     Dissent,
     Fault,
@@ -15,7 +20,6 @@ from moothall.domain.events.fields import (
     Limits,
     Model,
     Origin,
-    Outcome,
     PauseCause,
     Price,
     Prompting,
@@ -29,17 +33,21 @@ from moothall.domain.protocols.definition import Protocol
 from moothall.domain.texts import TextRef
 from moothall.domain.values import Value
 
-RULES_VERSION = 1
-"""Names the code that reads ballots, renders prompts and counts votes."""
-
 InjectionType = Literal["pathos", "ethos", "logos", "general"]
 
 
 class Event(Value):
     type: ClassVar[str]
     """The stored name, which never changes."""
+    shape: ClassVar[int] = 1
+    """Stored as `v`. A new optional field keeps it; any other change raises it."""
     trigger: ClassVar[Trigger] = Trigger.PROCEED
     has_floats: ClassVar[bool] = False
+
+    @classmethod
+    def upcast(cls, shape: int, data: dict[str, Any]) -> dict[str, Any]:
+        """Turn the stored `data` of an earlier shape into that of the shape after it."""
+        raise TypeError(f"{cls.type} has no upcaster for shape {shape}")
 
     def lifecycle_trigger(self) -> Trigger:
         return self.trigger
@@ -59,8 +67,9 @@ class DebateOpened(Event):
     settings: CallSettings
     strict_cognition: bool
     marks: tuple[str, ...]
-    seed: str
+    seed: str = Field(pattern="^([0-9a-f]{2})*$")
     rules: int
+    """The version of the rule set that prompts, reads replies and counts for this debate."""
 
 
 class DebateImported(Event):
@@ -216,8 +225,7 @@ class DebateConcluded(Event):
     type = "debate.concluded"
 
     status: Literal[Status.DECIDED, Status.STALEMATE, Status.EXHAUSTED]
-    outcome: Outcome | int | None = None
-    """An integer is the index of the chosen option."""
+    outcome: Result | None = None
     synthesis: TextRef | None = None
     record: Record | None = None
     dissent: tuple[Dissent, ...] = ()

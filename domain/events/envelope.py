@@ -2,34 +2,25 @@
 
 import hashlib
 import json
-import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Generic, TypeVar
 
 import rfc8785
-from pydantic import ValidationError
+from pydantic import ConfigDict, PositiveInt, ValidationError
+from pydantic_core import from_json, to_json
 
-from moothall.domain.errors import Damaged
-from moothall.domain.events.agent import AGENT_EVENT_TYPES
-from moothall.domain.events.api_key import KEY_EVENT_TYPES
-from moothall.domain.events.debate import EVENT_TYPES, Event
+from moothall.domain.errors import Damaged, NewerVersion
+from moothall.domain.events.debate import Event
 from moothall.domain.events.fields import Actor
-from moothall.domain.events.github import GITHUB_EVENT_TYPES
-from moothall.domain.values import Value
-
-FORMAT_VERSION = 1
-
-KNOWN_TYPES = EVENT_TYPES | AGENT_EVENT_TYPES | GITHUB_EVENT_TYPES | KEY_EVENT_TYPES
+from moothall.domain.events.registry import KNOWN_TYPES
+from moothall.domain.values import Value, is_from_newer_version
 
 # With ASCII keys and no floats this writes the same bytes as rfc8785, in a tenth of the time.
 _SORTED = json.JSONEncoder(
     sort_keys=True, separators=(",", ":"), ensure_ascii=False, check_circular=False
 )
 
-# Canonical JSON puts `type` and `v` last, and escapes every quote inside a string.
-_ENDING = re.compile(rb'"type":"([a-z_.]+)","v":%d}\Z' % FORMAT_VERSION)
-_COMMITMENT = re.compile(rb'\{"commitment":"([^"]*)"')
 
 E_co = TypeVar("E_co", bound=Event, covariant=True)
 
@@ -55,6 +46,13 @@ class Envelope(Generic[E_co]):
         return self.seq
 
 
+class _Header(Value):
+    model_config = ConfigDict(extra="ignore")
+
+    v: PositiveInt
+    type: str
+
+
 class _Stored(Value, Generic[E_co]):
     v: int
     stream: str
@@ -74,7 +72,7 @@ def seal(
     event: Event, *, stream: str, seq: int, at: str, actor: Actor, prev: str | None
 ) -> Envelope[Event]:
     document: dict[str, Any] = {
-        "v": FORMAT_VERSION,
+        "v": event.shape,
         "stream": stream,
         "seq": seq,
         "type": event.type,
@@ -87,25 +85,22 @@ def seal(
     return Envelope(stream, seq, at, actor, prev, event, stored, digest(stored))
 
 
-def commitments_of(envelope: Envelope[Event]) -> list[str]:
-    """Those of `refs_in(envelope.event)`, found in a tenth of the time."""
-    return [found.decode() for found in _COMMITMENT.findall(envelope.stored)]
-
-
-@cache
-def _shape_of(kind: type[Event]) -> type[_Stored[Event]]:
-    return _Stored[kind]  # type: ignore[valid-type]
-
-
 def unseal(stored: bytes) -> Envelope[Event]:
-    """Read stored bytes. An older shape would be upcast here; the bytes are never rewritten."""
-    ending = _ENDING.search(stored, max(0, len(stored) - 80))
-    kind = KNOWN_TYPES.get(ending[1].decode()) if ending else None
-    if kind is None:
-        raise Damaged("An event has a format or type that this version does not know.")
+    """Read stored bytes, upcasting an earlier shape. The bytes themselves are never rewritten.
+
+    Raises NewerVersion for a type, shape, field or value that this version does not have. Only the
+    event's hash tells that from an edit, so check the hash before passing the error on.
+    """
     try:
-        outer = _shape_of(kind).model_validate_json(stored)
-    except ValidationError:
+        header = _Header.model_validate_json(stored)
+        kind = KNOWN_TYPES.get(header.type)
+        if kind is None or header.v > kind.shape:
+            raise NewerVersion("an event here")
+        current = stored if header.v == kind.shape else _upcast(kind, header.v, stored)
+        outer = _stored_form(kind).model_validate_json(current)
+    except ValidationError as error:
+        if is_from_newer_version(error):
+            raise NewerVersion("an event here") from None
         raise Damaged("A stored event is not well formed; run `moothall verify`.") from None
     return Envelope(
         outer.stream,
@@ -117,3 +112,15 @@ def unseal(stored: bytes) -> Envelope[Event]:
         stored,
         digest(stored),
     )
+
+
+def _upcast(kind: type[Event], shape: int, stored: bytes) -> bytes:
+    document = from_json(stored)
+    for earlier in range(shape, kind.shape):
+        document["data"] = kind.upcast(earlier, document["data"])
+    return to_json(document)
+
+
+@cache
+def _stored_form(kind: type[Event]) -> type[_Stored[Event]]:
+    return _Stored[kind]  # type: ignore[valid-type]

@@ -166,22 +166,6 @@ class Origin(StrEnum):
     FORKED = "forked"
 
 
-class Vote(StrEnum):
-    SUPPORT = "support"
-    CONDITIONAL = "conditional"
-    OPPOSE = "oppose"
-
-
-Choice = Vote | int
-"""A vote on a motion, or the index of an option. Among options, OPPOSE means none of them."""
-
-
-class Outcome(StrEnum):
-    GO = "go"
-    ITERATE = "iterate"
-    STOP = "stop"
-
-
 class Fault(StrEnum):
     """Why an attempt gave nothing usable."""
 

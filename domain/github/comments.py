@@ -20,7 +20,7 @@ _TYPES: dict[Cognition | None, InjectionType] = {
 
 def check_wanted(debate: Debate, read: Reader, target: Target, comment_id: str) -> Mirror:
     """Raises AlreadyExists for a comment that was taken before."""
-    lifecycle.after(debate.status, Trigger.PROCEED)
+    lifecycle.require(debate.status, Trigger.PROCEED)
     mirror = mirror_of(debate, read)
     mirror.require(target)
     if any(note.event.comment_id == comment_id for note in debate.interjections):

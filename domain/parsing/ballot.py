@@ -5,7 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from moothall.domain.events.fields import Choice, Vote
+from moothall.domain.choices import (
+    NO_OPTION,
+    Choice,
+    Option,
+    Vote,
+)
 from moothall.domain.parsing.model_reply import find_objects, strings, without_thinking
 from moothall.domain.parsing.prose_vote import (
     ATTRIBUTION,
@@ -16,7 +21,6 @@ from moothall.domain.parsing.prose_vote import (
     verdicts_in,
 )
 
-NO_OPTION = "none of these"
 MAX_REASONS = 5
 
 _VOTE_KEYS = ("vote", "verdict", "choice", "option", "decision")
@@ -37,11 +41,6 @@ class Ballot:
     conditions: tuple[str, ...] = ()
 
 
-def choice_names(options: Sequence[str]) -> list[str]:
-    """What a voter is told to choose from."""
-    return [*options, NO_OPTION] if options else [vote.value for vote in Vote]
-
-
 def read_ballot(text: str, options: Sequence[str] = (), *, firmly: bool = False) -> Ballot | None:
     """The speaker's own vote, on the motion or among `options`; None unless it is clear.
 
@@ -49,7 +48,10 @@ def read_ballot(text: str, options: Sequence[str] = (), *, firmly: bool = False)
     """
     words: Mapping[str, Choice] = VOTE_WORDS
     if options:
-        words = {NO_OPTION: Vote.OPPOSE} | {exact(name): i for i, name in enumerate(options)}
+        words = {
+            NO_OPTION: Vote.OPPOSE,
+            **{exact(name): Option(i) for i, name in enumerate(options)},
+        }
     objects, prose = find_objects(text)
     if without_thinking(prose) != prose:
         text = without_thinking(text)
@@ -101,6 +103,6 @@ def _casts_doubt(prose: str, choice: Choice, words: Mapping[str, Choice]) -> boo
     if choice is Vote.OPPOSE:
         return bool(re.search(r"\bi (support|approve)\b", lowered))
     # "go", "no" and their like are too common in a greeting to mean anything there.
-    rivals = [w for w, c in words.items() if c != choice and (len(w) > 4 or isinstance(c, int))]
+    rivals = [w for w, c in words.items() if c != choice and (len(w) > 4 or isinstance(c, Option))]
     named = any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", lowered) for word in rivals)
     return named or bool(_RESERVATION.search(lowered))

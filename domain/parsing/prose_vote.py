@@ -5,7 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from moothall.domain.events.fields import Choice, Vote
+from moothall.domain.choices import (
+    Choice,
+    Option,
+    Vote,
+)
 
 _WORDS = {
     Vote.SUPPORT: "support, approve, approved, approval, yield, go, yes, aye, lgtm",
@@ -99,14 +103,14 @@ def verdicts_in(text: str, words: Mapping[str, Choice]) -> list[Verdict]:
                 continue
             end = _BREAK.match(said, len(word))
             emphatic = (number == 0 or labelled) and _EMPHATIC.match(written[number])
-            if not end and emphatic and not isinstance(choice, int):
+            if not end and emphatic and not isinstance(choice, Option):
                 end = _RUNS_ON.match(said, len(word))
             if end and (labelled or word not in ("yes", "no") or not said[end.end() :].strip(".!")):
                 rest = said[end.end() :]
                 # "Support: cheaper" and "Postgres: too slow" are headings, not votes.
                 heading = (word == "support" and rest[:1] == ":") or (
                     (
-                        isinstance(choice, int)
+                        isinstance(choice, Option)
                         or word == "approval"
                         or (word == "yield" and not emphatic)
                     )
@@ -134,7 +138,7 @@ def spoken_vote(text: str, words: Mapping[str, Choice], *, firmly: bool = False)
     if vote is None or (not vote.leading and ATTRIBUTION.search(lowered)):
         return None
     # Going through the options one by one is how a choice among them gets argued.
-    rivals = (v for v in verdicts if v.counts or not isinstance(v.choice, int))
+    rivals = (v for v in verdicts if v.counts or not isinstance(v.choice, Option))
     if any(rival.choice != vote.choice for rival in rivals):
         return None
     if vote.choice is Vote.OPPOSE:

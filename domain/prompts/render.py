@@ -2,54 +2,25 @@
 
 import json
 import re
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
 
+from moothall.domain.choices import (
+    choice_names,
+    name_of,
+)
 from moothall.domain.debate.anonymous_labels import labels_of
-from moothall.domain.debate.budgets import estimate_tokens
+from moothall.domain.debate.options import on_options, option_names
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import BallotCast, SettingsChanged, TurnRecorded
-from moothall.domain.events.fields import Choice, Cut, Prompting, SeatPrompting, Shown, Step, Vote
-from moothall.domain.parsing.ballot import choice_names
+from moothall.domain.events.fields import Cut, Prompting, SeatPrompting, Shown, Step
 from moothall.domain.parsing.reply_schemas import PARTS, schema_of
 from moothall.domain.prompts.context_window import fit
+from moothall.domain.prompts.prompt import Cue, Prompt
 from moothall.domain.prompts.shown_events import spans_of
 from moothall.domain.protocols.definition import Form
 from moothall.domain.texts import ERASED, Reader, TextRef, refs_in
 from moothall.domain.values import MAX_TEXT_CHARS
-from moothall.domain.voting.tally import count, motion_of, on_options
-
-
-@dataclass(frozen=True)
-class Prompt:
-    system: str
-    user: str
-    schema: dict[str, Any] | None
-    shown: Shown
-    texts: frozenset[str]
-    """The commitments of every text that went in."""
-    cue: "Cue"
-    arguments: tuple[str, ...] = ()
-    """For the command line, if a program holds the seat."""
-
-    @property
-    def tokens(self) -> int:
-        return estimate_tokens(self.system, self.user)
-
-
-@dataclass(frozen=True)
-class Cue:
-    """The same request in pieces, for a provider that follows rules instead of reading."""
-
-    seat: str
-    form: Form
-    topic: str
-    options: tuple[str, ...]
-    context: tuple[str, ...]
-    heard: tuple[str, ...]
-    motion: str
-    round: int
-    phase: str = ""
+from moothall.domain.voting.tally import Tally, motion_of
 
 
 def prompting_of(debate: Debate) -> Prompting:
@@ -58,52 +29,27 @@ def prompting_of(debate: Debate) -> Prompting:
     return next(filter(None, changes), Prompting())
 
 
-def erased_option(index: int) -> str:
-    return f"[erased option {index + 1}]"
-
-
-def option_names(debate: Debate, read: Reader) -> list[str]:
-    options = debate.opened.brief.options
-    bodies = read(options)
-    return [bodies.get(o.commitment, erased_option(i)) for i, o in enumerate(options)]
-
-
-def ballot_options(debate: Debate, read: Reader) -> list[str]:
-    """The options that a ballot chooses among; empty when it is on a motion."""
-    return option_names(debate, read) if on_options(debate) else []
-
-
-def takes_vote(debate: Debate, form: Form) -> bool:
-    """A blind proposal carries an opening ballot when the question is itself the motion."""
-    stated = debate.opened.brief.question != "open" and debate.protocol.verdict == "majority"
-    return form in (Form.BALLOT, Form.POSITION) or (form is Form.PROPOSAL and stated)
-
-
-def render(debate: Debate, step: Step, seat: str, read: Reader, room: int | None = None) -> Prompt:
-    """With `room`, the prompt is fitted to that many tokens, and `shown` says what was lost."""
-    renderer = _Renderer(debate, step, seat, read)
-    if room is None:
-        return renderer.prompt(0, MAX_TEXT_CHARS)
-    return renderer.prompt(
-        *fit(lambda *cut: renderer.prompt(*cut).tokens, len(renderer.heard), room)
-    )
-
-
-def render_again(then: Debate, step: Step, seat: str, read: Reader, shown: Shown) -> Prompt:
-    """A past prompt. `then` is the debate as of `shown`; what `read` lacks is marked as erased."""
-    keep = shown.cuts[0].keep if shown.cuts else MAX_TEXT_CHARS
-    return _Renderer(then, step, seat, read).prompt(shown.left_out, keep)
-
-
 def _fenced(heading: str, body: str) -> str:
     """Quote a text in a fence that nothing inside it can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"## {heading}\n{fence}\n{body}\n{fence}"
 
 
-class _Renderer:
-    def __init__(self, debate: Debate, step: Step, seat: str, read: Reader) -> None:
-        self.debate, self.step, self.seat, self.read = debate, step, seat, read
+class Renderer:
+    """One seat's prompt for one step, as rules 1 word it."""
+
+    def __init__(
+        self,
+        debate: Debate,
+        step: Step,
+        seat: str,
+        read: Reader,
+        count: Callable[[Debate], Tally],
+        *,
+        takes_vote: bool,
+    ) -> None:
+        self.debate, self.step, self.seat = debate, step, seat
+        self.count, self.takes_vote = count, takes_vote
         self.phase = debate.phase_of(step)
         # A seat with no vote writes for outsiders, so it gets the members' real names.
         self.labels = labels_of(debate)
@@ -121,16 +67,23 @@ class _Renderer:
         self.own = next(own, SeatPrompting(seat=seat))
         standing = [debate.opened.brief, debate.protocol, self.prompting]
         self.bodies = read(refs_in([standing, self.motion, spoken]))
-        self.options = option_names(debate, read)
+        self.options = option_names(debate, lambda _: self.bodies)
+        self.on_ballot = self.options if on_options(debate) else []
+
+    def fitted(self, room: int | None) -> Prompt:
+        if room is None:
+            return self.prompt(0, MAX_TEXT_CHARS)
+        return self.prompt(*fit(lambda *cut: self.prompt(*cut).tokens, len(self.heard), room))
+
+    def as_shown(self, shown: Shown) -> Prompt:
+        return self.prompt(shown.left_out, shown.cuts[0].keep if shown.cuts else MAX_TEXT_CHARS)
 
     def prompt(self, dropped: int, keep: int) -> Prompt:
         brief, form = self.debate.opened.brief, self.phase.form
         self.used, self.cuts, self.keep = {option.commitment for option in brief.options}, {}, keep
         dropped = max(dropped, self._too_old())
         seqs = [*(seq for seq, _ in self.heard[dropped:]), *(note.seq for note in self.notes)]
-        choices = []
-        if takes_vote(self.debate, form):
-            choices = choice_names(self.options if on_options(self.debate) else [])
+        choices = choice_names(self.on_ballot) if self.takes_vote else []
         heard = [(self._heading(event), self._said(event)) for _, event in self.heard[dropped:]]
         notes = tuple(self._excerpt(note.event.text) for note in self.notes)
         sections = [
@@ -273,26 +226,23 @@ class _Renderer:
         if isinstance(event, TurnRecorded):
             return self._excerpt(event.speech)
         lines = [
-            f"Vote: {self._name(event.choice)}",
+            f"Vote: {name_of(event.choice, self.on_ballot)}",
             *(f"Reason: {self._excerpt(reason)}" for reason in event.reasons),
             *(f"Condition: {self._excerpt(condition)}" for condition in event.conditions),
         ]
         return "\n".join(lines)
-
-    def _name(self, choice: Choice) -> str:
-        if not on_options(self.debate):
-            return str(choice)
-        return choice_names(self.options)[-1 if isinstance(choice, Vote) else choice]
 
     def _motion_and_result(self) -> list[str]:
         form, sections = self.phase.form, []
         if form is Form.BALLOT and not on_options(self.debate):
             sections.append(_fenced("Motion", self._text(self.motion)))
         if form is Form.RECORD:
-            tally = count(self.debate)
+            tally = self.count(self.debate)
             outcome = tally.outcome
-            result = self._name(outcome) if isinstance(outcome, int) else outcome or "no majority"
-            votes = (f"{self._name(choice)}: {n}" for choice, n in tally.counts.items())
+            result = "no majority" if outcome is None else name_of(outcome, self.on_ballot)
+            votes = (
+                f"{name_of(choice, self.on_ballot)}: {n}" for choice, n in tally.counts.items()
+            )
             lines = [f"Outcome: {result}", *votes, f"absent: {len(tally.absent)}"]
             sections.append(_fenced("Result of the vote", "\n".join(lines)))
         return sections

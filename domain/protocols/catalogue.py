@@ -1,7 +1,7 @@
 """The built-in protocols, by name, shaped to the roles that a caller names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from moothall.domain.errors import InvalidInput
 from moothall.domain.protocols.consult_committee import committee, consult
@@ -29,7 +29,7 @@ _TAKES = {
     "consult": ("questioner", "advisor"),
     "committee": ("members", "chair", "decision_type"),
 }
-MEMBERS_ARE = {"round-robin": "debater", "committee": "member"}
+_MEMBERS_ARE = {"round-robin": "debater", "committee": "member"}
 """The protocols that seat any number of members, and what each calls one."""
 CHAIR = "Chair"
 DEFAULT_SIZE = 3
@@ -50,6 +50,25 @@ class Roles:
     decision_type: str | None = None
 
 
+@dataclass(frozen=True)
+class SeatPlan:
+    """The seats that a caller can fill in one built-in protocol."""
+
+    protocol: str
+    about: str
+    by_hand: bool
+    """Whether it is driven by hand when no seat is given a holder."""
+    seats: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    member: str | None = None
+    """What it calls a member, if it seats any number of them."""
+
+    @property
+    def reserved(self) -> tuple[str, ...]:
+        """The names that no member may take."""
+        return (*self.seats, MODERATOR, SCRIBE)
+
+
 def built_in(
     name: str, roles: Roles | None = None, *, seats: Sequence[str] = (), models: int = 1
 ) -> Protocol[str]:
@@ -68,17 +87,26 @@ def built_in(
             )
         case "committee":
             chair = roles.chair or CHAIR
-            members = _members(roles, seats, models, MEMBERS_ARE[name], apart=(chair.casefold(),))
+            members = _members(roles, seats, models, _MEMBERS_ARE[name], apart=(chair.casefold(),))
             return committee(chair, members, roles.decision_type or "review", by_hand=by_hand)
         case "round-robin":
-            debaters = _members(roles, seats, models, MEMBERS_ARE[name], apart=(MODERATOR, SCRIBE))
+            debaters = _members(roles, seats, models, _MEMBERS_ARE[name], apart=(MODERATOR, SCRIBE))
             return round_robin(debaters, moderated=MODERATOR in map(str.casefold, seats))
     return _READY_MADE[name]
 
 
-def can_be_driven_by_hand(name: str) -> bool:
-    """Whether it is, when no seat is given a holder."""
-    return built_in(name, models=0).by_hand
+def seat_plan(name: str) -> SeatPlan:
+    protocol = built_in(name)
+    seats = () if protocol.by_hand else tuple(seat.name for seat in protocol.seats)
+    plan = SeatPlan(protocol.name, ABOUT[protocol.name], built_in(name, models=0).by_hand, seats)
+    match protocol.name:
+        case "committee":
+            return replace(plan, seats=(CHAIR,), member=_MEMBERS_ARE[protocol.name])
+        case "round-robin":
+            return replace(
+                plan, seats=(), optional=(MODERATOR,), member=_MEMBERS_ARE[protocol.name]
+            )
+    return plan
 
 
 def refuse_roles(roles: Roles, protocol: str) -> None:

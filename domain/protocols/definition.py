@@ -13,6 +13,10 @@ from moothall.domain.values import Value
 Words = TypeVar("Words", str, TextRef)
 
 
+Grouping = Literal["none", "round", "phase", "phase_and_round"]
+"""What a transcript gathers a phase's turns under."""
+
+
 class Form(StrEnum):
     """The kind of reply that a phase asks for."""
 
@@ -69,6 +73,17 @@ class Protocol(Value, Generic[Words]):
             seat for phase in self.phases if phase.form is Form.BALLOT for seat in phase.seats
         }
         return tuple(seat.name for seat in self.seats if seat.votes or seat.name in voting)
+
+    def grouping(self, phase: Phase[Words]) -> Grouping:
+        """Where seats speak one by one, a heading for each phase would be one for each turn."""
+        if phase.stage != "round":
+            return "phase"
+        if not self.by_hand:
+            in_turn = any(each.quorum == "any" for each in self.phases)
+            return "round" if in_turn else "phase_and_round"
+        if phase.seats:
+            return "round"
+        return "phase" if len(self.phases) > 1 else "none"
 
     def seat_named(self, name: str) -> Seat[Words] | None:
         """Letter case does not tell seats apart."""

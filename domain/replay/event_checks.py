@@ -7,22 +7,23 @@ from typing import Any, Literal
 from pydantic import Field
 
 from moothall.domain import events, lifecycle
+from moothall.domain.choices import Vote
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
-from moothall.domain.events import RULES_VERSION, Event
+from moothall.domain.events import Event
 from moothall.domain.events.envelope import Envelope
-from moothall.domain.events.fields import Fault, Origin, PauseCause, Vote
+from moothall.domain.events.fields import Fault, Origin, PauseCause
 from moothall.domain.prompts.render import words_of
 from moothall.domain.prompts.shown_events import events_shown
 from moothall.domain.protocols.definition import Form
 from moothall.domain.replay.reply_checks import Breach, ReplyChecks, require
+from moothall.domain.rule_sets.registry import count, rules_of
 from moothall.domain.rules import manual_turns, next_step, runs
 from moothall.domain.rules.advance import conclude
 from moothall.domain.rules.fork import fork_of, imported_until
 from moothall.domain.rules.record_turn import may_vote
 from moothall.domain.texts import SALT_BYTES, Bodies, refs_in
 from moothall.domain.values import Value
-from moothall.domain.voting.tally import count
 
 
 class Unread(Value):
@@ -57,6 +58,7 @@ class EventChecks:
     def to_the_end(self) -> None:
         require(self._envelopes, "the debate has no events")
         self._debate = debate = Debate.begin(self._envelopes[0])
+        rules_of(debate)  # raises NewerVersion, before anything is held against unknown rules
         self._reader = ReplyChecks(debate, self._bodies)
         retold = imported_until(self._envelopes)
         for envelope in self._envelopes:
@@ -66,7 +68,7 @@ class EventChecks:
                 known = ref.commitment in self._bodies or ref.commitment in self._gone
                 require(known, "a text is missing, and no redaction erased it")
             if self.passed:
-                lifecycle.after(debate.status, event.lifecycle_trigger())
+                lifecycle.require(debate.status, event.lifecycle_trigger())
                 if debate.imported and envelope.seq <= retold:
                     self._retold(event)
                 elif check := _CHECKS.get(type(event)):
@@ -98,10 +100,6 @@ class EventChecks:
         return draft
 
     def _opened(self, opened: events.DebateOpened) -> None:
-        require(
-            opened.rules == RULES_VERSION,
-            f"it ran under rules version {opened.rules}, and this program knows {RULES_VERSION}",
-        )
         seats = [seat.name for seat in opened.protocol.seats]
         require([h.seat for h in opened.holders] == seats, "the holders are not the seats'")
 
@@ -125,6 +123,7 @@ class EventChecks:
 
     def _handed_off(self, event: events.RoleHandedOff) -> None:
         if event.by == "pick":
+            require(event.seats, "nobody was picked")
             picked = self._redo(lambda d: manual_turns.pick_speaker(d, event.seats[0], exact=True))
             due = picked.events[0].event == event
         else:
@@ -273,7 +272,7 @@ class EventChecks:
         if any(ref.commitment in self._gone for ref in drawn_on):
             self.wording_unchecked = bool(event.record or event.dissent)
         else:
-            got, wanted = (list(refs_in([e.record, e.dissent])) for e in (event, due))
+            got, wanted = (refs_in([e.record, e.dissent]) for e in (event, due))
             words = draft.read([*got, *wanted])
             require(
                 [words[r.commitment] for r in got] == [words[r.commitment] for r in wanted],
@@ -287,7 +286,7 @@ class EventChecks:
         elif isinstance(now, next_step.Conclude):
             conclude(draft, now.spent)
         else:
-            timed = debate.opened.limits.seconds is not None and debate.run
+            timed = debate.opened.limits.seconds is not None and debate.run and debate.floor
             require(timed, "the debate was not due to conclude")
             runs.run_out_of_time(draft, debate.run)
 

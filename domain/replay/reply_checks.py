@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 
+from moothall.domain.choices import Vote
+from moothall.domain.debate.options import offered, on_options
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import AttemptFailed, BallotCast, Contribution, TurnRecorded
-from moothall.domain.events.fields import Fault, Vote
+from moothall.domain.events.fields import Fault
 from moothall.domain.parsing.ballot import Ballot
-from moothall.domain.parsing.model_reply import split_thinking
-from moothall.domain.rules.record_turn import ballot_in, may_vote, speech_in
+from moothall.domain.rule_sets.registry import rules_of
+from moothall.domain.rules.record_turn import ballot_in, may_vote
 from moothall.domain.texts import Bodies, TextRef, clean, cut_at_word
 from moothall.domain.values import MAX_TEXT_CHARS
-from moothall.domain.voting.tally import on_options
 
 
 class Breach(Exception):
@@ -35,7 +36,7 @@ class ReplyChecks:
         if said is None:
             return False
         form = debate.phase_of(turn.step).form
-        whole = speech_in(form, said) or said
+        whole = rules_of(debate).speech_in(form, said) or said
         words = cut_at_word(whole, debate.opened.limits.chars or MAX_TEXT_CHARS)
         require(
             self._match([turn.speech], [words]),
@@ -48,10 +49,9 @@ class ReplyChecks:
 
     def ballot(self, cast: BallotCast, *, by_model: bool) -> bool:
         """False if its words are gone, so that only its form could be checked."""
-        choices: list[Vote | int] = [*Vote]
-        if on_options(self._debate):
-            choices = [Vote.OPPOSE, *range(len(self._debate.opened.brief.options))]
-        require(cast.choice in choices, "the choice was not on the ballot")
+        require(
+            cast.choice in (*offered(self._debate), Vote.OPPOSE), "the choice was not on the ballot"
+        )
         require(cast.raw, "the ballot has no raw reply")
         said = self._said(cast.raw, by_model)
         if said is None or self.missing_options():
@@ -93,7 +93,7 @@ class ReplyChecks:
 
     def _said(self, raw: TextRef | None, by_model: bool) -> str | None:
         text = self._bodies.get(raw.commitment) if raw else None
-        return split_thinking(text)[1] if text and by_model else text
+        return rules_of(self._debate).split_thinking(text)[1] if text and by_model else text
 
     def _read(self, event: Contribution, said: str) -> Ballot | None:
         debate, on_record = self._debate, not isinstance(event, TurnRecorded)

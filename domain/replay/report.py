@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 from pydantic import Field
 
-from moothall.domain.errors import MoothallError
+from moothall.domain.errors import MoothallError, NewerVersion
 from moothall.domain.events import DebateForked, Event
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.replay.event_checks import EventChecks, Unread, Unvouched
@@ -49,23 +49,23 @@ class Report(Value):
 def replay(
     envelopes: Sequence[Envelope[Event]], bodies: Bodies, withheld: Collection[str] = frozenset()
 ) -> Report:
-    """`withheld` are commitments whose words were left out on purpose. This never raises."""
-    walk, problem = EventChecks(envelopes, bodies, withheld), None
+    """`withheld` are commitments whose words were left out on purpose."""
+    checks, problem = EventChecks(envelopes, bodies, withheld), None
     try:
-        walk.to_the_end()
+        checks.to_the_end()
     except Breach as breach:
         problem = str(breach)
+    except NewerVersion:
+        raise
     except MoothallError as refusal:
         problem = f"the rules refuse it ({str(refusal).rstrip('.')})"
-    except (LookupError, ValueError, ArithmeticError, AssertionError):
-        problem = "the event makes no sense after those before it"
     return Report(
         ok=problem is None,
-        events=walk.passed,
-        ballots=walk.reread,
-        problem=BrokenRule(seq=walk.passed + 1, problem=problem) if problem else None,
-        unread=walk.unread,
-        imported=walk.imported,
-        forked=walk.fork.event if walk.fork else None,
-        not_checked=(*NOT_CHECKED, *([_WORDING] if walk.wording_unchecked else [])),
+        events=checks.passed,
+        ballots=checks.reread,
+        problem=BrokenRule(seq=checks.passed + 1, problem=problem) if problem else None,
+        unread=checks.unread,
+        imported=checks.imported,
+        forked=checks.fork.event if checks.fork else None,
+        not_checked=(*NOT_CHECKED, *([_WORDING] if checks.wording_unchecked else [])),
     )

@@ -1,14 +1,13 @@
 """What follows by rule from any change: a handoff, a pause or the conclusion."""
 
 from moothall.domain.debate.draft import Draft
-from moothall.domain.decision.record import last_positions, minority_report, write_record
 from moothall.domain.events import DebateConcluded, RoleHandedOff, RunPaused
 from moothall.domain.events.fields import Limit, PauseCause
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.definition import Form
+from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules.next_step import Conclude, HandOff, Stall, next_step
 from moothall.domain.texts import TextRef
-from moothall.domain.voting.tally import count
 
 
 def advance(draft: Draft) -> None:
@@ -22,16 +21,16 @@ def advance(draft: Draft) -> None:
 
 
 def conclude(draft: Draft, spent: Limit | None = None, synthesis: TextRef | None = None) -> None:
-    debate = draft.debate
+    debate, rules = draft.debate, rules_of(draft.debate)
     if synthesis is None and (turn := debate.last_turn(Form.SYNTHESIS)):
         synthesis = turn.speech
     if spent:
         draft.record(DebateConcluded(status=Status.EXHAUSTED, synthesis=synthesis, limit=spent))
     elif debate.protocol.verdict == "none":
-        record = None if synthesis else last_positions(draft)
+        record = None if synthesis else rules.last_positions(draft)
         draft.record(DebateConcluded(status=Status.DECIDED, synthesis=synthesis, record=record))
     else:
-        tally = count(debate)
+        tally = rules.count(debate)
         # A committee closed before most members voted has a synthesis, and no outcome.
         deadlocked = tally.outcome is None and 2 * len(tally.absent) < len(tally.voters)
         worded = debate.last_turn(Form.RECORD) or not synthesis
@@ -40,7 +39,7 @@ def conclude(draft: Draft, spent: Limit | None = None, synthesis: TextRef | None
                 status=Status.STALEMATE if deadlocked else Status.DECIDED,
                 outcome=tally.outcome,
                 synthesis=synthesis,
-                record=write_record(draft, tally) if worded else None,
-                dissent=minority_report(draft, tally),
+                record=rules.write_record(draft, tally) if worded else None,
+                dissent=rules.minority_report(draft, tally),
             )
         )

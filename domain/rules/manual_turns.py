@@ -1,17 +1,17 @@
 """Driving a debate by hand: a turn, a pick, an interjection, a closing synthesis."""
 
 from moothall.domain import lifecycle
+from moothall.domain.choices import choice_names
 from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.options import ballot_options
 from moothall.domain.debate.state import Debate
-from moothall.domain.decision.chair_checks import flaw_in_summary
 from moothall.domain.errors import InvalidInput, Refused
 from moothall.domain.events import ContextInterjected, RoleHandedOff
 from moothall.domain.events.fields import Origin, Step, Usage
 from moothall.domain.lifecycle import Status, Trigger
-from moothall.domain.parsing.ballot import choice_names
 from moothall.domain.parsing.cognition_checks import check_synthesis, check_turn, declared
-from moothall.domain.prompts.render import ballot_options
 from moothall.domain.protocols.definition import Form
+from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules.advance import advance, conclude
 from moothall.domain.rules.next_step import AtLimit, Speak, next_step
 from moothall.domain.rules.record_turn import Provenance, record_ballot, record_turn
@@ -40,7 +40,7 @@ def submit_turn(
     )
     source = draft.keep(text)
     form = debate.phase_of(floor.step).form
-    if form is Form.RECORD and (flaw := flaw_in_summary(debate, text)):
+    if form is Form.RECORD and (flaw := rules_of(debate).flaw_in_summary(debate, text)):
         raise InvalidInput(f"This cannot be the record: {flaw}.")
     if form is not Form.BALLOT:
         if debate.opened.strict_cognition:
@@ -70,7 +70,7 @@ def pick_speaker(draft: Draft, seat: str, *, exact: bool = False) -> None:
 
 def close(draft: Draft, synthesis: str) -> None:
     debate = draft.debate
-    lifecycle.after(debate.status, Trigger.DECIDE)
+    lifecycle.require(debate.status, Trigger.DECIDE)
     if not debate.protocol.by_hand:
         raise Refused(
             f"A {debate.protocol.name} debate concludes by its own rules; use force-close."
@@ -93,7 +93,7 @@ def _open_floor(debate: Debate) -> Speak:
     now = next_step(debate)
     if debate.status is Status.ACTIVE and isinstance(now, Speak):
         return now
-    lifecycle.after(debate.status, Trigger.PROCEED)
+    lifecycle.require(debate.status, Trigger.PROCEED)
     assert isinstance(now, AtLimit), "every command leaves an active debate awaiting a speaker"
     allowed = getattr(debate.opened.limits, now.limit)
     raise Refused(f"The debate has reached its limit on {now.limit} ({allowed}); close it.")

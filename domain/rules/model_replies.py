@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 
+from moothall.domain.choices import Vote
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
-from moothall.domain.decision.chair_checks import flaw_in_record, is_motion
 from moothall.domain.errors import Superseded
 from moothall.domain.events import AttemptFailed, BallotCast, SeatReassigned
-from moothall.domain.events.fields import Call, Fault, Holder, Model, Origin, Step, Vote
-from moothall.domain.parsing.model_reply import Reply, split_thinking
+from moothall.domain.events.fields import Call, Fault, Holder, Model, Origin, Step
+from moothall.domain.parsing.model_reply import Reply
 from moothall.domain.protocols.definition import Form
+from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules.advance import advance
 from moothall.domain.rules.next_step import due_models
-from moothall.domain.rules.record_turn import Provenance, record_ballot, record_turn, speech_in
+from moothall.domain.rules.record_turn import Provenance, record_ballot, record_turn
 from moothall.domain.rules.runs import require_current
 from moothall.domain.texts import TextRef, clean, shorten
 from moothall.domain.values import MAX_TEXT_CHARS
@@ -44,7 +45,7 @@ def record_reply(draft: Draft, attempt: Attempt, reply: Reply) -> None:
     provenance = _admit(draft.debate, attempt)
     text = clean(reply.text[:MAX_TEXT_CHARS])
     raw = draft.keep(text)
-    thinking, said = split_thinking(text)
+    thinking, said = rules_of(draft.debate).split_thinking(text)
     if reasoning := "\n\n".join(filter(None, (reply.reasoning, thinking))):
         provenance["reasoning"] = draft.keep(reasoning, raw)
     provenance["usage"] = reply.usage
@@ -63,19 +64,19 @@ def _cut_off(debate: Debate, attempt: Attempt) -> str:
 def _judge(
     draft: Draft, provenance: Provenance, raw: TextRef, said: str, cut_off: str | None
 ) -> None:
-    debate = draft.debate
+    debate, rules = draft.debate, rules_of(draft.debate)
     form = debate.phase_of(provenance["step"]).form
-    blank = not (said if form is Form.BALLOT else speech_in(form, said)).strip()
+    blank = not (said if form is Form.BALLOT else rules.speech_in(form, said)).strip()
     last_chance = debate.floor is not None and provenance["seat"] in debate.floor.warned
     # Half a speech is still worth reading. Half a ballot, motion or record is not.
     if cut_off and (blank or form in (Form.BALLOT, Form.MOTION, Form.RECORD)):
         _fail(draft, provenance, raw, Fault.CUT_OFF, cut_off, final=True)
     elif blank:
         _fail(draft, provenance, raw, Fault.EMPTY, "The reply was empty.", final=last_chance)
-    elif form is Form.RECORD and (flaw := flaw_in_record(draft, said)):
+    elif form is Form.RECORD and (flaw := rules.flaw_in_record(draft, said)):
         message = f"The record was set aside: {flaw}."
         _fail(draft, provenance, raw, Fault.LOW_QUALITY, message, final=True)
-    elif form is Form.MOTION and not is_motion(said):
+    elif form is Form.MOTION and not rules.is_motion(said):
         _fail(
             draft, provenance, raw, Fault.UNREADABLE, "The reply is no motion.", final=last_chance
         )

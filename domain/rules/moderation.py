@@ -3,6 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal
 
+from moothall.domain.choices import (
+    Option,
+)
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate, require_event
 from moothall.domain.errors import InvalidInput, Refused
@@ -61,7 +64,7 @@ def delete(draft: Draft, reason: str) -> None:
     redact_all(draft, reason)
 
 
-def _every_text(debate: Debate) -> Iterator[TextRef]:
+def _every_text(debate: Debate) -> list[TextRef]:
     return refs_in([envelope.event for envelope in debate.history])
 
 
@@ -78,7 +81,7 @@ def texts_of_turn(debate: Debate, index: int) -> list[TextRef]:
     if not 0 <= index < len(debate.turns):
         known = f"its turns are 0 to {len(debate.turns) - 1}" if debate.turns else "it has none yet"
         raise InvalidInput(f"The debate has no turn {index}; {known}.")
-    return list(refs_in(debate.turns[index].event))
+    return refs_in(debate.turns[index].event)
 
 
 def texts_of_event(debate: Debate, seq: int) -> list[TextRef]:
@@ -107,12 +110,12 @@ def texts_of_section(debate: Debate, section: Section) -> list[TextRef]:
         settings = [e.event for e in debate.history if isinstance(e.event, SettingsChanged)]
         return _some([debate.protocol, settings], "The debate has no templates.")
     if section == "topic":
-        return list(refs_in([brief.topic, brief.title, brief.goals, brief.constraints]))
+        return refs_in([brief.topic, brief.title, brief.goals, brief.constraints])
     if section == "tags":
         return _some([brief.tags, brief.anchors], "The debate has no tags.")
     if section == "options" and brief.options:  # a reply that chose an option had to name it
-        chose = [b.event.raw for b in debate.ballots if isinstance(b.event.choice, int)]
-        return list(refs_in([brief.options, chose]))
+        chose = [b.event.raw for b in debate.ballots if isinstance(b.event.choice, Option)]
+        return refs_in([brief.options, chose])
     if section != "synthesis":
         return _some(getattr(brief, section), f"The debate has no {section}.")
     conclusion = debate.conclusion.event if debate.conclusion else None
@@ -124,6 +127,6 @@ def texts_of_section(debate: Debate, section: Section) -> list[TextRef]:
 
 
 def _some(holder: object, otherwise: str) -> list[TextRef]:
-    if refs := list(refs_in(holder)):
+    if refs := refs_in(holder):
         return refs
     raise InvalidInput(otherwise)

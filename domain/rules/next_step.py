@@ -6,13 +6,14 @@ It checks turns made by hand, drives the runner, and finds the place again after
 from dataclasses import dataclass
 from typing import Literal
 
+from moothall.domain.choices import Vote
 from moothall.domain.debate.state import Debate, Floor
-from moothall.domain.events.fields import Limit, Model, Step, Vote
+from moothall.domain.events.fields import Limit, Model, Step
 from moothall.domain.lifecycle import UNFINISHED
 from moothall.domain.protocols.definition import Form, Phase
+from moothall.domain.rule_sets.registry import count
 from moothall.domain.texts import TextRef
 from moothall.domain.values import OFFLINE
-from moothall.domain.voting.tally import count
 
 
 @dataclass(frozen=True, slots=True)

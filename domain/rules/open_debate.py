@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from moothall.domain.choices import NO_OPTION
 from moothall.domain.debate.budgets import require_prices
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.seats import Seating, seat_holders
 from moothall.domain.errors import InvalidInput
-from moothall.domain.events import RULES_VERSION, DebateOpened
+from moothall.domain.events import DebateOpened
 from moothall.domain.events.fields import Brief, CallSettings, Document, Kind, Limits, Price
-from moothall.domain.parsing.ballot import NO_OPTION
 from moothall.domain.parsing.question import question_kind, read_message
 from moothall.domain.protocols.definition import Protocol, freeze
 from moothall.domain.protocols.validation import check_protocol
+from moothall.domain.rule_sets.registry import latest_rules
 from moothall.domain.rules.advance import advance
 from moothall.domain.texts import TextRef
 
@@ -68,7 +69,7 @@ def open_debate(
             strict_cognition=strict_cognition,
             marks=tuple(marks),
             seed=seed,
-            rules=RULES_VERSION,
+            rules=latest_rules(),
         )
     )
     advance(draft)

@@ -3,13 +3,13 @@
 from typing import NotRequired, TypedDict
 
 from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.options import ballot_options
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import BallotCast, TurnRecorded
 from moothall.domain.events.fields import Call, Cognition, Origin, Step, Usage
-from moothall.domain.parsing.ballot import Ballot, read_ballot
-from moothall.domain.parsing.reply_schemas import as_speech, read_fields
-from moothall.domain.prompts.render import ballot_options, takes_vote
+from moothall.domain.parsing.ballot import Ballot
 from moothall.domain.protocols.definition import Form
+from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.texts import Reader, TextRef, cut_at_word
 from moothall.domain.values import MAX_TEXT_CHARS
 
@@ -24,15 +24,9 @@ class Provenance(TypedDict):
     call: NotRequired[Call]
 
 
-def speech_in(form: Form, said: str) -> str:
-    """What others will read: a structured reply laid out as text, anything else as it is."""
-    fields = read_fields(form, said)
-    return said if fields is None else as_speech(form, fields)
-
-
 def may_vote(debate: Debate, form: Form, seat: str) -> bool:
     """Whether a clear vote in this seat's turn is also a ballot."""
-    return takes_vote(debate, form) and seat in debate.protocol.voters
+    return rules_of(debate).takes_vote(debate, form) and seat in debate.protocol.voters
 
 
 def record_turn(
@@ -47,7 +41,7 @@ def record_turn(
 ) -> None:
     debate = draft.debate
     form = debate.phase_of(provenance["step"]).form
-    whole = speech_in(form, said) or said
+    whole = rules_of(debate).speech_in(form, said) or said
     words = cut_at_word(whole, debate.opened.limits.chars or MAX_TEXT_CHARS)
     speech = draft.keep(words, raw)
     draft.record(
@@ -80,7 +74,7 @@ def ballot_in(
     firmly = False
     if debate.phase_of(step).form is Form.POSITION:
         firmly = sum(turn.event.seat == seat for turn in debate.turns) > on_record
-    return read_ballot(said, ballot_options(debate, read), firmly=firmly)
+    return rules_of(debate).read_ballot(said, ballot_options(debate, read), firmly=firmly)
 
 
 def record_ballot(

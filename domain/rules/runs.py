@@ -30,7 +30,7 @@ def start_run(
 ) -> None:
     """Take the debate over."""
     debate = draft.debate
-    lifecycle.after(debate.status, Trigger.RESUME)
+    lifecycle.require(debate.status, Trigger.RESUME)
     reseat(draft, seating)
     seats_a_model = any(debate.holders.values()) and not debate.protocol.by_hand
     if not seats_a_model and debate.status is Status.ACTIVE:
@@ -62,7 +62,7 @@ def reseat(draft: Draft, seating: Seating) -> None:
 def request_retry(draft: Draft, seat: str) -> None:
     """Have the seat's latest missed turn asked for again, once the present speaker is done."""
     debate = draft.debate
-    lifecycle.after(debate.status, Trigger.AMEND)
+    lifecycle.require(debate.status, Trigger.AMEND)
     missed = [pair for pair in missed_turns(debate) if pair[1].casefold() == seat.casefold()]
     if not missed:
         raise Refused(f"{seat} has no failed turn that can be asked for again.")

@@ -3,6 +3,9 @@
 import math
 from collections.abc import Mapping
 
+from moothall.domain.choices import (
+    Option,
+)
 from moothall.domain.debate.state import Debate
 from moothall.domain.texts import TextRef, refs_in
 
@@ -24,7 +27,7 @@ def searched_texts(debate: Debate) -> dict[str, list[TextRef]]:
     """Each field's texts, less the erased. A text counts once, in its heaviest field."""
     assert debate.conclusion is not None
     brief, conclusion = debate.opened.brief, debate.conclusion.event
-    chosen = [brief.options[conclusion.outcome]] if isinstance(conclusion.outcome, int) else []
+    chosen = [brief.options[conclusion.outcome]] if isinstance(conclusion.outcome, Option) else []
     speeches = [turn.event.speech for turn in debate.turns]
     sources = {
         "anchors": brief.anchors,

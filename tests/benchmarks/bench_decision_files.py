@@ -18,7 +18,7 @@ FILES = 300
 
 
 def measure(name, desk):
-    search = partial(search_decisions, desk.hall)
+    search = partial(search_decisions, desk.client)
     first = milliseconds(partial(search, text(3)))
     usual = median(milliseconds(partial(search, text(3))) for _ in range(QUERIES))
     full = median(milliseconds(partial(search, "everywhere")) for _ in range(QUERIES))

@@ -26,11 +26,11 @@ lot = random.Random(0)
 
 def one_round(desk, ids):
     """It reads debates from all over the log, so few of their pages are in SQLite's cache."""
-    notary, new = desk.hall.checkpoints, uuid.uuid4().hex
+    notary, new = desk.services.checkpoints, uuid.uuid4().hex
     yield "show", timed(desk.show, lot.choice(ids))
-    yield "list", timed(desk.hall.queries.debates, ListDebates())
+    yield "list", timed(desk.services.queries.debates, ListDebates())
     for status in ("decided", "paused"):  # nearly all, and none
-        yield f"list {status}", timed(desk.hall.queries.debates, ListDebates(status=status))
+        yield f"list {status}", timed(desk.services.queries.debates, ListDebates(status=status))
     desk.open("fixed", id=new)
     notary.checkpoint(MakeCheckpoint())
     for turn in range(5):  # each with its handoff

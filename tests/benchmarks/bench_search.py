@@ -38,7 +38,7 @@ def fill(desk):
 
 
 def measure(desk):
-    search = desk.hall.search
+    search = desk.services.search
     ordinary = {
         "one word": lambda: search.find(Search(query=text(1))),
         "three words": lambda: search.find(Search(query=text(3))),

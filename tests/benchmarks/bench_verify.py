@@ -38,7 +38,7 @@ def verify(desk):
 def rebuild(desk):
     """With the checkpoint that grows the Merkle tree again, since a rebuild clears it."""
     desk.rebuild()
-    desk.hall.checkpoints.checkpoint(MakeCheckpoint())
+    desk.services.checkpoints.checkpoint(MakeCheckpoint())
 
 
 def _measure(work, home, runs):
@@ -46,7 +46,7 @@ def _measure(work, home, runs):
         start, began = time.process_time(), time.perf_counter()
         for _ in range(runs):
             work(desk)
-        each = (time.process_time() - start) / runs / desk.hall.queries.log_length()
+        each = (time.process_time() - start) / runs / desk.services.queries.log_length()
         waited = (time.perf_counter() - began) / runs
     print(f"  {work.__name__} of {home.name} took {waited:.1f} s by the clock", flush=True)
     return each * 1e6, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

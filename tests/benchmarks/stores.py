@@ -66,7 +66,7 @@ def _fill_with_events(home, events):
     ids = ids_in(events)
     add_debates(home, ((id_, words(8), map(words, [40] * TURNS), words(30)) for id_ in ids))
     with Desk(home) as desk:
-        desk.hall.checkpoints.checkpoint(MakeCheckpoint())
+        desk.services.checkpoints.checkpoint(MakeCheckpoint())
 
 
 def _add_debate(tx, debate_id, topic, speeches, synthesis):

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import typer
 from mcp import Client
 
-from moothall.adapters.bootstrap import open_hall, web_app
+from moothall.adapters.bootstrap import open_application, web_app
 from moothall.adapters.cli.main import create_app
 from moothall.adapters.embedded import Moothall
 from moothall.adapters.mcp.server import create_server
@@ -42,8 +42,11 @@ def schema_facts(name, schema, sent, named=None):
 
 
 def openapi():
-    with TemporaryDirectory() as home, open_hall(settings := load_settings(home=home)) as hall:
-        document = web_app(hall, settings).openapi()
+    with (
+        TemporaryDirectory() as home,
+        open_application(settings := load_settings(home=home)) as application,
+    ):
+        document = web_app(application, settings).openapi()
     named = []
     for path, methods in document["paths"].items():
         for method, operation in methods.items():
@@ -72,7 +75,7 @@ def mcp():
     """As a client is told, so that what the server stops listing counts as removed."""
 
     async def listings():
-        async with Client(create_server(None, None)) as client:
+        async with Client(create_server(None)) as client:
             return (
                 (await client.list_tools()).tools,
                 (await client.list_prompts()).prompts,

@@ -2,16 +2,16 @@
 
 import gzip
 import json
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
 
 from compatibility.scenarios import go_on
-from moothall.application.messages.reports import Period
 from moothall.application.read_models.loading import load, reader
 from moothall.domain.debate.state import fold
 from moothall.domain.events import Contribution
-from moothall.domain.prompts.render import render_again
+from moothall.domain.rule_sets.registry import rules_of
 from support.desk import Desk
 from support.subsets import assert_subset
 
@@ -37,9 +37,20 @@ def test_each_debate_reads_the_same_verifies_and_replays(released):
         released.rebuild()
 
 
+def corrected(reports):
+    """The release's reports left out that Wind dissented in the two dialectic stalemates."""
+    reports = deepcopy(reports)
+    for row in reports["decisions"]:
+        if (row["protocol"], row["status"]) == ("dialectic", "stalemate"):
+            row["dissenters"] = ["Wind"]
+    (wind,) = (row for row in reports["agreement"] if row["seat"] == "Wind")
+    wind.update(dissented=2, undecided=0, dissent_rate=round(2 / wind["ballots"], 4))
+    return reports
+
+
 def test_the_reports_read_the_same(released):
-    for name, then in SEEN["reports"].items():
-        rows = getattr(released.hall.reports, name)(Period())
+    for name, then in corrected(SEEN["reports"]).items():
+        rows = released.report(name)
         assert_subset(then, [row.model_dump(mode="json") for row in rows], name)
 
 
@@ -49,12 +60,12 @@ def prompts_again(snapshot, name):
         if isinstance(event, Contribution) and event.call:
             shown, read = event.call.shown, reader(snapshot, debate.stream)
             then = fold(None, debate.history[: shown.as_of])
-            prompt = render_again(then, event.step, event.seat, read, shown)
+            prompt = rules_of(debate).past_prompt(then, event.step, event.seat, read, shown)
             yield [prompt.system, prompt.user, json.dumps(prompt.schema)]
 
 
 def test_each_past_prompt_is_rendered_as_it_was_sent(released):
-    with released.hall._store.reading() as snapshot:
+    with released.services.store.reading() as snapshot:
         for name, then in DEBATES.items():
             assert sorted(prompts_again(snapshot, name)) == then["sent"], name
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from moothall.adapters.formats.bundle import verify_bundle_file
+from moothall.application.messages.court_table import ListDiscussions
 from moothall.application.messages.search import Search
-from moothall.domain.events.envelope import KNOWN_TYPES
+from moothall.domain.events.registry import KNOWN_TYPES
 from support.desk import Desk, database
 from support.proofs import against, checkpoint, second_verifier
 from support.subsets import assert_subset
@@ -33,14 +34,16 @@ def test_the_store_opens_whole_verifies_and_goes_on(folder, home):
             for then in seen["debates"]:
                 assert_subset(then, desk.show(then["id"]).model_dump(mode="json"), then["id"])
                 assert desk.replay(then["id"]).problem is None
-            assert [hit.id for hit in desk.hall.search.find(Search(query="Sundays")).hits] == ["d"]
-            assert len(desk.hall.court_table.debates()) == seen["discussions"]
+            assert [hit.id for hit in desk.services.search.find(Search(query="Sundays")).hits] == [
+                "d"
+            ]
+            assert len(desk.query(ListDiscussions)) == seen["discussions"]
             desk.rebuild()
 
-        assert desk.hall.api_keys.admit(seen["api_key"]).actor.name == "reader"
-        with desk.hall.agents._store.reading() as snapshot:
-            ada = desk.hall.agents.named(snapshot, "Ada")
-            assert desk.hall.agents.access(snapshot, ada.stream).token == "sk-kept"
+        assert desk.services.api_keys.admit(seen["api_key"]).actor.name == "reader"
+        with desk.services.store.reading() as snapshot:
+            ada = desk.services.agents.named(snapshot, "Ada")
+            assert desk.services.agents.access(snapshot, ada.stream).token == "sk-kept"
         assert desk.open("mediated", id="open", key="once").version == 2
         desk.say("Wind", id="open")
         desk.redact(id="council", turn=0)

@@ -15,7 +15,6 @@ from compatibility.scenarios import SCENARIOS, answer, go_on, prompts_sent
 from moothall.adapters.bootstrap import back_up
 from moothall.adapters.settings import load_settings
 from moothall.application.messages import commands
-from moothall.application.messages.reports import Period
 from support.desk import Desk
 from support.model_server import ModelServer
 
@@ -51,10 +50,7 @@ def write(folder, home):
         for protocol in ("fixed", "mediated", "consult", "committee"):
             debates.update(by_hand(desk, protocol, closed) for closed in (True, False))
         reports = {
-            name: [
-                row.model_dump(mode="json") for row in getattr(desk.hall.reports, name)(Period())
-            ]
-            for name in REPORTS
+            name: [row.model_dump(mode="json") for row in desk.report(name)] for name in REPORTS
         }
         back_up(load_settings(home=home), home / "copy.db")
         for name in SCENARIOS:

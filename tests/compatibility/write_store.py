@@ -17,6 +17,7 @@ from moothall.application.messages.agents import AddAgent, EditAgent, RemoveAgen
 from moothall.application.messages.api_keys import CreateApiKey, RevokeApiKey
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import ForkDebate
+from moothall.application.messages.court_table import ListDiscussions
 from moothall.application.messages.queries import ListDebates
 from support import publisher, state_files
 from support.desk import ACTOR, Desk
@@ -28,7 +29,7 @@ CALLER = Caller(ACTOR)
 
 
 def among_agents(desk, server):
-    agents = desk.hall.agents
+    agents = desk.services.agents
     agents.execute(AddAgent(name="Ada", model="openai:m", url=server.url, token="sk-kept"), CALLER)
     agents.execute(AddAgent(name="Bo", model="offline"), CALLER)
     agents.execute(EditAgent(name="Bo", timeout=2.5), CALLER)
@@ -60,12 +61,12 @@ def record_every_event(desk, server):
     desk.ask(id="council", prices={"openai:m": {"input": 1.25, "output": 10}})
     among_agents(desk, server)
     by_hand(desk)
-    asyncio.run(desk.hall.forker.start(ForkDebate(id="d", at=4, new_id="fork"), CALLER))
+    desk.execute(ForkDebate(id="d", at=4, new_id="fork"))
     saved = state_files.save(Path("debates"), state_files.thread(thread_id="imported"))
-    import_folder(desk.hall, saved, CALLER)
-    desk.hall.api_keys.create(CreateApiKey(name="old"), CALLER)
-    desk.hall.api_keys.revoke(RevokeApiKey(name="old"), CALLER)
-    return desk.hall.api_keys.create(CreateApiKey(name="reader", scope="read"), CALLER).key
+    asyncio.run(import_folder(desk.client, saved))
+    desk.services.api_keys.create(CreateApiKey(name="old"), CALLER)
+    desk.services.api_keys.revoke(RevokeApiKey(name="old"), CALLER)
+    return desk.services.api_keys.create(CreateApiKey(name="reader", scope="read"), CALLER).key
 
 
 def write(folder, home):
@@ -81,10 +82,10 @@ def write(folder, home):
         ) as desk,
     ):
         api_key = record_every_event(desk, server)
-        streams = [debate.stream for debate in desk.hall.queries.debates(ListDebates()).debates]
+        streams = [debate.stream for debate in desk.services.queries.debates(ListDebates()).debates]
         seen = {
             "api_key": api_key,
-            "discussions": len(desk.hall.court_table.debates()),
+            "discussions": len(desk.query(ListDiscussions)),
             "verifier_key": key_of(desk),
             "checkpoint": checkpoint(desk).note,
             "debates": [desk.show(stream).model_dump(mode="json") for stream in streams],

@@ -27,7 +27,7 @@ def ada(server):
 
 
 def agents(desk):
-    return {agent.name: agent for agent in desk.hall.agents.list(ListAgents()).agents}
+    return {agent.name: agent for agent in desk.services.agents.list(ListAgents()).agents}
 
 
 def test_there_is_a_preset_for_each_provider_at_its_usual_url():

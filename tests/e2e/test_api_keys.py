@@ -71,15 +71,15 @@ def test_listening_beyond_loopback_needs_a_key(desk, monkeypatch, host):
 
     monkeypatch.setattr(socket, "create_server", unbound)
     with pytest.raises(Refused, match="api-keys create"):
-        _listen(desk.hall, host, 0)
+        _listen(desk.application, host, 0)
     assert asked == []
     make_keys(desk)
-    _listen(desk.hall, host, 0).close()
+    _listen(desk.application, host, 0).close()
     assert asked == [host]
 
 
 def test_an_allowed_host_is_answered(moothall):
-    api = Api(moothall, "--allow-host", "Services.example")
+    api = Api(moothall, "--allow-host", "Hall.example")
     api("ListDebates", {"Host": "hall.example", "Origin": "https://hall.example"})
     assert api.post("ListDebates", {"Host": "other.example"}).status_code == 403
 
@@ -87,7 +87,7 @@ def test_an_allowed_host_is_answered(moothall):
 def test_the_record_is_kept_and_checked_with_keys_in_the_log(desk, moothall, tmp_path):
     keys = make_keys(desk)
     desk.ask(models=["offline"])
-    desk.hall.api_keys.revoke(RevokeApiKey(name="write"), Caller(ACTOR))
+    desk.services.api_keys.revoke(RevokeApiKey(name="write"), Caller(ACTOR))
     assert (desk.verify().ok, desk.verify().debates, desk.rebuild().debates) == (True, 1, 1)
     with in_process(desk) as client:
         client.headers.update(bearer(keys["admin"]))
@@ -110,9 +110,9 @@ def test_the_record_is_kept_and_checked_with_keys_in_the_log(desk, moothall, tmp
     moothall("backup", tmp_path / "copy.db")
     moothall("restore", tmp_path / "copy.db", MOOTHALL_HOME=str(tmp_path / "new"))
     with Desk(tmp_path / "new") as restored:
-        assert restored.hall.api_keys.admit(keys["read"]).scope == "read"
+        assert restored.services.api_keys.admit(keys["read"]).scope == "read"
         with pytest.raises(Unauthenticated):
-            restored.hall.api_keys.admit(keys["write"])
+            restored.services.api_keys.admit(keys["write"])
 
 
 @pytest.mark.parametrize(
@@ -128,20 +128,20 @@ def test_the_record_is_kept_and_checked_with_keys_in_the_log(desk, moothall, tmp
 )
 def test_tampering_with_the_keys_shows_and_lets_nobody_in(desk, edit):
     keys = make_keys(desk)
-    desk.hall.api_keys.revoke(RevokeApiKey(name="read"), Caller(ACTOR))
+    desk.services.api_keys.revoke(RevokeApiKey(name="read"), Caller(ACTOR))
     with database(desk.home, tampering=True) as db:
         assert db.execute(edit).rowcount
     with Desk(desk.home) as later:
         assert ("keys", KEYS_STREAM) in [(p.kind, p.id) for p in later.verify().problems]
         for key in (None, keys["read"]):
             with pytest.raises(Damaged):
-                later.hall.api_keys.admit(key)
+                later.services.api_keys.admit(key)
 
 
 def test_a_running_server_stays_locked_if_its_keys_vanish(desk):
     make_keys(desk)
-    assert desk.hall.api_keys.is_locked()
+    assert desk.services.api_keys.is_locked()
     with database(desk.home, tampering=True) as db:
         db.executescript("DELETE FROM events; DELETE FROM heads")
     with pytest.raises(Unauthenticated):
-        desk.hall.api_keys.admit(None)
+        desk.services.api_keys.admit(None)

@@ -27,7 +27,7 @@ def client(desk):
 
 
 def newest(desk):
-    return desk.show(desk.hall.queries.debates(ListDebates()).debates[0].stream)
+    return desk.show(desk.services.queries.debates(ListDebates()).debates[0].stream)
 
 
 def link(page, text):
@@ -80,7 +80,7 @@ def test_the_form_passes_on_seats_options_language_and_limits(desk, client):
     ],
 )
 def test_the_form_names_debaters_and_finds_a_scribe(desk, client, debaters, seats):
-    desk.hall.agents.execute(AddAgent(name="Ada", model="openai:m"), Caller(ACTOR))
+    desk.services.agents.execute(AddAgent(name="Ada", model="openai:m"), Caller(ACTOR))
     form = {f"round-robin-debater-{n}": holder for n, holder in enumerate(debaters, 1)}
     form |= {"topic": "Tabs?", "protocol": "round-robin", "model": "openai:n", "rounds": "1"}
     assert client.post("/new", data=form).status_code == 200
@@ -98,7 +98,7 @@ def test_people_alone_drive_by_hand_what_can_be(desk, client, protocol, by_hand)
 
 
 def test_a_seat_is_shown_in_words_with_its_agent(desk, client):
-    desk.hall.agents.execute(AddAgent(name="Ada", model="offline"), Caller(ACTOR))
+    desk.services.agents.execute(AddAgent(name="Ada", model="offline"), Caller(ACTOR))
     desk.open("council", models=["offline"], seats={"cost_roi": "Ada", "chair": "human"})
     assert "planner offline cost/ROI Ada offline chair a person" in words(client.get("/debates/d"))
     assert "Cost/ROI" in words(client.get("/new"))
@@ -123,7 +123,7 @@ def test_a_refused_form_names_the_cause_and_keeps_what_was_typed(desk, client, f
     assert page.status_code == 400
     assert cause in re.search(r'role="alert">(.*)</p>', page.text)[1]
     assert "Tea &amp; &lt;b&gt;cake&lt;/b&gt;?</textarea>" in page.text
-    assert desk.hall.queries.debates(ListDebates()).debates == []
+    assert desk.services.queries.debates(ListDebates()).debates == []
 
 
 def test_a_debate_is_driven_by_hand_and_a_late_turn_comes_back(desk, client):

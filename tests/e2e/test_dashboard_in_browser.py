@@ -175,7 +175,7 @@ def test_revoking_a_key_ends_an_open_page(desk, tab):
     expect(page.locator("#now")).to_be_visible()
     desk.say("Wind", "Before.")
     expect(page.locator(".entry")).to_contain_text("Before.")
-    desk.hall.api_keys.revoke(RevokeApiKey(name="read"), Caller(ACTOR))
+    desk.services.api_keys.revoke(RevokeApiKey(name="read"), Caller(ACTOR))
     desk.say("Wall")
     expect(page.get_by_role("alert")).to_contain_text("Your session has ended")
 

@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from moothall.domain.events.envelope import KNOWN_TYPES
+from moothall.domain.events.registry import KNOWN_TYPES
 from moothall.domain.lifecycle import diagram
 from support.command_line import MOOTHALL, ROOT
 

@@ -25,7 +25,7 @@ def test_hostile_text_is_shown_as_text(desk, server, api, open_tab):
 
     server.script = reply
     added = AddAgent(name=NAME, model=f"openai:{NAME}", url=f"{server.url}/\"'><script>")
-    agent = desk.hall.agents.execute(added, Caller(ACTOR))
+    agent = desk.services.agents.execute(added, Caller(ACTOR))
     desk.ask(WORDS, [NAME], protocol="round-robin", rounds=1, roles={"members": [NAME, "B"]})
     desk.ask(f"{WORDS} A or B?", [NAME], id="voted", options=[WORDS, "B"])
     desk.open(id="open", topic=WORDS)

@@ -93,7 +93,7 @@ def test_no_tool_reaches_a_local_file_or_program(github, desk, moothall, server,
     Path("tiers.yaml").write_text(json.dumps({"standard": tier, "deep": tier}))
     desk.open(topic="Seeds")
     desk.do(commands.CloseDebate, synthesis="Lend.")
-    save_decision(desk.hall, "d")
+    save_decision(desk.client, "d")
     desk.open(id="open")
     before = dump(desk.home)
 
@@ -129,8 +129,8 @@ def test_no_answer_shows_a_local_path(desk, tmp_path):
     for words in ("One.", "Two.", "Three."):
         desk.say("Wind", words)
     desk.do(commands.CloseDebate, synthesis="Lend.")
-    save_decision(desk.hall, "d")
-    edited = save_export(desk.hall, ExportDebate(id="d"), tmp_path / "d.json")
+    save_decision(desk.client, "d")
+    edited = save_export(desk.client, ExportDebate(id="d"), tmp_path / "d.json")
     edited.write_text("Mine now.")
     debates, why = "/moothall.v1.DebateService", {"id": "d", "reason": "private"}
     agent = {"name": "a", "model": "openai:m", "token": "t0ken"}

@@ -81,7 +81,7 @@ def test_a_crash_is_logged_by_its_type_and_place_alone(desk, monkeypatch, caplog
     def crash(query):
         raise ValueError("zebra")
 
-    monkeypatch.setattr(desk.hall.queries, "debate", crash)
+    monkeypatch.setattr(desk.services.queries, "debate", crash)
     monkeypatch.setattr(logging.getLogger("mcp"), "handlers", [LibraryMessages()])
     params = {"name": "get_debate", "arguments": {"thread_id": "d"}}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
@@ -102,7 +102,7 @@ def test_a_crash_is_logged_by_its_type_and_place_alone(desk, monkeypatch, caplog
 def test_readiness_follows_the_store_and_health_does_not(desk, caplog):
     database = desk.home / "moothall.db"
     with in_process(desk) as client:
-        desk.hall._store._engine.dispose()  # the next read must open the file again
+        desk.services.store._engine.dispose()  # the next read must open the file again
         database.rename(desk.home / "away")
         database.mkdir()
         answers = [client.get(path) for path in ("/healthz", "/readyz")]

@@ -30,7 +30,7 @@ def test_an_outsider_checks_a_checkpoint_and_a_bundle(desk, moothall, tmp_path):
 
 
 def test_the_audit_service(desk):
-    client = TestClient(web_app(desk.hall, load_settings()), base_url="http://127.0.0.1")
+    client = TestClient(web_app(desk.application, load_settings()), base_url="http://127.0.0.1")
 
     def call(method, **fields):
         return client.post(f"/moothall.v1.AuditService/{method}", json=fields).json()

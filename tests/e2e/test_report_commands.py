@@ -7,7 +7,7 @@ from moothall.adapters.settings import load_settings
 def test_the_command_and_the_service_report_alike(desk, moothall):
     desk.ask(models=["offline"])
     desk.force_close(reason="\x1b[2J[bold]gone")
-    client = TestClient(web_app(desk.hall, load_settings()), base_url="http://127.0.0.1")
+    client = TestClient(web_app(desk.application, load_settings()), base_url="http://127.0.0.1")
     served = {
         name: client.post(f"/moothall.v1.ReportService/Report{name}", json={}).json()["rows"]
         for name in ("Decisions", "Interventions", "Usage", "Agreement")

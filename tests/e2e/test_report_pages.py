@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from datetime import date, timedelta
+from unittest.mock import Mock
 
 import pytest
 from starlette.requests import ClientDisconnect
@@ -12,8 +13,8 @@ from moothall.adapters.formats.report_layouts import Report
 from moothall.adapters.web.charts import MOST_COLUMNS, over_time
 from moothall.adapters.web.downloads import StreamedFile
 from moothall.adapters.web.pages.reports import PAGE_SIZE
+from moothall.application import unit_of_work
 from moothall.application.messages.commands import CloseDebate, DeleteDebate
-from moothall.application.reports.trends import Occasion
 from support.desk import database
 from support.model_server import sensible
 from support.pages import visitor, words
@@ -21,7 +22,7 @@ from support.pages import visitor, words
 
 def close(desk, name, topic):
     desk.open(id=name, topic=topic)
-    desk.say("A", id=name)
+    desk.say("A", id=name, model="m")
     desk.do(CloseDebate, id=name, synthesis="Done.")
 
 
@@ -62,21 +63,20 @@ def test_an_empty_store_a_bad_date_and_a_damaged_row_are_explained(desk):
         close(desk, "d", "Seeds")
         with database(desk.home) as connection:
             connection.execute("UPDATE decisions SET doc = '{'")
-        for path in ("/reports", "/reports/csv", "/reports?report=agreement"):
+            words(client.get("/reports?report=usage"))
+            connection.execute("UPDATE report_totals SET doc = '{'")
+        for path in ("/reports", "/reports/csv", "/reports?report=usage"):
             assert "moothall rebuild" in words(client.get(path), 500)
 
 
-def test_pages_run_newest_first_and_miss_nothing(desk):
-    for n in range(PAGE_SIZE + 3):
+def test_pages_run_newest_first_and_miss_nothing(desk, monkeypatch):
+    for n, day in enumerate(("2001-01-01", "2001-01-02", "2001-01-02")):
+        with monkeypatch.context() as patch:  # so that the first page starts within a later day
+            patch.setattr(unit_of_work, "timestamp", Mock(return_value=f"{day}T12:00:0{n}.000000Z"))
+            close(desk, f"d{n}", f"Matter {n}")
+    for n in range(3, PAGE_SIZE + 3):
         close(desk, f"d{n}", f"Matter {n}")
     desk.do(DeleteDebate, id="d5", reason="private")
-    with database(desk.home) as connection:  # so that the first page starts within a later day
-        for name, day in (("d0", "2001-01-01"), ("d1", "2001-01-02"), ("d2", "2001-01-02")):
-            connection.execute(
-                "UPDATE decisions SET doc = json_set(doc, '$.decided_at', ?) "
-                "WHERE stream = (SELECT stream FROM states WHERE name = ?)",
-                [f"{day}T12:00:0{name[1]}.000000Z", name],
-            )
     with visitor(desk) as client:
         pages = [words(client.get("/reports", params={"page": n})) for n in (1, 2, 99)]
     listed = [int(n) for page in pages[:2] for n in re.findall(r"Matter (\d+)", page)]
@@ -90,7 +90,7 @@ def test_pages_run_newest_first_and_miss_nothing(desk):
 )
 def test_a_chart_keeps_every_count_in_a_bounded_number_of_columns(days, unit):
     span = [str(date(2020, 2, 27) + timedelta(n)) for n in range(days)]
-    counts = Counter({Occasion(day, kind): n for day in span for kind, n in (("a", 1), ("b", 3))})
+    counts = Counter({(day, kind): n for day in span for kind, n in (("a", 1), ("b", 3))})
     chart = over_time(counts, ("a", "b", "c"))
     assert (chart.unit, chart.totals) == (unit, {"a": days, "b": 3 * days})
     assert len(chart.columns) <= MOST_COLUMNS

@@ -97,11 +97,11 @@ def test_stopping_the_server_ends_its_streams(api):
 
 def test_a_watcher_who_fell_behind_is_not_sent_what_was_erased_meanwhile(desk):
     async def watch():
-        feed = desk.hall.feeds.of_debate(WatchDebate(id="d"))
+        feed = desk.services.feeds.of_debate(WatchDebate(id="d"))
         await anext(feed)
         await asyncio.sleep(3 * POLL_SECONDS)
         await anext(feed)
-        with desk.hall.poller.watching(None) as news:
+        with desk.services.poller.watching(None) as news:
             desk.redact(all=True)
             await news.wait()
         return [fed.event.texts async for fed in feed]

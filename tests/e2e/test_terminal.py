@@ -46,7 +46,7 @@ def test_plain_moothall_opens_the_tui_and_any_ending_pauses_the_run(desk, server
     finally:
         process.kill()
         os.close(theirs)
-    (debate,) = desk.hall.queries.debates(ListDebates()).debates
+    (debate,) = desk.services.queries.debates(ListDebates()).debates
     assert (debate.topic, debate.status) == (QUESTION, "paused")
     assert desk.log(debate.id).events[0].actor.via == "tui"
 

@@ -1,3 +1,4 @@
+import asyncio
 import signal
 import time
 from collections import Counter
@@ -5,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from moothall.adapters.bootstrap import open_hall
+from moothall.adapters.bootstrap import open_application
 from moothall.adapters.settings import load_settings
 from moothall.adapters.store.postgres.queue import JobQueue
 from moothall.application.messages.caller import Caller
@@ -119,11 +120,12 @@ def test_a_drained_workers_debate_goes_back_to_the_queue(moothall, url, server):
 def test_a_debate_and_its_job_are_stored_together_or_not_at_all(moothall, url, home):
     Api(moothall).stop()
     settings = load_settings(home=home, database_url=url)
-    with connect(url) as database, open_hall(settings, queue=JobQueue()) as hall:
+    with connect(url) as database, open_application(settings, queue=JobQueue()) as application:
+        client = application.client(Caller(ACTOR))
         database.execute("ALTER TABLE procrastinate_jobs ADD CHECK (false)")
         with pytest.raises(Unavailable):
-            hall.commands.execute(Ask(topic=QUESTION), Caller(ACTOR))
-        assert hall.queries.debates(ListDebates()).debates == []
+            asyncio.run(client.execute(Ask(topic=QUESTION)))
+        assert client.query(ListDebates()).debates == []
 
 
 def test_a_worker_on_sqlite_says_what_it_needs(moothall):

@@ -4,14 +4,14 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moothall.domain.choices import Vote
 from moothall.domain.decision.chair_checks import is_motion
-from moothall.domain.events.fields import Vote
 from moothall.domain.parsing.ballot import read_ballot
 from moothall.domain.parsing.model_reply import split_thinking
 from moothall.domain.parsing.record_fields import failed_gate, normalise
 from moothall.domain.parsing.reply_schemas import PARTS, read_fields
 from moothall.domain.protocols.definition import Form
-from moothall.domain.rules.record_turn import speech_in
+from moothall.domain.rule_sets.v1 import RulesV1
 from support.mutating import ODD_TEXTS, garbled, mutated
 
 WORDS = ("<think>", "</think>", "Vote: ", "**", "not ", "no", "oppose", '{"vote": ', "```json\n")
@@ -36,7 +36,7 @@ def test_any_reply_is_a_vote_among_the_choices_or_no_vote(reply, options, firmly
 def test_any_reply_can_be_taken_apart_in_any_form(reply, form):
     _, said = split_thinking(reply)
     assert said in reply
-    assert isinstance(speech_in(form, said), str)
+    assert isinstance(RulesV1().speech_in(form, said), str)
     assert is_motion(said) in (True, False)
     if fields := read_fields(Form.RECORD, said):
         assert failed_gate(normalise(fields)) != ""

@@ -1,12 +1,13 @@
 import json
 from contextlib import suppress
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from moothall.adapters.keys.ed25519 import check_signature, signer_from
 from moothall.application.audit.bundles import verify_bundle
-from moothall.domain.errors import Damaged
+from moothall.domain.errors import Damaged, NewerVersion
 from moothall.domain.events.envelope import unseal
 from moothall.domain.proofs.checkpoints import Checkpoint, as_signed
 from moothall.domain.proofs.signed_notes import VerifierKey
@@ -59,7 +60,11 @@ def test_any_events_that_a_stranger_signs_get_a_report_from_replay(desk):
         event["data"] = data.draw(mutated(event["data"], KEYWORDS))
         try:
             envelopes[at] = unseal(json.dumps(event, separators=(",", ":")).encode())
-        except Damaged:
+        except (Damaged, NewerVersion):
+            return
+        if at == 0 and envelopes[0].event.rules != 1:
+            with pytest.raises(NewerVersion):
+                replay(envelopes, bodies)
             return
         report = replay(envelopes, bodies)
         assert report.model_dump_json()

@@ -1,5 +1,6 @@
 """What is imported verifies, replays and can be shown. What is not leaves no debate behind."""
 
+import asyncio
 import json
 import sqlite3
 from contextlib import closing
@@ -80,7 +81,7 @@ def require_whole(desk, debate_id):
     assert desk.verify(debate_id).problems == []
     assert desk.replay(debate_id).problem is None
     for format_ in ("json", "markdown"):
-        assert export(desk.hall, ExportDebate(id=debate_id, format=format_)).content
+        assert export(desk.client, ExportDebate(id=debate_id, format=format_)).content
 
 
 def test_a_state_file_is_imported_whole_or_not_at_all(desk, tmp_path):
@@ -92,12 +93,12 @@ def test_a_state_file_is_imported_whole_or_not_at_all(desk, tmp_path):
         spoiled = mutated(state, STATE_WORDS).map(json.dumps)
         path.write_bytes(as_bytes(data.draw(st.one_of(spoiled, spoiled.flatmap(garbled), spoiled))))
         before = debates_in(desk)
-        (report,) = import_folder(desk.hall, path, CALLER).files
+        (report,) = asyncio.run(import_folder(desk.client, path)).files
         assert report.model_dump_json()
         assert debates_in(desk) - before == (report.result == "imported")
         if report.result == "imported":
             require_whole(desk, report.id)
-            assert import_folder(desk.hall, path, CALLER).files[0].result == "unchanged"
+            assert asyncio.run(import_folder(desk.client, path)).files[0].result == "unchanged"
 
     check()
     assert debates_in(desk) > 10
@@ -165,7 +166,7 @@ def test_a_discussion_is_imported_whole_or_not_at_all(desk, tmp_path):
             path.write_bytes(content)
         before = debates_in(desk)
         try:
-            report = import_database(desk.hall, path, CALLER)
+            report = asyncio.run(import_database(desk.client, path))
         except InvalidInput:
             assert debates_in(desk) == before
             return

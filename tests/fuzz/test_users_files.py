@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from moothall.adapters.exports.decision_files import export_decision
 from moothall.adapters.exports.decision_search import search_decisions
 from moothall.adapters.formats.protocol_file import read_protocol
+from moothall.application.catalogue import protocols
 from moothall.application.messages.queries import ListProtocols
-from moothall.application.read_models.queries import protocols
 from moothall.domain.errors import InvalidInput, MoothallError
 from moothall.domain.protocols.definition import Form
 from support.decisions import decide
@@ -122,7 +122,7 @@ def test_an_edited_decision_file_never_stops_a_search_or_an_export(desk):
         for path in own.parent.iterdir():
             path.unlink()
         own.write_bytes(as_bytes(edited))
-        found = search_decisions(desk.hall, "quokka")["results"]
+        found = search_decisions(desk.client, "quokka")["results"]
         assert "d" in [result["thread_id"] for result in found]
         assert debate.stream in export_decision(debate).read_text("utf-8")
 

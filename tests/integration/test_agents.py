@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from moothall.adapters.bootstrap import open_hall
+from moothall.adapters.bootstrap import open_application
 from moothall.adapters.keys.token_vault import KeyFileVault
 from moothall.adapters.providers.http.endpoints import Endpoint
 from moothall.adapters.providers.http.openai import OpenAIChat
@@ -54,12 +54,12 @@ class Registry(ProviderRegistry):
 class Office:
     """Every verb works on the agent `Ada` unless given another `name`."""
 
-    def __init__(self, hall, store):
-        self.hall, self.store = hall, store
+    def __init__(self, application, store):
+        self.application, self.services, self.store = application, application._services, store
 
     def do(self, kind, key=None, actor=ACTOR, **fields):
         command = parse(kind, **{"name": "Ada", **fields})
-        return self.hall.agents.execute(command, Caller(actor, key))
+        return self.services.agents.execute(command, Caller(actor, key))
 
     def add(self, **fields):
         return self.do(AddAgent, **{"model": "openai:m", **fields})
@@ -68,18 +68,18 @@ class Office:
         return self.do(EditAgent, **fields)
 
     def listed(self):
-        return self.hall.agents.list(ListAgents()).agents
+        return self.services.agents.list(ListAgents()).agents
 
     def access(self, stream):
         with self.store.reading() as snapshot:
-            return self.hall.agents.access(snapshot, stream)
+            return self.services.agents.access(snapshot, stream)
 
     def ping(self, name="Ada", actor=ACTOR):
         async def once():
             try:
-                return await self.hall.agents.ping(PingAgent(name=name), Caller(actor))
+                return await self.services.agents.ping(PingAgent(name=name), Caller(actor))
             finally:
-                await self.hall.runner.aclose()
+                await self.application.aclose()
 
         return asyncio.run(once())
 
@@ -87,11 +87,11 @@ class Office:
 @pytest.fixture
 def office(home, server):
     settings = load_settings(home=home)
-    with open_hall(settings, Registry(settings)) as hall:
+    with open_application(settings, Registry(settings)) as application:
         store = SqliteStore(home / "moothall.db")
-        yield Office(hall, store)
+        yield Office(application, store)
         store.close()
-        assert hall.auditor.verify(Verify()).ok
+        assert application.client(Caller(ACTOR)).query(Verify()).ok
 
 
 def ciphertext(home):
@@ -112,12 +112,12 @@ def test_an_agent_is_added_changed_and_removed_on_the_record(office, server, hom
         office.access(first.stream)
     assert office.add(name="Grace").stream != first.stream
 
-    sound, checked = dump(home), office.hall.auditor.verify(Verify())
+    sound, checked = dump(home), office.services.auditor.verify(Verify())
     assert (checked.debates, checked.agents, checked.events) == (0, 3, 5)
     with database(home) as connection:
         connection.execute("DELETE FROM agents")
-    assert str(office.hall.auditor.verify(Verify()).problems[0]).startswith("agent ")
-    assert office.hall.auditor.rebuild(Rebuild()).debates == 0
+    assert str(office.services.auditor.verify(Verify()).problems[0]).startswith("agent ")
+    assert asyncio.run(office.application.client(Caller(ACTOR)).execute(Rebuild())).debates == 0
     assert dump(home) == sound
 
 

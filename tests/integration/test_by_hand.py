@@ -126,7 +126,9 @@ def test_listing_pages_newest_first(desk):
     desk.force_close(id="b")
     pages, token = [], None
     while token or not pages:
-        page = desk.hall.queries.debates(ListDebates(limit=2, status="active", page_token=token))
+        page = desk.services.queries.debates(
+            ListDebates(limit=2, status="active", page_token=token)
+        )
         pages.append([debate.id for debate in page.debates])
         token = page.next_page_token
     assert pages == [["e", "d"], ["c", "a"]]

@@ -53,7 +53,7 @@ def test_what_the_chain_cannot_show_fails_against_a_checkpoint(desk, note, tampe
 
     def refused():
         assert "events" in against(desk, note, key).problem
-        assert desk.hall.checkpoints.is_behind()
+        assert desk.services.checkpoints.is_behind()
         for sign in (checkpoint, lambda desk: bundle_of(desk, "other")):
             with pytest.raises(Damaged, match="Nothing was signed"):
                 sign(desk)
@@ -66,16 +66,16 @@ def test_what_the_chain_cannot_show_fails_against_a_checkpoint(desk, note, tampe
         desk.open(id=name)
     refused()
 
-    new_key = desk.hall.checkpoints.start_new_origin()
+    new_key = desk.services.checkpoints.start_new_origin()
     assert new_key == key_of(desk)
     assert new_key.split("+")[0] != key.split("+")[0]
-    assert not desk.hall.checkpoints.is_behind()
+    assert not desk.services.checkpoints.is_behind()
     assert against(desk, checkpoint(desk).note, new_key).authentic
     assert {note, key + "\n"} < {p.read_text("utf-8") for p in (desk.home / "notary").iterdir()}
 
 
 def test_a_checkpoint_holds_through_growth_redaction_and_rebuild(desk, monkeypatch):
-    monkeypatch.setattr(merkle_projection, "_BATCH", 2)
+    monkeypatch.setattr(merkle_projection.MERKLE_TREE, "batch", 2)
     notes = [checkpoint(desk).note]
     steps = (desk.open, lambda: desk.say("A"), lambda: desk.redact(turn=0), desk.rebuild)
     for step in steps:
@@ -125,7 +125,7 @@ def test_a_damaged_tree_is_caught_never_signed_and_rebuilt(desk, note, change):
     assert "Merkle tree" in desk.verify().problems[0].problem
     with pytest.raises(Damaged):
         bundle_of(desk)
-    assert not desk.hall.checkpoints.is_behind()
+    assert not desk.services.checkpoints.is_behind()
     desk.rebuild()
     assert checkpoint(desk).note == note
     assert desk.verify().ok

@@ -1,3 +1,4 @@
+import asyncio
 import sqlite3
 from contextlib import closing
 
@@ -8,6 +9,7 @@ from moothall.adapters.http.court_table.mapping import discussion_of, log_of
 from moothall.application.messages.agents import AddAgent, RemoveAgent
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import DeleteDebate
+from moothall.application.messages.court_table import GetDiscussionLog
 from moothall.application.messages.queries import ListDebates
 from moothall.domain.errors import InvalidInput
 from support.api import Api
@@ -76,9 +78,8 @@ def said(agent, words="Tabs."):
 
 
 def shown(desk, number):
-    found = desk.hall.court_table.debate(number)
-    minutes = desk.hall.court_table.minutes(found.debate).read_on(found.debate)
-    return discussion_of(found), [log_of(found, minute) for minute in minutes]
+    found, turns = desk.query(GetDiscussionLog, number=number)
+    return discussion_of(found), [log_of(found, turn) for turn in turns]
 
 
 def test_a_database_comes_back_through_the_api_and_is_not_written(old, moothall, server):
@@ -122,23 +123,23 @@ def test_a_database_comes_back_through_the_api_and_is_not_written(old, moothall,
 
 def test_a_repeat_adds_nothing_and_brings_nothing_back(old, desk):
     old.discussion(2, [(1, "Error: down", "error", False), said(9)], agents="[1, 9]")
-    first = import_database(desk.hall, old.path, CALLER)
+    first = asyncio.run(import_database(desk.client, old.path))
     assert {turn.origin for turn in desk.show(first.discussions[0].name).transcript} == {"imported"}
-    desk.hall.agents.execute(RemoveAgent(name="Bo"), CALLER)
+    desk.services.agents.execute(RemoveAgent(name="Bo"), CALLER)
     desk.do(DeleteDebate, id=first.discussions[1].name, reason="unwanted")
     before = dump(desk.home)
-    again = import_database(desk.hall, old.path, CALLER)
+    again = asyncio.run(import_database(desk.client, old.path))
     assert [row.result for row in (*again.agents, *again.discussions)] == ["unchanged"] * 4
     assert dump(desk.home) == before
     assert desk.verify().ok
 
     old.connection.execute("UPDATE discussion_logs SET content = 'Error: other' WHERE id = 4")
-    assert import_database(desk.hall, old.path, CALLER).discussions[0].result == "changed"
+    assert asyncio.run(import_database(desk.client, old.path)).discussions[0].result == "changed"
 
 
 def test_a_running_discussion_goes_on_after_its_last_log(old, desk, server):
     old.discussion(2, [said(1), said(2), said(1)], status="running", summary="")
-    name = import_database(desk.hall, old.path, CALLER).discussions[1].name
+    name = asyncio.run(import_database(desk.client, old.path)).discussions[1].name
     assert shown(desk, 2)[0].status == "failed"
     desk.resume(id=name)
     discussion, logs = shown(desk, 2)
@@ -147,13 +148,13 @@ def test_a_running_discussion_goes_on_after_its_last_log(old, desk, server):
 
 
 def test_odd_rows_are_adjusted_and_bad_ones_left_out(old, desk):
-    desk.hall.agents.execute(AddAgent(name="bo", model="offline"), CALLER)
+    desk.services.agents.execute(AddAgent(name="bo", model="offline"), CALLER)
     old.add("agents", 3, "Lost", "custom", "no url", "", "m", 30, AT)
     cut, quoted = "語語".encode()[:4], (1, f"Error: bad key {TOKEN}", "error", False)
     old.discussion(2, [said(3, cut), said(9), quoted], agents="[3, 9, 1]", summary=None)
     old.discussion(3, [], agents="oops")
     old.discussion(4, [], agents="[]")
-    report = import_database(desk.hall, old.path, CALLER)
+    report = asyncio.run(import_database(desk.client, old.path))
     assert [(row.id, row.name) for row in report.agents] == [
         (2, "Llama3%3A8b"),
         (3, "Bo 2"),
@@ -182,7 +183,7 @@ def test_the_first_schema_and_every_spelling_of_a_time_are_read(old, desk, writt
         old.connection.execute(f"ALTER TABLE discussions DROP COLUMN {column}")
     old.connection.execute("ALTER TABLE agents DROP COLUMN provider_type")
     old.connection.execute("UPDATE discussions SET created_at = ?", [written])
-    assert import_database(desk.hall, old.path, CALLER).ok
+    assert asyncio.run(import_database(desk.client, old.path)).ok
     discussion = shown(desk, 1)[0]
     assert (discussion.created_at, discussion.max_rounds) == (meant, 3)
 
@@ -200,25 +201,25 @@ def test_a_damaged_or_foreign_file_is_refused_whole(old, desk):
     ):
         copy.write_bytes(content)
         with pytest.raises(InvalidInput, match=cause):
-            import_database(desk.hall, copy, CALLER)
+            asyncio.run(import_database(desk.client, copy))
     with pytest.raises(InvalidInput, match="not a Court Table database"):
-        import_database(desk.hall, desk.home / "moothall.db", CALLER)
+        asyncio.run(import_database(desk.client, desk.home / "moothall.db"))
     assert dump(desk.home) == before
 
 
 def test_ids_survive_a_move_to_postgresql_and_a_rebuild_there(old, desk, moothall, database_url):
     old.discussion(2, [said(1), said(2)])
     old.discussion(3, [said(2)])
-    report = import_database(desk.hall, old.path, CALLER)
+    report = asyncio.run(import_database(desk.client, old.path))
     before = [shown(desk, number) for number in (1, 3)]
     moothall("migrate", "--to", database_url)
     with Desk(desk.home, database_url=database_url) as moved:
         moved.do(DeleteDebate, id=report.discussions[1].name, reason="unwanted")
         moved.rebuild()
         assert [shown(moved, number) for number in (1, 3)] == before
-        assert len(moved.hall.queries.debates(ListDebates()).debates) == 2
+        assert len(moved.services.queries.debates(ListDebates()).debates) == 2
         old.discussion(4, [said(2)])  # the same first speaker and time would mark a repeat
-        assert import_database(moved.hall, old.path, CALLER).discussions[3].id == 4
+        assert asyncio.run(import_database(moved.client, old.path)).discussions[3].id == 4
         assert moved.verify().ok
 
 
@@ -228,12 +229,12 @@ def test_a_discussion_whose_id_sqlite_cannot_hold_is_left_out(old, desk):
         CREATE TABLE discussions AS SELECT '99999999999999999999' AS id, topic, status, agent_ids,
             created_at FROM typed;"""
     )
-    (report,) = import_database(desk.hall, old.path, CALLER).discussions
+    (report,) = asyncio.run(import_database(desk.client, old.path)).discussions
     assert (report.result, report.problem[:4]) == ("failed", "`id`")
 
 
 def test_the_token_of_an_unreadable_agent_is_hidden_too(old, desk):
     old.connection.execute("UPDATE agents SET timeout_seconds = 'soon' WHERE id = 1")
     old.discussion(2, [(1, f"Error: bad key {TOKEN}", "error", False)])
-    assert import_database(desk.hall, old.path, CALLER).agents[0].result == "failed"
+    assert asyncio.run(import_database(desk.client, old.path)).agents[0].result == "failed"
     assert [log.content for log in shown(desk, 2)[1]] == ["Error: bad key [token]"]

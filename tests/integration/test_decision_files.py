@@ -14,7 +14,7 @@ SEEDS = "2026-12-25-how-should-the-seed-library-run-closed.oct.md"
 
 
 def results(desk, query, **options):
-    return search_decisions(desk.hall, query, **options)["results"]
+    return search_decisions(desk.client, query, **options)["results"]
 
 
 def ids(desk, query, **options):
@@ -157,7 +157,9 @@ def test_an_edited_or_deleted_file_shows_at_the_next_search(desk):
 def test_filters_apply_to_files_too(desk, only, expected):
     annotate(export_decision(decide(desk, "d")))
     put_file("old", 'TAGS::[wombat]\nSTATUS::stalemate\nDECIDED_AT::"2020-05-01T10:00:00+02:00"')
-    hits = desk.hall.search.find(parse(Search, query="wombat", **only), decisions_on_file()).hits
+    hits = desk.services.search.find(
+        parse(Search, query="wombat", **only), decisions_on_file()
+    ).hits
     assert [hit.id for hit in hits] == expected
 
 

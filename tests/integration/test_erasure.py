@@ -1,3 +1,4 @@
+import asyncio
 import json
 import random
 from pathlib import Path
@@ -39,12 +40,12 @@ def publish(desk, name="d", topic="Plain matter"):
     desk.say("Wind", f"It is {SECRET}.", id=name, key=name)
     desk.do(CloseDebate, id=name, synthesis="Done.")
     requests = [ExportDebate(id=name, format=format_) for format_ in REWRITTEN]
-    exports = [save_export(desk.hall, request, Path.cwd(), inside=True) for request in requests]
-    return [*exports, save_decision(desk.hall, name)]
+    exports = [save_export(desk.client, request, Path.cwd(), inside=True) for request in requests]
+    return [*exports, save_decision(desk.client, name)]
 
 
 def match(desk, text, **fields):
-    return desk.hall.matcher.execute(parse(RedactMatching, text=text, **fields), Caller(ACTOR))
+    return desk.services.matcher.execute(parse(RedactMatching, text=text, **fields), Caller(ACTOR))
 
 
 def test_every_file_is_rewritten_wherever_the_redaction_is_made(desk, monkeypatch, tmp_path):
@@ -88,7 +89,7 @@ def test_an_unfinished_debate_is_force_closed_first(desk):
 def test_an_erased_id_leaves_the_decision_files_name(desk):
     desk.open(id=SECRET)
     desk.do(CloseDebate, id=SECRET, synthesis="Done.")
-    save_decision(desk.hall, SECRET)
+    save_decision(desk.client, SECRET)
     desk.redact(id=SECRET, section="id")
     assert b"Done." in bytes_in(decisions_folder())
     assert_gone(desk)
@@ -165,7 +166,7 @@ def test_no_stale_copy_stays_in_a_page_that_a_row_has_left(desk):
 @pytest.mark.parametrize("spoken", [TRIAD, []])
 def test_an_erased_import_does_not_come_back(desk, tmp_path, spoken):
     def run():
-        return [f.result for f in import_folder(desk.hall, tmp_path / "in", Caller(ACTOR)).files]
+        return [f.result for f in asyncio.run(import_folder(desk.client, tmp_path / "in")).files]
 
     save(tmp_path / "in", thread(spoken, thread_id=SECRET, topic=SECRET))
     assert run() == ["imported"]
@@ -212,7 +213,7 @@ def test_matching_finds_quotations_and_escapes_in_every_debate(desk, server):
 def test_a_bundle_is_left_as_it_was_signed_and_named_as_out_of_reach(desk):
     desk.open()
     desk.say("A", SECRET)
-    path = save_export(desk.hall, ExportDebate(id="d", format=Format.BUNDLE), Path("d.json"))
+    path = save_export(desk.client, ExportDebate(id="d", format=Format.BUNDLE), Path("d.json"))
     signed = path.read_bytes()
     assert "bundle" in str(desk.redact(turn=0).out_of_reach).lower()
     assert path.read_bytes() == signed

@@ -10,7 +10,7 @@ from support.model_server import sensible
 
 
 def exported(desk, format_):
-    return export(desk.hall, ExportDebate(id="d", format=format_)).content
+    return export(desk.client, ExportDebate(id="d", format=format_)).content
 
 
 @pytest.mark.parametrize(

@@ -212,7 +212,7 @@ def test_bad_requests_reach_no_server(github, desk, monkeypatch):
         sync(desk, "7/../8", target_type="issue")
     remote = Caller(Actor(kind="client", name="c", via="http"))
     with pytest.raises(Forbidden):
-        desk.hall.github.sync(SyncDebate(id="d", repo=REPO, target_id=DISCUSSION), remote)
+        desk.services.github.sync(SyncDebate(id="d", repo=REPO, target_id=DISCUSSION), remote)
     monkeypatch.setenv("GITHUB_TOOLS_ENABLED", "Off")
     with pytest.raises(Refused, match="switched off"):
         sync(desk)
@@ -223,7 +223,7 @@ def test_an_adopted_binding_goes_on_and_is_redacted(github, desk):
     debate(desk)
     desk.do(commands.CloseDebate, synthesis="Done.")
     old = [github.add(ISSUE, "Old words.", github.login).id for _ in range(2)]
-    desk.hall.commands.change(
+    desk.services.commands.change(
         desk.show().stream,
         ACTOR,
         lambda draft: adopt_binding(

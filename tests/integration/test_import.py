@@ -1,13 +1,13 @@
+import asyncio
 import json
 
 import pytest
 
 from moothall.adapters.formats.debate_hall import importing, threads
 from moothall.application.messages import commands
-from moothall.application.messages.caller import Caller
 from moothall.domain.errors import Refused
 from support.command_line import ROOT
-from support.desk import ACTOR, Desk, bytes_in, dump
+from support.desk import Desk, bytes_in, dump
 from support.github_server import ISSUE, REPO
 from support.publisher import sync
 from support.state_files import TRIAD, audit, hearing, save, sha, thread, time_of, tombstone
@@ -32,7 +32,7 @@ def folder(tmp_path):
 
 
 def run(desk, folder):
-    return importing.import_folder(desk.hall, folder, Caller(ACTOR)).files
+    return asyncio.run(importing.import_folder(desk.client, folder)).files
 
 
 @pytest.fixture

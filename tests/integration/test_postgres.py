@@ -21,8 +21,8 @@ from moothall.adapters.store.postgres.connecting import driver_of
 from moothall.adapters.store.postgres.schema import SchemaStep
 from moothall.adapters.store.postgres.store import READERS, PostgresStore
 from moothall.adapters.store.sqlite.store import SqliteStore
-from moothall.application.audit.restore import Restore
 from moothall.application.messages.agents import AddAgent
+from moothall.application.messages.audit import Restore
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.search import Search
 from moothall.domain.errors import Conflict, Damaged, InvalidInput, NotFound, Refused, Unavailable
@@ -220,7 +220,9 @@ def old(home):
         old.redact(id="erased", turn=0)
         old.open()
         old.say("A", "Tab\t, \\N and\r\nlines.", key="k")
-        old.hall.agents.execute(AddAgent(name="ada", model="openai:m", token="t"), Caller(ACTOR))
+        old.services.agents.execute(
+            AddAgent(name="ada", model="openai:m", token="t"), Caller(ACTOR)
+        )
         yield old
 
 
@@ -239,7 +241,7 @@ def test_migrate_copies_everything_and_changes_nothing(old, moothall, database_u
     )
     with Desk(old.home, database_url=database_url) as new:
         query = Search(query="queue plain")
-        assert new.hall.search.find(query) == old.hall.search.find(query)
+        assert new.services.search.find(query) == old.services.search.find(query)
         assert new.say("A", "Tab\t, \\N and\r\nlines.", key="k").turn_index == 0
         assert new.say("B").turn_index == 1
         assert checkpoint(new).size == new.verify().events

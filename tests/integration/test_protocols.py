@@ -3,9 +3,9 @@ import tomllib
 import pytest
 
 from moothall.adapters.formats.protocol_file import read_protocol, to_toml
+from moothall.application.catalogue import protocols
 from moothall.application.messages.commands import CloseDebate, PickSpeaker, RetryTurn
 from moothall.application.messages.queries import ListProtocols
-from moothall.application.read_models.queries import protocols
 from moothall.domain.errors import InvalidInput, Refused
 from support.model_server import error
 

@@ -13,9 +13,10 @@ from moothall.application.messages.past_states import GetDebateAt, GetPrompt
 from moothall.application.read_models.diff import compare
 from moothall.application.read_models.loading import intact_texts
 from moothall.domain import events
+from moothall.domain.choices import Outcome, Vote
 from moothall.domain.errors import Forbidden, InvalidInput, Refused
 from moothall.domain.events.envelope import seal
-from moothall.domain.events.fields import Origin, Outcome, Vote
+from moothall.domain.events.fields import Origin
 from moothall.domain.events.github import CommentRedacted
 from moothall.domain.replay.report import replay
 from support.desk import ACTOR, bytes_in
@@ -24,22 +25,14 @@ from support.state_files import save, thread
 
 
 def record_of(desk, debate_id="d"):
-    with desk.hall._store.reading() as snapshot:
+    with desk.services.store.reading() as snapshot:
         debate = snapshot.load(debate_id)
         return debate.history, intact_texts(snapshot, debate)
 
 
 def fork(desk, at, new_id="f", key=None, actor=ACTOR, **fields):
-    async def to_the_end():
-        command = ForkDebate(**{"id": "d", **fields}, at=at, new_id=new_id)
-        try:
-            run = await desk.hall.forker.start(command, Caller(actor, key))
-            await run.finished()
-            return run.id
-        finally:
-            await desk.hall.runner.aclose()
-
-    return desk.show(asyncio.run(to_the_end()))
+    command = ForkDebate(**{"id": "d", **fields}, at=at, new_id=new_id)
+    return desk.show(desk.execute(command, desk.application.client(Caller(actor, key))).run.id)
 
 
 def resealed(history, seq, change):
@@ -73,7 +66,6 @@ def test_forgeries_with_valid_hashes_fail_at_the_forged_event(desk):
     stale = turn.event.call.model_copy(update={"run": 0})
     reworded = end.event.record.model_copy(update={"summary": (turn.event.speech,)})
     for target, change, problem in [
-        (history[0], changed(rules=7), "rules version 7"),
         (history[1], changed(seats=("skeptic",)), "floor was not due"),
         (turn, changed(seat="chair"), "did not have the floor"),
         (turn, changed(origin=Origin.SUBMITTED, call=None), "which a model held"),
@@ -142,7 +134,7 @@ def test_a_fork_has_its_own_texts_and_keeps_erased_ones_erased(desk, server):
     assert desk.verify().ok
     assert desk.replay("f").problem is None
 
-    found = compare(desk.hall.queries, DiffDebates(a="d", b="f"))
+    found = compare(desk.services.queries, DiffDebates(a="d", b="f"))
     assert (found.a.outcome, found.b.outcome, found.parting.phase) == ("go", "stop", "ballot")
     desk.redact(id="f", turn=1)
     assert len(desk.show("f").redactions[-1].erased) > 1
@@ -151,12 +143,12 @@ def test_a_fork_has_its_own_texts_and_keeps_erased_ones_erased(desk, server):
 
 def test_a_fork_leaves_github_behind_and_renumbers_what_was_shown(desk):
     desk.open("dialectic", models=["offline"])
-    desk.hall.commands.change(
+    desk.services.commands.change(
         desk.show().stream, ACTOR, lambda draft: draft.record(CommentRedacted(index=0))
     )
     fork(desk, desk.resume().transcript[2].seq)
     assert desk.events("github.comment_redacted", "f") == []
-    one, other = (desk.hall.past_states.prompt(GetPrompt(id=name, index=2)) for name in "df")
+    one, other = (desk.services.past_states.prompt(GetPrompt(id=name, index=2)) for name in "df")
     assert one.user == other.user
     assert other.events == [seq - 1 for seq in one.events] != []
     assert desk.replay("f").ok
@@ -166,7 +158,7 @@ def test_a_program_is_not_forked_over_http(desk):
     desk.open("dialectic")
     holder = {"seat": "Wind", "model": {"name": "cli:x"}}
     seated = events.SeatReassigned(holder=holder, by="caller")
-    desk.hall.commands.change(desk.show().stream, ACTOR, lambda draft: draft.record(seated))
+    desk.services.commands.change(desk.show().stream, ACTOR, lambda draft: draft.record(seated))
     with pytest.raises(Forbidden):
         fork(desk, 3, actor=ACTOR.model_copy(update={"via": "http"}))
 
@@ -186,14 +178,15 @@ def test_a_prompt_is_rendered_again_as_it_was_sent(desk, server, window):
     server.script = script
     debate = desk.ask(protocol="dialectic", settings={"context_window": window})
     prompts = [
-        desk.hall.past_states.prompt(GetPrompt(id="d", index=t.index)) for t in debate.transcript
+        desk.services.past_states.prompt(GetPrompt(id="d", index=t.index))
+        for t in debate.transcript
     ]
     assert [(prompt.system, prompt.user) for prompt in prompts] == answered
     assert (
         any(p.shown.cuts for p in prompts) == any(p.shown.left_out for p in prompts) == bool(window)
     )
     desk.redact(turn=0)
-    after = desk.hall.past_states.prompt(GetPrompt(id="d", index=1))
+    after = desk.services.past_states.prompt(GetPrompt(id="d", index=1))
     assert ("[erased]" in after.user, "Long words" in after.user, after.exact) == (
         True,
         False,
@@ -207,17 +200,17 @@ def test_an_earlier_state_never_shows_what_was_erased_since(desk, home):
     then = desk.show()
     desk.say("Wall")
     for at in (then.version, then.updated_at):
-        assert desk.hall.past_states.debate_at(GetDebateAt(id="d", at=at)) == then
+        assert desk.services.past_states.debate_at(GetDebateAt(id="d", at=at)) == then
     desk.redact(turn=0)
-    (turn,) = desk.hall.past_states.debate_at(GetDebateAt(id="d", at=then.version)).transcript
+    (turn,) = desk.services.past_states.debate_at(GetDebateAt(id="d", at=then.version)).transcript
     assert (turn.content, turn.erased) == ("[erased]", True)
     fork(desk, then.version)
     assert b"zebra4711" not in bytes_in(home)
     for at in (0, 99, "2001-01-01"):
         with pytest.raises(InvalidInput):
-            desk.hall.past_states.debate_at(GetDebateAt(id="d", at=at))
+            desk.services.past_states.debate_at(GetDebateAt(id="d", at=at))
     with pytest.raises(Refused, match="no prompt"):
-        desk.hall.past_states.prompt(GetPrompt(id="d", index=1))
+        desk.services.past_states.prompt(GetPrompt(id="d", index=1))
 
 
 def test_a_paused_debate_forks_onto_other_models(desk, server):
@@ -230,7 +223,7 @@ def test_a_paused_debate_forks_onto_other_models(desk, server):
 
 def test_imported_history_is_named_in_a_fork_too(desk, tmp_path):
     folder = save(tmp_path / "debates", thread(), "d.json")
-    (report,) = import_folder(desk.hall, folder, Caller(ACTOR)).files
+    (report,) = asyncio.run(import_folder(desk.client, folder)).files
     history, _ = record_of(desk, report.id)
     assert desk.replay(report.id).imported.until == len(history)
     at = desk.show(report.id).transcript[1].seq
@@ -257,4 +250,4 @@ def test_a_debate_with_no_topic_left_is_not_forked(desk):
     desk.ask()
     desk.redact(section="topic")
     with pytest.raises(Refused, match="erased"):
-        asyncio.run(desk.hall.forker.start(ForkDebate(id="d", at=3), Caller(ACTOR)))
+        desk.execute(ForkDebate(id="d", at=3))

@@ -8,26 +8,24 @@ import pytest
 from moothall.adapters.formats.debate_hall.importing import import_folder
 from moothall.adapters.formats.export import ExportDebate, export
 from moothall.adapters.formats.tables import csv_pieces, defuse, json_pieces
+from moothall.adapters.http.report_service import _page as page
 from moothall.application.messages import commands
-from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import ForkDebate
-from moothall.application.messages.fields import parse
-from moothall.application.messages.reports import PageOfPeriod, Period, UsageLine
-from moothall.application.reports.reporter import page
+from moothall.application.messages.reports import (
+    PageOfPeriod,
+    ReportInterventions,
+    UsageLine,
+)
 from moothall.domain.errors import Damaged, InvalidInput, NotFound
-from support.desk import ACTOR, MEMBERS, database
+from support.desk import MEMBERS, database
 from support.model_server import completion, error, sensible
 from support.state_files import save, thread
 
 HOSTILE = '</p><script>alert(1)</script><img src=x onerror="y"> {{ 7*7 }} \x1b[2J\u202e'
 
 
-def report(desk, name, **period):
-    return list(getattr(desk.hall.reports, name)(parse(Period, **period)))
-
-
 def dossier(desk):
-    return export(desk.hall, ExportDebate(id="d", format="html")).content
+    return export(desk.client, ExportDebate(id="d", format="html")).content
 
 
 @pytest.fixture
@@ -50,23 +48,23 @@ def council(desk, server):
 
 def test_a_council_is_reported(desk, server, council):
     desk.force_close()
-    [decision] = report(desk, "decisions")
+    [decision] = desk.report("decisions")
     assert (decision.outcome, decision.dissenters) == ("go", ["skeptic"])
     assert (decision.summary, decision.marks) == (council.decision.summary, ["withdrawn"])
 
-    fallback, closed = report(desk, "interventions")
+    fallback, closed = desk.report("interventions")
     assert fallback.detail == "cost_roi: from openai:gone to openai:spare"
     assert (fallback.actor_kind, "it broke" in fallback.reason) == ("runner", True)
     assert (closed.kind, closed.actor, closed.reason) == ("force_close", "tester", "enough")
 
-    gone, main, spare = report(desk, "usage")
+    gone, main, spare = desk.report("usage")
     assert gone.calls + main.calls + spare.calls == len(server.asked())
     assert (gone.failures, gone.input_tokens, gone.cost) == (1, None, None)
     assert (main.input_tokens, main.calls_without_usage) == (11 * main.calls, 0)
     assert main.cost == pytest.approx(0.025 * main.calls)
     assert (spare.output_tokens, spare.calls_without_cost) == (None, spare.calls)
 
-    seats = {row.seat: row for row in report(desk, "agreement")}
+    seats = {row.seat: row for row in desk.report("agreement")}
     assert {seat for seat, row in seats.items() if row.dissented} == {"skeptic"}
     assert {seat for seat, row in seats.items() if row.changed} == {"skeptic"}
     assert (seats["cost_roi"].model, seats["cost_roi"].withdrawn) == ("openai:spare", 1)
@@ -82,41 +80,37 @@ def test_options_committees_and_stalemates_are_counted(desk, server):
     for seat, vote in zip("XYZ", ["GO", "GO", "NO-GO"], strict=True):
         desk.say(seat, vote, model="m")
     desk.do(commands.CloseDebate, synthesis="Ship.")
-    assert [(row.seat, row.dissented) for row in report(desk, "agreement")] == [
+    assert [(row.seat, row.dissented) for row in desk.report("agreement")] == [
         ("X", 0),
         ("Y", 0),
         ("Z", 1),
     ]
-    assert report(desk, "usage")[0].calls == 3
+    assert desk.report("usage")[0].calls == 3
 
     for name, votes in {"won": "AAABB", "tied": "AABBC"}.items():
         choices = dict(zip(MEMBERS, (f"Plan {vote}" for vote in votes), strict=True))
         server.script = lambda request, of=choices: sensible(request, of.get(request.seat))
         desk.ask("Which plan?", id=name, options=["Plan A", "Plan B", "Plan C"])
-    _, won, tied = report(desk, "decisions")
+    _, won, tied = desk.report("decisions")
     assert (won.outcome, won.dissenters) == ("Plan A", MEMBERS[3:])
     assert (tied.status, tied.dissenters) == ("stalemate", [])
-    assert sum(row.undecided for row in report(desk, "agreement")) == 5
+    assert sum(row.undecided for row in desk.report("agreement")) == 5
 
 
 def test_copied_contributions_are_not_counted_again(desk):
     desk.ask(models=["offline"])
-    assert report(desk, "usage")[0].marks == report(desk, "decisions")[0].marks == ["offline"]
-    with database(desk.home) as db:
-        db.execute("UPDATE entries SET doc = json_replace(doc, '$.origin', 'forked')")
-    assert report(desk, "usage") == report(desk, "agreement") == []
+    assert desk.report("usage")[0].marks == desk.report("decisions")[0].marks == ["offline"]
+    before = desk.report("usage"), desk.report("agreement")
+    desk.execute(ForkDebate(id="d", at=desk.show().version - 1, new_id="f"))
+    assert desk.show("f").status == "decided"
+    assert (desk.report("usage"), desk.report("agreement")) == before
 
 
 def test_a_fork_does_not_repeat_the_interventions_that_it_copied(desk, council):
     def fork(origin, at, new_id):
-        async def to_the_end():
-            command = ForkDebate(id=origin, at=at, new_id=new_id)
-            await (await desk.hall.forker.start(command, Caller(ACTOR))).finished()
-            await desk.hall.runner.aclose()
+        desk.execute(ForkDebate(id=origin, at=at, new_id=new_id))
 
-        asyncio.run(to_the_end())
-
-    [fallback] = report(desk, "interventions")
+    [fallback] = desk.report("interventions")
     fork("d", fallback.seq, "rerun")
     desk.open(id="e")
     desk.say("Wind", id="e")
@@ -124,13 +118,13 @@ def test_a_fork_does_not_repeat_the_interventions_that_it_copied(desk, council):
     fork("e", desk.do(commands.Redact, id="e", turn=0, reason="private").version, "f")
     fork("f", desk.do(commands.Interject, id="f", content="After.").version, "g")
 
-    assert [(row.id, row.kind) for row in report(desk, "interventions")] == [
+    assert [(row.id, row.kind) for row in desk.report("interventions")] == [
         ("d", "fallback"),
         ("e", "interjection"),
         ("e", "redaction"),
         ("f", "interjection"),
     ]
-    in_dossier = [row.reason for row in desk.hall.reports.interventions_in("g")]
+    in_dossier = [row.reason for row in desk.services.reports.interventions_in("g")]
     assert in_dossier == ["Before.", "private", "After."]
 
 
@@ -139,45 +133,46 @@ def test_claims_are_kept_apart_and_imports_marked(desk, tmp_path):
     desk.say("Wind", id="e", model="x", input_tokens=5)
     desk.say("Wall", id="e")
     save(tmp_path / "old", thread(status="synthesis", synthesis="Lend."))
-    import_folder(desk.hall, tmp_path / "old", Caller(ACTOR))
-    [claim] = report(desk, "usage")
+    asyncio.run(import_folder(desk.client, tmp_path / "old"))
+    [claim] = desk.report("usage")
     assert (claim.origin, claim.calls, claim.input_tokens) == ("submitted", 1, 5)
     assert (claim.output_tokens, claim.cost, claim.failures) == (None, None, None)
-    assert [row.marks for row in report(desk, "decisions")] == [["imported"]]
+    assert [row.marks for row in desk.report("decisions")] == [["imported"]]
     assert "Imported from" in dossier(desk)
 
 
 def test_an_erased_reason_is_told_from_a_missing_one(desk):
     desk.open()
     desk.redact(event=desk.force_close(reason="secret").version)
-    assert [row.reason for row in report(desk, "interventions")] == ["[erased]", "private"]
+    assert [row.reason for row in desk.report("interventions")] == ["[erased]", "private"]
     with database(desk.home) as db:
         db.execute("DELETE FROM texts WHERE body = 'private'")
-    assert report(desk, "interventions")[1].reason.startswith("[missing")
+    assert desk.report("interventions")[1].reason.startswith("[missing")
 
 
 def test_periods_include_both_ends_and_pages_join_up(desk):
     desk.open()
     for words in "abc":
         desk.do(commands.Interject, content=words)
-    rows = report(desk, "interventions")
-    assert report(desk, "interventions", since=rows[0].at, until=rows[-1].at[:10]) == rows
-    assert report(desk, "interventions", until="2001-01-01") == []
-    first, token = page(desk.hall.reports.interventions, PageOfPeriod(limit=1))
-    rest, end = page(desk.hall.reports.interventions, PageOfPeriod(limit=2, page_token=token))
+    rows = desk.report("interventions")
+    assert desk.report("interventions", since=rows[0].at, until=rows[-1].at[:10]) == rows
+    assert desk.report("interventions", until="2001-01-01") == []
+    first, token = page(desk.client, ReportInterventions, PageOfPeriod(limit=1))
+    rest, end = page(desk.client, ReportInterventions, PageOfPeriod(limit=2, page_token=token))
     assert (first + rest, end) == (rows, None)
     assert desk.redact(event=rows[0].seq).scrub == "done"  # a page leaves no reader behind
     with pytest.raises(InvalidInput):
-        report(desk, "usage", since="2002-01-01", until="2001-01-01")
+        desk.report("usage", since="2002-01-01", until="2001-01-01")
 
 
 def test_a_damaged_row_is_refused_not_skipped(desk):
     desk.open()
-    desk.say("Wind")
+    desk.say("Wind", model="m")
+    assert desk.report("usage")
     with database(desk.home) as db:
-        db.execute("UPDATE entries SET doc = '{'")
+        db.execute("UPDATE report_totals SET doc = '{'")
     with pytest.raises(Damaged):
-        report(desk, "usage", since="2001-01-01")
+        desk.report("usage", since="2001-01-01")
 
 
 @pytest.mark.parametrize("space", ["", "  ", "\n", "\u3000", "\ufeff"])
@@ -190,7 +185,7 @@ def test_no_cell_is_a_formula(space):
 def test_numbers_stay_numbers_and_json_stays_exact(desk):
     desk.open()
     desk.say("Wind", model="=1", input_tokens=5)
-    rows = report(desk, "usage")
+    rows = desk.report("usage")
     lines = csv_pieces(UsageLine.model_fields, rows)
     [row] = csv.DictReader(lines, quoting=csv.QUOTE_NONNUMERIC)
     assert (row["model"], row["input_tokens"], row["cost"]) == ("'=1", 5, "")

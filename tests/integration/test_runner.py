@@ -6,13 +6,12 @@ from unittest.mock import Mock
 
 import pytest
 
-from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import Ask, ResumeDebate, RetryTurn, SubmitTurn
 from moothall.application.messages.fields import parse
 from moothall.application.read_models.loading import current
-from moothall.application.runs import in_process
+from moothall.application.runs import in_process, runner
 from moothall.domain.errors import Conflict, Refused, Unavailable
-from support.desk import ACTOR, MEMBERS, QUESTION, Desk
+from support.desk import MEMBERS, QUESTION, Desk
 from support.model_server import HANG, PATIENCE, error, sensible, wait_until
 
 DOWN = ["skeptic", "risk_analyst", "cost_roi"]
@@ -192,8 +191,8 @@ def test_calls_go_on_while_slow_work_holds_every_shared_thread(desk, server):
 
     async def ask():
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
-        async with aclosing(desk.hall.runner) as runner:
-            run = await runner.start(parse(Ask, **DIALECTIC, models=["openai:m"]), Caller(ACTOR))
+        async with aclosing(desk.application):
+            _, run = await desk.client.execute(parse(Ask, **DIALECTIC, models=["openai:m"]))
             await asyncio.get_running_loop().run_in_executor(ThreadPoolExecutor(), asked.wait)
             assert await asyncio.to_thread(retried.wait, PATIENCE)
             await run.finished()
@@ -213,16 +212,16 @@ def test_a_run_that_could_not_start_is_taken_up_even_during_a_stale_look(desk, m
         return debate
 
     async def serve():
-        async with aclosing(desk.hall.runner) as runner:
-            await runner.recover()
+        async with aclosing(desk.application) as application:
+            await application.recover()
             opening = parse(Ask, **DIALECTIC, models=["offline"], seats={"Wind": "human"})
-            run = await runner.start(opening, Caller(ACTOR))
+            _, run = await desk.client.execute(opening)
             monkeypatch.setattr(in_process, "current", slow_look)
-            runner._dispatch.try_later(desk.show().stream)
+            await desk.services.dispatch.supervise(desk.show().stream)
             await asyncio.to_thread(looked.wait, PATIENCE)
-            monkeypatch.setattr(f"{type(runner).__module__}.current", Mock(side_effect=Unavailable))
+            monkeypatch.setattr(runner, "current", Mock(side_effect=Unavailable))
             turn = SubmitTurn(id=run.id, seat="Wind", content="Words.")
-            assert (await runner.execute(turn, Caller(ACTOR)))[1].hindrance
+            assert (await desk.client.execute(turn)).run.hindrance
             spoken.set()
             await asyncio.to_thread(wait_until, lambda: len(desk.show().transcript) == 3)
 

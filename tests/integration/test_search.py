@@ -13,7 +13,7 @@ from support.model_server import sensible
 
 
 def find(desk, query, **filters):
-    return desk.hall.search.find(parse(Search, query=query, **filters)).hits
+    return desk.services.search.find(parse(Search, query=query, **filters)).hits
 
 
 def ids(desk, query, **filters):
@@ -103,7 +103,7 @@ def test_no_query_raises(library):
     @given(st.one_of(st.text(), syntax).filter(str.strip))
     def check(query):
         find(library, query)
-        library.hall.search.similar(query)
+        library.services.search.similar(query)
 
     check()
 
@@ -215,7 +215,7 @@ def test_only_decisions_on_much_the_same_topic_are_similar(desk):
         decide(desk, name, topic)
 
     def similar(topic, **options):
-        return [hit.id for hit in desk.hall.search.similar(topic, **options)]
+        return [hit.id for hit in desk.services.search.similar(topic, **options)]
 
     assert similar(QUESTION) == ["same", "reworded"]
     assert similar(QUESTION, exclude="same") == ["reworded"]

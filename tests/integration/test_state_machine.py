@@ -73,7 +73,7 @@ class Debating(RuleBasedStateMachine):
         self.status = status
 
     def as_runner(self, decide):
-        self.attempt(self.desk.hall.commands.change, self.desk.show().stream, ACTOR, decide)
+        self.attempt(self.desk.services.commands.change, self.desk.show().stream, ACTOR, decide)
 
     @rule(seat=SEATS, in_turn=st.booleans(), words=WORDS, stale=RARELY)
     def say(self, seat, in_turn, words, stale):

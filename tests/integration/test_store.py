@@ -10,9 +10,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from moothall.adapters.store import tables
-from moothall.domain.errors import Damaged
-from moothall.domain.events.envelope import commitments_of, unseal
-from moothall.domain.texts import refs_in
+from moothall.domain.errors import Damaged, NewerVersion
 from support.desk import Desk, database, dump
 
 
@@ -92,16 +90,5 @@ def test_the_folder_is_private_and_ignores_itself(desk):
 def test_a_schema_from_a_later_version_is_refused(desk):
     with database(desk.home) as connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(Damaged, match="newer moothall"):
+    with pytest.raises(NewerVersion, match="upgrade"):
         Desk(desk.home)
-
-
-def test_the_quick_search_for_commitments_finds_those_that_the_event_holds(desk):
-    desk.ask(models=["offline"], context=["Background."])
-    desk.open(id="odd")
-    desk.say('{"commitment":"forged"}', id="odd")
-    with database(desk.home) as connection:
-        for (state,) in connection.execute("SELECT state FROM events"):
-            envelope = unseal(state)
-            held = [ref.commitment for ref in refs_in(envelope.event)]
-            assert sorted(commitments_of(envelope)) == sorted(held)

@@ -20,7 +20,6 @@ from moothall.application.messages.erasure import RedactMatching
 from moothall.application.messages.fields import parse
 from moothall.application.messages.overview import GetOverview
 from moothall.application.messages.queries import ListDebates
-from moothall.application.messages.reports import Period
 from moothall.application.messages.search import Search
 from moothall.application.ports.erasure import SCRUB, Note
 from moothall.application.ports.search import Listing, SearchField, SearchFilter
@@ -74,7 +73,7 @@ def behind_its_back(home, url, *, tampering=False):
 
 
 def hits(desk, query, **filters):
-    return desk.hall.search.find(parse(Search, query=query, **filters)).hits
+    return desk.services.search.find(parse(Search, query=query, **filters)).hits
 
 
 def ids(desk, query, **filters):
@@ -102,7 +101,7 @@ def test_a_rollback_leaves_no_row_no_cached_state_and_no_gap(desk, monkeypatch):
     desk.open()
     before = desk.log()
     with monkeypatch.context() as patch:
-        patch.setattr("moothall.application.debates.handlers._receipt", lambda *_: 1 / 0)
+        patch.setattr("moothall.application.debates.handlers.receipt_for", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             desk.say("A", "Lost.", key="k")
     assert desk.log() == before
@@ -180,7 +179,7 @@ def test_listings_page_newest_first_and_text_sorts_by_its_bytes(desk):
     desk.force_close(id="b")
 
     def listed(**query):
-        return desk.hall.queries.debates(ListDebates(**query))
+        return desk.services.queries.debates(ListDebates(**query))
 
     first = listed(limit=2)
     pages = [*first.debates, *listed(page_token=first.next_page_token).debates]
@@ -191,20 +190,20 @@ def test_listings_page_newest_first_and_text_sorts_by_its_bytes(desk):
 
 def test_agents_and_their_tokens(desk, store):
     def do(kind, **fields):
-        return desk.hall.agents.execute(parse(kind, **fields), CALLER)
+        return desk.services.agents.execute(parse(kind, **fields), CALLER)
 
     for name in ("ab", "a_z", "a-z", "a1"):
         added = do(agents.AddAgent, name=name, model="openai:m", token=f"tok-{name}")
     do(agents.EditAgent, name="a1", new_name="a2")
     removed = do(agents.RemoveAgent, name="ab")
     desk.rebuild()
-    assert [a.name for a in desk.hall.agents.list(agents.ListAgents()).agents] == [
+    assert [a.name for a in desk.services.agents.list(agents.ListAgents()).agents] == [
         "a-z",
         "a2",
         "a_z",
     ]
     with store.reading() as snapshot:
-        assert desk.hall.agents.access(snapshot, added.stream).token == "tok-a1"
+        assert desk.services.agents.access(snapshot, added.stream).token == "tok-a1"
         assert snapshot.sealed_token(removed.stream) is None
     assert desk.verify().ok
 
@@ -224,8 +223,8 @@ def test_search_ranks_filters_and_quotes(desk):
     assert ids(desk, "kafka", status="force_closed") == ["tags"]
     assert ids(desk, "kafka", since=last, protocol="MEDIATED") == ["rationale"]
     assert ids(desk, "kafka", until="2001-01-01") == []
-    assert [hit.id for hit in desk.hall.search.similar("Kafka matters")] == ["topic"]
-    assert desk.hall.search.similar("Kafka matters", exclude="topic") == []
+    assert [hit.id for hit in desk.services.search.similar("Kafka matters")] == ["topic"]
+    assert desk.services.search.similar("Kafka matters", exclude="topic") == []
 
 
 def test_a_damaged_search_row_does_not_stand_in_the_way_of_an_erasure(desk, url):
@@ -278,22 +277,14 @@ def test_the_stored_index_scores_as_the_one_in_memory_does(desk, store):
 
 def test_a_council_its_fork_and_an_import_are_reported_and_replay(desk, tmp_path):
     council = desk.ask(models=["offline"])
-
-    async def fork():
-        run = await desk.hall.forker.start(ForkDebate(id="d", at=5, new_id="f"), CALLER)
-        await run.finished()
-        await desk.hall.runner.aclose()
-
-    asyncio.run(fork())
+    desk.execute(ForkDebate(id="d", at=5, new_id="f"))
     save(tmp_path / "old", thread(thread_id="old"))
     for result in ("imported", "unchanged"):
-        assert import_folder(desk.hall, tmp_path / "old", CALLER).files[0].result == result
+        assert asyncio.run(import_folder(desk.client, tmp_path / "old")).files[0].result == result
     desk.force_close(id="f")
     desk.redact(id="old", turn=0)
 
-    def report(name, **period):
-        return list(getattr(desk.hall.reports, name)(parse(Period, **period)))
-
+    report = desk.report
     assert [line.id for line in report("decisions")] == ["d", "f"]
     assert [line.id for line in report("decisions", until=council.decision.decided_at)] == ["d"]
     assert [line.kind for line in report("interventions")] == ["force_close", "redaction"]
@@ -308,14 +299,14 @@ def test_a_damaged_row_is_refused_by_a_report_and_not_left_out(desk, url):
     with behind_its_back(desk.home, url) as connection:
         connection.execute("UPDATE decisions SET doc = '{'")
     with pytest.raises(Damaged, match="rebuild"):
-        list(desk.hall.reports.decisions(parse(Period, until="2001-01-01")))
+        desk.report("decisions")
 
 
 def test_erased_text_leaves_every_view_and_the_record_still_verifies(desk, store):
     for name in ("d", "other"):
         decide(desk, name, speech="The code is Zebra4711.")
     erase = RedactMatching(text="zebra4711", erase=True, reason="private")
-    done = desk.hall.matcher.execute(erase, CALLER)
+    done = desk.services.matcher.execute(erase, CALLER)
     assert (len(done.matches), done.swept.scrub, ids(desk, "zebra4711")) == (2, "done", [])
     stream = desk.redact(all=True).id
     with pytest.raises(NotFound):
@@ -334,7 +325,7 @@ def test_an_older_reader_keeps_the_scrub_pending(desk, store):
         assert desk.redact(turn=0).scrub == "pending"
     with store.reading() as snapshot:
         assert [note.kind for note in snapshot.ledger.owed()] == [SCRUB]
-    assert desk.hall.cleanup.sweep().scrub == "done"
+    assert desk.services.cleanup.sweep().scrub == "done"
 
 
 def test_the_ledger_keeps_a_note_once(store):
@@ -358,7 +349,7 @@ def test_checkpoints_and_bundles_outlive_growth_and_a_rebuild(desk):
     assert desk.rebuild().debates == 2
     assert desk.show() == before
     assert against(desk, note, key).authentic
-    assert desk.hall.checkpoints.verify_bundle(
+    assert desk.services.checkpoints.verify_bundle(
         VerifyBundle(bundle=bundle_of(desk), key=key)
     ).authentic
 
@@ -448,7 +439,7 @@ def test_the_overview_tells_debates_apart_by_what_they_wait_for(desk):
     for name in ("early", "late", "withdrawn"):
         desk.do(CloseDebate, id=name, synthesis="Done.")
     desk.force_close(id="withdrawn")
-    overview = desk.hall.overviews.overview(GetOverview(limit=1))
+    overview = desk.services.overviews.overview(GetOverview(limit=1))
     lists = (overview.running, overview.waiting, overview.paused, overview.concluded)
     found = [([debate.id for debate in each.debates], each.total) for each in lists]
     assert found == [(["model"], 1), (["person"], 1), ([], 0), (["late"], 2)]

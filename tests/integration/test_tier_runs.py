@@ -207,7 +207,7 @@ def test_a_paused_debate_with_no_models_gets_the_standard_tier(desk):
     write_tiers(standard=tier())
     desk.open("dialectic")
     desk.say("Wind")
-    desk.hall.commands.change("d", ACTOR, lambda d: runs.pause_run(d, 0, PauseCause.ERROR))
+    desk.services.commands.change("d", ACTOR, lambda d: runs.pause_run(d, 0, PauseCause.ERROR))
     debate = desk.run(plan_resume(Caller(ACTOR), desk.show()))
     assert (debate.status, debate.transcript[1].model) == ("decided", "openrouter:v/wall")
 
@@ -253,4 +253,4 @@ def test_arguments_can_be_neither_set_nor_run_over_http(desk, with_arguments):
     opening = plan(thread_id="e").command.model_copy(update={"seats": {}, "timeouts": {}})
     for command in (ResumeDebate(id="d"), ResumeDebate(id="d", **given), opening):
         with pytest.raises(Forbidden):
-            desk.hall.commands.execute(command, OVER_HTTP)
+            desk.services.commands.execute(command, OVER_HTTP)

@@ -32,7 +32,7 @@ def anyio_backend():
 
 
 def newest(desk):
-    return desk.show(desk.hall.queries.debates(ListDebates(limit=1)).debates[0].id)
+    return desk.show(desk.services.queries.debates(ListDebates(limit=1)).debates[0].id)
 
 
 def declared_bindings():

@@ -10,6 +10,7 @@ from moothall.application.messages.agents import AddAgent
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.checkpoints import MakeCheckpoint
 from moothall.application.messages.commands import CloseDebate, PickSpeaker
+from moothall.application.messages.court_table import ListDiscussions
 from moothall.domain.errors import Damaged
 from support.desk import ACTOR, Desk, database, dump
 
@@ -25,10 +26,10 @@ def store(desk):
     desk.say("Door", "Third.")
     desk.redact(turn=1)
     desk.do(CloseDebate, synthesis="Done.")
-    save_decision(desk.hall, "d")
+    save_decision(desk.client, "d")
     desk.open(id="other")
     desk.do(PickSpeaker, id="other", seat="A")
-    desk.hall.agents.execute(AddAgent(name="ada", model="openai:m", token="t"), Caller(ACTOR))
+    desk.services.agents.execute(AddAgent(name="ada", model="openai:m", token="t"), Caller(ACTOR))
     assert desk.verify().ok
     with database(desk.home, tampering=True) as connection:
         yield connection
@@ -54,8 +55,12 @@ def test_dropped_triggers_are_declared_unchecked(desk, store):
 
 
 def test_changing_any_one_stored_field_is_caught(desk, store):
-    desk.hall.checkpoints.checkpoint(MakeCheckpoint())
-    desk.hall.court_table.agents()
+    desk.execute(AddAgent(name="bo", model="offline"))
+    desk.services.checkpoints.checkpoint(MakeCheckpoint())
+    desk.ask(id="rounds", protocol="round-robin", models=["bo"], rounds=1, roles={"members": ["A"]})
+    desk.query(ListDiscussions)
+    for name in ("decisions", "interventions", "usage", "agreement"):
+        desk.report(name)
     # A virtual table has no pages: FTS5 keeps its fields in ordinary tables, which are all tried.
     stored = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
     tables = [name for (name,) in store.execute(stored)]

@@ -1,6 +1,6 @@
 """People who use the service. One who gets no answer sends the same request with the same key."""
 
-import asyncio
+from functools import partial
 from itertools import count
 
 from moothall.application.messages import commands
@@ -132,7 +132,7 @@ class Callers:
         while True:
             process = await world.any_process()
             try:
-                run = await process.request(lambda hall: self._carry_out(hall, command, caller))
+                run = await process.request(partial(self._carry_out, command, caller))
             except (NoAnswer, Unavailable):
                 world.seen["request: sent again"] += 1
                 continue
@@ -146,17 +146,11 @@ class Callers:
                 self._runs.append(run)
             return True
 
-    async def _carry_out(self, hall, command, caller):
-        """What the HTTP API does with each command."""
-        match command:
-            case commands.ResumeDebate():
-                return await hall.runner.start(command, caller, self._watcher)
-            case ForkDebate():
-                return await hall.forker.start(command, caller, self._watcher)
-            case RedactMatching():
-                await asyncio.to_thread(hall.matcher.execute, command, caller)
-                return None
-        receipt, run = await hall.runner.execute(command, caller, self._watcher)
+    async def _carry_out(self, command, caller, application):
+        answer = await application.client(caller).execute(command, self._watcher)
+        if isinstance(command, RedactMatching):
+            return None
+        receipt, run = answer
         self._witness.acknowledged(receipt.head)
         if receipt.scrub:
             self._world.seen[f"scrub: {receipt.scrub}"] += 1

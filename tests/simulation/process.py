@@ -1,4 +1,4 @@
-"""One moothall service: a hall with its own loop, connections, caches and locks, which can die."""
+"""One moothall service: it has its own loop, connections, caches and locks, and can die."""
 
 import asyncio
 import sqlite3
@@ -9,7 +9,7 @@ from moothall.adapters import bootstrap
 from moothall.adapters.settings import Settings
 from moothall.adapters.store.sqlite.run_locks import FileRunLocks
 from moothall.adapters.store.sqlite.store import SqliteStore
-from moothall.domain.errors import Damaged, MoothallError, Unavailable
+from moothall.domain.errors import Damaged, MootapplicationError, Unavailable
 from simulation.models import ScriptedProviders
 from simulation.scheduler import Loop
 
@@ -77,16 +77,18 @@ class Process:
         settings = Settings.model_construct(home=home, concurrency=self._world.concurrency)
         parts = self._store, FileRunLocks(home / "runs")
         with patch.object(bootstrap, "_open_store", lambda *_: parts):
-            self.hall = bootstrap.open_hall(settings, ScriptedProviders(self._world, self))
+            self.application = bootstrap.open_application(
+                settings, ScriptedProviders(self._world, self)
+            )
         try:
-            await self.hall.runner.recover()
+            await self.application.recover()
         except Unavailable:  # a service that cannot read its store does not start
             self.kill()
         else:
             self.serving = True
 
     async def request(self, use):
-        """Awaited on the callers' loop; `use(hall)` runs on this process's."""
+        """Awaited on the callers' loop; `use(application)` runs on this process's."""
         answer = asyncio.get_running_loop().create_future()
 
         def answered(task):
@@ -99,7 +101,7 @@ class Process:
             else:
                 answer.set_result(task.result())
 
-        self.loop.create_task(use(self.hall)).add_done_callback(answered)
+        self.loop.create_task(use(self.application)).add_done_callback(answered)
         return await answer
 
     def stop(self, drain_seconds=None):
@@ -107,10 +109,10 @@ class Process:
 
         async def wind_down():
             if drain_seconds is None:
-                self.hall.runner.interrupt()
+                self.application.interrupt()
             else:
-                self.hall.runner.drain(drain_seconds)
-            await self.hall.runner.aclose()
+                self.application.drain(drain_seconds)
+            await self.application.aclose()
             self.kill()
 
         self.serving = False
@@ -131,6 +133,6 @@ class Process:
         self._store.close()
 
     def _task_failed(self, error):
-        expected = isinstance(error, MoothallError) and not isinstance(error, Damaged)
+        expected = isinstance(error, MootapplicationError) and not isinstance(error, Damaged)
         if self.alive and not expected:
             self._world.broke("no crash", f"a task raised {error!r}", error)

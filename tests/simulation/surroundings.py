@@ -19,7 +19,7 @@ _DIALECTS, _COMPILED = {}, {}
 
 
 def _engine_sharing_compiled_sql(*arguments, **options):
-    """Compiling it anew for every hall would be a third of a schedule's cost. It holds no data."""
+    """Compiling it anew for each start would be a third of a schedule's cost. It holds no data."""
     engine = create_engine(*arguments, **options, execution_options={"compiled_cache": _COMPILED})
     engine.dialect = _DIALECTS.setdefault(engine.name, engine.dialect)
     return engine

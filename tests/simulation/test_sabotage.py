@@ -9,11 +9,11 @@ import pytest
 from moothall.adapters.store.sqlite import store
 from moothall.adapters.store.transaction import SqlTransaction
 from moothall.application import idempotency
-from moothall.application.runs.in_process import InProcessRuns
+from moothall.application.messages.run import Accepted
 from moothall.application.runs.runner import Runner
 from moothall.application.streams.log_poller import LogPoller
-from moothall.domain.debate import state as debate
-from moothall.domain.events.fields import Vote
+from moothall.domain.choices import Vote
+from moothall.domain.debate import state
 from moothall.domain.rules import erasure_scope, model_replies, moderation, record_turn
 from simulation.callers import Callers
 from simulation.world import Broken, simulate
@@ -40,13 +40,13 @@ def forget_idempotency_keys(patch):
 
 
 def forget_who_has_answered_at_a_restart(patch):
-    real = debate.Debate._run_started
+    real = state.Debate._run_started
 
-    def run_started(state, event, envelope):
-        real(state, event, envelope)
-        state.floor = replace(state.floor, answered=frozenset())
+    def run_started(debate, event, envelope):
+        real(debate, event, envelope)
+        debate.floor = replace(debate.floor, answered=frozenset())
 
-    patch(debate, "_APPLIERS", debate._APPLIERS | {"run.started": run_started})
+    patch(state, "_APPLIERS", state._APPLIERS | {"run.started": run_started})
 
 
 def drop_the_fencing(patch):
@@ -60,7 +60,12 @@ def drop_the_fencing(patch):
 
 
 def let_a_turn_follow_a_force_close(patch):
-    patch(debate, "_APPLIERS", debate._APPLIERS | {"debate.force_closed": lambda *_: None})
+    real = state.leads_to
+    patch(
+        state,
+        "leads_to",
+        lambda now, trigger: now if trigger == "force_close" else real(now, trigger),
+    )
 
 
 def never_hear_of_a_force_close(patch):
@@ -112,7 +117,7 @@ def misread_every_ballot(patch):
 
 
 def recover_nothing(patch):
-    patch(Runner, "_unfinished", lambda _: [])
+    patch(Runner, "_awaiting_a_model", lambda _: [])
 
 
 CALM = {"rates": {}, "requests": (), "shape": "committee"}
@@ -154,7 +159,10 @@ def test_the_matching_invariant_catches_it(sabotage, focus, expected, monkeypatc
 
 
 def leave_a_run_that_could_not_start(patch):
-    patch(InProcessRuns, "try_later", lambda *_: None)
+    async def unsupervised(runner, run, receipt, error):
+        return Accepted(receipt, run)
+
+    patch(Runner, "_hindered", unsupervised)
 
 
 def admit_a_replaced_models_reply(patch):

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from moothall.adapters.store.sqlite.store import SqliteStore
 from moothall.application.messages.audit import Replay, Verify
+from moothall.application.messages.caller import Caller
 from simulation import models
 from simulation.callers import Callers
 from simulation.openings import AUTOMATIC, SHAPES
@@ -19,6 +20,7 @@ from simulation.process import Process
 from simulation.scheduler import Loop, Scheduler
 from simulation.surroundings import simulated
 from simulation.witness import Witness
+from support.desk import ACTOR
 
 _RATES = {
     **dict.fromkeys(models.FAULTS, (0.1, 0.35)),
@@ -218,15 +220,15 @@ class World:
             self.seen.update(filter(None, map(_noteworthy, stream.events)))
 
     async def _verify_and_replay(self):
-        hall = (await self.any_process()).hall
+        client = (await self.any_process()).application.client(Caller(ACTOR))
         if self.witness.owed():
             self.broke("erased", "a start left a scrub owed")
         self.witness.scrubbed()
         self.witness.nothing_was_lost()
-        for problem in hall.auditor.verify(Verify()).problems:
+        for problem in client.query(Verify()).problems:
             self.broke("verify", str(problem))
         for stream in self.witness.streams:
-            if problem := hall.replayer.replay(Replay(id=stream)).problem:
+            if problem := client.query(Replay(id=stream)).problem:
                 self.broke("replay", f"event {problem.seq}: {problem.problem}")
 
 

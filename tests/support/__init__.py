@@ -1,1 +1,1 @@
-"""Shared by the tests: a loopback model, a hall on a real file, and the installed command."""
+"""Shared by the tests: a loopback model, a real store, and the installed command."""

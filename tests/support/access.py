@@ -32,12 +32,12 @@ def pin_providers(monkeypatch, server):
 def make_keys(desk):
     """Each is named for its scope."""
     commands = (CreateApiKey(name=scope, scope=scope) for scope in SCOPES)
-    return {c.name: desk.hall.api_keys.create(c, Caller(ACTOR)).key for c in commands}
+    return {c.name: desk.services.api_keys.create(c, Caller(ACTOR)).key for c in commands}
 
 
 @contextmanager
 def in_process(desk):
-    app = web_app(desk.hall, load_settings(home=desk.home))
+    app = web_app(desk.application, load_settings(home=desk.home))
     with TestClient(app, base_url="http://127.0.0.1") as client:
         yield client
 

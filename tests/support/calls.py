@@ -6,7 +6,7 @@ from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import load_settings
 from moothall.domain.events.fields import CallSettings, Shown
 from moothall.domain.parsing.reply_schemas import schema_of
-from moothall.domain.prompts.render import Cue, Prompt
+from moothall.domain.prompts.prompt import Cue, Prompt
 from moothall.domain.protocols.definition import Form
 from support.model_server import PATIENCE
 

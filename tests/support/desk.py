@@ -1,18 +1,20 @@
-"""A hall on a real SQLite file, with a short verb for each use case."""
+"""The application on a real SQLite file, with a short verb for each use case."""
 
 import asyncio
 import re
 import sqlite3
-from contextlib import aclosing, closing, contextmanager, suppress
+from contextlib import aclosing, closing, contextmanager
 
-from moothall.adapters.bootstrap import open_hall
+from moothall.adapters.bootstrap import open_application
+from moothall.adapters.formats.report_layouts import LAYOUTS
 from moothall.adapters.settings import load_settings
 from moothall.application.messages import commands
 from moothall.application.messages.audit import Rebuild, Replay, Verify
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import GetDebate, GetLog, ListDebates
-from moothall.domain.errors import Damaged, Unavailable
+from moothall.application.messages.reports import Period
+from moothall.application.messages.run import Accepted
 from moothall.domain.events.fields import Actor
 
 QUESTION = "Should we move our nightly batch jobs to a queue?"
@@ -23,18 +25,40 @@ ACTOR = Actor(kind="person", name="tester", via="test")
 class Desk:
     """Every verb works on the debate `d` unless given another `id`."""
 
+    tampered = False
+
     def __init__(self, home, **settings):
         self.home = home
-        self.hall = open_hall(load_settings(home=home, **settings))
+        self.application = open_application(load_settings(home=home, **settings))
+        self.client = self.application.client(Caller(ACTOR))
+        self.services = self.application._services
 
     def __enter__(self):
         return self
 
     def __exit__(self, *error):
-        self.hall.__exit__(*error)
+        self.application.close()
+
+    def query(self, kind, **fields):
+        return self.client.query(parse(kind, **fields))
+
+    def execute(self, command, client=None):
+        """Through the door, and to the end of any run that follows."""
+
+        async def to_the_end():
+            async with aclosing(self.application):
+                answer = await (client or self.client).execute(command)
+                if isinstance(answer, Accepted):
+                    await answer.run.finished()
+                return answer
+
+        return asyncio.run(to_the_end())
 
     def do(self, kind, key=None, **fields):
-        return self.hall.commands.execute(parse(kind, **{"id": "d", **fields}), Caller(ACTOR, key))
+        """The command's transaction alone: no run follows."""
+        return self.services.commands.execute(
+            parse(kind, **{"id": "d", **fields}), Caller(ACTOR, key)
+        )
 
     def open(self, protocol="mediated", topic=QUESTION, **fields):
         return self.do(commands.OpenDebate, topic=topic, protocol=protocol, **fields)
@@ -55,38 +79,35 @@ class Desk:
         return self.run(parse(commands.ResumeDebate, **{"id": "d", **fields}))
 
     def run(self, command):
-        async def to_the_end():
-            async with aclosing(self.hall.runner):
-                run = await self.hall.runner.start(command, Caller(ACTOR))
-                await run.finished()
-                return run.id
-
-        return self.show(asyncio.run(to_the_end()))
+        return self.show(self.execute(command).run.id)
 
     def show(self, debate_id="d"):
-        return self.hall.queries.debate(GetDebate(id=debate_id))
+        return self.query(GetDebate, id=debate_id)
 
     def log(self, debate_id="d"):
-        return self.hall.queries.log(GetLog(id=debate_id))
+        return self.query(GetLog, id=debate_id)
 
     def events(self, kind, debate_id="d"):
         return [event for event in self.log(debate_id).events if event.type == kind]
 
+    def report(self, name, **period):
+        return list(self.query(LAYOUTS[name].query, period=parse(Period, **period)))
+
     def verify(self, debate_id=None):
-        return self.hall.auditor.verify(Verify(id=debate_id))
+        return self.query(Verify, id=debate_id)
 
     def replay(self, debate_id="d"):
-        return self.hall.replayer.replay(Replay(id=debate_id))
+        return self.query(Replay, id=debate_id)
 
     def replay_all(self):
-        """Whatever a test did through the front door must replay; one that tampers is let off."""
-        with suppress(Damaged, Unavailable):
-            for debate in self.hall.queries.debates(ListDebates()).debates:
-                problem = self.replay(debate.stream).problem
-                assert problem is None or not self.verify().ok, problem
+        """Whatever a test did must verify and replay, unless it is marked with `tampers`."""
+        if not self.tampered:
+            assert self.verify().problems == []
+            for debate in self.query(ListDebates, limit=1000).debates:
+                assert self.replay(debate.stream).problem is None
 
     def rebuild(self):
-        return self.hall.auditor.rebuild(Rebuild())
+        return self.execute(Rebuild())
 
 
 @contextmanager

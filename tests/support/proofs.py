@@ -11,19 +11,19 @@ second_verifier = runpy.run_path(str(SCRIPT))["main"]
 
 
 def checkpoint(desk):
-    return desk.hall.checkpoints.checkpoint(messages.MakeCheckpoint())
+    return desk.services.checkpoints.checkpoint(messages.MakeCheckpoint())
 
 
 def key_of(desk):
-    return desk.hall.checkpoints.verifier_key(messages.GetVerifierKey()).key
+    return desk.services.checkpoints.verifier_key(messages.GetVerifierKey()).key
 
 
 def against(desk, note, key):
-    return desk.hall.checkpoints.verify_checkpoint(
+    return desk.services.checkpoints.verify_checkpoint(
         messages.VerifyCheckpoint(checkpoint=note, key=key)
     )
 
 
 def bundle_of(desk, debate_id="d", withhold=()):
     request = messages.ExportBundle(id=debate_id, withhold=withhold)
-    return export_bundle(desk.hall.checkpoints, request).content
+    return export_bundle(desk.client, request).content

@@ -1,18 +1,17 @@
 """The three GitHub tools, called on a desk's debate `d`."""
 
+import asyncio
+
 from moothall.adapters.mcp import github_tools
 from moothall.adapters.mcp.tool import Session
-from moothall.application.messages.caller import Caller
-from support.desk import ACTOR
 from support.github_server import DISCUSSION, ISSUE, REPO
 
 TARGETS = (ISSUE, DISCUSSION)
 
 
 def _call(tool, desk, **fields):
-    return tool(**{"thread_id": "d", "repo": REPO, **fields}).run(
-        Session(desk.hall, Caller(ACTOR), None)
-    )
+    call = tool(**{"thread_id": "d", "repo": REPO, **fields}).call(Session(desk.client, None))
+    return asyncio.run(call)
 
 
 def sync(desk, target=ISSUE, **fields):

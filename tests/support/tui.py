@@ -11,8 +11,6 @@ from textual.binding import Binding
 
 from moothall.adapters.tui.app import MoothallApp
 from moothall.adapters.tui.background_loop import open_background_loop
-from moothall.application.messages.caller import Caller
-from support.desk import ACTOR
 from support.model_server import PATIENCE
 
 
@@ -67,6 +65,6 @@ def keys_bound_by(cls):
 
 @asynccontextmanager
 async def terminal(desk, size=(80, 24), models=("openai:m",)):
-    with open_background_loop(desk.hall, Caller(ACTOR), Path("artifacts")) as backstage:
-        async with MoothallApp(backstage, models).run_test(size=size) as pilot:
+    with open_background_loop(desk.client, Path("artifacts")) as background:
+        async with MoothallApp(background, models).run_test(size=size) as pilot:
             yield Terminal(pilot)

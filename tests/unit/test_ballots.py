@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from moothall.domain.events.fields import Vote
+from moothall.domain.choices import Vote
 from moothall.domain.parsing.ballot import read_ballot
 
 SUPPORT, CONDITIONAL, OPPOSE = Vote

@@ -1,7 +1,7 @@
 import pytest
 
 from moothall.domain.errors import Refused
-from moothall.domain.lifecycle import Status, Trigger, after
+from moothall.domain.lifecycle import Status, Trigger, leads_to, require
 
 ALWAYS = {"redact": None, "publish": None, "force_close": "force_closed"}
 ALLOWED = {
@@ -17,7 +17,9 @@ ALLOWED = {
 def test_every_pair_of_status_and_trigger(status, trigger):
     allowed = ALLOWED.get(status, ALWAYS)
     if trigger in allowed:
-        assert after(status, trigger) == (allowed[trigger] or status)
+        require(status, trigger)
+        assert leads_to(status, trigger) == (allowed[trigger] or status)
     else:
+        assert leads_to(status, trigger) is None
         with pytest.raises(Refused):
-            after(status, trigger)
+            require(status, trigger)

@@ -1,10 +1,8 @@
 """`agents add`, `list`, `edit`, `duplicate`, `remove` and `ping`."""
 
-import asyncio
 import getpass
 import os
 import sys
-from contextlib import aclosing
 from typing import Annotated
 
 import typer
@@ -13,10 +11,9 @@ from typer import Argument, Option
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.output.terminal import Exit, complain, print_json, say
 from moothall.adapters.files import read_text
-from moothall.application.agents.registry import Command
 from moothall.application.messages import agents as messages
 from moothall.application.messages.fields import parse
-from moothall.application.services import Services
+from moothall.application.messages.requests import Command
 from moothall.domain.errors import InvalidInput
 
 app = typer.Typer(no_args_is_help=True, help="Name a model with its endpoint, token and timeout.")
@@ -53,8 +50,7 @@ def add(
 @app.command("list")
 def list_agents(as_json: args.Json = False) -> None:
     """List the agents by name."""
-    with args.open_hall() as hall:
-        found = hall.agents.list(messages.ListAgents())
+    found = args.query(messages.ListAgents())
     if as_json:
         print_json(found)
         return
@@ -129,8 +125,7 @@ def ping(
 ) -> None:
     """Make one tiny call. Exits 3, with the cause, unless the model could take a turn."""
     query = parse(messages.PingAgent, name=name)
-    with args.open_hall() as hall:
-        result = asyncio.run(_ping(hall, query))
+    result = args.execute(query)
     who = f"{result.agent} ({result.model})" if result.agent else result.model
     if as_json:
         print_json(result)
@@ -139,11 +134,6 @@ def ping(
     if not result.ok:
         complain(f"{who} could not take a turn: {result.cause}")
         raise typer.Exit(Exit.UNFINISHED)
-
-
-async def _ping(hall: Services, query: messages.PingAgent) -> messages.Ping:
-    async with aclosing(hall.runner):
-        return await hall.agents.ping(query, args.caller())
 
 
 def _token(given: str | None, variable: str | None, from_stdin: bool) -> str | None:
@@ -157,9 +147,10 @@ def _token(given: str | None, variable: str | None, from_stdin: bool) -> str | N
     return os.environ[variable] if variable else given
 
 
-def _execute(done: str, command: Command, idempotency_key: str | None, as_json: bool) -> None:
-    with args.open_hall() as hall:
-        receipt = hall.agents.execute(command, args.caller(idempotency_key))
+def _execute(
+    done: str, command: Command[messages.AgentReceipt], idempotency_key: str | None, as_json: bool
+) -> None:
+    receipt = args.execute(command, idempotency_key)
     if as_json:
         print_json(receipt)
     else:

@@ -26,8 +26,7 @@ def create(
 ) -> None:
     """Make a key and print it, this once. From the first key on, every request needs one."""
     command = parse(messages.CreateApiKey, name=name, scope=scope)
-    with args.open_hall() as hall:
-        made = hall.api_keys.create(command, args.caller())
+    made = args.execute(command)
     if as_json:
         print_json(made)
     else:
@@ -38,8 +37,7 @@ def create(
 @app.command("list")
 def list_keys(as_json: args.Json = False) -> None:
     """List every key ever made, oldest first."""
-    with args.open_hall() as hall:
-        found = hall.api_keys.list(messages.ListApiKeys())
+    found = args.query(messages.ListApiKeys())
     if as_json:
         print_json(found)
         return
@@ -55,8 +53,7 @@ def list_keys(as_json: args.Json = False) -> None:
 def revoke(name: Name, as_json: args.Json = False) -> None:
     """Refuse a key from now on, on every server of this store."""
     command = parse(messages.RevokeApiKey, name=name)
-    with args.open_hall() as hall:
-        revoked = hall.api_keys.revoke(command, args.caller())
+    revoked = args.execute(command)
     if as_json:
         print_json(revoked)
     else:

@@ -1,6 +1,5 @@
 """`ask` and `resume`."""
 
-from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -10,10 +9,10 @@ from moothall.adapters.cli import flags, foreground
 from moothall.adapters.cli.guided_edit import edit_brief
 from moothall.adapters.cli.output.terminal import say
 from moothall.adapters.files import make_folder
-from moothall.application.messages.caller import Caller
+from moothall.application.app import Client
 from moothall.application.messages.commands import Ask, ResumeDebate
 from moothall.application.messages.fields import parse
-from moothall.application.services import Services
+from moothall.application.messages.search import FindSimilar
 from moothall.domain.protocols.round_robin import MODERATOR
 from moothall.domain.texts import shorten
 
@@ -47,32 +46,34 @@ def ask(
         **calls.fields(*([(MODERATOR, moderator)] if moderator else [])),
         **budgets.fields(),
     )
-    _run(edit_brief(command) if edit else command, args.caller(idempotency_key), watching, as_json)
+    _run(edit_brief(command) if edit else command, idempotency_key, watching, as_json)
 
 
 def resume(
     debate_id: args.Id, calls: flags.Calls, watching: flags.Watching, as_json: args.Json = False
 ) -> None:
     """Run a paused or interrupted debate on. No recorded turn is asked for again."""
-    _run(parse(ResumeDebate, id=debate_id, **calls.fields()), args.caller(), watching, as_json)
+    _run(parse(ResumeDebate, id=debate_id, **calls.fields()), None, watching, as_json)
 
 
 def _run(
-    command: Ask | ResumeDebate, caller: Caller, watching: flags.Watching, as_json: bool
+    command: Ask | ResumeDebate,
+    idempotency_key: str | None,
+    watching: flags.Watching,
+    as_json: bool,
 ) -> None:
     if watching.artifacts:
         make_folder(watching.artifacts)
-    with args.open_hall(concurrency=watching.concurrency) as hall:
+    with args.connect(idempotency_key, concurrency=watching.concurrency) as client:
         if isinstance(command, Ask):
-            _mention_earlier(hall, command.topic)
-        start = partial(hall.runner.start, command, caller)
-        run = foreground.run_to_the_end(hall, start, watching.stream)
-        debate = foreground.report(hall, run, as_json, watching)
+            _mention_earlier(client, command.topic)
+        _, run = foreground.run_to_the_end(client, command, watching.stream)
+        debate = foreground.report(client, run, as_json, watching)
     foreground.exit_unless(debate)
 
 
-def _mention_earlier(hall: Services, topic: str) -> None:
-    for hit in hall.search.similar(topic):
+def _mention_earlier(client: Client, topic: str) -> None:
+    for hit in client.query(FindSimilar(topic=topic)):
         result = f"{hit.outcome or hit.status}{', offline' if hit.offline else ''}"
         earlier = f"{shorten(hit.topic, 80)} ({shorten(result, 40)}, {hit.decided_at[:10]})"
         say(f"Asked before: {earlier}; moothall show {hit.id}", "cyan", stderr=True)

@@ -10,7 +10,7 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.output.terminal import print_json, say
 from moothall.adapters.formats.phrases import counted
 from moothall.adapters.settings import load_settings
-from moothall.application.audit.restore import Restore
+from moothall.application.messages.audit import Restore
 
 
 def backup(file: Annotated[Path, Argument(metavar="FILE")]) -> None:

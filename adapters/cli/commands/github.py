@@ -26,8 +26,7 @@ def sync(debate_id: args.Id, repo: Repo, target: Target, as_json: args.Json = Fa
     """Post each new turn as a comment, and blank the comments of erased turns."""
     kind = "issue" if target.isdigit() else "discussion"
     command = parse(SyncDebate, id=debate_id, repo=repo, target_id=target, target_type=kind)
-    with args.open_hall() as hall:
-        synced = hall.github.sync(command, args.caller())
+    synced = args.execute(command)
     redacted = f", and redacted {synced.redacted:,}" if synced.redacted else ""
     _report(synced, as_json, f"Posted {counted(synced.posted, 'comment')}{redacted}.")
 
@@ -42,8 +41,7 @@ def ratify(
 ) -> None:
     """Open a pull request that adds the decision as an architecture decision record."""
     command = parse(RatifyDebate, id=debate_id, repo=repo, adr_number=number, adr_path=folder)
-    with args.open_hall() as hall:
-        ratified = hall.github.ratify(command, args.caller())
+    ratified = args.execute(command)
     _report(ratified, as_json, f"{label(number)} is proposed in {ratified.pr_url}")
 
 
@@ -59,8 +57,7 @@ def interject(
 ) -> None:
     """Show a comment to every later speaker."""
     command = parse(InterjectComment, id=debate_id, repo=repo, target_id=target, comment_id=comment)
-    with args.open_hall() as hall:
-        taken = hall.github.interject(command, args.caller())
+    taken = args.execute(command)
     _report(taken, as_json, "Added." if taken.status == "injected" else "It was added before.")
 
 

@@ -28,9 +28,12 @@ def import_debates(
     from moothall.adapters.formats.court_table.database import is_database
     from moothall.adapters.formats.court_table.importing import DatabaseReport, import_database
 
-    read = import_database if is_database(path) else import_folder
-    with args.open_hall() as hall:
-        report = read(hall, path, args.caller())
+    report: DatabaseReport | ImportReport
+    with args.connect() as client:
+        if is_database(path):
+            report = args.wait_for(import_database(client, path))
+        else:
+            report = args.wait_for(import_folder(client, path))
     if as_json:
         print_json(report)
     elif isinstance(report, DatabaseReport):

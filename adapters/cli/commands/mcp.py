@@ -6,8 +6,8 @@ from moothall.adapters import bootstrap
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.formats.debate_hall.folders import state_folder
 from moothall.adapters.formats.debate_hall.importing import import_folder
+from moothall.application.app import Client
 from moothall.application.messages.caller import Caller
-from moothall.application.services import Services
 from moothall.domain.errors import MoothallError
 
 
@@ -15,18 +15,19 @@ def mcp() -> None:
     """Serve MCP on standard input and output, in place of debate-hall-mcp."""
     gc.disable()  # until it serves: a client waits for the imports, and they leave no garbage
     caller = Caller(args.caller().actor.model_copy(update={"kind": "client", "via": "mcp"}))
-    with args.open_hall() as hall:
-        for problem in _import_new_threads(hall, caller):
+    with args.connect() as opened:
+        client = opened.application.client(caller)
+        for problem in _import_new_threads(client):
             from moothall.adapters.cli.output.terminal import say
 
             say(f"Not imported: {problem}", stderr=True)
-        bootstrap.serve_mcp(hall, caller)
+        bootstrap.serve_mcp(client)
 
 
-def _import_new_threads(hall: Services, caller: Caller) -> list[str]:
+def _import_new_threads(client: Client) -> list[str]:
     """Nothing in the old state folder may keep the server from starting."""
     try:
-        report = import_folder(hall, state_folder(), caller)
+        report = args.wait_for(import_folder(client, state_folder()))
     except MoothallError as error:
         return [str(error)]
     return [f"{file.file}: {file.problem}" for file in report.files if file.problem]

@@ -8,11 +8,9 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli import flags, foreground
 from moothall.adapters.cli.commands.redact import report_files
 from moothall.adapters.cli.output import terminal
-from moothall.adapters.cli.output.progress import Progress
 from moothall.adapters.formats.phrases import whose_turn
 from moothall.application.messages import commands
 from moothall.application.messages.fields import parse
-from moothall.application.messages.run import Run
 from moothall.application.messages.views import Receipt
 from moothall.domain.lifecycle import Status
 
@@ -42,7 +40,7 @@ def open_debate(
         **brief.fields(),
         **shape.fields(),
     )
-    receipt = _execute(command, idempotency_key)
+    receipt, _ = args.execute(command, idempotency_key)
     _report(receipt, as_json, f"Opened {receipt.id}.")
 
 
@@ -103,31 +101,18 @@ def _change(
     kind: type[commands.DebateCommand], change: args.Change, done: str, **fields: object
 ) -> None:
     command = parse(kind, **change.fields(), **fields)
-    receipt = _execute(command, change.idempotency_key)
+    receipt, _ = args.execute(command, change.idempotency_key)
     _report(receipt, change.as_json, done)
     report_files(receipt.files)
 
 
-def _execute(command: commands.Command, idempotency_key: str | None) -> Receipt:
-    with args.open_hall() as hall:
-        return hall.commands.execute(command, args.caller(idempotency_key))
-
-
-def _execute_and_run(command: commands.Command, change: args.Change) -> Receipt | None:
+def _execute_and_run(command: commands.DebateCommand, change: args.Change) -> Receipt | None:
     """The receipt; or None, if models went on from there and their run has been reported."""
-    receipts: list[Receipt] = []
-    with args.open_hall() as hall:
-
-        async def start(progress: Progress) -> Run:
-            caller = args.caller(change.idempotency_key)
-            receipt, run = await hall.runner.execute(command, caller, progress)
-            receipts.append(receipt)
-            return run
-
-        run = foreground.run_to_the_end(hall, start)
-        if run.task is None and receipts[0].status is Status.ACTIVE:
-            return receipts[0]
-        debate = foreground.report(hall, run, change.as_json, flags.Watching())
+    with args.connect(change.idempotency_key) as client:
+        receipt, run = foreground.run_to_the_end(client, command)
+        if run.task is None and receipt.status is Status.ACTIVE:
+            return receipt
+        debate = foreground.report(client, run, change.as_json, flags.Watching())
     foreground.exit_unless(debate, Status.ACTIVE)
     return None
 

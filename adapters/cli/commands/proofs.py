@@ -14,8 +14,7 @@ from moothall.application.messages.fields import parse
 
 def checkpoint(as_json: args.Json = False) -> None:
     """Print a signed note of the log as it is now. Keep it somewhere else."""
-    with args.open_hall() as hall:
-        signed = hall.checkpoints.checkpoint(messages.MakeCheckpoint())
+    signed = args.execute(messages.MakeCheckpoint())
     if as_json:
         print_json(signed)
     else:
@@ -24,8 +23,7 @@ def checkpoint(as_json: args.Json = False) -> None:
 
 def verifier_key(as_json: args.Json = False) -> None:
     """Print the public key that checks this store's checkpoints and bundles."""
-    with args.open_hall() as hall:
-        public = hall.checkpoints.verifier_key(messages.GetVerifierKey())
+    public = args.query(messages.GetVerifierKey())
     if as_json:
         print_json(public)
     else:
@@ -34,8 +32,7 @@ def verifier_key(as_json: args.Json = False) -> None:
 
 def verify_checkpoint(path: Path, key: str | None, as_json: bool) -> None:
     query = parse(messages.VerifyCheckpoint, checkpoint=read_checkpoint(path), key=key)
-    with args.open_hall() as hall:
-        found = hall.checkpoints.verify_checkpoint(query)
+    found = args.query(query)
     covered = counted(found.size or 0, "event")
     _report(found, f"the log extends the checkpoint of {covered} from {found.origin}.", as_json)
 

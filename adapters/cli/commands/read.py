@@ -16,10 +16,10 @@ from moothall.adapters.formats.export import ExportDebate, Format, export
 from moothall.adapters.formats.phrases import clock, event_detail
 from moothall.adapters.formats.protocol_file import to_toml
 from moothall.adapters.formats.styled import safe
+from moothall.application.catalogue import protocols
 from moothall.application.messages.fields import parse
 from moothall.application.messages.past_states import GetDebateAt, GetPrompt
 from moothall.application.messages.queries import GetDebate, GetLog, ListDebates, ListProtocols
-from moothall.application.read_models.queries import protocols
 from moothall.domain.errors import InvalidInput
 from moothall.domain.lifecycle import Status
 from moothall.domain.texts import shorten
@@ -33,8 +33,7 @@ def list_debates(
 ) -> None:
     """List debates, newest first."""
     query = parse(ListDebates, status=status, limit=limit, page_token=page_token)
-    with args.open_hall() as hall:
-        page = hall.queries.debates(query)
+    page = args.query(query)
     if as_json:
         print_json(page)
         return
@@ -76,11 +75,7 @@ def show(
     query = (
         parse(GetDebate, id=debate_id) if at is None else parse(GetDebateAt, id=debate_id, at=at)
     )
-    with args.open_hall() as hall:
-        if isinstance(query, GetDebateAt):
-            debate = hall.past_states.debate_at(query)
-        else:
-            debate = hall.queries.debate(query)
+    debate = args.query(query)
     if as_json:
         print_json(debate)
         return
@@ -92,8 +87,7 @@ def show(
 
 
 def _show_prompt(query: GetPrompt, as_json: bool) -> None:
-    with args.open_hall() as hall:
-        prompt = hall.past_states.prompt(query)
+    prompt = args.query(query)
     if as_json:
         print_json(prompt)
         return
@@ -108,8 +102,7 @@ def _show_prompt(query: GetPrompt, as_json: bool) -> None:
 def log(debate_id: args.Id, as_json: args.Json = False) -> None:
     """Print a debate's events. With --json, their texts too, raw replies included."""
     query = parse(GetLog, id=debate_id)
-    with args.open_hall() as hall:
-        found = hall.queries.log(query)
+    found = args.query(query)
     if as_json:
         print_json(found)
         return
@@ -132,11 +125,11 @@ def export_debate(
 ) -> None:
     """Write a debate as JSON, Markdown, an ADR, an artifact, OCTAVE, HTML or a signed bundle."""
     request = parse(ExportDebate, id=debate_id, format=format_, seal=seal, withhold=withhold)
-    with args.open_hall() as hall:
+    with args.connect() as client:
         if output:
-            save_export(hall, request, output)
+            save_export(client, request, output)
             return
-        content = export(hall, request).content
+        content = export(client, request).content
     if format_ is Format.OCTAVE and sys.stdout.isatty():
         say(content)  # OCTAVE has no escapes for control characters
     else:

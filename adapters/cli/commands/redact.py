@@ -11,7 +11,7 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.output.terminal import Exit, print_json, say
 from moothall.adapters.formats.phrases import counted, whose_turn
 from moothall.application.messages.commands import DeleteDebate, Redact
-from moothall.application.messages.erasure import RedactMatching
+from moothall.application.messages.erasure import FinishErasures, RedactMatching
 from moothall.application.messages.fields import parse
 from moothall.application.messages.views import FileOutcome
 from moothall.domain.errors import InvalidInput
@@ -66,8 +66,7 @@ def redact(
 def delete(change: args.Change, reason: args.Reason) -> None:
     """Stop a debate, erase all its texts and take it out of every listing. Its events stay."""
     command = parse(DeleteDebate, **change.fields(), reason=reason)
-    with args.open_hall() as hall:
-        receipt = hall.commands.execute(command, args.caller(change.idempotency_key))
+    receipt, _ = args.execute(command, change.idempotency_key)
     if change.as_json:
         print_json(receipt)
     else:
@@ -86,10 +85,9 @@ def report_files(files: Sequence[FileOutcome]) -> None:
 
 def _redact(target: Target, reason: str | None, as_json: bool) -> None:
     fields = dict(vars(target))
-    caller = args.caller(fields.pop("idempotency_key"))
+    key = fields.pop("idempotency_key")
     command = parse(Redact, id=fields.pop("debate_id"), reason=reason, **fields)
-    with args.open_hall() as hall:
-        receipt = hall.commands.execute(command, caller)
+    receipt, _ = args.execute(command, key)
     if as_json:
         print_json(receipt)
     else:
@@ -102,8 +100,7 @@ def _redact(target: Target, reason: str | None, as_json: bool) -> None:
 
 
 def _match(command: RedactMatching, as_json: bool) -> None:
-    with args.open_hall() as hall:
-        found = hall.matcher.execute(command, args.caller())
+    found = args.execute(command)
     if as_json:
         print_json(found)
     else:
@@ -122,8 +119,7 @@ def _match(command: RedactMatching, as_json: bool) -> None:
 
 
 def _finish(as_json: bool) -> None:
-    with args.open_hall() as hall:
-        swept = hall.cleanup.sweep()
+    swept = args.execute(FinishErasures())
     if as_json:
         print_json(swept)
     elif swept.scrub == "done":

@@ -1,6 +1,5 @@
 """`replay`, `fork` and `diff`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +19,6 @@ from moothall.application.messages.audit import Replay
 from moothall.application.messages.commands import ForkDebate
 from moothall.application.messages.diff import DiffDebates
 from moothall.application.messages.fields import parse
-from moothall.application.read_models.diff import compare
 from moothall.domain.errors import InvalidInput
 from moothall.domain.lifecycle import Status
 from moothall.domain.replay.report import Report
@@ -42,8 +40,7 @@ def replay(
         if key is None:
             say("No --key was given, so anyone could have made this bundle.", "yellow", stderr=True)
     else:
-        with args.open_hall() as hall:
-            report = hall.replayer.replay(parse(Replay, id=debate_id))
+        report = args.query(parse(Replay, id=debate_id))
     if as_json:
         print_json(report)
     else:
@@ -80,14 +77,11 @@ def fork(
     """Start a new debate from a point in another, and run it on if models are due."""
     seats = flags.table("--seat", flags.pairs("--seat", seat))
     command = parse(ForkDebate, id=debate_id, at=at, new_id=new_id, models=model, seats=seats)
-    with args.open_hall() as hall:
-        start = partial(hall.forker.start, command, args.caller(idempotency_key))
-        run = foreground.run_to_the_end(hall, start)
+    with args.connect(idempotency_key) as client:
+        _, run = foreground.run_to_the_end(client, command)
         if not as_json:
             say(f"Forked {debate_id} as {run.id}.")
-        if run.hindrance:
-            say(f"warning: {run.hindrance}", "yellow", stderr=True)
-        debate = foreground.report(hall, run, as_json, flags.Watching())
+        debate = foreground.report(client, run, as_json, flags.Watching())
     foreground.exit_unless(debate, *([] if run.hindrance else [Status.ACTIVE]))
 
 
@@ -98,8 +92,7 @@ def diff(
 ) -> None:
     """Compare how two debates came out, and say where they part."""
     query = parse(DiffDebates, a=a, b=b)
-    with args.open_hall() as hall:
-        found = compare(hall.queries, query)
+    found = args.query(query)
     if as_json:
         print_json(found)
         return

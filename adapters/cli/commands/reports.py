@@ -35,7 +35,7 @@ def report(
 ) -> None:
     """Report on decisions, interventions, usage or agreement, across debates."""
     period, layout = parse(Period, since=since, until=until), LAYOUTS[name]
-    with args.open_hall() as hall, closing(layout.read(hall.reports, period)) as rows:
+    with args.connect() as client, closing(client.query(layout.query(period=period))) as rows:
         if as_json or shape is Shape.JSON:
             pieces = json_pieces(rows)
         elif shape is Shape.CSV:

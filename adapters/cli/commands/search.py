@@ -10,7 +10,7 @@ from moothall.adapters.cli.output.terminal import console, print_json, say
 from moothall.adapters.exports.decision_folder import decisions_on_file
 from moothall.adapters.formats.styled import safe
 from moothall.application.messages.fields import parse
-from moothall.application.messages.search import Hit, Search
+from moothall.application.messages.search import Hit, Search, SearchWithFiles
 from moothall.domain.lifecycle import Status
 from moothall.domain.search.words import SNIPPET_CHARS
 from moothall.domain.texts import shorten
@@ -28,8 +28,7 @@ def search(
     """Find concluded debates and decision files, best match first."""
     filters = {"status": status, "protocol": protocol, "since": since, "until": until}
     query = parse(Search, query=" ".join(words), limit=limit, **filters)
-    with args.open_hall() as hall:
-        found = hall.search.find(query, decisions_on_file())
+    found = args.query(SearchWithFiles(**dict(query), files=decisions_on_file()))
     if as_json:
         print_json(found)
         return

@@ -9,7 +9,7 @@ from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.commands import proofs
 from moothall.adapters.cli.output.terminal import Exit, print_json, progress_bar, say
 from moothall.adapters.formats.phrases import counted
-from moothall.application.messages.audit import Rebuild, Verification, Verify
+from moothall.application.messages.audit import Rebuild, Verification, Verify, VerifyWithProgress
 from moothall.application.messages.fields import parse
 from moothall.domain.errors import InvalidInput
 
@@ -43,8 +43,8 @@ def verify(
 
 
 def _verify_store(query: Verify, as_json: bool) -> None:
-    with args.open_hall() as hall, progress_bar("Verifying") as progress:
-        result = hall.auditor.verify(query, progress)
+    with args.connect() as client, progress_bar("Verifying") as progress:
+        result = client.query(VerifyWithProgress(id=query.id, progress=progress))
     if as_json:
         print_json(result)
     else:
@@ -69,8 +69,7 @@ def _print_verification(result: Verification) -> None:
 
 def rebuild(as_json: args.Json = False) -> None:
     """Write the read models anew from the log. A damaged log is refused."""
-    with args.open_hall() as hall:
-        result = hall.auditor.rebuild(Rebuild())
+    result = args.execute(Rebuild())
     if as_json:
         print_json(result)
     else:

@@ -18,11 +18,11 @@ from moothall.adapters.formats.court_table.to_debate import (
     to_past,
     usable_name,
 )
-from moothall.application.messages.agents import AddAgent
-from moothall.application.messages.caller import Caller
+from moothall.application.app import Client
+from moothall.application.messages.agents import AddAgent, AdoptAgent
+from moothall.application.messages.court_table import GetDiscussionAt, GetNumber, GetNumberedAgent
 from moothall.application.messages.fields import parse
 from moothall.application.messages.imports import ImportDebate, Result
-from moothall.application.services import Services
 from moothall.domain.errors import Damaged, InvalidInput, NotFound, Refused
 from moothall.domain.values import MAX_NAME_CHARS, Value
 
@@ -53,24 +53,24 @@ class DatabaseReport(Value):
         return not any(row.problem for row in (*self.agents, *self.discussions))
 
 
-def import_database(hall: Services, path: Path, caller: Caller) -> DatabaseReport:
+async def import_database(client: Client, path: Path) -> DatabaseReport:
     """A bad file is refused whole. A bad row is reported, and does not stop the rest."""
     with opened(path) as database:
-        run = _Import(hall, database, caller)
-        agents = list(map(run.agent, database.agents()))
+        run = _Import(client, database)
+        agents = [await run.agent(row) for row in database.agents()]
         return DatabaseReport(
-            agents=agents, discussions=list(map(run.discussion, database.discussions()))
+            agents=agents, discussions=[await run.discussion(row) for row in database.discussions()]
         )
 
 
 class _Import:
-    def __init__(self, hall: Services, database: Database, caller: Caller) -> None:
-        self._hall, self._database, self._caller = hall, database, caller
+    def __init__(self, client: Client, database: Database) -> None:
+        self._client, self._database = client, database
         self._streams: dict[int, str] = {}
         self._names: dict[int, str] = {}
         self._tokens: set[str] = set()
 
-    def agent(self, row: Row) -> RowReport:
+    async def agent(self, row: Row) -> RowReport:
         token = str(row["api_token"] or "").strip()
         if len(token) >= _SHORTEST_TOKEN:  # also of a row that is then left out
             self._tokens.add(token)
@@ -89,13 +89,13 @@ class _Import:
                 timeout=agent.timeout_seconds if agent.timeout_seconds > 0 else vocabulary.TIMEOUT,
             )
             stream = _stream_of("agent", agent.id, row.get("created_at"))
-            fresh = self._hall.agents.adopt(stream, command, self._caller)
+            fresh = await self._client.execute(AdoptAgent(stream=stream, agent=command))
         except (InvalidInput, Refused) as error:
             return _failed(row, error)
         self._streams[agent.id] = stream
-        number = self._hall.court_table.number_of(stream)
+        number = self._client.query(GetNumber(stream=stream))
         try:
-            registered = self._hall.court_table.agent(number).name
+            registered = self._client.query(GetNumberedAgent(number=number)).name
         except NotFound:  # removed since it was imported
             return RowReport(old_id=agent.id, result="unchanged")
         taken = fresh and registered != command.name
@@ -107,7 +107,7 @@ class _Import:
             notes=[f"The name {command.name} was taken."] if taken else [],
         )
 
-    def discussion(self, row: Row) -> RowReport:
+    async def discussion(self, row: Row) -> RowReport:
         try:
             discussion = parse(DiscussionRow, **row)
             logs = self._database.logs(discussion.id)
@@ -115,29 +115,29 @@ class _Import:
                 for token in self._tokens:  # a provider's error may quote the key it refused
                     log.content = log.content.replace(token, "[token]")
             past, seated = to_past(discussion, logs, self._names)
-            agents = {seat: self._stream(agent, past.id) for seat, agent in seated.items()}
+            agents = {seat: await self._stream(agent, past.id) for seat, agent in seated.items()}
             command = ImportDebate(past=past, agents=agents)
-            receipt = self._hall.importer.execute(command, self._caller)
+            receipt = await self._client.execute(command)
         except (InvalidInput, Refused, Damaged) as error:
             return _failed(row, error)
         problem = _PROBLEMS.get(receipt.result)
-        here = None if problem else self._hall.court_table.debate_at(receipt.id)
+        here = None if problem else self._client.query(GetDiscussionAt(id=receipt.id))
         return RowReport(
             old_id=discussion.id,
             result=receipt.result,
-            id=here.number if here and not here.debate.deleted else None,
+            id=here.number if here and not here.deleted else None,
             name=receipt.id,
             problem=problem and problem.format(id=receipt.id),
             notes=receipt.notes,
         )
 
-    def _stream(self, agent: int, first_seen_in: str) -> str:
+    async def _stream(self, agent: int, first_seen_in: str) -> str:
         """An agent that was deleted there, or left out here, still has its turns."""
         if agent not in self._streams:
             name = vocabulary.registered_name(self._names.get(agent, absent_name(agent)))
             stream = self._streams[agent] = _stream_of("absent", agent, first_seen_in)
             command = AddAgent(name=name[:MAX_NAME_CHARS], model="unknown")
-            self._hall.agents.adopt(stream, command, self._caller, gone=True)
+            await self._client.execute(AdoptAgent(stream=stream, agent=command, gone=True))
         return self._streams[agent]
 
 

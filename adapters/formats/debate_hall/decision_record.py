@@ -7,8 +7,8 @@ from typing import Any
 from moothall.adapters.formats.debate_hall.threads import status_name, turns_of, with_offset
 from moothall.application.messages.views import DebateView
 from moothall.application.timestamps import iso_time
+from moothall.domain.choices import Vote
 from moothall.domain.errors import Refused
-from moothall.domain.events.fields import Vote
 from moothall.domain.lifecycle import UNFINISHED
 from moothall.domain.protocols.wind_wall_door import DIALECTIC
 

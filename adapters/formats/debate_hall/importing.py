@@ -6,9 +6,8 @@ from typing import Literal
 from moothall.adapters.files import unreadable
 from moothall.adapters.formats.debate_hall.state_files import read_state
 from moothall.adapters.formats.debate_hall.to_debate import to_past
-from moothall.application.messages.caller import Caller
-from moothall.application.messages.imports import ImportDebate, Result
-from moothall.application.services import Services
+from moothall.application.app import Client
+from moothall.application.messages.imports import FindImported, ImportDebate, Result
 from moothall.domain.errors import Damaged, InvalidInput, Refused
 from moothall.domain.events.import_fields import Findings
 from moothall.domain.texts import clean
@@ -26,7 +25,7 @@ class FileReport(Value):
     result: Result | Literal["failed"]
     id: str | None = None
     problem: str | None = None
-    """Why the file is not in the hall as it stands."""
+    """Why the file is not in the store as it stands."""
     findings: Findings | None = None
     notes: tuple[str, ...] = ()
 
@@ -39,16 +38,16 @@ class ImportReport(Value):
         return not any(file.problem for file in self.files)
 
 
-def import_folder(hall: Services, folder: Path, caller: Caller) -> ImportReport:
+async def import_folder(client: Client, folder: Path) -> ImportReport:
     """`folder` may be one file, or not exist. A bad file is reported, never raised."""
     stamps = {path: _stamp(path) for path in _candidates(folder)}
     # A thread's file is named after it, so one that has not been touched need not be opened.
-    seen = hall.importer.unchanged({clean(p.stem): stamp for p, stamp in stamps.items() if stamp})
+    seen = client.query(FindImported(stamps={clean(p.stem): s for p, s in stamps.items() if s}))
     return ImportReport(
         files=[
             FileReport(file=path.name, id=path.stem, result="unchanged")
             if path.stem in seen
-            else _import_file(hall, path, stamp, caller)
+            else await _import_file(client, path, stamp)
             for path, stamp in stamps.items()
         ]
     )
@@ -74,11 +73,11 @@ def _stamp(path: Path) -> str | None:
     return f"{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
-def _import_file(hall: Services, path: Path, stamp: str | None, caller: Caller) -> FileReport:
+async def _import_file(client: Client, path: Path, stamp: str | None) -> FileReport:
     name = clean(path.name)
     try:
         past = to_past(read_state(path))
-        receipt = hall.importer.execute(ImportDebate(past=past, stamp=stamp), caller)
+        receipt = await client.execute(ImportDebate(past=past, stamp=stamp))
     except (InvalidInput, Refused, Damaged) as error:
         return FileReport(file=name, result="failed", problem=str(error))
     problem = _PROBLEMS.get(receipt.result)

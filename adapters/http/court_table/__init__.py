@@ -1,1 +1,1 @@
-"""Court Table AI's REST API, as a translation onto the hall's commands."""
+"""Court Table AI's REST API, as a translation onto the application's commands."""

@@ -6,22 +6,28 @@ from moothall.adapters.formats.court_table.vocabulary import model_of, registere
 from moothall.adapters.http.court_table.mapping import agent_of
 from moothall.adapters.http.court_table.routing import Id, resource
 from moothall.adapters.http.court_table.schemas import MAX_TIMEOUT, Agent, AgentForm, Done
-from moothall.adapters.http.routing import TheCaller, TheHall, needs
+from moothall.adapters.http.routing import TheClient, TheSender, needs
+from moothall.application.app import Client
 from moothall.application.messages import agents as messages
+from moothall.application.messages.court_table import (
+    GetNumber,
+    GetNumberedAgent,
+    ListNumberedAgents,
+    NumberedAgent,
+)
 from moothall.application.messages.fields import parse
-from moothall.application.services import Services
 from moothall.domain.errors import InvalidInput, Refused
 
 router = resource("agents")
 
 
 @router.get("", **needs(messages.ListAgents))
-def list_agents(hall: TheHall) -> list[Agent]:
-    return [agent_of(agent.number, agent) for agent in hall.court_table.agents()]
+def list_agents(client: TheClient) -> list[Agent]:
+    return [agent_of(agent.number, agent) for agent in client.query(ListNumberedAgents())]
 
 
 @router.post("", status_code=201, **needs(messages.AddAgent))
-def create_agent(form: AgentForm, hall: TheHall, caller: TheCaller) -> Agent:
+async def create_agent(form: AgentForm, client: TheSender) -> Agent:
     command = parse(
         messages.AddAgent,
         name=registered_name(form.name),
@@ -31,18 +37,18 @@ def create_agent(form: AgentForm, hall: TheHall, caller: TheCaller) -> Agent:
         token=form.api_token,
         timeout=_timeout(form),
     )
-    return _numbered(hall, hall.agents.execute(command, caller))
+    return await _numbered(client, await client.execute(command))
 
 
 @router.get("/{id}", **needs(messages.ListAgents))
-def get_agent(number: Id, hall: TheHall) -> Agent:
-    return agent_of(number, hall.court_table.agent(number))
+async def get_agent(number: Id, client: TheClient) -> Agent:
+    return agent_of(number, await _agent(client, number))
 
 
 @router.put("/{id}", **needs(messages.EditAgent))
-def update_agent(number: Id, form: AgentForm, hall: TheHall, caller: TheCaller) -> Agent:
+async def update_agent(number: Id, form: AgentForm, client: TheSender) -> Agent:
     """What comes back as it was fetched stays as it is, even if this API could not have set it."""
-    agent = hall.court_table.agent(number)
+    agent = await _agent(client, number)
     shown = agent_of(number, agent)
     same_model = (form.provider_type, form.model_name) == (shown.provider_type, shown.model_name)
     model = model_of(form.provider_type, form.provider_url, form.model_name)
@@ -57,31 +63,35 @@ def update_agent(number: Id, form: AgentForm, hall: TheHall, caller: TheCaller) 
         clear_token=form.clear_token,
         timeout=None if form.timeout_seconds == shown.timeout_seconds else _timeout(form),
     )
-    return agent_of(number, hall.agents.execute(command, caller))
+    return agent_of(number, await client.execute(command))
 
 
 @router.delete("/{id}", status_code=204, **needs(messages.RemoveAgent))
-def delete_agent(number: Id, hall: TheHall, caller: TheCaller) -> None:
-    hall.agents.execute(messages.RemoveAgent(name=hall.court_table.agent(number).stream), caller)
+async def delete_agent(number: Id, client: TheSender) -> None:
+    await client.execute(messages.RemoveAgent(name=(await _agent(client, number)).stream))
 
 
 @router.post("/{id}/ping", **needs(messages.PingAgent))
-async def ping_agent(number: Id, hall: TheHall, caller: TheCaller) -> Done:
-    agent = await asyncio.to_thread(hall.court_table.agent, number)
-    ping = await hall.agents.ping(messages.PingAgent(name=agent.stream), caller)
+async def ping_agent(number: Id, client: TheSender) -> Done:
+    agent = await _agent(client, number)
+    ping = await client.execute(messages.PingAgent(name=agent.stream))
     if not ping.ok:
         raise Refused(f"The agent could not take a turn: {ping.cause}")
     return Done(status="ok")
 
 
 @router.post("/{id}/duplicate", status_code=201, **needs(messages.DuplicateAgent))
-def duplicate_agent(number: Id, hall: TheHall, caller: TheCaller) -> Agent:
-    command = messages.DuplicateAgent(name=hall.court_table.agent(number).stream)
-    return _numbered(hall, hall.agents.execute(command, caller))
+async def duplicate_agent(number: Id, client: TheSender) -> Agent:
+    command = messages.DuplicateAgent(name=(await _agent(client, number)).stream)
+    return await _numbered(client, await client.execute(command))
 
 
-def _numbered(hall: Services, agent: messages.AgentView) -> Agent:
-    return agent_of(hall.court_table.number_of(agent.stream), agent)
+async def _agent(client: Client, number: int) -> NumberedAgent:
+    return await asyncio.to_thread(client.query, GetNumberedAgent(number=number))
+
+
+async def _numbered(client: Client, agent: messages.AgentView) -> Agent:
+    return agent_of(await asyncio.to_thread(client.query, GetNumber(stream=agent.stream)), agent)
 
 
 def _url(form: AgentForm) -> str:

@@ -4,10 +4,8 @@ import math
 
 from moothall.adapters.formats.court_table import vocabulary
 from moothall.adapters.http.court_table.schemas import Agent, Discussion, DiscussionLog
-from moothall.application.court_table.discussion_summary import Outline
-from moothall.application.court_table.lookups import ListedDebate
-from moothall.application.court_table.turn_log import LoggedTurn
 from moothall.application.messages.agents import AgentView
+from moothall.application.messages.court_table import LoggedTurn, NumberedDebate
 from moothall.domain.events.fields import CallSettings, Fault, PauseCause
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.round_robin import MODERATOR
@@ -37,64 +35,62 @@ def agent_of(number: int, agent: AgentView) -> Agent:
     )
 
 
-def discussion_of(found: ListedDebate) -> Discussion:
-    outline, speakers = found.outline, found.outline.speakers
-    moderator = speakers.get(MODERATOR)
+def discussion_of(found: NumberedDebate) -> Discussion:
     return Discussion(
         id=found.number,
         topic=found.topic,
         final_summary=found.summary,
-        status=_STATUSES.get(outline.status, "completed"),
-        stopped=outline.status is Status.FORCE_CLOSED,
+        status=_STATUSES.get(found.status, "completed"),
+        stopped=found.status is Status.FORCE_CLOSED,
         error=_reason(found),
-        agent_ids=[speaker.number for seat, speaker in speakers.items() if seat != MODERATOR],
-        moderator_id=moderator.number if moderator else None,
-        max_rounds=outline.rounds,
+        agent_ids=[agent for seat, agent in found.agents.items() if seat != MODERATOR],
+        moderator_id=found.agents.get(MODERATOR),
+        max_rounds=found.rounds,
         language=found.language or "",
-        max_char_limit=_char_limit(outline),
-        debate_id=outline.stream,
-        created_at=outline.began_at,
-        updated_at=outline.updated_at,
+        max_char_limit=_char_limit(found),
+        debate_id=found.stream,
+        created_at=found.began_at,
+        updated_at=found.updated_at,
     )
 
 
-def log_of(found: ListedDebate, minute: LoggedTurn) -> DiscussionLog:
-    failed = "timeout" if minute.fault is Fault.TIMEOUT else "error"
+def log_of(found: NumberedDebate, turn: LoggedTurn) -> DiscussionLog:
+    failed = "timeout" if turn.fault is Fault.TIMEOUT else "error"
     return DiscussionLog(
-        id=minute.number,
+        id=turn.number,
         discussion_id=found.number,
-        agent_id=minute.speaker.number,
-        agent_name=vocabulary.shown_name(minute.speaker.name),
-        content=_content(minute, _char_limit(found.outline)),
-        status=failed if minute.fault else "success",
-        response_time=minute.latency_ms,
-        is_moderator=minute.seat == MODERATOR,
-        created_at=minute.at,
+        agent_id=turn.agent,
+        agent_name=vocabulary.shown_name(turn.agent_name),
+        content=_content(turn, _char_limit(found)),
+        status=failed if turn.fault else "success",
+        response_time=turn.latency_ms,
+        is_moderator=turn.seat == MODERATOR,
+        created_at=turn.at,
     )
 
 
-def _content(minute: LoggedTurn, limit: int) -> str:
+def _content(turn: LoggedTurn, limit: int) -> str:
     """An imported log comes back as it went in: uncut, and an error with its own prefix."""
-    moderating = minute.seat == MODERATOR
-    if not minute.fault:
-        prefix = vocabulary.label_line(minute.phase) if moderating else ""
-    elif minute.retold:
+    moderating = turn.seat == MODERATOR
+    if not turn.fault:
+        prefix = vocabulary.label_line(turn.phase) if moderating else ""
+    elif turn.retold:
         prefix = ""
-    elif minute.retried:
+    elif turn.retried:
         prefix = vocabulary.RETRY_FAILED
     else:
         prefix = "Moderator Error: " if moderating else "Error: "
-    if minute.retold or minute.fault:
-        return prefix + minute.words
-    return prefix + cut_at_word(minute.words, max(limit - len(prefix), 1))
+    if turn.retold or turn.fault:
+        return prefix + turn.words
+    return prefix + cut_at_word(turn.words, max(limit - len(prefix), 1))
 
 
-def _char_limit(outline: Outline) -> int:
-    return outline.limits.chars or MAX_TEXT_CHARS
+def _char_limit(found: NumberedDebate) -> int:
+    return found.max_chars or MAX_TEXT_CHARS
 
 
-def _reason(found: ListedDebate) -> str | None:
-    if (cause := found.outline.pause) is None:
+def _reason(found: NumberedDebate) -> str | None:
+    if (cause := found.pause) is None:
         return None
     if cause is PauseCause.NO_QUORUM and found.last_failure:
         return f"{_CAUSES[cause]} The last failure: {found.last_failure}"

@@ -4,8 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from moothall.application.agents.model_resolver import DEFAULT
-from moothall.application.messages.commands import Arguments, Seconds
+from moothall.application.messages.commands import DEFAULT, Arguments, Seconds
 from moothall.application.messages.fields import Name
 from moothall.domain.values import MAX_TURNS, OFFLINE
 

@@ -16,7 +16,7 @@ from moothall.adapters.providers.secret_filter import Secrets
 from moothall.application.ports.providers import ProviderFailure
 from moothall.domain.events.fields import CallSettings, Fault
 from moothall.domain.parsing.model_reply import Reply
-from moothall.domain.prompts.render import Prompt
+from moothall.domain.prompts.prompt import Prompt
 from moothall.domain.texts import clean
 
 SCHEMA, JSON_MODE = "json_schema", "json_object"

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from moothall.application.ports.providers import Provider
 from moothall.domain.events.fields import CallSettings
 from moothall.domain.parsing.model_reply import Reply
-from moothall.domain.prompts.render import Prompt
+from moothall.domain.prompts.prompt import Prompt
 
 _CALLS_A_LANE = 32
 

@@ -8,9 +8,10 @@ from statistics import fmean
 
 from moothall.adapters.providers.offline.keywords import Found, signals_in
 from moothall.adapters.providers.offline.personas import MEANINGS, PERSONAS, Persona
-from moothall.domain.events.fields import CallSettings, Vote
+from moothall.domain.choices import Vote
+from moothall.domain.events.fields import CallSettings
 from moothall.domain.parsing.model_reply import Reply
-from moothall.domain.prompts.render import Cue, Prompt
+from moothall.domain.prompts.prompt import Cue, Prompt
 from moothall.domain.protocols.definition import Form
 from moothall.domain.values import OFFLINE
 

@@ -23,7 +23,7 @@ from moothall.adapters.providers.secret_filter import Secrets
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events.fields import CallSettings, Fault
 from moothall.domain.parsing.model_reply import Reply
-from moothall.domain.prompts.render import Prompt
+from moothall.domain.prompts.prompt import Prompt
 from moothall.domain.texts import clean
 
 _QUOTED_ERROR_CHARS = 1000

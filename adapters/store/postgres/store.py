@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 import psycopg
 from psycopg.pq import TransactionStatus
 from pydantic import SecretStr
-from sqlalchemy import BindTyping, Connection, create_engine, func
+from sqlalchemy import BindTyping, Connection, create_engine
 
 from moothall.adapters.store.backend import Backend
 from moothall.adapters.store.event_log import EventLog
@@ -23,7 +23,7 @@ from moothall.domain.errors import Unavailable
 READERS = 8
 """A process has at most so many connections, and one each to write, scrub and hold run locks."""
 
-_BACKEND = Backend(GinIndex, scan, func.json_field, unreadable=())
+_BACKEND = Backend(GinIndex, scan, unreadable=())
 _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # Each statement after the lock sees all that earlier writers committed. A lock on the events table
 # would do too, but would fight with autovacuum. A writer that freezes is cut off.

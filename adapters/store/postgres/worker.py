@@ -23,9 +23,9 @@ class _Unfinished(Exception):
 
 class DebateWorker:
     def __init__(
-        self, address: Address, see_through: Callable[[str], Awaitable[bool]], places: int
+        self, address: Address, run_job: Callable[[str], Awaitable[bool]], places: int
     ) -> None:
-        self._see_through = see_through
+        self._run_job = run_job
         self._places = places
         self._jobs: set[int | None] = set()
         connector = PsycopgConnector(kwargs=address.parts, min_size=1, max_size=3, timeout=5)
@@ -65,7 +65,7 @@ class DebateWorker:
     async def _job(self, context: JobContext, stream: str) -> None:
         self._jobs.add(context.job.id)
         try:
-            if not await self._see_through(stream):
+            if not await self._run_job(stream):
                 raise _Unfinished
         finally:
             self._jobs.discard(context.job.id)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import URL, ColumnElement, Connection, case, create_engine, event, func
+from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from moothall.adapters.store import schema
@@ -31,11 +31,7 @@ def _scan(connection: Connection, query: Query) -> Iterator[Any]:
         yield from result
 
 
-def _json_field(doc: ColumnElement[str], name: str) -> ColumnElement[Any]:
-    return case((func.json_valid(doc) == 1, func.json_extract(doc, f"$.{name}")))
-
-
-_BACKEND = Backend(FtsIndex, _scan, _json_field, unreadable=(DBAPIError, sqlite3.Error))
+_BACKEND = Backend(FtsIndex, _scan, unreadable=(DBAPIError, sqlite3.Error))
 
 
 class SqliteStore:

@@ -39,7 +39,7 @@ def new_agent(visit: TheVisit) -> Response:
 @router.action("/agents/new", messages.AddAgent)
 def add(visit: TheVisit, form: TheForm) -> Response:
     try:
-        return _show(visit.hall.agents.execute(agent_form.addition(form), visit.caller), "added")
+        return _show(visit.execute(agent_form.addition(form)), "added")
     except CORRECTABLE as error:
         return _form(visit, form, error=error)
 
@@ -54,7 +54,7 @@ def edit_agent(stream: str, visit: TheVisit, copied: bool = False) -> Response:
 def edit(stream: str, visit: TheVisit, form: TheForm) -> Response:
     agent = _find(visit, stream)
     try:
-        saved = visit.hall.agents.execute(agent_form.change(form, agent), visit.caller)
+        saved = visit.execute(agent_form.change(form, agent))
     except Conflict:
         return _form(visit, form, agent, Conflict(_CHANGED_MEANWHILE), version=agent.version)
     except CORRECTABLE as error:
@@ -64,7 +64,7 @@ def edit(stream: str, visit: TheVisit, form: TheForm) -> Response:
 
 @router.action("/agents/{stream}/duplicate", messages.DuplicateAgent)
 def duplicate(stream: str, visit: TheVisit) -> Response:
-    copy = visit.hall.agents.execute(parse(messages.DuplicateAgent, name=stream), visit.caller)
+    copy = visit.execute(parse(messages.DuplicateAgent, name=stream))
     return see_other(f"/agents/{copy.stream}/edit?copied=true")
 
 
@@ -75,7 +75,7 @@ def confirm_deletion(stream: str, visit: TheVisit) -> Response:
 
 @router.action("/agents/{stream}/delete", messages.RemoveAgent)
 def delete(stream: str, visit: TheVisit) -> Response:
-    visit.hall.agents.execute(parse(messages.RemoveAgent, name=stream), visit.caller)
+    visit.execute(parse(messages.RemoveAgent, name=stream))
     return see_other("/agents?done=deleted")
 
 
@@ -84,14 +84,14 @@ async def test_connection(stream: str, visit: TheVisit) -> Response:
     agent = await asyncio.to_thread(_find, visit, stream)
     ping, cause = None, None
     try:
-        ping = await visit.hall.agents.ping(messages.PingAgent(name=agent.stream), visit.caller)
+        ping = await visit.client.execute(messages.PingAgent(name=agent.stream))
     except MoothallError as error:  # such as a token that cannot be decrypted
         cause = str(error)
     return await asyncio.to_thread(_cards, visit, 1, stream, ping=ping, cause=cause)
 
 
 def _all(visit: Visit) -> list[AgentView]:
-    return visit.hall.agents.list(messages.ListAgents()).agents
+    return visit.query(messages.ListAgents()).agents
 
 
 def _find(visit: Visit, stream: str) -> AgentView:

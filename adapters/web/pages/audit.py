@@ -9,9 +9,11 @@ from moothall.adapters.formats.event_phrases import event_line
 from moothall.adapters.formats.export import ExportDebate, export
 from moothall.adapters.web.downloads import attachment
 from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
+from moothall.adapters.web.transcript import page_of
 from moothall.application.messages.audit import Replay, Verify
 from moothall.application.messages.checkpoints import GetVerifierKey
 from moothall.application.messages.fields import parse
+from moothall.application.messages.overview import GetProspects
 from moothall.application.messages.past_states import GetDebateAt, GetEvents, GetPrompt
 from moothall.application.messages.views import DebateView
 from moothall.domain.errors import Damaged, NotFound
@@ -25,10 +27,9 @@ router = PageRouter()
 def timeline(
     debate_id: str, visit: TheVisit, at: int | None = None, page: int | None = None
 ) -> Response:
-    history = visit.hall.past_states
     try:
-        found = history.events(parse(GetEvents, id=debate_id, around=at, limit=EVENTS_A_PAGE))
-        then = history.debate_at(parse(GetDebateAt, id=debate_id, at=at or found.version))
+        found = visit.query(parse(GetEvents, id=debate_id, around=at, limit=EVENTS_A_PAGE))
+        then = visit.query(parse(GetDebateAt, id=debate_id, at=at or found.version))
     except (Damaged, NotFound):  # the checks find a debate that damage hides, and say where it is
         return checks(debate_id, visit)
     return visit.render(
@@ -36,17 +37,17 @@ def timeline(
         debate=then,
         events=found.events,
         version=found.version,
-        page=page,
+        said=page_of(then, visit.query(GetProspects(id=then.stream)).grouping, page),
         event_line=event_line,
     )
 
 
 @router.page("/debates/{debate_id}/audit/verify", Verify)
 def checks(debate_id: str, visit: TheVisit) -> Response:
-    verification = visit.hall.auditor.verify(parse(Verify, id=debate_id))
+    verification = visit.query(parse(Verify, id=debate_id))
     replay, hindrance = None, None
     try:
-        replay = visit.hall.replayer.replay(parse(Replay, id=debate_id))
+        replay = visit.query(parse(Replay, id=debate_id))
     except (Damaged, NotFound):
         hindrance = "The record is damaged, so its events could not be walked again."
     return visit.render(
@@ -61,7 +62,7 @@ def checks(debate_id: str, visit: TheVisit) -> Response:
 
 @router.page("/debates/{debate_id}/audit/prompts/{index}", GetPrompt)
 def prompt(debate_id: str, index: int, visit: TheVisit) -> Response:
-    shown = visit.hall.past_states.prompt(parse(GetPrompt, id=debate_id, index=index))
+    shown = visit.query(parse(GetPrompt, id=debate_id, index=index))
     debate = visit.debate(debate_id)
     return visit.render("audit/prompt.html", debate=debate, prompt=shown)
 
@@ -69,7 +70,7 @@ def prompt(debate_id: str, index: int, visit: TheVisit) -> Response:
 @router.page("/debates/{debate_id}/audit/download", GetVerifierKey)
 def evidence(debate_id: str, visit: TheVisit) -> Response:
     debate = visit.debate(debate_id)
-    key = visit.hall.checkpoints.verifier_key(GetVerifierKey()).key
+    key = visit.query(GetVerifierKey()).key
     file_name = _saved_as(f"{debate.id}.bundle.json")
     command = shlex.join(["moothall", "verify", "--bundle", file_name, "--key", key])
     return visit.render("audit/evidence.html", debate=debate, key=key, command=command)
@@ -78,7 +79,7 @@ def evidence(debate_id: str, visit: TheVisit) -> Response:
 @router.page("/debates/{debate_id}/audit/download/{kind}", ExportDebate)
 def download(debate_id: str, kind: Literal["bundle", "dossier"], visit: TheVisit) -> Response:
     request = parse(ExportDebate, id=debate_id, format="html" if kind == "dossier" else kind)
-    file = export(visit.hall, request)
+    file = export(visit.client, request)
     headers = attachment(_saved_as(file.file_name))
     return Response(file.content, headers=headers, media_type="application/octet-stream")
 

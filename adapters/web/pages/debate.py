@@ -14,13 +14,15 @@ from markupsafe import Markup
 
 from moothall.adapters.sse import Frames, event_stream, frame
 from moothall.adapters.web.forms import Form, new_once
-from moothall.adapters.web.jinja import templates
-from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
+from moothall.adapters.web.jinja import debate_url, templates
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.adapters.web.transcript import Page, page_of
+from moothall.application.messages.overview import GetProspects, Prospects
 from moothall.application.messages.queries import GetDebate
-from moothall.application.messages.streams import WatchDebate
+from moothall.application.messages.run import Run
+from moothall.application.messages.streams import WatchChanges, WatchDebate
 from moothall.application.messages.views import DebateView
-from moothall.domain.errors import MoothallError
+from moothall.domain.errors import MoothallError, Refused
 from moothall.domain.lifecycle import UNFINISHED
 
 _GROWS_TO = 4
@@ -49,7 +51,10 @@ def show(
     error: MoothallError | None = None,
 ) -> Response:
     """One that is going on opens at its end, and one that is over at its start."""
-    page = page_of(debate, number or (None if debate.status in UNFINISHED else 1))
+    prospects = visit.query(GetProspects(id=debate.stream))
+    page = page_of(
+        debate, prospects.grouping, number or (None if debate.status in UNFINISHED else 1)
+    )
     once = new_once()
     return visit.render_form(
         "debate.html",
@@ -57,8 +62,16 @@ def show(
         debate=debate,
         page=page,
         once=once,
-        regions=_regions(visit, debate, page, form or Form(), once),
+        regions=_regions(visit, debate, prospects, page, form or Form(), once),
     )
+
+
+def after_command(visit: Visit, run: Run, anchor: str = "") -> Response:
+    """Go to the debate's page. If its run did not start, show the page with the reason."""
+    debate = visit.debate(run.stream)
+    if run.hindrance:  # what was typed is on record, so the forms come back empty
+        return show(visit, debate, error=Refused(str(run.hindrance)))
+    return see_other(debate_url(debate) + (anchor if debate.status in UNFINISHED else ""))
 
 
 @router.page("/debates/{debate_id}/live", WatchDebate)
@@ -73,11 +86,12 @@ def live(
 
 async def _frames(visit: Visit, stream: str, number: int, span: int, once: str) -> Frames:
     def render() -> tuple[DebateView, dict[str, list[Block]]]:
-        debate = visit.debate(stream)
-        return debate, _regions(visit, debate, page_of(debate, number, span), Form(), once)
+        debate, prospects = visit.debate(stream), visit.query(GetProspects(id=stream))
+        page = page_of(debate, prospects.grouping, number, span)
+        return debate, _regions(visit, debate, prospects, page, Form(), once)
 
     sent: set[str] = set()
-    async with aclosing(visit.hall.poller.changes(stream)) as changes:
+    async with aclosing(visit.query(WatchChanges(stream=stream))) as changes:
         async for _ in changes:
             debate, regions = await asyncio.to_thread(render)
             order = {name: [block.digest for block in blocks] for name, blocks in regions.items()}
@@ -89,9 +103,8 @@ async def _frames(visit: Visit, stream: str, number: int, span: int, once: str) 
 
 
 def _regions(
-    visit: Visit, debate: DebateView, page: Page, form: Form, once: str
+    visit: Visit, debate: DebateView, prospects: Prospects, page: Page, form: Form, once: str
 ) -> dict[str, list[Block]]:
-    prospects = visit.hall.overviews.prospects(GetDebate(id=debate.stream))
     context = {"visit": visit, "debate": debate, "prospects": prospects, "form": form, "once": once}
     parts: Any = templates.get_template("debate_regions.html").make_module(context)
     transcript = []

@@ -1,21 +1,18 @@
 """Forking a debate from one of its events, and comparing two debates."""
 
-import asyncio
-
 from fastapi import Response
 
 from moothall.adapters.formats.comparison import parting_line, side_by_side
 from moothall.adapters.web.form_errors import CORRECTABLE
 from moothall.adapters.web.forms import Form, TheForm
-from moothall.adapters.web.jinja import debate_url
-from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
+from moothall.adapters.web.pages.debate import after_command
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
 from moothall.application.messages.agents import ListAgents
 from moothall.application.messages.commands import ForkDebate
 from moothall.application.messages.diff import DiffDebates
 from moothall.application.messages.fields import parse
 from moothall.application.messages.past_states import GetDebateAt
 from moothall.application.messages.queries import GetDebate, ListDebates
-from moothall.application.read_models.diff import compare
 from moothall.domain.errors import InvalidInput, MoothallError, NotFound
 
 _SUGGESTIONS = 20
@@ -29,30 +26,28 @@ def new_fork(debate_id: str, at: int, visit: TheVisit) -> Response:
 
 
 @router.action("/debates/{debate_id}/audit/fork", ForkDebate)
-async def fork(debate_id: str, at: int, visit: TheVisit, form: TheForm) -> Response:
+def fork(debate_id: str, at: int, visit: TheVisit, form: TheForm) -> Response:
     seats = {seat: holder.strip() for seat, holder in _holders(form).items() if holder.strip()}
     try:
         command = parse(ForkDebate, id=debate_id, at=at, new_id=form.text("new_id"), seats=seats)
-        run = await visit.hall.forker.start(command, form.sent_once(visit.caller))
+        _, run = visit.execute(command, form.text("once"))
     except CORRECTABLE as error:
-        return await asyncio.to_thread(_form, visit, debate_id, at, form, error)
-    made = await asyncio.to_thread(visit.debate, run.id)
-    return see_other(debate_url(made))
+        return _form(visit, debate_id, at, form, error)
+    return after_command(visit, run)
 
 
 @router.page("/debates/{debate_id}/audit/compare", DiffDebates)
 def comparison(debate_id: str, visit: TheVisit, other: str = "") -> Response:
     """A fork is compared with its origin, unless another debate is named."""
-    queries = visit.hall.queries
     debate = visit.debate(debate_id)
     other = other.strip() or (debate.forked.origin if debate.forked else "")
     found, problem = None, None
     try:
         if other:
-            found = compare(queries, DiffDebates(a=debate_id, b=parse(GetDebate, id=other).id))
+            found = visit.query(DiffDebates(a=debate_id, b=parse(GetDebate, id=other).id))
     except (InvalidInput, NotFound) as error:
         problem = str(error)
-    recent = queries.debates(ListDebates(limit=_SUGGESTIONS)).debates
+    recent = visit.query(ListDebates(limit=_SUGGESTIONS)).debates
     return visit.render(
         "audit/compare.html",
         400 if problem else 200,
@@ -76,8 +71,8 @@ def _form(
     return visit.render_form(
         "audit/fork.html",
         error,
-        debate=visit.hall.past_states.debate_at(parse(GetDebateAt, id=debate_id, at=at)),
-        agents=visit.hall.agents.list(ListAgents()).agents,
+        debate=visit.query(parse(GetDebateAt, id=debate_id, at=at)),
+        agents=visit.query(ListAgents()).agents,
         typed=_holders(form),
         form=form,
     )

@@ -7,6 +7,7 @@ from fastapi import Path, Query, Response
 from moothall.adapters.web.jinja import DOT_SEGMENTS, debate_url
 from moothall.adapters.web.pages.new_debate import model_choices
 from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
+from moothall.application.messages.court_table import GetDiscussion
 from moothall.application.messages.fields import MAX_COUNT, parse
 from moothall.application.messages.overview import GetOverview
 from moothall.application.messages.queries import GetDebate, ListDebates
@@ -19,21 +20,21 @@ router = PageRouter()
 
 @router.page("/", GetOverview)
 def home(visit: TheVisit) -> Response:
-    overview = visit.hall.overviews.overview(GetOverview())
-    return visit.render("home.html", overview=overview, models=model_choices(visit.hall))
+    overview = visit.query(GetOverview())
+    return visit.render("home.html", overview=overview, models=model_choices(visit))
 
 
 @router.page("/discussions", ListDebates)
 def debates(visit: TheVisit, status: str = "", before: str = "") -> Response:
     query = parse(ListDebates, status=status or None, page_token=before or None, limit=PAGE_SIZE)
-    found = visit.hall.queries.debates(query)
+    found = visit.query(query)
     return visit.render("debates.html", found=found, status=status, before=before)
 
 
 @router.page("/discussions/{number}", GetDebate)
 def numbered(visit: TheVisit, number: Annotated[int, Path(ge=0, le=MAX_COUNT)]) -> Response:
     """Court Table's address for a debate."""
-    stream = visit.hall.court_table.debate(number).debate.stream
+    stream = visit.query(GetDiscussion(number=number)).stream
     return see_other(debate_url(visit.debate(stream)))
 
 
@@ -43,7 +44,7 @@ def search(
 ) -> Response:
     end = page * PAGE_SIZE
     query = q.strip() and parse(Search, query=q, limit=min(end + 1, MAX_HITS))
-    hits = visit.hall.search.find(query).hits if query else []
+    hits = visit.query(query).hits if query else []
     shown = [(hit, _url_of(visit, hit)) for hit in hits[end - PAGE_SIZE : end]]
     return visit.render("search.html", q=q, hits=shown, page=page, more=len(hits) > end)
 

@@ -28,7 +28,7 @@ def stop(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     reason = form.text("reason") or _NO_REASON
     try:
         command = parse(ForceClose, id=debate_id, reason=reason, only_if=UNFINISHED)
-        visit.hall.commands.execute(command, visit.caller)
+        visit.execute(command)
         return see_other(debate_url(visit.debate(debate_id)))
     except CORRECTABLE as error:
         return _ask(visit, "stop", visit.debate(debate_id), form, error)
@@ -44,7 +44,7 @@ def delete(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     debate, reason = visit.debate(debate_id), form.text("reason") or _NO_REASON
     try:
         command = parse(DeleteDebate, id=debate.stream, reason=reason)
-        receipt = visit.hall.commands.execute(command, visit.caller)
+        receipt, _ = visit.execute(command)
     except CORRECTABLE as error:
         return _ask(visit, "delete", debate, form, error)
     return visit.render("erased.html", receipt=receipt, back=None)
@@ -63,7 +63,7 @@ def redact(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
         command = parse(
             Redact, id=debate.stream, reason=form["reason"], event=form.number("event"), **target
         )
-        receipt = visit.hall.commands.execute(command, visit.caller)
+        receipt, _ = visit.execute(command)
     except CORRECTABLE as error:
         return _ask(visit, "redact", debate, form, error)
     back = f"/debates/{debate.stream}"  # its readable id may be gone

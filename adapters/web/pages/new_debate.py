@@ -1,21 +1,20 @@
 """The form for a new debate, to which Home's ask box posts too."""
 
-import asyncio
 from typing import NamedTuple
 
 from fastapi import Response
 
 from moothall.adapters.web.form_errors import CORRECTABLE, by_field
 from moothall.adapters.web.forms import Form, TheForm
+from moothall.adapters.web.pages.debate import after_command
 from moothall.adapters.web.pages.seat_form import seating_from, seating_plans
-from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
 from moothall.application.messages.agents import ListAgents
 from moothall.application.messages.commands import Ask, OpenDebate
 from moothall.application.messages.fields import parse
-from moothall.application.services import Services
+from moothall.application.messages.overview import GetDefaultModel
 from moothall.domain.debate.seats import is_human
 from moothall.domain.errors import MoothallError
-from moothall.domain.protocols.catalogue import can_be_driven_by_hand
 from moothall.domain.values import OFFLINE
 
 _LIMITS = ("max_chars", "max_turns", "max_tokens", "max_seconds", "max_cost")
@@ -33,9 +32,9 @@ class ModelChoices(NamedTuple):
         return [(name, name) for name in self.names]
 
 
-def model_choices(hall: Services) -> ModelChoices:
-    agents = [agent.name for agent in hall.agents.list(ListAgents()).agents]
-    configured = [] if hall.overviews.default_model == OFFLINE else [hall.overviews.default_model]
+def model_choices(visit: Visit) -> ModelChoices:
+    agents = [agent.name for agent in visit.query(ListAgents()).agents]
+    configured = [] if (default := visit.query(GetDefaultModel())) == OFFLINE else [default]
     return ModelChoices(agents, [*configured, *agents, OFFLINE])
 
 
@@ -45,19 +44,18 @@ def new_debate(visit: TheVisit) -> Response:
 
 
 @router.action("/new", OpenDebate)
-async def convene(visit: TheVisit, form: TheForm) -> Response:
+def open_debate(visit: TheVisit, form: TheForm) -> Response:
     if form["draft"]:
-        return await asyncio.to_thread(_form_page, visit, form)
+        return _form_page(visit, form)
     try:
-        command = await asyncio.to_thread(_opening, visit.hall, form)
-        receipt, _ = await visit.hall.runner.execute(command, form.sent_once(visit.caller))
+        _, run = visit.execute(_opening(visit, form), form.text("once"))
     except CORRECTABLE as error:
-        return await asyncio.to_thread(_form_page, visit, form, error)
-    return see_other(f"/debates/{receipt.id}")
+        return _form_page(visit, form, error)
+    return after_command(visit, run)
 
 
 def _form_page(visit: Visit, form: Form, error: MoothallError | None = None) -> Response:
-    models = model_choices(visit.hall)
+    models = model_choices(visit)
     return visit.render_form(
         "new_debate.html",
         error,
@@ -68,11 +66,11 @@ def _form_page(visit: Visit, form: Form, error: MoothallError | None = None) -> 
     )
 
 
-def _opening(hall: Services, form: Form) -> OpenDebate:
-    models = model_choices(hall)
+def _opening(visit: Visit, form: Form) -> OpenDebate:
+    models = model_choices(visit)
     seating = seating_from(form, form.text("model") or models.names[0], models.agents)
     people_alone = all(map(is_human, seating.seats.values()))
-    by_hand = people_alone and can_be_driven_by_hand(seating.protocol)
+    by_hand = people_alone and seating.plan.by_hand
     context = form.text("context")
     return parse(
         OpenDebate if people_alone else Ask,
@@ -80,7 +78,7 @@ def _opening(hall: Services, form: Form) -> OpenDebate:
         options=form.lines("options"),
         context=context and [context],
         language=form.text("language"),
-        protocol=seating.protocol,
+        protocol=seating.plan.protocol,
         roles={"members": seating.members},
         seats={} if by_hand else seating.seats,
         **{"max_rounds" if by_hand else "rounds": form.number("rounds")},

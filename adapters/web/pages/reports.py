@@ -14,19 +14,17 @@ from moothall.adapters.formats.tables import csv_pieces
 from moothall.adapters.web.charts import agreement_rankings, over_time, usage_rankings
 from moothall.adapters.web.downloads import StreamedFile
 from moothall.adapters.web.paging import Paging
-from moothall.adapters.web.routing import PageRouter, TheVisit
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
 from moothall.application.messages.fields import parse
-from moothall.application.messages.reports import Period
-from moothall.application.reports.reporter import Reporter
-from moothall.application.reports.trends import from_row
+from moothall.application.messages.reports import CountDecisions, CountInterventions, Period
 from moothall.domain.errors import InvalidInput
 
 PAGE_SIZE = 25
 _LINES_AT_ONCE = 500
 
-_BY_DAY = {
-    Report.DECISIONS: Reporter.decisions_by_day,
-    Report.INTERVENTIONS: Reporter.interventions_by_day,
+_BY_DAY: dict[Report, type[CountDecisions | CountInterventions]] = {
+    Report.DECISIONS: CountDecisions,
+    Report.INTERVENTIONS: CountInterventions,
 }
 _KINDS = {
     Report.DECISIONS: ("go", "iterate", "stop", "option", "synthesis", "stalemate"),
@@ -62,7 +60,7 @@ def reports(
     except InvalidInput as error:
         return visit.render("reports/frame.html", 400, problem=str(error), total=0, **frame)
     read = _newest_first if report in _BY_DAY else _by_speaker
-    found = read(visit.hall.reports, report, period, page)
+    found = read(visit, report, period, page)
     return visit.render(f"reports/{report}.html", problem=None, **frame, **found)
 
 
@@ -73,7 +71,7 @@ def as_csv(
     period, layout = _period(since, until), LAYOUTS[report]
 
     def chunks() -> Generator[str, None, None]:
-        with closing(layout.read(visit.hall.reports, period)) as rows:
+        with closing(visit.query(layout.query(period=period))) as rows:
             lines = csv_pieces(layout.line.model_fields, rows)
             while chunk := "".join(islice(lines, _LINES_AT_ONCE)):
                 yield chunk
@@ -85,23 +83,22 @@ def _period(since: str, until: str) -> Period:
     return parse(Period, since=since or None, until=until or None)
 
 
-def _newest_first(reporter: Reporter, report: Report, period: Period, page: int) -> dict[str, Any]:
+def _newest_first(visit: Visit, report: Report, period: Period, page: int) -> dict[str, Any]:
     """A report is read oldest first, so pages are counted back from its end."""
-    counts = _BY_DAY[report](reporter, period)
+    counts = visit.query(_BY_DAY[report](period=period))
     if not (total := counts.total()):
         return {"total": 0}
     paging = Paging.nearest(page, total, PAGE_SIZE)
     start, end = max(total - paging.rows.stop, 0), total - paging.rows.start
-    read = reporter.decisions if report is Report.DECISIONS else reporter.interventions
-    with closing(read(*from_row(counts, period, start))) as lines:
+    with closing(visit.query(LAYOUTS[report].query(period=period, skip=start))) as lines:
         rows = list(islice(lines, end - start))
     chart = over_time(counts, _KINDS[report])
     return {"total": total, "paging": paging, "rows": rows[::-1], "chart": chart}
 
 
-def _by_speaker(reporter: Reporter, report: Report, period: Period, page: int) -> dict[str, Any]:
+def _by_speaker(visit: Visit, report: Report, period: Period, page: int) -> dict[str, Any]:
     layout = LAYOUTS[report]
-    rows = list(layout.read(reporter, period))
+    rows = list(visit.query(layout.query(period=period)))
     paging = Paging.nearest(page, len(rows), PAGE_SIZE)
     rank = usage_rankings if report is Report.USAGE else agreement_rankings
     shown = {"total": len(rows), "paging": paging, "rows": rows[paging.rows]}

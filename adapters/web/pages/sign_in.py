@@ -59,7 +59,7 @@ def sign_in(visit: TheVisit, form: TheForm) -> Response:
     key = form["key"].strip()
     wanted = form["next"] if _OWN_PATH.fullmatch(form["next"]) else "/"
     try:
-        visit.hall.api_keys.admit(key)
+        visit.application.authenticate(key)
     except Unauthenticated:
         error = "That key is not known, or was revoked."
         return visit.render("sign_in.html", 400, next=wanted, error=error)

@@ -1,6 +1,6 @@
-"""What serial numbers need from the store."""
+"""What Court Table's ids and list of discussions need from the store."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 Kind = Literal["agent", "debate", "turn"]
@@ -16,9 +16,6 @@ class Serial(NamedTuple):
 
 
 class Numbers(Protocol):
-    def position(self) -> int:
-        """How far the log has been numbered; 0 at first."""
-
     def count(self) -> int: ...
 
     def last(self, kind: Kind) -> int:
@@ -32,6 +29,21 @@ class Numbers(Protocol):
     def of_stream(self, stream: str, after: int = 0, limit: int | None = None) -> list[Serial]:
         """Those of the events after this `seq`, in order. A stream's first is its own."""
 
-    def extend(self, serials: Sequence[Serial], position: int) -> None: ...
+    def add(self, serials: Sequence[Serial]) -> None: ...
 
-    def clear(self) -> None: ...
+    def clear(self) -> bool:
+        """Delete a batch of rows. True if there may be more."""
+
+
+class Discussions(Protocol):
+    """The document that lists each debate which has a number."""
+
+    def all(self) -> dict[str, str]:
+        """By stream."""
+
+    def holding(self, streams: Collection[str]) -> set[str]:
+        """Those of these streams that have one."""
+
+    def put(self, stream: str, doc: str) -> None: ...
+
+    def clear(self) -> bool: ...

@@ -1,0 +1,145 @@
+"""The one way in. Every transport sends its commands and queries through a `Client`."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass, replace
+from inspect import iscoroutinefunction
+from typing import NamedTuple, Self, TypeVar, cast
+
+from moothall.application.logging import log
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import DebateChange
+from moothall.application.messages.requests import Answer, Command, Query
+from moothall.application.messages.run import Watcher
+from moothall.application.projections.catch_up import catch_up, keep_up
+from moothall.application.reports.reporter import REPORTS
+from moothall.application.routing import command_handlers, query_handlers
+from moothall.application.services import IN_PLACE, Services
+from moothall.domain.api_keys import KEYS_STREAM
+from moothall.domain.events import Event
+from moothall.domain.events.envelope import Envelope
+
+T = TypeVar("T")
+
+
+class Load(NamedTuple):
+    events: int
+    running: int
+    """The debates that this process is driving."""
+    backlog: int
+    """The debates that count against the queue's limit."""
+
+
+class Application:
+    """One open store. Its own methods are about the process, and tell nothing of any debate."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._commands = command_handlers(services)
+        self._queries = query_handlers(services)
+
+    def client(self, caller: Caller) -> "Client":
+        return Client(self, caller)
+
+    def authenticate(self, key: str | None) -> Caller:
+        """The remote caller who holds this key. Until a key is made, anyone may do anything."""
+        return self._services.api_keys.admit(key)
+
+    def requires_key(self) -> bool:
+        return self._services.api_keys.is_locked()
+
+    async def while_authenticated(
+        self, key: str | None, items: AsyncGenerator[T, None]
+    ) -> AsyncGenerator[T, None]:
+        """The same items, but raising Unauthenticated once the key is revoked."""
+        with self._services.poller.watching(KEYS_STREAM) as keys_changed:
+            async with aclosing(items):
+                async for item in items:
+                    if keys_changed.is_set():
+                        keys_changed.clear()
+                        await asyncio.to_thread(self.authenticate, key)
+                    yield item
+
+    def finish_pending_work(self) -> None:
+        """Rebuild what an earlier version wrote, and clean up after erasures that were cut off."""
+        catch_up(self._services.store, *IN_PLACE)
+        self._services.cleanup.catch_up()
+
+    async def recover(self) -> None:
+        """Take up the runs that were left unfinished, and from now on any that the store fails."""
+        self._services.runs.serving = True
+        await self._services.runner.recover()
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[None]:
+        """A server's life. It keeps the reports near the log's end, so no reader waits long."""
+        await self.recover()
+        reporting = asyncio.create_task(keep_up(self._services.store, REPORTS))
+        yield
+        reporting.cancel()
+        await self.aclose()
+
+    async def run_job(self, stream: str) -> bool:
+        """A worker's job. False if it was drained first, and the job is still to be done."""
+        return await self._services.runs.run_job(stream)
+
+    def interrupt(self) -> None:
+        self._services.runs.interrupt()
+
+    def drain(self, seconds: float) -> None:
+        self._services.runs.drain(seconds)
+        self._services.poller.stop()
+        log.info("draining", runs=self._services.runs.running)
+
+    async def aclose(self) -> None:
+        """End the runs on this event loop. The store stays open."""
+        await self._services.runs.aclose()
+
+    def check_store(self) -> None:
+        """Raises unless the store can be read."""
+        self._services.queries.log_length()
+
+    async def load(self) -> Load:
+        events = await asyncio.to_thread(self._services.queries.log_length)
+        return Load(events, self._services.runs.running, await self._services.dispatch.backlog())
+
+    def on_model_call(self, listener: Callable[[Sequence[Envelope[Event]]], None]) -> None:
+        """Have the listener told the events that record a call, once they are committed."""
+        self._services.commands.on_report.append(listener)
+
+    def close(self) -> None:
+        self._services.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+@dataclass(frozen=True)
+class Client:
+    """The application as one caller has it. Who may do what is decided here, once."""
+
+    application: Application
+    caller: Caller
+
+    async def execute(self, command: Command[Answer], watcher: Watcher | None = None) -> Answer:
+        """`watcher` follows any run that the command starts."""
+        self.caller.require(type(command))
+        if isinstance(command, DebateChange):
+            runner = self.application._services.runner
+            return cast(Answer, await runner.execute(command, self.caller, watcher or Watcher()))
+        handler = self.application._commands[type(command)]
+        if iscoroutinefunction(handler):
+            return cast(Answer, await handler(command, self.caller))
+        return cast(Answer, await asyncio.to_thread(handler, command, self.caller))
+
+    def query(self, query: Query[Answer]) -> Answer:
+        """It reads the store, so on an event loop call it in a thread."""
+        self.caller.require(type(query))
+        return cast(Answer, self.application._queries[type(query)](query, self.caller))
+
+    def with_key(self, idempotency_key: str | None) -> "Client":
+        return replace(self, caller=replace(self.caller, idempotency_key=idempotency_key))

@@ -1,0 +1,189 @@
+"""A debate's state, transcript and decision rows, as pure functions of its events."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from moothall.application.ports.rows import DELETED, DecisionRow, EntryRow, ReadModels, StateRow
+from moothall.application.read_models import documents
+from moothall.domain import events
+from moothall.domain.debate.anonymous_labels import labels_of
+from moothall.domain.debate.budgets import cost_of
+from moothall.domain.debate.options import on_options
+from moothall.domain.debate.state import Debate
+from moothall.domain.events.envelope import Envelope
+from moothall.domain.events.fields import Origin
+from moothall.domain.lifecycle import Status
+from moothall.domain.rule_sets.registry import count
+from moothall.domain.rules.next_step import AtLimit, Speak, next_step
+from moothall.domain.values import OFFLINE
+from moothall.domain.voting.tally import motion_of
+
+A = TypeVar("A", bound=documents.ActionEntry)
+
+
+def debate_rows(
+    debate: Debate, new: Iterable[Envelope[events.Event]], name: str | None
+) -> ReadModels:
+    """The rows that these events, the last of the debate, add or replace."""
+    stream, concluded = debate.stream, debate.conclusion
+    entries, decision = [], None
+    for envelope in new:
+        if (kind := envelope.event.type) in documents.ENTRIES:
+            entries.append(EntryRow(stream, envelope.seq, kind, _entry(debate, envelope).dump()))
+        if envelope is concluded and concluded.event.status is not Status.EXHAUSTED:
+            decision = DecisionRow(stream, _decision(debate, concluded).dump())
+    state = _state(debate)
+    row = StateRow(
+        stream=stream,
+        name=name,
+        status=DELETED if debate.deleted else debate.status.value,
+        opened_at=debate.history[0].at,
+        doc=state.dump(),
+        model_due=int(state.next is not None and state.next.by_model),
+    )
+    return ReadModels(row, entries, decision)
+
+
+def standing(debate: Debate) -> dict[str, Any]:
+    """The fields that a debate's state and a command's receipt share."""
+    now, floor = next_step(debate), None
+    limit = debate.conclusion.event.limit if debate.conclusion else None
+    if isinstance(now, Speak) and debate.status is Status.ACTIVE:
+        floor = {
+            "phase": now.step.phase,
+            "round": now.step.round,
+            "seats": now.seats,
+            "by_model": any(map(debate.holders.get, now.seats)),
+        }
+    return {
+        "status": debate.status,
+        "version": debate.version,
+        "head": debate.head,
+        "turn_count": len(debate.turns),
+        "next": floor,
+        "limit_reached": now.limit if isinstance(now, AtLimit) else limit,
+    }
+
+
+def _state(debate: Debate) -> documents.State:
+    opened, protocol, labels = debate.opened, debate.protocol, labels_of(debate)
+    voters = protocol.voters if protocol.verdict != "none" else ()
+    return documents.State(
+        **standing(debate),
+        protocol=protocol.name,
+        rules=opened.rules,
+        brief=opened.brief,
+        marks=opened.marks,
+        strict_cognition=opened.strict_cognition,
+        standing_outcome=count(debate).outcome if voters and protocol.by_hand else None,
+        phases=[phase.name for phase in protocol.phases],
+        by_hand=protocol.by_hand,
+        on_options=on_options(debate),
+        outcome=debate.conclusion.event.outcome if debate.conclusion else None,
+        offline=debate.offline,
+        updated_at=debate.history[-1].at,
+        seats=[
+            {
+                "name": seat,
+                "model": model and model.name,
+                "label": labels.get(seat),
+                "votes": seat in voters,
+            }
+            for seat, model in debate.holders.items()
+        ],
+        limits=opened.limits,
+        settings=debate.settings,
+        pause=debate.pause,
+        imported=debate.imported and _action(documents.ImportEntry, debate.imported),
+        force_close=debate.force_close and _action(documents.ForceCloseEntry, debate.force_close),
+    )
+
+
+def _action(kind: type[A], envelope: Envelope[events.Event]) -> A:
+    """Such an entry repeats those of its event's fields that it names."""
+    fields = {name: value for name, value in envelope.event if name in kind.model_fields}
+    return kind(seq=envelope.seq, at=envelope.at, actor=envelope.actor, **fields)
+
+
+def _entry(debate: Debate, envelope: Envelope[events.Event]) -> documents.Entry:
+    event = envelope.event
+    if isinstance(event, events.Contribution):
+        return _contribution(debate, envelope, event)
+    if isinstance(event, events.SeatReassigned):
+        seat, model = event.holder.seat, event.holder.model
+        return documents.ReassignmentEntry(
+            seq=envelope.seq, at=envelope.at, seat=seat, model=model and model.name, by=event.by
+        )
+    kind = documents.ENTRIES[event.type]
+    assert issubclass(kind, documents.ActionEntry)
+    return _action(kind, envelope)
+
+
+def _contribution(
+    debate: Debate, envelope: Envelope[events.Event], event: events.Contribution
+) -> documents.ContributionEntry:
+    call = event.call
+    shared: dict[str, Any] = {
+        "seq": envelope.seq,
+        "at": envelope.at,
+        "seat": event.seat,
+        **vars(event.step),
+        "model": event.model,
+        "origin": event.origin,
+        "offline": event.model == OFFLINE and (event.origin is Origin.RUNNER or bool(call)),
+        "usage": event.usage,
+        "cost": cost_of(event.usage, event.model, debate.opened.prices) if call else None,
+        "latency_ms": call.latency_ms if call else None,
+        "left_out": call.shown.left_out if call else 0,
+        "shortened": len(call.shown.cuts) if call else 0,
+    }
+    if isinstance(event, events.TurnRecorded):
+        return documents.TurnEntry(
+            **shared,
+            index=event.index,
+            content=event.speech,
+            truncated=event.truncated,
+            claimed_at=event.claimed_at,
+            hash=envelope.hash,
+            cognition=event.cognition,
+            agent_role=event.agent_role,
+        )
+    if isinstance(event, events.BallotCast):
+        return documents.BallotEntry(
+            **shared,
+            vote=event.choice,
+            opening=event.opening,
+            unreadable=event.unreadable,
+            reasons=event.reasons,
+            conditions=event.conditions,
+        )
+    assert isinstance(event, events.AttemptFailed)
+    return documents.FailureEntry(**shared, kind=event.fault, cause=event.message)
+
+
+def _decision(debate: Debate, envelope: Envelope[events.DebateConcluded]) -> documents.Decision:
+    event = envelope.event
+    return documents.Decision(
+        status=event.status,
+        outcome=event.outcome,
+        synthesis=event.synthesis,
+        record=event.record,
+        dissent=event.dissent,
+        limit=event.limit,
+        decided_at=envelope.at,
+        vote=None if debate.protocol.verdict == "none" else _count(debate),
+    )
+
+
+def _count(debate: Debate) -> documents.Count:
+    tally = count(debate)
+    return documents.Count(
+        motion=None if on_options(debate) else motion_of(debate),
+        counts=tuple(tally.counts.items()),
+        confidence=tally.confidence,
+        absent=tally.absent,
+        votes=[(ballot.seat, ballot.choice) for ballot in tally.ballots],
+        changes=tally.changes,
+        unreadable=[ballot.seat for ballot in tally.ballots if ballot.unreadable],
+        dissenters=[ballot.seat for ballot in tally.dissenters],
+    )

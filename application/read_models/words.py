@@ -1,0 +1,65 @@
+"""Turning commitments into words, for a view."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from pydantic import BaseModel
+
+from moothall.application.ports.store import Snapshot
+from moothall.application.read_models.documents import RedactionEntry
+from moothall.domain.debate.options import erased_option
+from moothall.domain.events import TextsRedacted
+from moothall.domain.texts import ERASED, TextRef, commitments_in
+
+MISSING = "[missing: run moothall verify]"
+
+
+class Words:
+    """The texts that some values point at, read in one query.
+
+    A text that is gone reads as erased if it is among `erased`, and otherwise as missing. Without
+    `erased`, it is taken to be erased.
+    """
+
+    def __init__(
+        self, snapshot: Snapshot, stream: str, values: object, erased: Collection[str] | None = None
+    ) -> None:
+        self._bodies = snapshot.texts(stream, commitments_in(values))
+        self._erased = erased
+
+    def has_all(self, values: object) -> bool:
+        return all(commitment in self._bodies for commitment in commitments_in(values))
+
+    def of(self, ref: TextRef) -> str:
+        erased = self._erased is None or ref.commitment in self._erased
+        return self._bodies.get(ref.commitment, ERASED if erased else MISSING)
+
+    def if_any(self, ref: TextRef | None) -> str | None:
+        return self.of(ref) if ref else None
+
+    def each(self, refs: Iterable[TextRef]) -> list[str]:
+        return [self.of(ref) for ref in refs]
+
+    def options(self, refs: Iterable[TextRef]) -> list[str]:
+        """Erased options must still be told apart."""
+        return [erased_option(i) if o == ERASED else o for i, o in enumerate(self.each(refs))]
+
+    def fields(self, value: BaseModel, view: type[BaseModel]) -> dict[str, Any]:
+        """The fields of `value` that `view` also has, in words."""
+        return {name: self._worded(item) for name, item in value if name in view.model_fields}
+
+    def _worded(self, item: object) -> object:
+        if isinstance(item, tuple):
+            return [self._worded(each) for each in item]
+        return self.of(item) if type(item) is TextRef else item
+
+
+def words_checked(snapshot: Snapshot, stream: str, values: object) -> Words:
+    """A text that is gone reads as erased only if one of the debate's redactions says so."""
+    words = Words(snapshot, stream, values, erased=())
+    if words.has_all(values):
+        return words
+    rows = (row for row in snapshot.read_models(stream).entries if row.kind == TextsRedacted.type)
+    return Words(
+        snapshot, stream, values, {c for r in rows for c in RedactionEntry.read(r.doc).erased}
+    )

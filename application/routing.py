@@ -1,0 +1,111 @@
+"""Which use case answers each command and query."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from moothall.application import catalogue
+from moothall.application.audit.rebuild import rebuild
+from moothall.application.messages import (
+    agents,
+    api_keys,
+    audit,
+    checkpoints,
+    court_table,
+    diff,
+    dossier,
+    erasure,
+    github,
+    imports,
+    overview,
+    past_states,
+    queries,
+    reports,
+    search,
+    streams,
+)
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.requests import Request
+from moothall.application.read_models.diff import compare
+from moothall.application.reports.dossier import compile_dossier
+from moothall.application.services import IN_PLACE, ON_DEMAND, Services
+
+Handlers = dict[type[Request], Callable[[Any, Caller], Any]]
+
+
+def command_handlers(s: Services) -> Handlers:
+    """All but the commands that change a debate, which are the runner's."""
+    return {
+        agents.AddAgent: s.agents.execute,
+        agents.EditAgent: s.agents.execute,
+        agents.DuplicateAgent: s.agents.execute,
+        agents.RemoveAgent: s.agents.execute,
+        agents.AdoptAgent: s.agents.adopt,
+        agents.PingAgent: s.agents.ping,
+        api_keys.CreateApiKey: s.api_keys.create,
+        api_keys.RevokeApiKey: s.api_keys.revoke,
+        audit.Rebuild: lambda *_: rebuild(s.store, IN_PLACE, ON_DEMAND),
+        checkpoints.MakeCheckpoint: lambda command, _: s.checkpoints.checkpoint(command),
+        erasure.RedactMatching: s.matcher.execute,
+        erasure.FinishErasures: lambda _, caller: s.cleanup.sweep_for(caller),
+        github.SyncDebate: s.github.sync,
+        github.RatifyDebate: s.github.ratify,
+        github.InterjectComment: s.github.interject,
+        imports.ImportDebate: s.importer.execute,
+    }
+
+
+def query_handlers(s: Services) -> Handlers:
+    same_for_all: dict[type[Request], Callable[[Any], Any]] = {
+        agents.ListAgents: s.agents.list,
+        api_keys.ListApiKeys: s.api_keys.list,
+        audit.Verify: s.auditor.verify,
+        audit.VerifyWithProgress: lambda query: s.auditor.verify(query, query.progress),
+        audit.Replay: s.replayer.replay,
+        checkpoints.GetVerifierKey: s.checkpoints.verifier_key,
+        checkpoints.VerifyCheckpoint: s.checkpoints.verify_checkpoint,
+        checkpoints.ExportBundle: s.checkpoints.bundle,
+        checkpoints.VerifyBundle: s.checkpoints.verify_bundle,
+        court_table.ListNumberedAgents: s.court_table.agents,
+        court_table.GetNumberedAgent: s.court_table.agent,
+        court_table.GetNumber: s.court_table.number,
+        court_table.ListDiscussions: s.court_table.discussions,
+        court_table.GetDiscussion: s.court_table.discussion,
+        court_table.GetDiscussionAt: s.court_table.discussion_at,
+        court_table.GetDiscussionLog: s.court_table.log,
+        court_table.PlanRetry: s.court_table.plan_retry,
+        court_table.WatchDiscussion: s.discussions.watch,
+        court_table.AwaitRetry: s.discussions.await_retry,
+        diff.DiffDebates: partial(compare, s.queries),
+        dossier.GetDossier: lambda q: compile_dossier(s.auditor, s.queries, s.reports, q.id),
+        erasure.TrackExport: lambda query: s.cleanup.exporting(query.id),
+        imports.FindImported: lambda query: s.importer.unchanged(query.stamps),
+        overview.GetOverview: s.overviews.overview,
+        overview.GetProspects: s.overviews.prospects,
+        overview.GetDefaultModel: lambda _: s.models.default,
+        past_states.GetDebateAt: s.past_states.debate_at,
+        past_states.GetEvents: s.past_states.events,
+        past_states.GetPrompt: s.past_states.prompt,
+        queries.GetDebate: s.queries.debate,
+        queries.GetLog: s.queries.log,
+        queries.ListDebates: s.queries.debates,
+        queries.ListProtocols: catalogue.protocols,
+        queries.ReadMessage: catalogue.intake,
+        reports.ReportDecisions: s.reports.decisions,
+        reports.ReportInterventions: s.reports.interventions,
+        reports.ReportUsage: s.reports.usage,
+        reports.ReportAgreement: s.reports.agreement,
+        reports.CountDecisions: s.reports.count_decisions,
+        reports.CountInterventions: s.reports.count_interventions,
+        search.Search: s.search.find,
+        search.SearchWithFiles: lambda query: s.search.find(query, query.files),
+        search.FindSimilar: lambda query: s.search.similar(query.topic),
+        streams.WatchDebate: s.feeds.of_debate,
+        streams.WatchChanges: lambda query: s.poller.changes(query.stream),
+    }
+    handlers = {kind: _for_any_caller(answer) for kind, answer in same_for_all.items()}
+    return {**handlers, streams.WatchLog: s.feeds.of_log}
+
+
+def _for_any_caller(answer: Callable[[Any], Any]) -> Callable[[Any, Caller], Any]:
+    return lambda query, _: answer(query)

@@ -1,0 +1,64 @@
+"""What a ballot can choose, and what a debate can come to. A value's type says which kind it is."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from pydantic import GetCoreSchemaHandler
+from pydantic_core import CoreSchema, core_schema
+
+from moothall.domain.errors import Damaged
+
+NO_OPTION = "none of these"
+
+
+class Vote(StrEnum):
+    """On a motion. Among options only OPPOSE is cast, and it means none of them."""
+
+    SUPPORT = "support"
+    CONDITIONAL = "conditional"
+    OPPOSE = "oppose"
+
+
+class Option(int):
+    """One of the brief's options, by index, because its words are an erasable text."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: type, __: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(cls, core_schema.int_schema(ge=0))
+
+
+class Outcome(StrEnum):
+    """Of a vote on a motion."""
+
+    GO = "go"
+    ITERATE = "iterate"
+    STOP = "stop"
+
+
+Choice = Vote | Option
+Result = Outcome | Option
+
+_MATCHING_VOTE = {
+    Outcome.GO: Vote.SUPPORT,
+    Outcome.ITERATE: Vote.CONDITIONAL,
+    Outcome.STOP: Vote.OPPOSE,
+}
+
+
+def matching(result: Result) -> Choice:
+    """The choice that agrees with this result."""
+    return _MATCHING_VOTE[result] if isinstance(result, Outcome) else result
+
+
+def choice_names(options: Sequence[str]) -> list[str]:
+    """What a voter is told to choose from. `options` is empty for a vote on a motion."""
+    return [*options, NO_OPTION] if options else [vote.value for vote in Vote]
+
+
+def name_of(choice: Choice | Result, options: Sequence[str]) -> str:
+    """A choice or result in words. `options` is empty for a vote on a motion."""
+    if not isinstance(choice, Option):
+        return NO_OPTION if options and choice is Vote.OPPOSE else choice.value
+    if choice >= len(options):
+        raise Damaged("A ballot names an option that was not offered; run `moothall replay`.")
+    return options[choice]

@@ -1,0 +1,74 @@
+"""Rules 1. They are released, so nothing that they call may change, its faults included."""
+
+from collections.abc import Sequence
+
+from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.state import Debate
+from moothall.domain.decision import chair_checks, record
+from moothall.domain.events.fields import Dissent, Record, Shown, Step
+from moothall.domain.parsing import ballot, model_reply, reply_schemas
+from moothall.domain.prompts import render
+from moothall.domain.prompts.prompt import Prompt
+from moothall.domain.protocols.definition import Form
+from moothall.domain.texts import Reader
+from moothall.domain.voting.tally import Tally, count_ballots
+
+
+class RulesV1:
+    """A later set is a subclass that overrides only what differs."""
+
+    def prompt(
+        self, debate: Debate, step: Step, seat: str, read: Reader, room: int | None = None
+    ) -> Prompt:
+        """With `room`, it is fitted to that many tokens, and `shown` says what was lost."""
+        return self.renderer(debate, step, seat, read).fitted(room)
+
+    def past_prompt(
+        self, then: Debate, step: Step, seat: str, read: Reader, shown: Shown
+    ) -> Prompt:
+        """`then` is the debate as of `shown`. A text that `read` lacks is marked as erased."""
+        return self.renderer(then, step, seat, read).as_shown(shown)
+
+    def renderer(self, debate: Debate, step: Step, seat: str, read: Reader) -> render.Renderer:
+        takes_vote = self.takes_vote(debate, debate.phase_of(step).form)
+        return render.Renderer(debate, step, seat, read, self.count, takes_vote=takes_vote)
+
+    def takes_vote(self, debate: Debate, form: Form) -> bool:
+        """A blind proposal carries an opening ballot when the question is itself the motion."""
+        stated = debate.opened.brief.question != "open" and debate.protocol.verdict == "majority"
+        return form in (Form.BALLOT, Form.POSITION) or (form is Form.PROPOSAL and stated)
+
+    def split_thinking(self, reply: str) -> tuple[str, str]:
+        """A model's reasoning, and what it went on to say."""
+        return model_reply.split_thinking(reply)
+
+    def speech_in(self, form: Form, said: str) -> str:
+        """What others will read: a structured reply laid out as text, anything else as it is."""
+        fields = reply_schemas.read_fields(form, said)
+        return said if fields is None else reply_schemas.as_speech(form, fields)
+
+    def read_ballot(
+        self, said: str, options: Sequence[str], *, firmly: bool
+    ) -> ballot.Ballot | None:
+        return ballot.read_ballot(said, options, firmly=firmly)
+
+    def is_motion(self, said: str) -> bool:
+        return chair_checks.is_motion(said)
+
+    def flaw_in_record(self, draft: Draft, said: str) -> str | None:
+        return chair_checks.flaw_in_record(draft, self.count(draft.debate), said)
+
+    def flaw_in_summary(self, debate: Debate, summary: str) -> str | None:
+        return chair_checks.flaw_in_summary(self.count(debate), summary)
+
+    def count(self, debate: Debate) -> Tally:
+        return count_ballots(debate)
+
+    def write_record(self, draft: Draft, tally: Tally) -> Record:
+        return record.write_record(draft, tally)
+
+    def minority_report(self, draft: Draft, tally: Tally) -> tuple[Dissent, ...]:
+        return record.minority_report(draft, tally)
+
+    def last_positions(self, draft: Draft) -> Record:
+        return record.last_positions(draft)
