@@ -1,4 +1,4 @@
-"""What most commands take, and what each needs to reach the application."""
+"""Arguments that most commands share, and helpers that connect to the application."""
 
 import asyncio
 import getpass

@@ -28,7 +28,7 @@ def run_to_the_end(client: Client, command: DebateChange, stream: bool | None = 
     async def run(progress: Progress) -> Accepted:
         loop = asyncio.get_running_loop()
         interrupt = partial(loop.call_soon_threadsafe, client.application.interrupt)
-        for stop in (signal.SIGINT, signal.SIGTERM):  # these outlast the loop, to guard the report
+        for stop in (signal.SIGINT, signal.SIGTERM):  # outlast the loop, to protect the report
             signal.signal(stop, lambda *_: loop.is_closed() or interrupt())
         async with aclosing(client.application):
             accepted = await client.execute(command, progress)

@@ -82,7 +82,7 @@ def _moothall(
 
 
 def create_app(wanted: str | None = None) -> typer.Typer:
-    """With only the `wanted` command, if there is such a one; otherwise with all."""
+    """Build the app with only the `wanted` command if it exists; otherwise with all of them."""
     app = typer.Typer(
         cls=InertErrors, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
     )

@@ -1,4 +1,4 @@
-"""Typer quotes an argument that it cannot place, and that may be a topic with escapes in it."""
+"""Escaping Typer's usage errors, which quote arguments that may hold terminal escapes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Exporting a debate's decision to its own file, and keeping that file true to the record."""
+"""Exporting a debate's decision to its own file, and rewriting it when the record changes."""
 
 import re
 import uuid
@@ -63,7 +63,7 @@ def _refresh(debate: DebateView, earlier: OutsideDecision) -> FileOutcome:
 def _files_of(
     debate: DebateView, folder: Path, former_ids: Collection[str] = ()
 ) -> list[OutsideDecision]:
-    """An erased id is free again, so a file that names another stream is not found by it."""
+    """The debate's files. An erased id may be reused, so it matches only files with no stream."""
     return [
         f
         for f in decisions_on_file(folder)
@@ -77,7 +77,7 @@ def _write(debate: DebateView, folder: Path, earlier: OutsideDecision | None) ->
         if earlier is None:
             return _publish(draft, debate)
         target = draft.replace(earlier.file)
-    # Its name was cut from the topic and the id. Judging by the name survives a crash just here.
+    # The file's name holds the topic and id. Checking the name also works after a crash here.
     erased = debate.topic == ERASED or debate.id == debate.stream
     stale = erased and not target.name.startswith(_stem(debate))
     return _publish(target, debate) if stale else target
@@ -89,7 +89,7 @@ def _stem(debate: DebateView) -> str:
 
 
 def _publish(source: Path, debate: DebateView) -> Path:
-    """Move a file to debate-hall's name for it or, if that is taken, to one that is its alone."""
+    """Move a file to debate-hall's name for it or, if that is taken, to a unique name."""
     stem = _stem(debate)
     usual = source.with_name(stem + SUFFIX)
     try:

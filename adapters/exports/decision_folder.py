@@ -18,7 +18,7 @@ class _Reading(NamedTuple):
 
 
 _last: dict[str, _Reading] = {}
-"""By path. Replaced whole, so threads can share it and a deleted file's words are let go."""
+"""Cached by path. Replaced whole, so threads can share it and deleted files' text is dropped."""
 
 
 def decisions_on_file(folder: Path | None = None) -> list[OutsideDecision]:

@@ -35,7 +35,7 @@ def _result(hit: Hit, filed_date: str | None) -> dict[str, Any]:
         "topic": hit.topic,
         "synthesis": hit.synthesis,
         "score": hit.score,
-        # The log dates an imported decision by its import; its file knows better.
+        # The log dates an imported decision by its import; its file has the original date.
         "decided_at": filed_date or with_offset(hit.decided_at),
         "file_path": hit.file or "",
         **({"offline": True} if hit.offline else {}),

@@ -1,4 +1,4 @@
-"""Writing a debate to a file that later redactions will find, and bringing such files into line."""
+"""Exporting a debate to a tracked file, and rewriting tracked files after a redaction."""
 
 import hashlib
 import os
@@ -104,7 +104,7 @@ def _digest(content: bytes) -> str:
 
 
 def _place(path: Path) -> str:
-    """A path's bytes need not be UTF-8, which the database requires."""
+    """The real path as Latin-1 text: its bytes need not be the UTF-8 that the database requires."""
     return os.fsencode(os.path.realpath(path)).decode("latin-1")
 
 

@@ -1,4 +1,4 @@
-"""A debate as one printable HTML page that runs no script and asks for nothing."""
+"""A debate as one printable HTML page that runs no script and loads no other file."""
 
 from datetime import UTC, datetime
 from functools import cache
@@ -38,7 +38,7 @@ def _template() -> Template:
 
 
 def _votes(debate: DebateView) -> list[dict[str, object]]:
-    """Each voter's way from its first ballot to the one that was counted."""
+    """A row for each voter: its earlier ballots and the one that was counted."""
     decision = debate.decision
     if decision is None:
         return []

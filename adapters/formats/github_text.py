@@ -54,12 +54,12 @@ def _marked(text: str, marker: str) -> str:
 
 
 def _defused(text: str) -> str:
-    """A zero-width space breaks each, inside code too, where a backslash would do nothing."""
+    """Break mentions and HTML comments with a zero-width space, which works inside code too."""
     return _LIVE.sub("\\g<0>\u200b", text)
 
 
 def _fitted(text: str) -> str:
-    """Counted in UTF-16 units, the strictest reading of a character."""
+    """Cut to GitHub's limit, counted in UTF-16 units, the strictest reading of a character."""
     units = text.encode("utf-16-le")
     if len(units) <= 2 * MAX_QUOTED_CHARS:
         return text

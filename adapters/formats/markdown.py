@@ -121,7 +121,7 @@ def _consequences(decision: Decision) -> list[str]:
 
 
 def _arguments(debate: DebateView) -> Iterator[str]:
-    """With no list of risks on record, each speaker's last words stand in for it."""
+    """The Consequences section when no risks are on record: each speaker's last turn."""
     yield "## Consequences"
     synthesis = debate.decision and debate.decision.synthesis
     last = {turn.seat: turn.content for turn in debate.transcript if turn.content != synthesis}

@@ -1,4 +1,4 @@
-"""The sentences in which every view words the parts of a debate. All are plain text."""
+"""Plain-text phrases for the parts of a debate, shared by every view."""
 
 import re
 from collections.abc import Iterator

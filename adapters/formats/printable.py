@@ -1,4 +1,4 @@
-"""Text and JSON with nothing in them that a terminal would obey."""
+"""Escaping terminal control characters in text and JSON."""
 
 import json
 import re
@@ -8,7 +8,7 @@ UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e
 
 
 def visible(words: str) -> str:
-    """With whatever a terminal would obey written out as its escape."""
+    """The text with each terminal control character written out as its escape."""
     return UNPRINTABLE.sub(
         lambda m: m[0].encode("unicode_escape").decode(), words.replace("\r\n", "\n")
     )

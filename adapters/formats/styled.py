@@ -1,4 +1,4 @@
-"""Parts of a debate as Rich draws them. Words stay text, never escapes or markup."""
+"""Parts of a debate rendered with Rich. Debate text is never read as escapes or markup."""
 
 from collections.abc import Iterable, Iterator
 
@@ -61,7 +61,7 @@ def verdict(debate: DebateView, decision: Decision) -> Text:
 
 
 def notices(debate: DebateView) -> Iterator[Text]:
-    """Where the words came from, if not from models in this debate, or where they went."""
+    """Notices that the debate is deleted, offline, imported or forked."""
     if debate.deleted:
         yield Text(phrases.DELETED_NOTICE, "bold red")
     if debate.offline:

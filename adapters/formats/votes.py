@@ -30,5 +30,5 @@ def vote_paths(debate: DebateView, decision: Decision) -> list[VotePath]:
 
 
 def separate_ballots(debate: DebateView) -> list[Ballot]:
-    """A committee's ballots repeat its turns, and a proposal holds its own opening ballot."""
+    """The ballots to list apart: not a committee's or opening ones, which turns already show."""
     return [] if debate.standing_votes else [b for b in debate.ballots if not b.opening]

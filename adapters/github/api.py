@@ -124,7 +124,7 @@ def _is_plain(url: str) -> bool:
 
 
 def _message(response: "Response[Any]") -> str:
-    """With the first detail, since the message of a 422 is only "Validation Failed"."""
+    """GitHub's message with its first detail, since a 422 says only "Validation Failed"."""
     parts = []
     with suppress(ValueError, LookupError, TypeError):
         document = response.json()

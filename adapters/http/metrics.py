@@ -63,7 +63,7 @@ class Metrics:
         self._requests.labels(method, route, status).observe(seconds)
 
     def _count_call(self, written: Sequence[Envelope[Event]]) -> None:
-        """A report on a call begins with the event that holds it."""
+        """Count a model call and its tokens. Only the first event of a write can hold the call."""
         event = written[0].event if written else None
         if not (isinstance(event, Contribution) and event.call and event.model):
             return

@@ -1,4 +1,4 @@
-"""What the server needs of the pages that it hosts beside its APIs."""
+"""The interface through which the server hosts the dashboard's pages beside its APIs."""
 
 from collections.abc import Mapping
 from typing import Protocol
@@ -13,7 +13,7 @@ class Pages(Protocol):
         """Whether the path is a page's, even of one that does not exist."""
 
     def is_open(self, request: Request) -> bool:
-        """Whether one who has not signed in may have it."""
+        """Whether the path may be requested without signing in."""
 
     def key_of(self, request: Request) -> str | None:
         """The API key with which this browser signed in."""

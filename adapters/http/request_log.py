@@ -24,12 +24,12 @@ _CLIENT_LEFT = 499  # nginx's status for a request that got no answer
 
 
 class Observer:
-    """It names a request by its route's template: the path and the query may hold debate text."""
+    """Logs a request by its route's template, since the path and query may hold debate text."""
 
     def __init__(self, app: ASGIApp, metrics: Metrics, routes: Sequence[BaseRoute]) -> None:
         self._app = app
         self._metrics = metrics
-        # Matched here, since a request that the guard refuses never reaches the router.
+        # Matched here: a request that the security middleware refuses never reaches the router.
         self._templates = [(r.path_regex, r.path) for r in iter_route_contexts(routes) if r.path]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

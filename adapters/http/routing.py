@@ -1,4 +1,4 @@
-"""What routes share: the caller's client, and refusing a caller before the body is read."""
+"""What routes share: the caller's client, and a scope check made before the body is read."""
 
 from collections.abc import Callable
 from typing import Annotated, Any, get_args, get_type_hints
@@ -54,7 +54,7 @@ def needs(kind: type[requests.Request]) -> dict[str, Any]:
 
 
 class _Method(APIRoute):
-    """It needs whatever its one command or query does, so no method can go without a scope."""
+    """A route that requires the scope of its one command or query, so none can lack a scope."""
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         hints = get_type_hints(endpoint).values()

@@ -1,4 +1,4 @@
-"""What every request must pass first. A web page in the user's browser can reach loopback too."""
+"""Security checks on every request. A web page in the user's browser can reach loopback too."""
 
 import asyncio
 import re
@@ -66,7 +66,7 @@ class SecurityMiddleware:
         key = _bearer(request.headers) or (self._pages.key_of(request) if is_page else None)
         try:
             request.state.key, request.state.caller = key, self._application.authenticate(key)
-        except Unavailable as error:  # it may name the database's host, and this may be anyone
+        except Unavailable as error:  # may name the database's host, and the caller is anonymous
             log.error("store_unavailable", cause=str(error))
             raise Unavailable("The store cannot be used, and nothing was changed.") from None
 
@@ -126,5 +126,5 @@ def _check_json(request: Request, body: bytes) -> None:
 
 
 def _values_in(body: bytes) -> int:
-    """One of these marks comes before each value inside a list or object."""
+    """An upper bound on the JSON's values: `,`, `[` or `{` precedes each in a list or object."""
     return sum(map(body.count, b",[{"))

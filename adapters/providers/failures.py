@@ -1,4 +1,4 @@
-"""What a provider's complaint means: its kind, and whether and when to try again."""
+"""Classifying a provider's error: its kind, and whether and when to try again."""
 
 import json
 import math
@@ -12,7 +12,7 @@ from moothall.application.ports.providers import ProviderFailure
 from moothall.domain.events.fields import Fault
 
 _FAULTS = {401: Fault.AUTH, 402: Fault.QUOTA, 403: Fault.AUTH, 429: Fault.RATE_LIMITED}
-# An error that comes with a 200, or from a program, has only its words to go by.
+# An error sent with a 200, or by a program, has no status, so one is inferred from its text.
 _STATUS_IN_WORDS = {
     401: r"authentication_error|unauthorized|invalid api key|not logged in|/login|auth method",
     404: r"not_found_error|model_?not_?found",
@@ -43,7 +43,7 @@ _RETRY_DELAY = re.compile(r'"retryDelay": "(\d{1,9}(?:\.\d+)?)s"')
 def from_error(
     message: str, error: object, status: int | None = None, headers: Mapping[str, str] | None = None
 ) -> ProviderFailure:
-    """`error` is the provider's own account, in any shape. `message` is what will be stored."""
+    """Classify the provider's `error`, of any shape. `message` is what will be stored."""
     words = words_of(error)
     status = status or _status_in(error, words)
     if _SPENT.search(words):

@@ -1,4 +1,4 @@
-"""Reading JSON whose shape nobody vouches for: most SDKs do not validate what a server sends."""
+"""Reading JSON of unknown shape: most SDKs do not validate what a server sends."""
 
 from typing import Any
 

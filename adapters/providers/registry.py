@@ -1,4 +1,4 @@
-"""From a model's name to the provider that can call it."""
+"""Looking up, and caching, the provider for a model's name."""
 
 import threading
 from functools import partial

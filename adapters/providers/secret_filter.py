@@ -1,4 +1,4 @@
-"""What may be shown or stored of a provider's words: no key, and no reasoning in live text."""
+"""Removing API keys from a provider's output, and reasoning from its live text."""
 
 import re
 from collections.abc import Callable, Iterable

@@ -39,7 +39,7 @@ class Events(PagedList):
         return Page({str(event.seq): timeline.line(event) for event in shown}, more, caption)
 
     def point_at(self, key: str) -> None:
-        """Announced, since the event's words may have been erased."""
+        """Highlight the row and post the message, since the event's text may have been erased."""
         self.highlighted = self.get_option_index(key)
 
     def _read(self) -> Timeline:

@@ -22,8 +22,8 @@ from moothall.application.messages.streams import WatchChanges
 from moothall.domain.errors import MoothallError, Refused
 from moothall.domain.lifecycle import UNFINISHED, Status
 
-_CALM_SECONDS = 0.25
-"""However busy the store is, the screen hears of it no more often than this."""
+_THROTTLE_SECONDS = 0.25
+"""The shortest time between two change notices to the screen, however busy the store is."""
 
 
 class BackgroundLoop:
@@ -60,7 +60,7 @@ class BackgroundLoop:
         async with aclosing(self.client.query(WatchChanges())) as changes:
             async for _ in changes:
                 on_change()
-                await asyncio.sleep(_CALM_SECONDS)
+                await asyncio.sleep(_THROTTLE_SECONDS)
 
     async def _run(self, command: Ask | ResumeDebate, live: LiveRun) -> Path | None:
         _, run = await self.client.execute(command, live)

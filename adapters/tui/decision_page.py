@@ -1,4 +1,4 @@
-"""The output pane's words: the outcome, then the case for it beside the votes and doubts."""
+"""The output pane's content: the outcome, then its reasons beside the votes and doubts."""
 
 from collections.abc import Iterable, Iterator
 

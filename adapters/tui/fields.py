@@ -1,4 +1,4 @@
-"""Places to type. Every printable key is text in them."""
+"""Text input widgets. Every printable key is text in them, never a shortcut."""
 
 import re
 from dataclasses import dataclass
@@ -40,12 +40,12 @@ class Field(TextArea):
         self.move_cursor(self.document.end)
 
     def fill(self, text: str) -> None:
-        """As an edit, so that Ctrl-Z brings back what was there."""
+        """Replace the text as an edit, so that Ctrl-Z brings back what was there."""
         self.replace(visible(text), (0, 0), self.document.end)
         self.move_cursor(self.document.end)
 
     def on_key(self, event: events.Key) -> None:
-        # A priority binding would overtake letters that are still on their way here.
+        # Not a priority binding, which would be handled before letters that are still queued.
         if event.key == "enter":
             event.prevent_default().stop()
             self.action_enter()

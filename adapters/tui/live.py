@@ -1,4 +1,4 @@
-"""What a run is doing that the log does not say: who is being asked, and their words so far."""
+"""A run's live state, which is not in the log: who is being asked, and their text so far."""
 
 import asyncio
 import time
@@ -41,7 +41,7 @@ class LiveRun(Watcher):
             self._interrupt()
 
     def take_hold_of(self, run: Run) -> None:
-        """On the run's own loop, the only one from which it may be interrupted."""
+        """Make the run stoppable. Call it on the run's loop, since no other may interrupt it."""
         self._interrupt = partial(asyncio.get_running_loop().call_soon_threadsafe, run.interrupt)
         if self.stopping:  # asked for while the run was still starting
             self.stop()

@@ -1,4 +1,4 @@
-"""Telling the user what came of something."""
+"""The line that shows the result of the user's last action."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Refusal(Message):
 
 
 class NoticeLine(Static):
-    """It stays until the next one, so that a cause can be read at leisure."""
+    """Keeps a notice until the next one, so that there is time to read an error."""
 
     def tell(self, words: str) -> None:
         self.update(safe(shorten(words, _NOTICE_CHARS)))

@@ -56,7 +56,7 @@ class Output(VerticalScroll):
         self.reloader.request()
 
     def follow(self, live: LiveRun | None) -> None:
-        """Drawn after the next load, or a run that has just ended would look abandoned."""
+        """Show the run after the next load, or one that has just ended would look abandoned."""
         self.live, self._drawn = live, None
         self.reloader.request()
 

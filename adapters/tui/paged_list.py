@@ -33,7 +33,7 @@ class PagedList(OptionList):
         self._page = Page({}, more=False, caption="")
         self._kept: str | None = None
         self._turning: tuple[int, int | None] | None = None
-        """The page that is on its way, and the row to land on."""
+        """The page that is loading, and the row to highlight on it."""
 
     @abstractmethod
     async def fetch(self, number: int) -> Page: ...
@@ -43,12 +43,12 @@ class PagedList(OptionList):
         self.reloader.request()
 
     def go_to(self, number: int, row: int | None = 0) -> None:
-        """With no `row`, whatever was pointed at stays so."""
+        """Load a page. With no `row`, the highlighted row stays highlighted."""
         self._turning = number, row
         self.reloader.request()
 
     def point_at(self, key: str) -> None:
-        """Without announcing it, and as soon as the row is there."""
+        """Highlight the row as soon as it is loaded, without posting a highlight message."""
         self._kept = key
         with self.prevent(self.OptionHighlighted):
             self.highlighted = self.get_option_index(key) if key in self._page.rows else None

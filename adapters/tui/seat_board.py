@@ -1,4 +1,4 @@
-"""Where each seat of an unfinished debate stands, and what it is saying now."""
+"""The board that shows each seat's status and live text in an unfinished debate."""
 
 import time
 

@@ -68,7 +68,7 @@ class Timeline:
 
 
 def _commitments_in(data: object) -> Iterator[str]:
-    """Of an event's `data`, as the log gives it."""
+    """Every text commitment in an event's `data`, as the log gives it."""
     if isinstance(data, dict) and "commitment" in data:
         yield data["commitment"]
     elif isinstance(data, dict | list):

@@ -1,4 +1,4 @@
-"""The agent form: the way from an agent to its fields and back to a command."""
+"""The agent form: filling its fields from an agent, and turning them into a command."""
 
 from moothall.adapters.web.form_errors import by_field
 from moothall.adapters.web.forms import Form
@@ -72,7 +72,7 @@ def _connection(form: Form) -> dict[str, object]:
 
 
 def _require_token(form: Form, command: AddAgent | EditAgent, saved_for: str | None) -> None:
-    """An agent with its own URL is never lent the server's key, so it would fail every turn."""
+    """Require a token with a custom URL: it never gets the server's key, so turns would fail."""
     preset = PRESETS.get(form["provider"])
     if preset and preset.hosted and same_origin(command.url, preset.url):
         kept = same_origin(saved_for, command.url)

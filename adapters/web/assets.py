@@ -1,4 +1,4 @@
-"""Styles, scripts and the icon. Each address names its content, so a browser may keep it."""
+"""Styles, scripts and the icon. Each URL depends on the content, so a browser may cache it."""
 
 from fastapi import APIRouter, Response
 

@@ -1,4 +1,4 @@
-"""The reports as pictures. Every measure is a share, so a picture fits any width."""
+"""The reports as charts. Sizes are proportions, so a chart fits any width."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence

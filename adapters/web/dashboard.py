@@ -1,4 +1,4 @@
-"""Every page, and what the server asks about them."""
+"""The dashboard: its routes, and the `Pages` interface that the HTTP server calls."""
 
 from collections.abc import Mapping
 from http import HTTPStatus

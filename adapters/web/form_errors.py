@@ -1,4 +1,4 @@
-"""What a form does when its command is refused: come back, with the cause and what was typed."""
+"""Showing a form again when its command is refused, with the cause and what was typed."""
 
 import re
 

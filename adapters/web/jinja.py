@@ -1,4 +1,4 @@
-"""The Jinja environment, and the words and addresses that any template may ask for."""
+"""The Jinja environment, with the filters and URL helpers that every template can use."""
 
 import re
 import zlib
@@ -23,7 +23,7 @@ DOT_SEGMENTS = (".", "..")
 
 
 def debate_url(debate: DebateSummary) -> str:
-    """A browser would resolve a dot segment away, so such a debate goes by its UUID."""
+    """The debate's URL: by UUID if its id is a dot segment, which a browser would resolve away."""
     return f"/debates/{debate.stream if debate.id in DOT_SEGMENTS else debate.id}"
 
 
@@ -32,7 +32,7 @@ def _static(name: str) -> str:
 
 
 def _sentence(message: str) -> Markup:
-    """An error marks the names of fields and commands with backticks."""
+    """Format an error message, in which backticks mark the names of fields and commands."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 

@@ -1,4 +1,4 @@
-"""Markdown from people and models as HTML that can do nothing: no raw HTML, image or script."""
+"""Rendering untrusted Markdown as safe HTML: no raw HTML, image or script."""
 
 import re
 

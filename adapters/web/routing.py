@@ -1,4 +1,4 @@
-"""What pages share: a router that demands each route's scope, and the visit."""
+"""What pages share: a router that requires each route's scope, and the `Visit` request."""
 
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
@@ -83,7 +83,7 @@ class Visit:
     def render_form(
         self, template: str, error: MoothallError | None, /, **context: object
     ) -> Response:
-        """The template has `error`: why the form came back, if it did."""
+        """Render a form. The template gets `error`: why the submission was refused, if it was."""
         status = status_of(error) if error else 200
         return self.render(template, status, error=error and str(error), **context)
 

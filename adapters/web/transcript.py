@@ -1,4 +1,4 @@
-"""A debate's transcript as a reader meets it: in order, under headings, a page at a time."""
+"""A debate's transcript for display: ordered, grouped under headings and split into pages."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Page:
 def page_of(
     debate: DebateView, grouping: Mapping[str, Grouping], number: int | None = None, span: int = 1
 ) -> Page:
-    """With no number, the last. One past either end gives the nearest."""
+    """A page of the transcript: the last by default, and the nearest if out of range."""
     items = _items(debate, grouping)
     paging = Paging.nearest(number, len(items), PAGE_SIZE)
     until = min(paging.last, paging.number + span - 1)

@@ -1,1 +1,1 @@
-"""Who a caller is, and the keys that say so."""
+"""Authenticating remote callers by API key."""

@@ -1,4 +1,4 @@
-"""Making and revoking API keys, and telling from one who a remote caller is."""
+"""Creating and revoking API keys, and identifying a remote caller by its key."""
 
 import secrets
 from collections.abc import Callable
@@ -34,7 +34,7 @@ class ApiKeys:
         self._known: tuple[HeadRow | None, Keys] = (None, {})
         """The keys, and the head of their stream when they were read."""
         self._locked = False
-        """Never goes back, or restoring an old backup would open a running server to anyone."""
+        """Never reset, or restoring an old backup would open a running server to anyone."""
 
     def is_locked(self) -> bool:
         """Whether a key was ever made. Revoking the last one does not open the server again."""

@@ -1,4 +1,4 @@
-"""From the name that a caller gives to a model that can be called, if that caller may call it."""
+"""Resolving a name that a caller gives to a model, and checking that the caller may use it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn

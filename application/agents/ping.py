@@ -10,7 +10,7 @@ from moothall.domain.protocols.definition import Form
 
 
 async def try_a_turn(provider: Provider, settings: CallSettings) -> ProviderFailure | None:
-    """Why the model could not take a turn. It is called with a turn's own settings."""
+    """Call the model with a turn's own settings. Returns the failure, or None if it answered."""
     try:
         async with asyncio.timeout(settings.timeout):
             reply = await provider.complete(_prompt(), settings)

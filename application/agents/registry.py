@@ -215,7 +215,7 @@ class Agents:
     def _endpoint(
         self, model: str, url: str | None, token: str | None, as_given: bool
     ) -> tuple[str, str | None]:
-        """A token pins the URL, or a change of settings could send it somewhere else."""
+        """Resolve model and URL. A token pins the URL, so new settings cannot redirect it."""
         model = self._providers.resolve(model, Access(url, token))
         if not (url or token):
             return model, None
@@ -273,5 +273,5 @@ def _url(snapshot: Snapshot, agent: Agent) -> str | None:
 
 
 def _binding(stream: str, url: str | None) -> str:
-    """A ciphertext moved to another agent, or left under another origin, does not decrypt."""
+    """The associated data that keeps a token from decrypting for another agent or origin."""
     return f"{stream}\n{origin_of(url)}"

@@ -1,4 +1,4 @@
-"""Bringing in a debate that another program recorded. It never changes one that is here."""
+"""Importing a debate that another program recorded. An existing debate is never changed."""
 
 import secrets
 import uuid

@@ -74,7 +74,7 @@ class Opener:
         unfilled = any(seat.name.casefold() not in named for seat in protocol.seats)
         if command.models or not (unfilled and isinstance(command, commands.Ask)):
             return command.models
-        # A scribe that the caller never mentioned takes a model that the caller did.
+        # Optional seats left unnamed, such as the summary writer, take the first named model.
         given = [model for model in command.seats.values() if not is_human(model)]
         everyone_named = all(
             phase.quorum == "none" or named.issuperset(map(str.casefold, phase.seats))

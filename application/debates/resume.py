@@ -1,4 +1,4 @@
-"""Taking a debate up again: a new run or a retried turn, with the seats and settings for it."""
+"""Resuming a debate: a new run or a retried turn, with the seats and settings for it."""
 
 from moothall.application.agents.model_resolver import Models, instructions_from
 from moothall.application.agents.registry import require_allowed

@@ -1,4 +1,4 @@
-"""Finishing what a redaction owes: exported files first, and then the database's own bytes."""
+"""Cleanup after a redaction: rewrite exported files, then scrub the database's own bytes."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -27,9 +27,9 @@ class Cleanup:
         self._queries = queries
         self._files = files
         self._retry_at: float | None = 0
-        """None while nothing is known to be owed, which spares every turn a look at the ledger."""
+        """None while no cleanup is known to be pending, so that turns need not read the ledger."""
         self._unreported: list[FileOutcome] = []
-        """Files that a sweep with nobody to tell had to leave alone."""
+        """Changed files that a background sweep left alone, to report to the next caller."""
 
     @contextmanager
     def exporting(self, debate_id: str) -> Iterator[Track]:
@@ -39,7 +39,7 @@ class Cleanup:
             yield partial(self._track, stream)
 
     def catch_up(self) -> None:
-        """Try again, without waiting for anyone, if anything may be owed."""
+        """Retry any pending cleanup, without waiting for other readers or writers."""
         due = self._retry_at is not None and time.monotonic() >= self._retry_at
         if due:
             swept = self.sweep(wait=False)
@@ -56,7 +56,7 @@ class Cleanup:
         return swept.model_copy(update={"files": files})
 
     def sweep(self, *, wait: bool = True, named: bool = True) -> Swept:
-        """Never raises: the redaction is committed, and whatever fails here stays owed."""
+        """Do pending cleanup. Never raises: the redaction is committed; failures stay pending."""
         files: list[FileOutcome] = []
         self._retry_at, done = None, False
         with suppress(MoothallError):

@@ -1,4 +1,4 @@
-"""Writing and checking the ledger, whose rows do not follow from the log."""
+"""Writing and checking the ledger of pending cleanup, which cannot be rebuilt from the log."""
 
 from moothall.application.idempotency import digest_of
 from moothall.application.ports.erasure import FORMER_ID, REFRESH, SCRUB, Note
@@ -12,7 +12,7 @@ def add(tx: Transaction, note: Note) -> None:
 
 
 def owe(tx: Transaction, draft: Draft) -> None:
-    """Commit, with a redaction or a force close, what remains to do. Call it before saving."""
+    """Note the cleanup that a redaction or force close needs, in its transaction, before saving."""
     debate, last = draft.debate, draft.events[-1]
     add(tx, Note(debate.stream, REFRESH, str(last.seq)))
     if isinstance(last.event, TextsRedacted):

@@ -1,4 +1,4 @@
-"""One debate's log as publishing uses it: short transactions, with the requests between them."""
+"""Reading and writing one debate's log in short transactions, between requests to GitHub."""
 
 from collections.abc import Callable
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""The three uses of GitHub. Each is safe to repeat, and makes no request inside a transaction."""
+"""GitHub sync, ratify and interject. Each is safe to repeat; no request is in a transaction."""
 
 import time
 from collections.abc import Iterator
@@ -29,12 +29,12 @@ class GitHub:
 
     def sync(self, command: messages.SyncDebate, caller: Caller) -> messages.Synced:
         debate_log, target = DebateLog(self._store, command.id, caller), command.target
-        with self._alone(debate_log) as github:
+        with self._locked_session(debate_log) as github:
             return Sync(debate_log, github, self._wording, target).run()
 
     def ratify(self, command: messages.RatifyDebate, caller: Caller) -> messages.Ratified:
         debate_log = DebateLog(self._store, command.id, caller)
-        with self._alone(debate_log) as github:
+        with self._locked_session(debate_log) as github:
             return Ratifier(debate_log, github.repository(command.repo), self._wording).run(command)
 
     def interject(self, command: messages.InterjectComment, caller: Caller) -> messages.Interjected:
@@ -56,8 +56,8 @@ class GitHub:
         return result(status="injected", injection_type=taken.injection_type, author=said.author)
 
     @contextmanager
-    def _alone(self, debate_log: DebateLog) -> Iterator[Session]:
-        """GitHub cannot refuse a duplicate, so one process at a time writes for a debate."""
+    def _locked_session(self, debate_log: DebateLog) -> Iterator[Session]:
+        """Connect under the debate's GitHub lock, since GitHub cannot refuse a duplicate."""
         deadline = time.monotonic() + LOCK_PATIENCE_SECONDS
         with ExitStack() as held:
             while True:

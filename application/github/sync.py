@@ -1,4 +1,4 @@
-"""One sync. It may be cut off anywhere: the next one looks before it posts."""
+"""Posting a debate's turns to GitHub. If interrupted, the next sync checks before it posts."""
 
 from moothall.application.github.debate_log import DebateLog
 from moothall.application.messages.github import Synced
@@ -30,7 +30,7 @@ class Sync:
             self._recognise(before)
         if before.in_doubt:
             self._recover(before)
-        # Erasures go first, so that a failure to post cannot keep their words up.
+        # Erasures go first, so that a failure to post cannot leave erased text on GitHub.
         redacted = self._redact()
         self._post()
         redacted += self._redact()  # any that was erased on its way there
@@ -47,12 +47,12 @@ class Sync:
         )
 
     def _recognise(self, mirror: Mirror) -> None:
-        """With the repository's name erased, only its comments show that this is the one."""
+        """Confirm a target whose name was erased, by finding the debate's comments on it."""
         if {comment.id for comment in self._comments.all()}.isdisjoint(mirror.comment_ids):
             raise NotFound(f"None of the debate's comments is on {self._target}.")
 
     def _recover(self, mirror: Mirror) -> None:
-        """Record the comment whose reply never came, if GitHub has it."""
+        """Record a comment that was posted but never acknowledged, if GitHub has it."""
         assert mirror.target is not None, "a sync was started"
         if mirror.target.repo == ERASED:
             return
@@ -64,7 +64,7 @@ class Sync:
         except (NotFound, Forbidden):
             if mirror.target.is_same(self._target):
                 raise
-            return  # a mistyped first target must not hold the debate for good
+            return  # a mistyped first target must not bind the debate permanently
         if found:
             blank = turn.erased and found.body == self._wording.comment(self._debate, turn)
             self._debate_log.record(
@@ -101,7 +101,7 @@ class Sync:
             )
 
     def _turn(self, index: int) -> Turn:
-        """As it is now, since it may have been erased while earlier ones were being sent."""
+        """Read the turn afresh: it may have been erased while earlier ones were being sent."""
         erased = self._debate_log.read(lambda debate, _: is_erased(debate, index))
         if erased != self._debate.transcript[index].erased:
             self._debate = self._debate_log.view()

@@ -1,1 +1,1 @@
-"""Finding decisions again."""
+"""Searching past decisions."""

@@ -1,4 +1,4 @@
-"""Decisions that are kept outside the log, such as in files, and what search may take from them."""
+"""Indexing decisions that are kept outside the log, such as in files, for search."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -25,10 +25,10 @@ class _Entry(NamedTuple):
 
 
 class FileIndex:
-    """Some outside decisions, matched against one state of the log. It never changes.
+    """An immutable index of outside decisions, matched against one state of the log.
 
-    One that stands alone has a key below zero. One about a debate in the log shares that debate's
-    key and lends it only annotations, so an edited or stale copy cannot speak for the record.
+    A decision that is not in the log has a negative key. One that is shares its debate's key and
+    adds only annotations, so an edited or stale copy cannot override the record.
     """
 
     def __init__(
@@ -59,7 +59,7 @@ class FileIndex:
         return self._made_from == (list(decisions), log.version())
 
     def beside(self, log: SearchIndex) -> Ranks:
-        return _Together(log, self) if self._entries else log
+        return _CombinedIndex(log, self) if self._entries else log
 
     def locate(self, key: int, field: str, term: str) -> tuple[str, str] | None:
         """The first text in these files that matches, and the stored word that does."""
@@ -83,8 +83,8 @@ class FileIndex:
             self._entries[listing.key] = _Entry(listing, texts)
 
 
-class _Together:
-    """The log and the files as one collection, so that a word is as rare in one as in the other."""
+class _CombinedIndex:
+    """The log and the files as one index, so that a word's rarity is measured across both."""
 
     def __init__(self, log: SearchIndex, files: FileIndex) -> None:
         self._log, self._files = log, files

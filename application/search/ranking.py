@@ -1,4 +1,4 @@
-"""BM25, field by field: the best decisions for some terms, without scoring the hopeless."""
+"""Ranking decisions by per-field BM25, skipping those that cannot reach the top results."""
 
 import heapq
 from collections.abc import Collection, Sequence

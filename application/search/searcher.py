@@ -1,4 +1,4 @@
-"""Finding concluded debates again: by a query, or by likeness to a new topic."""
+"""Searching concluded debates, by a query or by similarity to a new topic."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -28,7 +28,7 @@ class Searcher:
         self._files: FileIndex | None = None
 
     def find(self, query: Search, outside: Sequence[OutsideDecision] = ()) -> Hits:
-        """The log's decisions and those given, on one scale."""
+        """Search the log's decisions and the `outside` ones, ranked together."""
         only = SearchFilter(query.status, query.protocol, query.since, query.until)
         with up_to_date(self._store, SEARCH) as snapshot:
             files = self._index_files(outside, snapshot) if outside else None

@@ -56,7 +56,7 @@ class Draft:
             self._debate = Debate.begin(envelope)
 
     def keep(self, body: str, source: TextRef | None = None, *, whole: bool = False) -> TextRef:
-        """Add a text. One cut from `source` joins its family; an exact copy is the source."""
+        """Add a text. An extract of `source` is erased with it; an exact copy reuses `source`."""
         body = clean(body if whole else body[:MAX_TEXT_CHARS])
         if source and self._bodies.get(source.commitment) == body:
             return source

@@ -1,4 +1,4 @@
-"""The words of a debate's options."""
+"""Reading a debate's options, and the choices that its ballots offer."""
 
 from moothall.domain.choices import (
     Choice,

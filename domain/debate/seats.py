@@ -27,7 +27,7 @@ def is_human(name: str) -> bool:
 
 
 def seat_holders(seats: Sequence[str], seating: Seating) -> tuple[Holder, ...]:
-    """Named seats get their own holder, and the rest are dealt round; with none to deal, people."""
+    """Named seats get their own holder; the rest get the unnamed models in rotation, or people."""
     named = named_holders(seats, seating.named)
     rest = [seat for seat in seats if seat not in named]
     if len(seating.dealt) > max(len(rest), 1):
@@ -50,7 +50,7 @@ def named_holders(
 
 
 def seats_named_after(names: Sequence[str], reserved: Iterable[str]) -> list[str]:
-    """Each sits under its own name, numbered if another seat has that."""
+    """A seat name for each name, numbered if another seat already has it."""
     taken, seats = set(map(str.casefold, reserved)), []
     for name in names:
         endings = ("" if number == 1 else f" ({number})" for number in count(1))

@@ -19,7 +19,7 @@ from moothall.domain.values import OFFLINE
 
 @dataclass(frozen=True, slots=True)
 class Floor:
-    """Who was last handed the floor, and how each has fared."""
+    """The seats last given the floor, and which of them have answered or failed."""
 
     step: Step
     seats: tuple[str, ...]
@@ -90,7 +90,7 @@ class Debate:
         return self.protocol.phases[step.position]
 
     def last_turn(self, *forms: Form) -> events.TurnRecorded | None:
-        """The latest in the protocol's order, which a retried turn does not arrive in."""
+        """The last turn of these forms in protocol order; retried turns arrive out of order."""
         turns = (turn.event for turn in reversed(self.turns))
         wanted = (turn for turn in turns if self.phase_of(turn.step).form in forms)
         return max(wanted, key=lambda turn: (turn.step.round, turn.step.position), default=None)
@@ -191,7 +191,7 @@ class Debate:
 
 
 def _can_be_run(protocol: Protocol[TextRef], seats: Collection[str]) -> bool:
-    """The little that every rule takes for granted. Opening a debate checks far more."""
+    """The minimum that every rule assumes of a protocol. Opening a debate checks far more."""
     return bool(protocol.phases) and all(
         set(phase.seats).issubset(seats) and (phase.seats or phase.form is not Form.RECORD)
         for phase in protocol.phases

@@ -1,4 +1,4 @@
-"""What a chair's motion and record must pass. No model states a verdict or a confidence."""
+"""Checks on a chair's motion and record. No model may state a verdict or a confidence."""
 
 import re
 

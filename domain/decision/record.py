@@ -1,4 +1,4 @@
-"""The wording of a decision: the chair's if it passed the gates, else assembled from the turns."""
+"""A decision's wording: the chair's if it passed the checks, else assembled from the turns."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -38,7 +38,7 @@ _ASSEMBLED = SIZES | {
 _DISSENT = Size(2, 240)
 _POSITION_CHARS = 400
 
-# What an honest record says when the seats gave too little.
+# Placeholder text for fields that the seats' replies did not fill.
 _FILLERS = {
     "summary": ("No seat gave a recommendation that could be quoted.",),
     "rationale": ("No seat gave a reason that could be quoted.",),
@@ -63,7 +63,7 @@ class _Piece(NamedTuple):
 
 
 def minority_report(draft: Draft, tally: Tally) -> tuple[Dissent, ...]:
-    """Where no choice won, these rules quote every ballot."""
+    """The dissenters' reasons and conditions. If no choice won, every ballot is quoted."""
     quoter = _Quoter(draft)
     return tuple(
         Dissent(
@@ -76,7 +76,7 @@ def minority_report(draft: Draft, tally: Tally) -> tuple[Dissent, ...]:
 
 
 def last_positions(draft: Draft) -> Record:
-    """In place of a summary that nobody wrote: where each speaker last stood."""
+    """Each speaker's last position, used when nobody wrote a summary."""
     debate, quoter = draft.debate, _Quoter(draft)
     spoken = (turn.event for turn in debate.turns)
     last = {t.seat: t.speech for t in spoken if debate.phase_of(t.step).quorum != "none"}
@@ -192,7 +192,7 @@ class _Quoter:
         return [_Piece(bodies[ref.commitment], ref) for ref in refs if ref.commitment in bodies]
 
     def named(self, words: str) -> str:
-        """Readers of the record know the seats, not their labels."""
+        """Replace anonymous labels with seat names, which are what readers of the record know."""
         return re.sub(r"\bMember [A-Z]{1,2}\b", lambda m: self._seats.get(m[0], m[0]), words)
 
     def choose(self, pieces: list[_Piece], size: Size) -> list[_Piece]:
@@ -201,7 +201,7 @@ class _Quoter:
         return distinct(sound, lambda piece: piece.words)[: size.items]
 
     def _echoes(self, words: str) -> bool:
-        """Small models fill a field by repeating the question."""
+        """Whether the words only repeat the question, as small models do to fill a field."""
         topic = self.quote([self.draft.debate.opened.brief.topic])
         return words.endswith("?") and any(words.endswith(t.words.strip()) for t in topic)
 

@@ -1,4 +1,4 @@
-"""Ratifying a decision: what its branch and file are called, and how far an attempt came."""
+"""Ratifying a decision as an ADR: its branch and file names, and each attempt's progress."""
 
 import re
 import unicodedata
@@ -65,7 +65,7 @@ def ratification_of(debate: Debate, read: Reader, repo: str, number: int) -> Rat
 
 
 def start_ratification(draft: Draft, adr: Adr) -> Ratification:
-    """The names are cut from the topic, so they are erased with it."""
+    """Record the attempt. Its names derive from the topic, so they are erased with it."""
     topic = draft.debate.opened.brief.topic
     draft.record(
         RatificationStarted(

@@ -36,7 +36,7 @@ def take_comment(
     author: str | None,
     reply_to: str | None,
 ) -> ContextInterjected:
-    """A reply to the comment of Wind, Wall or Door is typed by that seat's manner."""
+    """Record a comment as an interjection. A reply to Wind, Wall or Door is typed by cognition."""
     posted = check_wanted(draft.debate, draft.read, target, comment_id).comment_ids
     if not text.strip():
         raise InvalidInput(f"The comment {comment_id} is blank.")

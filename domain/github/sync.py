@@ -37,7 +37,7 @@ class Target:
 
 @dataclass
 class Mirror:
-    """What the log says is on GitHub."""
+    """The GitHub comments that the log records for a debate."""
 
     started: SyncStarted | None = None
     target: Target | None = None
@@ -52,11 +52,14 @@ class Mirror:
 
     @property
     def in_doubt(self) -> bool:
-        """A sync stopped early, so the next turn's comment may exist unrecorded."""
+        """Whether a sync stopped early, so that the next turn's comment may exist unrecorded."""
         return self.started is not None and self.started.turns > len(self.comment_ids)
 
     def require(self, target: Target) -> None:
-        """An erased repository matches any, or the erased turns' comments could not be reached."""
+        """Refuse any target but the bound one. An erased repository name matches any repository.
+
+        Otherwise the comments of erased turns could not be reached.
+        """
         if self.binding and self.binding.repo == ERASED:
             target = replace(target, repo=ERASED)
         if self.binding and not self.binding.is_same(target):
@@ -64,7 +67,7 @@ class Mirror:
 
 
 def mirror_of(debate: Debate, read: Reader) -> Mirror:
-    """Read from the history when asked for, so that taking a turn pays nothing for it."""
+    """Built from the history on demand, so that it adds no cost to taking a turn."""
     mirror = Mirror()
     for envelope in debate.history:
         match event := envelope.event:

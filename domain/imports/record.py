@@ -40,7 +40,7 @@ def import_debate(
     settings: CallSettings,
     seed: str,
 ) -> None:
-    """`past` has been through `admit`. Anyone can carry on a seat that `seating` leaves out."""
+    """Record `past`, already normalised by `admit`. Anyone may take a seat not in `seating`."""
     open_debate(
         draft,
         debate_id=past.id,
@@ -142,7 +142,7 @@ def resumable(protocol: Protocol[str], speakers: Sequence[str]) -> Protocol[str]
 
 
 def _outline(past: Past) -> str:
-    """A digest of all but the free text, which a digest would let someone guess once erased."""
+    """A digest of everything but the free text, since erased text could be guessed from one."""
     facts = past.model_dump_json(exclude=_WITHOUT_WORDS, exclude_defaults=True)  # type: ignore[arg-type]
     names = [past.protocol.name, *(seat.name for seat in past.protocol.seats)]
     return hashlib.sha256("\n".join([facts, *names]).encode()).hexdigest()
@@ -192,7 +192,7 @@ def _record_turn(draft: Draft, turn: PastTurn) -> None:
 
 
 def _hand_on(draft: Draft) -> None:
-    """Only the handoff that follows by rule: how the debate ended is for its record to say."""
+    """Record a handoff if the rules call for one, but never an ending: the source supplies that."""
     if isinstance(now := next_step(draft.debate), HandOff):
         draft.record(events.RoleHandedOff(step=now.step, seats=now.seats, by=now.by))
 

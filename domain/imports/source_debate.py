@@ -1,4 +1,4 @@
-"""A debate that took place elsewhere, as its record tells it."""
+"""The types that describe a debate recorded by another program, ready for import."""
 
 from typing import Literal
 

@@ -26,7 +26,7 @@ MAX_REASONS = 5
 _VOTE_KEYS = ("vote", "verdict", "choice", "option", "decision")
 _WRAPPER_KEYS = ("ballot", "result", "response", "answer")
 
-# Around an object that approves, any of these is doubt enough: asking once more is cheap.
+# Any of these words around an approving object makes the vote unclear: asking again is cheap.
 _RESERVATION = re.compile(
     r"\b(cannot|can['\u2019]t|won['\u2019]t|unable|sorry|refus\w+|declin\w+|against|disagree"
     r"|abstain|i object|would (look|be)|hypothetical\w*|e\.g)\b"

@@ -70,7 +70,7 @@ def read_message(message: str) -> Intake:
 
 
 def split_list(text: str) -> list[str]:
-    """Items parted by commas, semicolons or lines. The comma in "5,000" parts nothing."""
+    """Split on commas, semicolons or line breaks, but not on the comma in "5,000"."""
     items = (item.strip(" \t\r.-*") for item in re.split(r"(?<!\d),|,(?!\d)|[;\n]", text))
     return [item for item in items if item]
 

@@ -1,4 +1,4 @@
-"""Normalising the words of a decision record, and the gates that a model's wording must pass."""
+"""Normalising a decision record's fields, and the checks that a model's wording must pass."""
 
 import re
 from typing import NamedTuple

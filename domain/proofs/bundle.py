@@ -1,4 +1,4 @@
-"""The shape of an evidence bundle, and reading one that nobody has vouched for."""
+"""The format of an evidence bundle, and reading an untrusted one."""
 
 import json
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from moothall.domain.values import Value
 FORMAT: Final = "moothall-bundle/1"
 MAX_BUNDLE_BYTES = 64_000_000
 MAX_MARKS = 4_000_000
-"""Of `[`, `{` and `,`: a bound on what parsing would build that is known before it starts."""
+"""The most `[`, `{` and `,` allowed, which bounds what parsing can build before it starts."""
 _MAX_KEYS = 16
 
 _Hex = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
@@ -45,7 +45,7 @@ class Bundle(Value):
 
 
 def statement(last: Envelope[Event], checkpoint: str, withheld: Sequence[str]) -> str:
-    """Its second line is no number, so its signature can never pass for a checkpoint's."""
+    """The text to sign. Its second line is not a number, so it cannot pass for a checkpoint."""
     left_out = "".join(f"{commitment}\n" for commitment in withheld)
     return (
         f"moothall bundle statement v1\nstream {last.stream}\nlength {last.seq}\n"
@@ -55,7 +55,7 @@ def statement(last: Envelope[Event], checkpoint: str, withheld: Sequence[str]) -
 
 
 def excess(data: bytes) -> str | None:
-    """The limit that a bundle of these bytes is over."""
+    """A message naming the size limit that these bytes exceed, or None."""
     if len(data) > MAX_BUNDLE_BYTES:
         return f"The bundle is over the limit of {MAX_BUNDLE_BYTES:,} bytes."
     if sum(map(data.count, b"[{,")) > MAX_MARKS:
@@ -82,7 +82,7 @@ def read_bundle(data: bytes) -> Bundle:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Parsers disagree on which of two equal keys counts, so readers could see different words."""
+    """Refuse duplicate keys: parsers disagree on which counts, so readers' text could differ."""
     if len(pairs) > _MAX_KEYS or len(found := dict(pairs)) < len(pairs):
         raise Damaged("An object in the bundle repeats a key, or has too many.")
     return found

@@ -28,7 +28,7 @@ class Checkpoint:
 
     @classmethod
     def read(cls, written: str, key: VerifierKey | None, check: SignatureCheck) -> "Checkpoint":
-        """With no key, it is only a claim."""
+        """Parse a checkpoint. With no key, its signature is not checked."""
         note = Note.read(written, "checkpoint")
         match = _TEXT.fullmatch(note.text)
         if not match or len(root := from_base64(match[3])) != merkle.HASH_BYTES:

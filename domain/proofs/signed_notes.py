@@ -25,7 +25,7 @@ def to_base64(data: bytes) -> str:
 
 
 def from_base64(text: str) -> bytes:
-    """Empty unless it is the one spelling of its bytes, so that no changed letter goes unseen."""
+    """Decode strictly: empty unless the encoding is canonical, so any changed letter is noticed."""
     try:
         data = b64decode(text)
     except ValueError:
@@ -82,7 +82,7 @@ class Note:
         raise Damaged(f"The {what} is not a signed note.")
 
     def is_signed_by(self, key: VerifierKey, check: SignatureCheck) -> bool:
-        """Other keys' lines are skipped; one that claims this key and fails spoils the note."""
+        """Whether this key signed it. Other keys are skipped; any bad line by this key fails."""
         claimed = [
             blob[_ID_BYTES:]
             for name, blob in self.signatures

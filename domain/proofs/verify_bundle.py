@@ -72,7 +72,7 @@ def _bodies(bundle: Bundle) -> Bodies:
 
 
 def _account_for_texts(bundle: Bundle, events: list[Event]) -> frozenset[str]:
-    """Returns the erased commitments."""
+    """Check that every text is included, withheld or erased. Returns the erased commitments."""
     erased = frozenset(c for e in events if isinstance(e, TextsRedacted) for c in e.erased)
     kept = {ref.commitment for ref in refs_in(events)} - erased
     if bundle.withheld != sorted(kept.intersection(bundle.withheld)):

@@ -1,1 +1,1 @@
-"""Protocols are frozen values; `engine.next_step` runs them all."""
+"""The built-in protocols. They are frozen values, and `rules.next_step` runs them all."""

@@ -72,7 +72,7 @@ class SeatPlan:
 def built_in(
     name: str, roles: Roles | None = None, *, seats: Sequence[str] = (), models: int = 1
 ) -> Protocol[str]:
-    """`seats` are those given a holder by name, and `models` is how many there are to deal."""
+    """Build a protocol. `seats` have named holders; `models` counts the models for the rest."""
     name, roles = name.casefold().replace("_", "-"), roles or Roles()
     if name not in ABOUT:
         raise InvalidInput(f"There is no protocol named '{name}'; choose from {', '.join(ABOUT)}.")

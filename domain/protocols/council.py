@@ -1,4 +1,4 @@
-"""Five roles propose blind, critique each other and vote blind; a chair words the record."""
+"""The council: five roles propose blind, critique and vote blind; a chair writes the record."""
 
 from moothall.domain.protocols.definition import Form, Phase, Protocol, Seat
 

@@ -75,7 +75,7 @@ class Protocol(Value, Generic[Words]):
         return tuple(seat.name for seat in self.seats if seat.votes or seat.name in voting)
 
     def grouping(self, phase: Phase[Words]) -> Grouping:
-        """Where seats speak one by one, a heading for each phase would be one for each turn."""
+        """How a transcript groups this phase's turns, avoiding a heading for every single turn."""
         if phase.stage != "round":
             return "phase"
         if not self.by_hand:

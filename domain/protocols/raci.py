@@ -1,4 +1,4 @@
-"""One proposes, some advise, one decides, and others are told."""
+"""The RACI protocol: one seat proposes, some advise, one decides, and others are informed."""
 
 from collections.abc import Sequence
 

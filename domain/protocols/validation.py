@@ -1,4 +1,4 @@
-"""What makes a protocol sound: it names only what it has, its votes add up, and it ends."""
+"""Validating a protocol: it names only what it has, its votes add up, and it ends."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The protocols of three voices: Wind opens possibilities, Wall tests them, Door joins the two."""
+"""Three-seat protocols: Wind explores options, Wall tests them, and Door combines the two."""
 
 from moothall.domain.protocols.definition import Form, Phase, Protocol, Seat
 

@@ -1,4 +1,4 @@
-"""Where some words are in a debate, and which copies of them no redaction can reach."""
+"""Finding a phrase in a debate's texts, and listing the copies that no redaction can reach."""
 
 import json
 import re

@@ -53,7 +53,7 @@ def fork(
     needed = refs_in([origin.opened.brief.topic, origin.protocol])
     if any(ref.commitment in origin.erased for ref in needed):
         raise Refused("The debate's topic or templates are erased, so a fork could not go on.")
-    # What was published, and where the origin itself came from, are the origin's own affair.
+    # Events about the origin's publication and its own source are not copied.
     kept = [
         e for e in origin.history[: last.seq] if not isinstance(e.event, GitHubEvent | DebateForked)
     ]
@@ -62,7 +62,7 @@ def fork(
     for name in dict.fromkeys(ref.commitment for ref in refs_in([e.event for e in kept])):
         if name in copier.names:
             continue
-        if name in origin.erased:  # a commitment that nothing opens, and that names no other
+        if name in origin.erased:  # use a fresh commitment that cannot be opened or linked
             copier.names[name] = copier.erased[name] = commit(new_salt(), "")
         elif name in bodies:
             copier.names[name] = draft.keep(bodies[name], whole=True).commitment
@@ -86,7 +86,7 @@ def fork(
 
 
 def _last_copied(origin: Debate, at: int) -> Envelope[Event]:
-    """A turn is never parted from the ballot in it, nor a failure from its fallback."""
+    """The last event to copy: `at`, extended to include a turn's ballot or a failure's fallback."""
     require_event(origin, at)
     if (end := origin.conclusion or origin.force_close) and at >= end.seq:
         raise Refused(f"The debate ended at event {end.seq}; fork it at an earlier one.")

@@ -31,7 +31,7 @@ def submit_turn(
     """Record what a person or outside agent says. All but the seat and text are their claims."""
     debate = draft.debate
     floor = _open_floor(debate)
-    seat = _entitled(debate, floor, seat, exact)
+    seat = _require_may_speak(debate, floor, seat, exact)
     if len(text) > (limit := debate.opened.limits.chars or len(text)):
         raise InvalidInput(f"The turn is over this debate's limit of {limit:,} characters.")
     manner = declared(seat, cognition)
@@ -104,8 +104,8 @@ def _spelling(debate: Debate, name: str) -> str:
     return seat.name if seat else name
 
 
-def _entitled(debate: Debate, floor: Speak, name: str, exact: bool) -> str:
-    """The seat's own spelling, if a caller may speak for it now."""
+def _require_may_speak(debate: Debate, floor: Speak, name: str, exact: bool) -> str:
+    """The seat's canonical name. Raises Refused unless a caller may speak for it now."""
     due = next((seat for seat in floor.seats if seat.casefold() == name.casefold()), None)
     seat = due or _spelling(debate, name)
     if model := debate.holders.get(seat):
@@ -117,6 +117,6 @@ def _entitled(debate: Debate, floor: Speak, name: str, exact: bool) -> str:
 
 
 def require_phase(debate: Debate, phase: str) -> None:
-    """Words written for one phase must not be taken for the next."""
+    """Refuse a turn that was written for a phase other than the current one."""
     if debate.floor and debate.floor.step.phase != phase:
         raise Refused(f"The debate is in the phase '{debate.floor.step.phase}', not '{phase}'.")

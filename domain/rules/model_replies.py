@@ -129,7 +129,7 @@ def require_due(debate: Debate, run: int, step: Step, seat: str, model: str) -> 
 
 
 def _admit(debate: Debate, attempt: Attempt) -> Provenance:
-    """The fence against late replies."""
+    """Refuse a reply that is no longer due, or whose prompt held a text that is now erased."""
     require_due(debate, attempt.call.run, attempt.step, attempt.seat, attempt.model)
     if attempt.texts_shown & debate.erased:
         raise Superseded("A text that the model was shown has since been erased.")

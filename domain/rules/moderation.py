@@ -43,7 +43,7 @@ def redact(draft: Draft, targets: Iterable[TextRef], reason: str) -> None:
 def erased_with(debate: Debate, targets: Iterable[TextRef]) -> list[str]:
     """The commitments that must go for these texts' words to be gone, in order."""
     families = {ref.family for ref in targets}
-    families |= {message.family for message in _echoes(debate, families)}
+    families |= {message.family for message in _quoting_errors(debate, families)}
     held = {ref.commitment for ref in _every_text(debate) if ref.family in families}
     return sorted(held - debate.erased)
 
@@ -68,8 +68,8 @@ def _every_text(debate: Debate) -> list[TextRef]:
     return refs_in([envelope.event for envelope in debate.history])
 
 
-def _echoes(debate: Debate, families: set[str]) -> Iterator[TextRef]:
-    """A provider's error may quote the prompt, so it goes with any text that the prompt held."""
+def _quoting_errors(debate: Debate, families: set[str]) -> Iterator[TextRef]:
+    """Provider errors that may quote an erased text, because their prompt included it."""
     holding = {e.seq for e in debate.history if any(r.family in families for r in refs_in(e.event))}
     for failure in (e.event for e in debate.history if isinstance(e.event, AttemptFailed)):
         shown = (1, *events_shown(debate, failure.call.shown)) if failure.call else ()

@@ -123,7 +123,7 @@ def unheard(debate: Debate) -> list[tuple[Step, str]]:
 
 
 def out_of(debate: Debate, limit: Limit, position: int) -> Conclude:
-    """A spent budget exhausts the debate, unless all that is left is closing words it can spare."""
+    """Conclude at a limit: as exhausted, unless only optional closing phases remain."""
     left = debate.protocol.phases[position:]
     spare = all((phase.stage, phase.quorum) == ("closing", "none") for phase in left)
     return Conclude(spent=None if spare else limit)
@@ -140,7 +140,7 @@ def _spent(debate: Debate, form: Form) -> Limit | None:
 
 
 def _silent(debate: Debate, round_: int) -> bool:
-    """Whether the round needed anyone at all to answer, and nobody did."""
+    """Whether the round needed an answer from at least one seat, and got none."""
     needed = {i for i, phase in enumerate(debate.protocol.phases) if phase.quorum == "any"}
     steps = (turn.event.step for turn in reversed(debate.turns))
     return bool(needed) and not any(s.round == round_ and s.position in needed for s in steps)

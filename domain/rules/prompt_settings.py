@@ -25,7 +25,7 @@ class Instructions:
 
 
 def instruct(draft: Draft, given: Instructions) -> None:
-    """Arguments are tied to the models that hold the seats now."""
+    """Record any change to the prompt settings. Arguments are tied to the seats' current models."""
     old = prompting_of(draft.debate)
 
     def text(words: str | None, before: TextRef | None) -> TextRef | None:

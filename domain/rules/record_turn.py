@@ -70,7 +70,10 @@ def record_turn(
 def ballot_in(
     debate: Debate, step: Step, seat: str, said: str, read: Reader, *, on_record: bool = True
 ) -> Ballot | None:
-    """On an open floor only a first answer may be casual. `on_record`: its turn is in `debate`."""
+    """The ballot in a turn, if any. On an open floor, a bare "yes" counts only in a first answer.
+
+    `on_record` says that the turn is already in `debate`.
+    """
     firmly = False
     if debate.phase_of(step).form is Form.POSITION:
         firmly = sum(turn.event.seat == seat for turn in debate.turns) > on_record

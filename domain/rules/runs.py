@@ -28,7 +28,7 @@ def needs_a_runner(debate: Debate) -> bool:
 def start_run(
     draft: Draft, settings: CallSettings, seating: Seating, instructions: Instructions | None = None
 ) -> None:
-    """Take the debate over."""
+    """Start a new run, which supersedes any earlier one."""
     debate = draft.debate
     lifecycle.require(debate.status, Trigger.RESUME)
     reseat(draft, seating)
@@ -47,7 +47,7 @@ def start_run(
 
 
 def reseat(draft: Draft, seating: Seating) -> None:
-    """Models to deal go round the seats that models hold now."""
+    """Assign named holders, then unnamed models in rotation to the other seats that models hold."""
     debate = draft.debate
     holders = named_holders(list(debate.holders), seating.named)
     if seating.dealt:
@@ -71,7 +71,7 @@ def request_retry(draft: Draft, seat: str) -> None:
 
 
 def missed_turns(debate: Debate) -> list[tuple[Step, str]]:
-    """Only where the debate went on without the seat: elsewhere, resuming asks it again."""
+    """Failed turns that the debate went on without. Resuming asks for any others again."""
     filled = {(turn.event.step, turn.event.seat) for turn in debate.turns}.union(debate.retries)
     if floor := debate.floor:
         filled.update((floor.step, seat) for seat in floor.seats if seat not in floor.absent)

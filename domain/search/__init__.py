@@ -1,1 +1,1 @@
-"""What counts as a word, and as a good match."""
+"""Search rules: splitting text into words, and scoring matches."""

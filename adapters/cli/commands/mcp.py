@@ -25,7 +25,7 @@ def mcp() -> None:
 
 
 def _import_new_threads(client: Client) -> list[str]:
-    """Nothing in the old state folder may keep the server from starting."""
+    """Import from the old state folder. A failure there must not stop the server starting."""
     try:
         report = args.wait_for(import_folder(client, state_folder()))
     except MoothallError as error:

@@ -154,7 +154,7 @@ def list_protocols(
 
 
 def _table(*headings: str) -> Table:
-    """The last column gives way, so that ids are never cut."""
+    """A table in which only the last column wraps, so that ids are never cut."""
     table = Table(box=None, pad_edge=False, header_style="dim")
     for heading in headings:
         table.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")

@@ -23,7 +23,7 @@ class Exit(IntEnum):
 
 
 def console(*, stderr: bool = False) -> Console:
-    """One that treats every string as plain text."""
+    """A console that treats every string as plain text."""
     plain = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     plain.width = min(plain.width, MAX_WIDTH) if plain.is_terminal else MAX_WIDTH
     return plain

@@ -1,4 +1,4 @@
-"""Reading a `court_table_ai.db`. SQLite writes even to read a WAL, so it only ever sees a copy."""
+"""Reading a `court_table_ai.db` from a copy, since SQLite writes even to read a WAL."""
 
 import re
 import shutil
@@ -123,7 +123,7 @@ def opened(path: Path) -> Iterator[Database]:
 
 
 def _copy(path: Path, folder: str) -> Path:
-    """With the files beside it that hold its latest changes."""
+    """Copy the database with its WAL and rollback journal, which hold its latest changes."""
     real, copy = path.resolve(), Path(folder, "copy")
     sources = {end: real.with_name(real.name + end) for end in ("", "-wal", "-journal")}
 
@@ -145,7 +145,7 @@ def _require_court_tables(connection: sqlite3.Connection, path: Path) -> None:
     query = "SELECT name FROM sqlite_master WHERE type = 'table'"
     tables = {name for (name,) in connection.execute(query)}
     for table, needed in _COLUMNS.items():
-        # Asked as the rows will be, so that a name that cannot be read stops it before any import.
+        # Use the same SELECT as for the rows, so an unreadable name fails before any import.
         columns = (
             connection.execute(f"SELECT * FROM {table}").description if table in tables else ()
         )
@@ -156,5 +156,5 @@ def _require_court_tables(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def _text(stored: bytes) -> str:
-    """Court Table cuts replies by bytes, sometimes inside a character."""
+    """Decode stored text, which Court Table cuts by bytes, sometimes inside a character."""
     return stored.decode(errors="replace")

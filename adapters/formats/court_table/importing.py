@@ -132,7 +132,7 @@ class _Import:
         )
 
     async def _stream(self, agent: int, first_seen_in: str) -> str:
-        """An agent that was deleted there, or left out here, still has its turns."""
+        """The agent's stream. One that was deleted or skipped gets a placeholder for its turns."""
         if agent not in self._streams:
             name = vocabulary.registered_name(self._names.get(agent, absent_name(agent)))
             stream = self._streams[agent] = _stream_of("absent", agent, first_seen_in)

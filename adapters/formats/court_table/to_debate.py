@@ -1,4 +1,4 @@
-"""From a discussion and its logs to a past round-robin."""
+"""Converting a Court Table discussion and its logs to a past round-robin debate."""
 
 from collections.abc import Mapping, Sequence
 
@@ -72,7 +72,7 @@ def usable_name(name: str) -> str:
 
 
 class _Placer:
-    """A log has no round, so each is placed by who has spoken before it."""
+    """Infers each log's round, which Court Table does not store, from who spoke before it."""
 
     def __init__(self, protocol: Protocol[str], agents: Mapping[str, int]) -> None:
         self._protocol, self._agents = protocol, agents
@@ -114,7 +114,7 @@ class _Placer:
         return seat
 
     def _moderating(self, phase: str | None) -> int:
-        """A failed turn has no label."""
+        """The position of a moderator's turn. A failed one has no label, so it is inferred."""
         if phase is None and not self._heard:
             phase = "opening"
         elif phase is None and len(self._heard) == len(self._agents):

@@ -1,4 +1,4 @@
-"""Court Table's names, providers and labels, and what each is here."""
+"""Mapping Court Table's names, providers and labels to moothall's."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from moothall.domain.debate.seats import seats_named_after
 from moothall.domain.protocols.round_robin import MODERATOR, SCRIBE
 
 TIMEOUT, ROUNDS, CHARS, LANGUAGE = 30, 3, 1000, "English"
-"""What it assumes when none is given."""
+"""Court Table's defaults."""
 
 CUSTOM = "custom"
 RETRY_FAILED = "Retry failed: "

@@ -65,7 +65,7 @@ def _candidates(folder: Path) -> list[Path]:
 
 
 def _stamp(path: Path) -> str | None:
-    """Taken before reading, so a write in between shows as a change next time."""
+    """The file's stamp. Take it before reading, so a write in between shows as a change later."""
     try:
         status = path.stat()
     except OSError:

@@ -147,7 +147,7 @@ def content_hash(text: str) -> str:
 
 
 def check_hashes(state: StateFile) -> Findings:
-    """The hashes themselves go no further: unsalted, they would let erased words be guessed."""
+    """Check the hashes without keeping them: unsalted, they would let erased words be guessed."""
     tombstones, previous = state.tombstones(), ""
     altered: list[int] = []
     unlinked: list[int] = []

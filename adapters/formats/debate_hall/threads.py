@@ -1,4 +1,4 @@
-"""A debate in debate-hall's words: a thread, with its mode, status and turns."""
+"""Mapping a debate to a debate-hall thread, with its mode, status and turns."""
 
 import math
 from dataclasses import dataclass

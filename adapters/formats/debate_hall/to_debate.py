@@ -1,4 +1,4 @@
-"""From a state file's words to moothall's: the thread as a past debate."""
+"""Converting a debate-hall state file to a past debate that can be imported."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -82,7 +82,7 @@ class _Translator:
         )
 
     def _takes_picks(self, protocol: Protocol[str]) -> bool:
-        """A pick lingers in the file after closing."""
+        """Whether the file's pick still applies: debate-hall leaves it there after closing."""
         return (self._state.mode, self._state.status) == ("mediated", "active") and protocol.by_hand
 
     def _protocol(self) -> Protocol[str]:
@@ -109,7 +109,7 @@ class _Translator:
         raise InvalidInput(f"The file does not say who took part in the {state.session_type}.")
 
     def _run(self) -> Protocol[str] | None:
-        """Only a paused run needs its own rules: a finished one's votes were never kept."""
+        """The protocol to resume a paused run with. None if finished: its votes were never kept."""
         state, duties = self._state, self._state.turn_manifest
         if state.status != "paused" or state.mode == "fixed":
             return None

@@ -140,7 +140,7 @@ def _opening(client: Client, form: DiscussionForm) -> commands.Ask:
         seats={seat: agent.stream for seat, agent in seats.items()},
         rounds=form.max_rounds,
         max_chars=form.max_char_limit,
-        settings={"attempts": 1},  # a failure is a log, and retrying is for the caller to ask
+        settings={"attempts": 1},  # one attempt: a failure is logged, and the caller may retry
     )
 
 

@@ -1,4 +1,4 @@
-"""From numbered agents, debates and turns to Court Table's objects."""
+"""Mapping numbered agents, debates and turns to Court Table's objects."""
 
 import math
 
@@ -70,7 +70,7 @@ def log_of(found: NumberedDebate, turn: LoggedTurn) -> DiscussionLog:
 
 
 def _content(turn: LoggedTurn, limit: int) -> str:
-    """An imported log comes back as it went in: uncut, and an error with its own prefix."""
+    """A turn's text for Court Table. Imported text is returned uncut, with its own prefix."""
     moderating = turn.seat == MODERATOR
     if not turn.fault:
         prefix = vocabulary.label_line(turn.phase) if moderating else ""

@@ -1,4 +1,4 @@
-"""What every provider over HTTP does alike: step down, assemble the reply, explain a failure."""
+"""The HTTP providers' base: drop rejected features, assemble the reply, explain failures."""
 
 import re
 from abc import ABC, abstractmethod
@@ -76,7 +76,7 @@ class HttpModel(ABC):
         return getattr(error, "body", None)
 
     def _objection(self, request: Request, complaint: str) -> str | None:
-        """The feature of the request that a 400 or 422 is about, if it can be done without."""
+        """The optional feature of the request that a 400 or 422 complains about, if any."""
         return self._format(request) if _ABOUT_FORMAT.search(complaint) else None
 
     def _format(self, request: Request) -> str | None:
@@ -137,7 +137,7 @@ class HttpModel(ABC):
 
 
 def _refusal(exchange: Exchange, assembly: Assembly) -> ProviderFailure | None:
-    """The failure that the status or a whole body shows, whatever the SDK made of it."""
+    """The failure that the status or an unstreamed body shows, whatever the SDK raised."""
     response, body = exchange.response, exchange.body()
     if response is not None and not response.is_success:
         error, moved = error_in(body), response.headers.get("location")

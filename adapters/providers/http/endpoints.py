@@ -1,4 +1,4 @@
-"""Where a provider is reached, as users type it. Tidying a tidy URL changes nothing."""
+"""Normalising providers' URLs as users type them. Normalising twice changes nothing."""
 
 import re
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ class Endpoint:
     url: str
     key: str | None = field(default=None, repr=False)
     sealed: bool = False
-    """It is not the server that the SDK's own variables were set for, so none may reach it."""
+    """The SDK's environment variables were set for another server, so none is sent to this one."""
 
     def __post_init__(self) -> None:
         if self.key and not (self.key.isascii() and self.key.isprintable()):

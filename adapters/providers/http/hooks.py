@@ -46,7 +46,7 @@ _current: ContextVar[Exchange] = ContextVar("exchange")
 
 @asynccontextmanager
 async def watched() -> AsyncIterator[Exchange]:
-    """Around one request. However the block ends, no response is left open."""
+    """Capture the response to one request, and close it however the block ends."""
     exchange = Exchange()
     token = _current.set(exchange)
     try:
@@ -58,7 +58,7 @@ async def watched() -> AsyncIterator[Exchange]:
 
 
 def is_whole(response: httpx2.Response) -> bool:
-    """Whether it is one document, whatever was asked for."""
+    """Whether the response is one document rather than a stream, whatever was asked for."""
     kind = response.headers.get("content-type", "").lower()
     return not response.is_success or kind.startswith(("application/json", "text/html"))
 

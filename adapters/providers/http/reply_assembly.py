@@ -1,4 +1,4 @@
-"""One reply out of the pieces it came in. A reply that was not streamed is a single piece."""
+"""Assembling a reply from streamed pieces. A reply that was not streamed is a single piece."""
 
 from collections.abc import Callable
 
@@ -68,7 +68,7 @@ class Assembly:
         )
 
     def sentence(self, what: str) -> str:
-        """Cut only after the key is hidden, or half of it could stay."""
+        """An error message, cut only after the key is hidden so that half a key cannot remain."""
         return self._secrets.hide(f"{self._source} {what}")[:_LONGEST_MESSAGE]
 
     def failure(self, fault: Fault, what: str, *, retry: bool = True) -> ProviderFailure:

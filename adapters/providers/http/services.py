@@ -21,7 +21,7 @@ class Service:
     needs: str = ""
     """What to say when neither a key nor a URL is given. Empty if that is enough."""
     borrows_sdk: bool = False
-    """The SDK's own variables are meant for another company's server."""
+    """It uses another company's SDK, whose environment variables are not meant for it."""
 
     def base_url(self, settings: Settings, url: str | None = None) -> str:
         url = url or self.configured(settings)[0] or self.usual_url

@@ -14,9 +14,9 @@ _FAILED = "error"
 class Dialect:
     arguments: tuple[str, ...]
     read: Callable[[object], Piece]
-    """A piece with a `finish` is the program's last word."""
+    """A piece with a `finish` ends the program's reply."""
     events: tuple[str, ...]
-    """The types of event that tell its JSON lines from a reply in plain text."""
+    """The event types that distinguish its JSON lines from a reply in plain text."""
     attaches_files: bool = True
     """It replaces `@path` in a prompt with that file, even with no tools."""
     files: Mapping[str, str] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""An assistant program on this machine, signed in by its user, as a model."""
+"""A provider that runs a local assistant program, which its user has signed in to."""
 
 import json
 import os
@@ -78,7 +78,7 @@ class Program:
             yield [locate(self._program), *arguments, *model, *extra], folder
 
     def _input(self, prompt: Prompt) -> bytes:
-        """Never an argument, which other users can read; never starting with a `/command`."""
+        """The prompt for stdin, since other users can read arguments. Never starts a `/command`."""
         text = clean(f"Instructions:\n{prompt.system}\n\n{prompt.user}")
         return (
             re.sub(r"(?<!\\)@", r"\\@", text) if self._dialect.attaches_files else text

@@ -1,4 +1,4 @@
-"""A child process that is given its input, is read within bounds, and leaves nothing running."""
+"""Running a child process: write its input, read bounded output, and leave nothing running."""
 
 import asyncio
 import os
@@ -78,7 +78,7 @@ class Child:
 async def running(
     command: Sequence[str], given: bytes, folder: Path, environment: Mapping[str, str]
 ) -> AsyncIterator[Child]:
-    """In a session of its own: it has no terminal to ask at, and its children die with it."""
+    """Start a child in its own session, so it has no terminal and its children die with it."""
     process = await asyncio.create_subprocess_exec(
         *command,
         stdin=PIPE,

@@ -1,4 +1,4 @@
-"""Reaching the database, and saying what went wrong without quoting a password or a row."""
+"""Connecting to PostgreSQL, and reporting errors without quoting a password or a row."""
 
 import re
 from typing import Any, cast
@@ -49,7 +49,7 @@ class Address:
         self.parts: dict[str, Any] = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
 
     def connect(self) -> Driver:
-        """In autocommit, since the store says BEGIN itself."""
+        """Connect in autocommit mode, since the store issues BEGIN itself."""
         driver = psycopg.connect(**self.parts, autocommit=True)
         try:
             _require_fit(driver)

@@ -25,7 +25,7 @@ class AdvisoryRunLocks:
 
     def __init__(self, address: Address) -> None:
         self._address = address
-        self._guard = threading.Lock()
+        self._mutex = threading.Lock()
         self._driver: Driver | None = None
         self._held: set[int] = set()
         """A session may take its own lock twice, so the server cannot keep our threads apart."""
@@ -33,20 +33,20 @@ class AdvisoryRunLocks:
     @contextmanager
     def hold(self, stream: str) -> Iterator[None]:
         key = int.from_bytes(hashlib.sha256(stream.encode()).digest()[:8], signed=True)
-        with self._guard:
+        with self._mutex:
             if key in self._held or not self._take(key):
                 raise Conflict("The debate is already being run.")
             self._held.add(key)
         try:
             yield
         finally:
-            with self._guard:
+            with self._mutex:
                 self._held.remove(key)
                 with suppress(psycopg.Error):  # then the lock went with the connection
                     self._call("pg_advisory_unlock", key)
 
     def close(self) -> None:
-        with self._guard:
+        with self._mutex:
             self._disconnect()
 
     def _take(self, key: int) -> bool:

@@ -64,7 +64,7 @@ def _match_sqlite(connection: Connection) -> None:
 
 
 def _keep_no_samples(connection: Connection) -> None:
-    """The planner's statistics quote values, and no redaction would reach them there."""
+    """Turn off planner statistics on erasable columns: no redaction reaches their samples."""
     for table, columns in ERASABLE.items():
         changes = ", ".join(f"ALTER {column} SET STATISTICS 0" for column in columns)
         connection.exec_driver_sql(f"ALTER TABLE {table} {changes}")

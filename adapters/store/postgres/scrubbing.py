@@ -31,7 +31,7 @@ def scrub(driver: Driver, *, wait: bool) -> bool:
     ((now,),) = driver.execute("SELECT pg_snapshot_xmax(pg_current_snapshot())::text")
 
     def is_clear() -> bool:
-        """VACUUM silently keeps whatever an older snapshot can still see."""
+        """Take the scrub lock once older snapshots end: VACUUM silently keeps what they see."""
         if driver.execute(_OLDER_READERS, [now]).fetchone():
             return False
         return driver.execute(f"SELECT pg_try_advisory_lock({SCRUB_LOCK})").fetchone() == (True,)

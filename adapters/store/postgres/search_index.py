@@ -139,5 +139,5 @@ def _match(term: str) -> _Match:
 
 
 def _spaced(stems: list[str]) -> str:
-    """Each has its own space on both sides, so that phrases next to each other share none."""
+    """Pad each stem with its own spaces, so that adjacent phrase matches do not overlap."""
     return "".join(f" {stem} " for stem in stems)

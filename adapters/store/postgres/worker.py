@@ -1,4 +1,4 @@
-"""A worker: it takes debates from the queue, outlasts the database, and relieves dead workers."""
+"""The queue worker: it runs debates, survives database outages and requeues dead workers' jobs."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -33,19 +33,19 @@ class DebateWorker:
         self._app.task(name=TASK, pass_context=True, retry=RetryStrategy(linear_wait=1))(self._job)
 
     async def work(self) -> None:
-        """Until it is cancelled, which hands its jobs back."""
+        """Run until cancelled, which puts its jobs back in the queue."""
         while True:
             try:
                 async with self._app.open_async():
-                    await self._shift()
+                    await self._run_worker()
             except (ConnectorException, psycopg.Error):
                 if (task := asyncio.current_task()) and task.cancelling():
-                    return  # with no database to hand them back to, they are found stalled
+                    return  # with the database down, its jobs are later requeued as stalled
             log.warning("queue_lost")
             await asyncio.sleep(1)
 
-    async def _shift(self) -> None:
-        """Procrastinate's worker stops when it loses the database."""
+    async def _run_worker(self) -> None:
+        """Run Procrastinate's worker, which stops when it loses the database."""
         worker = Worker(
             self._app,
             concurrency=self._places,
@@ -56,11 +56,11 @@ class DebateWorker:
             delete_jobs="always",
             install_signal_handlers=False,
         )
-        relieving = asyncio.create_task(self._relieve(worker))
+        requeuing = asyncio.create_task(self._requeue_stalled(worker))
         try:
             await worker.run()  # type: ignore[no-untyped-call]
         finally:
-            relieving.cancel()
+            requeuing.cancel()
 
     async def _job(self, context: JobContext, stream: str) -> None:
         self._jobs.add(context.job.id)
@@ -70,8 +70,8 @@ class DebateWorker:
         finally:
             self._jobs.discard(context.job.id)
 
-    async def _relieve(self, worker: Worker) -> None:
-        """Put back the jobs of dead workers, and our own whose ending the database never heard."""
+    async def _requeue_stalled(self, worker: Worker) -> None:
+        """Requeue dead workers' jobs, and our own whose completion never reached the database."""
         manager, strays = self._app.job_manager, set[int | None]()
         while True:
             await asyncio.sleep(HEARTBEAT_SECONDS)

@@ -1,4 +1,4 @@
-"""Copying a SQLite store whole, through SQLite's own backup, which sees one moment of it."""
+"""Backing up and restoring a SQLite store with SQLite's backup API, which copies a snapshot."""
 
 import sqlite3
 from contextlib import closing
@@ -29,12 +29,12 @@ def take_copy(backup: Path, scratch: Path) -> None:
 
 
 def is_occupied(database: Path) -> bool:
-    """A store that cannot be read may still hold something worth saving."""
+    """Whether the store may hold events. One that cannot be read counts as occupied."""
     return database.stat().st_size > 0 and not _has(database, "SELECT count(*) = 0 FROM events")
 
 
 def install(scratch: Path, database: Path) -> None:
-    """One transaction on a sound store. One too damaged to open is deleted first."""
+    """Replace the store in one transaction. A store too damaged to open is deleted first."""
     if not _has(database, "SELECT 1 FROM alembic_version"):
         for suffix in ("", "-wal", "-shm"):
             database.with_name(database.name + suffix).unlink(missing_ok=True)

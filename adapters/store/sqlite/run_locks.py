@@ -1,4 +1,4 @@
-"""One runner to a debate, by an OS file lock that a dead process gives up at once."""
+"""File locks that allow one runner per debate, and that the OS frees when a process dies."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""The Agents page and its forms. A token goes in, and no page is ever given one."""
+"""The Agents page and its forms. Tokens can be entered, but are never shown."""
 
 import asyncio
 from typing import Literal
@@ -105,7 +105,7 @@ def _show(agent: AgentReceipt, done: Done) -> Response:
 
 
 def _cards(visit: Visit, page: int, of: str, **news: object) -> Response:
-    """The page that holds the agent whom the news is `of`, if there is one."""
+    """The list of agents, at the page that holds the agent `of` if there is one."""
     every = _all(visit)
     place = next((i for i, agent in enumerate(every) if agent.stream == of), None)
     wanted = page if place is None else page_of_row(place, PAGE_SIZE)

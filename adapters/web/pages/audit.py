@@ -85,7 +85,7 @@ def download(debate_id: str, kind: Literal["bundle", "dossier"], visit: TheVisit
 
 
 def _saved_as(file_name: str) -> str:
-    """A browser would drop a leading dot, and the command would then name another file."""
+    """The name that a browser saves it under: no leading dot. The command shown must match."""
     return file_name.lstrip(".")
 
 

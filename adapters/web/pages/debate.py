@@ -1,4 +1,4 @@
-"""A debate's page, and the stream that keeps an open one true.
+"""A debate's page, and the stream that keeps it up to date in the browser.
 
 Both are made of the same regions, each a list of blocks of HTML. A block is known by its digest,
 so the browser is sent only what it lacks, and what has not changed is left as the reader has it.
@@ -26,9 +26,9 @@ from moothall.domain.errors import MoothallError, Refused
 from moothall.domain.lifecycle import UNFINISHED
 
 _GROWS_TO = 4
-"""A page that was the last when it was opened goes on taking turns, up to so many pages' worth."""
+"""The last page keeps taking new turns while it is open, up to this many pages' worth."""
 _REST_SECONDS = 0.2
-"""Between two renderings, so that a burst of events costs one."""
+"""The pause between two renderings, so that a burst of events causes only one."""
 
 router = PageRouter()
 
@@ -50,7 +50,7 @@ def show(
     form: Form | None = None,
     error: MoothallError | None = None,
 ) -> Response:
-    """One that is going on opens at its end, and one that is over at its start."""
+    """Render the page. An unfinished debate opens at its end, and a finished one at its start."""
     prospects = visit.query(GetProspects(id=debate.stream))
     page = page_of(
         debate, prospects.grouping, number or (None if debate.status in UNFINISHED else 1)

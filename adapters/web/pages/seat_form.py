@@ -15,7 +15,7 @@ from moothall.domain.protocols.catalogue import (
 from moothall.domain.values import MAX_SEATS
 
 SAME, NOBODY = ":same", ":nobody"
-"""A seat's holder, in words that cannot be a model's name."""
+"""Special choices for a seat's holder, spelled so that they cannot be a model's name."""
 
 _OFFERED = 5
 

@@ -23,7 +23,7 @@ router = APIRouter(route_class=SecuredRoute)
 
 
 class Sessions:
-    """Every port of a host is sent its cookies, so this one must be no use as a key."""
+    """Session cookies. Every port of a host is sent them, so they must not work as API keys."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
@@ -63,7 +63,7 @@ def sign_in(visit: TheVisit, form: TheForm) -> Response:
     except Unauthenticated:
         error = "That key is not known, or was revoked."
         return visit.render("sign_in.html", 400, next=wanted, error=error)
-    except Unavailable:  # it may name the database's host, and this may be anyone
+    except Unavailable:  # may name the database's host, and the caller is anonymous
         return visit.render("sign_in.html", 503, next=wanted, error="The store cannot be used.")
     response = see_other(wanted)
     response.set_cookie(
