@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 PEER := .bench/peer/.ready
 
-.PHONY: demo test test-model check format bench snapshots simulate
+.PHONY: demo test test-fast test-model check format bench snapshots simulate
 
 demo: $(READY)
 	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export MOOTHALL_HOME="$$home" && \
@@ -12,6 +12,11 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -n auto
+
+# What to run after every edit. It starts no other process, and takes under a minute.
+test-fast: $(READY)
+	$(BIN)/pytest -q tests/unit tests/compatibility/test_released_protocols.py \
+		$(patsubst %,tests/integration/test_%.py,door by_hand council dialectic protocols replay)
 
 # Needs a real model: see "Testing against a real model" in docs/architecture.md.
 test-model: $(READY)

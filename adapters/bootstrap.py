@@ -1,5 +1,7 @@
 """The one place that wires the application to its adapters. Heavy imports wait until needed."""
 
+from __future__ import annotations
+
 import asyncio
 import gc
 import logging
@@ -18,15 +20,10 @@ from pydantic import SecretStr
 from moothall.adapters.log_handlers import LibraryMessages
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import Settings, load_settings
-from moothall.application.app import Application, Client
-from moothall.application.audit import restore as restoring
 from moothall.application.logging import log
 from moothall.application.messages.audit import Restore, Restored, Verification
 from moothall.application.messages.caller import Caller
 from moothall.application.ports.providers import Providers
-from moothall.application.ports.runs import Queue, RunLocks
-from moothall.application.ports.store import Store
-from moothall.application.services import PROJECTIONS, Services
 from moothall.domain.errors import Damaged, NotFound, Refused, Unavailable
 from moothall.domain.events.fields import Actor
 
@@ -34,6 +31,9 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
     from moothall.adapters.store.postgres.store import PostgresStore
+    from moothall.application.app import Application, Client
+    from moothall.application.ports.runs import Queue, RunLocks
+    from moothall.application.ports.store import Store
 
 _DATABASE = "moothall.db"
 _CLEANUP = Caller(Actor(kind="runner", name="moothall", via="cleanup"))
@@ -52,6 +52,8 @@ def open_application(
     from moothall.adapters.github.session import connect
     from moothall.adapters.keys.signing_key import FileKeyring
     from moothall.adapters.keys.token_vault import KeyFileVault
+    from moothall.application.app import Application
+    from moothall.application.services import Services
 
     settings = settings or load_settings()
     home = settings.home
@@ -95,6 +97,8 @@ def restore(settings: Settings, backup: Path, command: Restore) -> Restored:
     from moothall.adapters.keys.signing_key import FileKeyring
     from moothall.adapters.store.sqlite import backups
     from moothall.adapters.store.sqlite.store import SqliteStore
+    from moothall.application.audit import restore as restoring
+    from moothall.application.services import PROJECTIONS
 
     _require_sqlite(settings)
     home = settings.home
@@ -116,6 +120,7 @@ def restore(settings: Settings, backup: Path, command: Restore) -> Restored:
 def migrate(settings: Settings, url: SecretStr) -> Verification:
     """The source is the SQLite file in the home, even if a database URL is already set."""
     from moothall.adapters.store.sqlite.store import SqliteStore
+    from moothall.application.services import PROJECTIONS
 
     home = settings.home
     if not (home / _DATABASE).is_file():
@@ -136,7 +141,7 @@ def serve(settings: Settings) -> None:
         server.serve(app, application, settings)
 
 
-def web_app(application: Application, settings: Settings) -> "FastAPI":
+def web_app(application: Application, settings: Settings) -> FastAPI:
     from moothall.adapters.http.app import create_app
     from moothall.adapters.keys.token_vault import KeyFileVault
     from moothall.adapters.mcp.over_http import mcp_router
@@ -207,7 +212,7 @@ def log_to_stderr(level: str) -> None:
 
 
 def _collect_garbage_seldom() -> None:
-    """By default a busy service keeps going through the SDKs' classes, none of them garbage."""
+    """Stop the collector from scanning the SDKs' classes again and again in a busy service."""
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
@@ -245,7 +250,7 @@ def _open_store(settings: Settings, home: Path) -> tuple[Store, RunLocks]:
     return SqliteStore(_database_in(home)), FileRunLocks(home / "runs")
 
 
-def _open_postgres(url: SecretStr) -> "PostgresStore":
+def _open_postgres(url: SecretStr) -> PostgresStore:
     _require_driver()
     from moothall.adapters.store.postgres.store import PostgresStore
 

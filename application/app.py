@@ -44,7 +44,7 @@ class Application:
 
     def authenticate(self, key: str | None) -> Caller:
         """The remote caller who holds this key. Until a key is made, anyone may do anything."""
-        return self._services.api_keys.admit(key)
+        return self._services.api_keys.authenticate(key)
 
     def requires_key(self) -> bool:
         return self._services.api_keys.is_locked()

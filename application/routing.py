@@ -81,7 +81,7 @@ def query_handlers(s: Services) -> Handlers:
         erasure.TrackExport: lambda query: s.cleanup.exporting(query.id),
         imports.FindImported: lambda query: s.importer.unchanged(query.stamps),
         overview.GetOverview: s.overviews.overview,
-        overview.GetProspects: s.overviews.prospects,
+        overview.GetNextSteps: s.overviews.next_steps,
         overview.GetDefaultModel: lambda _: s.models.default,
         past_states.GetDebateAt: s.past_states.debate_at,
         past_states.GetEvents: s.past_states.events,

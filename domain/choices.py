@@ -12,7 +12,7 @@ NO_OPTION = "none of these"
 
 
 class Vote(StrEnum):
-    """On a motion. Among options only OPPOSE is cast, and it means none of them."""
+    """A vote on a motion. Among options only OPPOSE is cast, and it means none of them."""
 
     SUPPORT = "support"
     CONDITIONAL = "conditional"
@@ -28,7 +28,7 @@ class Option(int):
 
 
 class Outcome(StrEnum):
-    """Of a vote on a motion."""
+    """The result of a vote on a motion."""
 
     GO = "go"
     ITERATE = "iterate"

@@ -7,19 +7,21 @@ import signal
 from collections.abc import Coroutine, Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from moothall.adapters import bootstrap
 from moothall.adapters.files import read_text
 from moothall.adapters.settings import load_settings
-from moothall.application.app import Client
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.requests import Answer, Command, Query
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events.fields import Actor
 from moothall.domain.texts import clean
+
+if TYPE_CHECKING:
+    from moothall.application.app import Client
 
 STANDARD_INPUT = "-"
 
@@ -48,7 +50,7 @@ class Change:
 
 
 @contextmanager
-def connect(idempotency_key: str | None = None, **flags: object) -> Iterator[Client]:
+def connect(idempotency_key: str | None = None, **flags: object) -> Iterator["Client"]:
     settings = load_settings(**flags)
     bootstrap.log_to_stderr(settings.log_level or "critical")
     with bootstrap.open_application(settings) as application:
@@ -58,7 +60,7 @@ def connect(idempotency_key: str | None = None, **flags: object) -> Iterator[Cli
 def execute(command: Command[Answer], idempotency_key: str | None = None) -> Answer:
     """Open the store for one command that starts no run."""
 
-    async def send(client: Client) -> Answer:
+    async def send(client: "Client") -> Answer:
         async with aclosing(client.application):
             return await client.execute(command)
 

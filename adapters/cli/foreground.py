@@ -4,6 +4,7 @@ import asyncio
 import signal
 from contextlib import aclosing
 from functools import partial
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -14,15 +15,17 @@ from moothall.adapters.cli.output.progress import Progress
 from moothall.adapters.cli.output.terminal import Exit, print_json, say
 from moothall.adapters.exports.tracked_files import save_export
 from moothall.adapters.formats.export import ExportDebate, Format
-from moothall.application.app import Client
 from moothall.application.messages.commands import DebateChange
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.run import Accepted, Run
 from moothall.application.messages.views import DebateView
 from moothall.domain.lifecycle import UNFINISHED, Status
 
+if TYPE_CHECKING:
+    from moothall.application.app import Client
 
-def run_to_the_end(client: Client, command: DebateChange, stream: bool | None = None) -> Accepted:
+
+def run_to_the_end(client: "Client", command: DebateChange, stream: bool | None = None) -> Accepted:
     """Ctrl-C and SIGTERM pause the debate."""
 
     async def run(progress: Progress) -> Accepted:
@@ -32,7 +35,7 @@ def run_to_the_end(client: Client, command: DebateChange, stream: bool | None = 
             signal.signal(stop, lambda *_: loop.is_closed() or interrupt())
         async with aclosing(client.application):
             accepted = await client.execute(command, progress)
-            if not accepted.run.hindrance:
+            if not accepted.run.start_error:
                 await accepted.run.finished()
             return accepted
 
@@ -40,7 +43,7 @@ def run_to_the_end(client: Client, command: DebateChange, stream: bool | None = 
         return asyncio.run(run(progress))
 
 
-def report(client: Client, run: Run, as_json: bool, watching: Watching) -> DebateView:
+def report(client: "Client", run: Run, as_json: bool, watching: Watching) -> DebateView:
     debate = client.query(GetDebate(id=run.id))
     if as_json:
         print_json(debate)
@@ -50,8 +53,8 @@ def report(client: Client, run: Run, as_json: bool, watching: Watching) -> Debat
         request = ExportDebate(id=debate.stream, format=Format.ARTIFACT)
         saved = save_export(client, request, watching.artifacts, inside=True)
         say(f"Saved {saved}", "dim", stderr=True)
-    if run.hindrance:
-        say(str(run.hindrance), "red", stderr=True)
+    if run.start_error:
+        say(str(run.start_error), "red", stderr=True)
     explain_unfinished(debate, stderr=True)
     return debate
 

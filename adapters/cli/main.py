@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from moothall.adapters.cli.flag_groups import spread
-from moothall.adapters.cli.usage_errors import InertErrors
+from moothall.adapters.cli.usage_errors import EscapedUsageErrors
 from moothall.domain.errors import Damaged, MoothallError
 
 # By panel of the help. Each is named as module:attribute, so that a run imports only its own.
@@ -84,7 +84,10 @@ def _moothall(
 def create_app(wanted: str | None = None) -> typer.Typer:
     """Build the app with only the `wanted` command if it exists; otherwise with all of them."""
     app = typer.Typer(
-        cls=InertErrors, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+        cls=EscapedUsageErrors,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
     )
     app.callback()(_moothall)
     every = [(panel, *row) for panel, commands in _COMMANDS.items() for row in commands.items()]

@@ -10,7 +10,7 @@ from typer.core import TyperGroup
 from moothall.adapters.formats.printable import visible
 
 
-class InertErrors(TyperGroup):
+class EscapedUsageErrors(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         with _made_visible():
             return super().parse_args(ctx, args)

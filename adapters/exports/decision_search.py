@@ -1,16 +1,23 @@
 """Search over the log and the decision files, in debate-hall's shape."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from moothall.adapters.exports.decision_folder import decisions_on_file
 from moothall.adapters.formats.debate_hall.threads import with_offset
-from moothall.application.app import Client
 from moothall.application.messages.fields import parse
 from moothall.application.messages.search import MAX_HITS, Hit, SearchWithFiles
 
+if TYPE_CHECKING:
+    from moothall.application.app import Client
+
 
 def search_decisions(
-    client: Client, query: str, limit: int = 10, min_score: float = 0.0, *, with_files: bool = True
+    client: "Client",
+    query: str,
+    limit: int = 10,
+    min_score: float = 0.0,
+    *,
+    with_files: bool = True,
 ) -> dict[str, Any]:
     results = []
     if query.strip() and limit:

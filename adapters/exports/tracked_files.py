@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
@@ -12,18 +13,22 @@ from moothall.adapters.exports.decision_files import export_decision, refresh_ex
 from moothall.adapters.files import drafted, write_text
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
 from moothall.adapters.formats.export import ExportDebate, Format, export
-from moothall.application.app import Client
 from moothall.application.messages.erasure import DECISIONS, Track, TrackExport
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.views import DebateView, FileOutcome
 from moothall.application.ports.erasure import Note
 from moothall.domain.errors import MoothallError, Unavailable
 
+if TYPE_CHECKING:
+    from moothall.application.app import Client
+
 _SEALED = "+seal"
 _LOCK_SECONDS = 30
 
 
-def save_export(client: Client, request: ExportDebate, path: Path, *, inside: bool = False) -> Path:
+def save_export(
+    client: "Client", request: ExportDebate, path: Path, *, inside: bool = False
+) -> Path:
     """With `inside`, `path` is a folder and the file takes the export's own name."""
     with client.query(TrackExport(id=request.id)) as track:
         exported = export(client, request)
@@ -38,14 +43,14 @@ def save_export(client: Client, request: ExportDebate, path: Path, *, inside: bo
     return path
 
 
-def save_decision(client: Client, debate_id: str) -> Path:
+def save_decision(client: "Client", debate_id: str) -> Path:
     with client.query(TrackExport(id=debate_id)) as track:
         track(DECISIONS, _place(decisions_folder()), "")
         return export_decision(client.query(GetDebate(id=debate_id)))
 
 
 class TrackedFiles:
-    def __init__(self, lock: Path, client: Callable[[], Client]) -> None:
+    def __init__(self, lock: Path, client: Callable[[], "Client"]) -> None:
         self._client = client
         self._lock = lock
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from moothall.adapters.files import unreadable
 from moothall.adapters.keys.ed25519 import check_signature
-from moothall.application.audit.bundles import verify_bundle
-from moothall.application.audit.replay import replay_bundle
+from moothall.application.audit.bundle_checks import replay_bundle, verify_bundle
 from moothall.application.messages.checkpoints import BundleFinding
 from moothall.domain.errors import Damaged
 from moothall.domain.proofs.bundle import MAX_BUNDLE_BYTES

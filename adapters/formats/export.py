@@ -2,12 +2,12 @@
 
 from datetime import UTC, datetime
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from moothall.adapters.formats.artifact import artifact_name, to_artifact
 from moothall.adapters.formats.markdown import to_adr, to_markdown
 from moothall.adapters.formats.octave.transcript import to_transcript
 from moothall.adapters.formats.printable import to_json
-from moothall.application.app import Client
 from moothall.application.messages.checkpoints import ExportBundle
 from moothall.application.messages.dossier import GetDossier
 from moothall.application.messages.fields import Count, DebateId, parse
@@ -15,9 +15,12 @@ from moothall.application.messages.queries import GetDebate, GetLog
 from moothall.application.messages.requests import Request
 from moothall.application.timestamps import iso_time
 from moothall.domain.errors import InvalidInput, Refused
-from moothall.domain.proofs.bundle import excess
+from moothall.domain.proofs.bundle import over_limit
 from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
+
+if TYPE_CHECKING:
+    from moothall.application.app import Client
 
 
 class Format(StrEnum):
@@ -44,14 +47,14 @@ class Export(Value):
     content: str
 
 
-def export_bundle(client: Client, request: ExportBundle) -> Export:
+def export_bundle(client: "Client", request: ExportBundle) -> Export:
     content = to_json(client.query(request).model_dump())
-    if problem := excess(content.encode()):  # no verifier would take it
+    if problem := over_limit(content.encode()):  # no verifier would take it
         raise Refused(problem)
     return Export(file_name=f"{request.id}.bundle.json", content=content)
 
 
-def export(client: Client, request: ExportDebate) -> Export:
+def export(client: "Client", request: ExportDebate) -> Export:
     if request.seal and request.format is not Format.OCTAVE:
         raise InvalidInput("Only the `octave` format can be sealed.")
     if request.withhold and request.format is not Format.BUNDLE:

@@ -33,7 +33,7 @@ class _Wire:
 
 @asynccontextmanager
 async def standard_pipes() -> AsyncIterator[Any]:
-    """None, which leaves them to the SDK, if they are files, a terminal or one shared channel.
+    """Yields the pipes; or None, for the SDK to serve a file, terminal or shared channel.
 
     Either way, what else reads standard input finds it empty, and what prints goes to standard
     error, so nothing strays onto the wire.

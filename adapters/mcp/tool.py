@@ -30,7 +30,7 @@ class Session:
     progress: Callable[[float, str], Awaitable[None]]
 
     def send(self, command: Command[Answer]) -> Answer:
-        """From a `BlockingTool`'s thread."""
+        """Execute a command from a `BlockingTool`'s thread, and wait for its answer."""
         return from_thread.run(self.client.execute, command)
 
     def execute(self, kind: type[DebateChange], **fields: object) -> Receipt:
@@ -41,7 +41,7 @@ class Session:
 
 
 class _Untitled(GenerateJsonSchema):
-    """Titles repeat the names, and the client pays for them in tokens."""
+    """Leaves titles out of schemas: they repeat the names, and cost the client tokens."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False

@@ -3,7 +3,7 @@
 import threading
 from functools import partial
 
-from moothall.adapters.providers.http.client_pool import Lanes
+from moothall.adapters.providers.http.client_pool import ClientPool
 from moothall.adapters.providers.http.services import SERVICES
 from moothall.adapters.providers.names import ModelName, parse_name
 from moothall.adapters.providers.offline.provider import OfflineProvider
@@ -59,7 +59,7 @@ class ProviderRegistry:
             return Program(name.kind, name.model) if name.is_program else OfflineProvider()
         service = SERVICES[name.kind]
         endpoint = service.endpoint(self._settings, access)
-        return Lanes(partial(service.connect, endpoint, name.model, self._settings))
+        return ClientPool(partial(service.connect, endpoint, name.model, self._settings))
 
 
 def _is_served(name: ModelName) -> bool:

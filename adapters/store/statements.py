@@ -97,7 +97,7 @@ def delete_a_batch(connection: Connection, table: Table, *only: ColumnElement[bo
 
 @cache
 def deletion_from(table: Table) -> Prepared:
-    """Of one stream's rows."""
+    """The statement that deletes one stream's rows."""
     return Prepared(table.delete().where(table.c.stream == bindparam("stream")))
 
 
@@ -118,7 +118,7 @@ def rows_of(table: Table) -> Prepared:
 
 
 def read_texts(connection: Connection, stream: str, commitments: Sequence[str]) -> list[Any]:
-    """In one query, padded to a power of two so that a few statements serve every count."""
+    """Read texts in one query, padded to a power of two so that few statements are compiled."""
     places = 1 << (len(commitments) - 1).bit_length()
     values = {f"c{n}": commitment for n, commitment in zip(range(places), cycle(commitments))}
     rows: list[Any] = _texts_among(places).run(connection, stream=stream, **values).fetchall()

@@ -306,7 +306,7 @@ class SqlTransaction(SqlSnapshot):
             self.connection.execute(table.insert(), values | {"stream": stream})
 
     def _free_name(self, table: Table, name: str | None) -> None:
-        """Another stream's row holds it only if that row is damaged, and about to be replaced."""
+        """Take a name from any other stream's row, which is damaged and about to be replaced."""
         statements.release_name_in(table).run(self.connection, held=name, name=None)
 
     def clear_index(self) -> None:

@@ -64,7 +64,7 @@ class BackgroundLoop:
 
     async def _run(self, command: Ask | ResumeDebate, live: LiveRun) -> Path | None:
         _, run = await self.client.execute(command, live)
-        live.take_hold_of(run)
+        live.attach(run)
         await run.finished()
         return await asyncio.to_thread(self._save, run.stream)
 

@@ -40,7 +40,7 @@ class LiveRun(Watcher):
         if self._interrupt:
             self._interrupt()
 
-    def take_hold_of(self, run: Run) -> None:
+    def attach(self, run: Run) -> None:
         """Make the run stoppable. Call it on the run's loop, since no other may interrupt it."""
         self._interrupt = partial(asyncio.get_running_loop().call_soon_threadsafe, run.interrupt)
         if self.stopping:  # asked for while the run was still starting

@@ -51,7 +51,7 @@ def change(form: Form, agent: AgentView) -> EditAgent:
     return command
 
 
-def placed(error: MoothallError) -> dict[str, str]:
+def errors_by_field(error: MoothallError) -> dict[str, str]:
     """The message under the name of the field that it is about, or else under `form`."""
     if isinstance(error, AlreadyExists):
         return {"name": str(error)}

@@ -40,7 +40,7 @@ class ApiKeys:
         """Whether a key was ever made. Revoking the last one does not open the server again."""
         return bool(self._keys()) or self._locked
 
-    def admit(self, key: str | None) -> Caller:
+    def authenticate(self, key: str | None) -> Caller:
         """The remote caller who holds this key. Until a key is made, anyone may do anything."""
         known = self._keys()
         if not (known or self._locked):

@@ -1,6 +1,7 @@
-"""Signing for the log, and holding it to what was signed before."""
+"""Signing checkpoints and bundles, and checking the log against earlier checkpoints."""
 
-from moothall.application.audit.bundles import UNSIGNED, gather, verify_bundle
+from moothall.application.audit.bundle_checks import UNSIGNED, verify_bundle
+from moothall.application.audit.bundles import gather
 from moothall.application.audit.merkle_projection import (
     MERKLE_TREE,
     every_event,

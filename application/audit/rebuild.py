@@ -36,7 +36,7 @@ def rebuild(
 
 
 def _check_record(snapshot: Snapshot) -> tuple[Rebuilt, list[str]]:
-    """Its size, and the streams that only a read model mentions."""
+    """Raises Damaged, or returns the record's size and the streams found only in read models."""
     debates, events, strays = 0, 0, []
     for stream in snapshot.streams():
         stored = snapshot.stored(stream)

@@ -1,4 +1,4 @@
-"""The numbers follow from the log's order alone. They trail it, so a turn pays nothing for them.
+"""Court Table's integer ids, as a projection. They follow from the log's order alone.
 
 What earns a number must never change, or a rebuild would give old numbers to other things.
 """
@@ -51,7 +51,7 @@ IDS = _Ids()
 def _earned(
     snapshot: Snapshot, notifications: Sequence[Notification], last: dict[Kind, int]
 ) -> Iterator[Serial]:
-    """Counts on from `last`, which it keeps up to date."""
+    """Number these events, counting on from `last` and keeping that up to date."""
     numbered: dict[str, bool] = {}
     for each in notifications:
         stream = str(each.originator_id)
@@ -91,7 +91,7 @@ def begins_a_discussion(snapshot: Snapshot, notification: Notification) -> bool:
 
 
 def _is_a_turn(notification: Notification) -> bool:
-    """One spoken or failed for good. A scribe only sums up."""
+    """Whether it is a debater's turn or final failure. The scribe's summary is neither."""
     match unseal(notification.state).event:
         case TurnRecorded(seat=seat) | AttemptFailed(seat=seat, final=True):
             return seat != SCRIBE

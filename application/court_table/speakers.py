@@ -16,14 +16,14 @@ class Speaker(NamedTuple):
 
 
 class Speakers:
-    """If anything but an agent took a seat over, the last agent stands for it."""
+    """Each seat's agent over time. A seat that a plain model took over keeps its last agent."""
 
     def __init__(self) -> None:
         self._seated: dict[str, Speaker] = {}
         self._seen = 0
 
     def at(self, snapshot: Snapshot, debate: Debate, seq: int) -> dict[str, Speaker]:
-        """By seat. `seq` never goes back."""
+        """Each seat's agent as of event `seq`, which must not be lower than in the last call."""
         for envelope in debate.history[self._seen : seq]:
             event = envelope.event
             holders = event.holders if isinstance(event, events.DebateOpened) else ()
@@ -35,7 +35,7 @@ class Speakers:
 
 
 def number_of(snapshot: Snapshot, stream: str) -> int:
-    """An agent's or a discussion's."""
+    """The integer id of an agent or a discussion."""
     for serial in snapshot.numbers.of_stream(stream, limit=1):
         return serial.number
     raise damaged_read_model()

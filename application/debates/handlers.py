@@ -99,7 +99,7 @@ class Commands:
             else:
                 _HANDLERS[type(command)](draft, command)
         if isinstance(command, _OVERRIDES):
-            pending_work.owe(tx, draft)
+            pending_work.record_pending(tx, draft)
         # Before saving, so that a redaction of the id also takes this request's digest of it.
         idempotency.remember(tx, command, caller, draft.events)
         unit_of_work.save(tx, draft, debate_id)

@@ -14,7 +14,7 @@ from moothall.application.read_models.loading import reader
 from moothall.domain.debate.seats import Seating
 from moothall.domain.errors import Damaged
 from moothall.domain.events.fields import CallSettings, Model
-from moothall.domain.imports.normalise import admit
+from moothall.domain.imports.normalise import normalised
 from moothall.domain.imports.record import came_from, import_debate, is_same_thread
 from moothall.domain.imports.source_debate import Past
 
@@ -30,7 +30,7 @@ class Importer:
 
     def execute(self, command: ImportDebate, caller: Caller) -> ImportReceipt:
         """One transaction. A repeat does not even take the write lock."""
-        past = admit(command.past)
+        past = normalised(command.past)
         with self._store.reading() as snapshot:
             if known := _known(snapshot, past, command.stamp):
                 return known

@@ -11,7 +11,7 @@ def add(tx: Transaction, note: Note) -> None:
     tx.ledger.add(_with_checksum(note))
 
 
-def owe(tx: Transaction, draft: Draft) -> None:
+def record_pending(tx: Transaction, draft: Draft) -> None:
     """Note the cleanup that a redaction or force close needs, in its transaction, before saving."""
     debate, last = draft.debate, draft.events[-1]
     add(tx, Note(debate.stream, REFRESH, str(last.seq)))

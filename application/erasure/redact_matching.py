@@ -32,7 +32,7 @@ class Matcher:
                 draft = unit_of_work.begin(tx, debate.stream, debate, caller.actor)
                 targets = moderation.texts_committed_as(debate, commitments)
                 moderation.redact(draft, targets, command.reason)
-                pending_work.owe(tx, draft)
+                pending_work.record_pending(tx, draft)
                 unit_of_work.save(tx, draft, debate.stream)
                 erased += sorted(draft.debate.erased - debate.erased)
             report = _report(tx, found, erased)

@@ -6,7 +6,7 @@ from moothall.application.github.debate_log import DebateLog
 from moothall.application.messages.github import Ratified, RatifyDebate
 from moothall.application.ports.github import AdrPages, File, Repository, Wording
 from moothall.domain.errors import AlreadyExists, Refused
-from moothall.domain.github import adr as rules
+from moothall.domain.github import adr as adr_rules
 from moothall.domain.github.adr import Adr, PullRequest, Ratification
 from moothall.domain.github.sync import mirror_of
 from moothall.domain.texts import ERASED
@@ -23,15 +23,17 @@ class Ratifier:
 
     def run(self, command: RatifyDebate) -> Ratified:
         repo, number = command.repo, command.adr_number
-        adr = rules.name_adr(repo, number, command.adr_path, self._debate.topic)
+        adr = adr_rules.name_adr(repo, number, command.adr_path, self._debate.topic)
         self._pages(adr)  # refuses an undecided debate before any request
-        earlier = self._debate_log.read(partial(rules.ratification_of, repo=repo, number=number))
+        earlier = self._debate_log.read(
+            partial(adr_rules.ratification_of, repo=repo, number=number)
+        )
         if earlier is None:
             pull = self._begin(adr)
         else:
             adr = earlier.adr
             if adr.path != ERASED and adr.path.rpartition("/")[0] != command.adr_path:
-                raise Refused(f"{rules.label(number)} is at {adr.path}; name that folder.")
+                raise Refused(f"{adr_rules.label(number)} is at {adr.path}; name that folder.")
             pull = earlier.pull or self._resume(earlier)
         return Ratified(
             id=self._debate.id,
@@ -48,7 +50,7 @@ class Ratifier:
             raise _taken(f"the branch {adr.branch}", adr)
         if self._repository.file(base, adr.path):
             raise _taken(adr.path, adr)
-        started = self._debate_log.change(partial(rules.start_ratification, adr=adr))
+        started = self._debate_log.change(partial(adr_rules.start_ratification, adr=adr))
         self._branch(adr, base)
         return self._propose(started, base, None)
 
@@ -76,13 +78,15 @@ class Ratifier:
         self._debate = self._debate_log.view()  # the ADR names the log's head, which has moved
         pages = self._pages(adr)
         if file is None or file.text != pages.file:
-            message = f"Add {rules.label(adr.number)}"
+            message = f"Add {adr_rules.label(adr.number)}"
             self._repository.write(adr.branch, adr.path, pages.file, message, file)
         pull = self._repository.open_pull(adr.branch, base, pages.title, pages.description)
         return self._finish(started, pull)
 
     def _finish(self, started: Ratification, pull: PullRequest) -> PullRequest:
-        self._debate_log.change(lambda draft: rules.finish_ratification(draft, started.seq, pull))
+        self._debate_log.change(
+            lambda draft: adr_rules.finish_ratification(draft, started.seq, pull)
+        )
         return pull
 
     def _pages(self, adr: Adr) -> AdrPages:

@@ -29,7 +29,7 @@ NOT_CHECKED = (
 
 
 Progress = Callable[[int, int], None]
-"""Told the events checked so far, and how many there are."""
+"""Called with the number of events checked so far, and the total."""
 
 
 class Verify(Query["Verification"]):

@@ -27,10 +27,10 @@ class Caller:
 
     def require(self, kind: type[Request]) -> None:
         """Raises Forbidden unless this caller may send such a request."""
-        if kind.local_only:
-            self.require_local(kind.local_only)
         if not self.scope.covers(kind.needs):
             raise Forbidden(f"This needs the scope {kind.needs}, and the key has {self.scope}.")
+        if kind.local_only:
+            self.require_local(kind.local_only)
 
     def require_local(self, because: str) -> None:
         if not self.local:

@@ -57,7 +57,7 @@ DiscussionFeed = AsyncGenerator[LoggedTurn | NumberedDebate, None]
 
 
 class ListNumberedAgents(Query[list[NumberedAgent]]):
-    """Those not removed, newest first."""
+    """The agents that were not removed, newest first."""
 
 
 class GetNumberedAgent(Query[NumberedAgent]):
@@ -65,13 +65,13 @@ class GetNumberedAgent(Query[NumberedAgent]):
 
 
 class GetNumber(Query[int]):
-    """Of an agent or a discussion."""
+    """The integer id of an agent or a discussion."""
 
     stream: str
 
 
 class ListDiscussions(Query[list[NumberedDebate]]):
-    """Those not deleted, by number."""
+    """The discussions that were not deleted, by number."""
 
 
 class GetDiscussion(Query[NumberedDebate]):

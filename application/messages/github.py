@@ -10,6 +10,7 @@ from moothall.application.messages.requests import Answer, Command
 from moothall.domain.events import InjectionType
 from moothall.domain.events.github import TargetType
 from moothall.domain.github.sync import NODE_ID, NUMBER, Target
+from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
 
 _REPO = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*/(?!\.\.?$)[A-Za-z0-9._-]+")
@@ -39,6 +40,7 @@ def _comment_id(value: str) -> str:
 
 
 class GitHubRequest(Command[Answer]):
+    needs = Scope.WRITE
     local_only = "GitHub is reached with this machine's token"
 
     id: DebateId

@@ -26,7 +26,7 @@ class Overview(Value):
     concluded: Shortlist
 
 
-class GetProspects(Query["Prospects"]):
+class GetNextSteps(Query["NextSteps"]):
     """What can be done in a debate now, and how to lay it out."""
 
     id: DebateId
@@ -36,7 +36,7 @@ class GetDefaultModel(Query[str]):
     """The model that is asked when none is named."""
 
 
-class Prospects(Value):
+class NextSteps(Value):
     grouping: dict[str, Grouping] = Field(description="By the name of the phase.")
     rounds: int
     form: Form | None = Field(description="The kind of reply that is due.")

@@ -11,7 +11,7 @@ Answer = TypeVar("Answer")
 
 
 class Request(Value):
-    """Built at import, since FastAPI cannot take a deferred model."""
+    """A command or query. Its schema is built at import, since FastAPI needs that."""
 
     model_config = ConfigDict(defer_build=False)
 
@@ -25,7 +25,7 @@ class Request(Value):
 
 
 class Command(Request, Generic[Answer]):
-    """It changes something, or calls out."""
+    """A request that changes something, or calls an outside service."""
 
 
 class Query(Request, Generic[Answer]):

@@ -15,7 +15,7 @@ class News(asyncio.Event):
     """Set when there may be more to read. Clear it before you read."""
 
     length: float = 0
-    """The stream's, as far as the poller knows; one who has that many events need not look."""
+    """The stream's length as last polled. A reader who has that many events need not look."""
 
 
 class Watcher:
@@ -43,7 +43,7 @@ class Run:
 
     id: str
     stream: str
-    hindrance: MoothallError | None = None
+    start_error: MoothallError | None = None
     """Why a run that was due did not start."""
     interrupted: bool = False
     task: "asyncio.Task[None] | None" = None
@@ -57,9 +57,9 @@ class Run:
         self.news.set()
 
     async def finished(self) -> None:
-        """Raises the hindrance, if there was one. Cancelling the wait leaves the run going."""
-        if self.hindrance:
-            raise self.hindrance
+        """Raises `start_error`, if there was one. Cancelling the wait leaves the run going."""
+        if self.start_error:
+            raise self.start_error
         if self.task:
             await asyncio.shield(self.task)
 

@@ -7,7 +7,7 @@ Kind = Literal["agent", "debate", "turn"]
 
 
 class Serial(NamedTuple):
-    """A number, and the event that earned it."""
+    """An integer id, and the event that it was given to."""
 
     kind: Kind
     number: int
@@ -19,12 +19,12 @@ class Numbers(Protocol):
     def count(self) -> int: ...
 
     def last(self, kind: Kind) -> int:
-        """0 if there is none."""
+        """The highest number of this kind; 0 if there is none."""
 
     def find(self, kind: Kind, number: int) -> Serial | None: ...
 
     def between(self, kind: Kind, first: int, last: int) -> list[Serial]:
-        """In order, with both ends."""
+        """The numbers from the first to the last, inclusive and in order."""
 
     def of_stream(self, stream: str, after: int = 0, limit: int | None = None) -> list[Serial]:
         """Those of the events after this `seq`, in order. A stream's first is its own."""
@@ -39,10 +39,10 @@ class Discussions(Protocol):
     """The document that lists each debate which has a number."""
 
     def all(self) -> dict[str, str]:
-        """By stream."""
+        """Every document, by stream."""
 
     def holding(self, streams: Collection[str]) -> set[str]:
-        """Those of these streams that have one."""
+        """The streams, among these, that have a document."""
 
     def put(self, stream: str, doc: str) -> None: ...
 

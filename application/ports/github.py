@@ -26,7 +26,7 @@ class File(NamedTuple):
 
 
 class Comments(Protocol):
-    """Those of one issue or discussion."""
+    """The comments of one issue or discussion."""
 
     def discussion_number(self) -> int | None: ...
 
@@ -40,7 +40,7 @@ class Comments(Protocol):
         """Raises Refused if it was made somewhere else."""
 
     def post(self, body: str) -> str:
-        """The new comment's node id."""
+        """Post a comment, and return its node id."""
 
     def edit(self, comment: Comment, body: str) -> None: ...
 
@@ -49,7 +49,7 @@ class Repository(Protocol):
     def default_branch(self) -> str: ...
 
     def tip(self, branch: str) -> str | None:
-        """The commit, if the branch exists."""
+        """The branch's last commit, if the branch exists."""
 
     def create_branch(self, branch: str, commit: str) -> None: ...
 
@@ -58,7 +58,7 @@ class Repository(Protocol):
     def write(self, branch: str, path: str, text: str, message: str, over: File | None) -> None: ...
 
     def pulls(self, branch: str) -> Iterator[tuple[PullRequest, str]]:
-        """Each one from this branch, open or not, with its description."""
+        """Each pull request from this branch, open or not, with its description."""
 
     def open_pull(self, branch: str, base: str, title: str, body: str) -> PullRequest: ...
 

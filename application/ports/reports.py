@@ -1,4 +1,4 @@
-"""What reports need from the store. Both ends of a span are in it."""
+"""What reports need from the store. Every span includes both its ends."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -26,7 +26,7 @@ class DayTotal(NamedTuple):
 
 
 class ReportRows(Protocol):
-    """Those of one report."""
+    """The facts and daily totals of one report."""
 
     def facts(self, span: Span, *, skip: int = 0, deleted: bool = True) -> Iterator[Fact]:
         """Oldest first. Without `deleted`, those of deleted debates are left out."""
@@ -35,7 +35,7 @@ class ReportRows(Protocol):
         """How many facts there are, by day and kind."""
 
     def facts_between(self, first: int, last: int) -> list[Fact]:
-        """By their positions, with both ends."""
+        """The facts between two positions in the log, inclusive."""
 
     def size(self) -> int: ...
 

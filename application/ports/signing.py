@@ -11,20 +11,20 @@ class Tree(Protocol):
     """The Merkle tree's rows, which may trail the log. No value in them can be trusted."""
 
     def last_leaf(self) -> tuple[int, int] | None:
-        """Its number, and its event's position."""
+        """The last leaf's number, and its event's position."""
 
     def leaf_at(self, position: int) -> int | None: ...
 
     def node(self, number: int) -> bytes | None: ...
 
     def leaves(self) -> Iterator[tuple[int, int]]:
-        """Each one's number and position, in order."""
+        """Each leaf's number and position, in order."""
 
     def nodes(self) -> Iterator[tuple[int, bytes]]:
-        """Each one's number and hash, in order."""
+        """Each node's number and hash, in order."""
 
     def extend(self, leaves: Sequence[tuple[int, int]], nodes: Sequence[tuple[int, bytes]]) -> None:
-        """Only under the write lock, as is `clear`."""
+        """Add leaves and nodes. This and `clear` need the write lock."""
 
     def clear(self) -> bool:
         """Delete a batch of rows. True if there may be more."""
@@ -41,7 +41,7 @@ class Keyring(Protocol):
         """The last note that the present key signed. Makes no key."""
 
     def keep(self, checkpoint: str) -> None:
-        """It is on disk, whole, when this returns."""
+        """Save a checkpoint. It is on disk, whole, when this returns."""
 
     def replace_key(self) -> Signer:
         """A new name and key. The old verifier key and checkpoint stay, for reference."""

@@ -91,13 +91,13 @@ class Snapshot(Protocol):
     def states(
         self, *, status: str | None, before: tuple[str, str] | None, limit: int
     ) -> list[StateRow]:
-        """Those not deleted, newest first, from just after this `opened_at` and stream."""
+        """The debates not deleted, newest first, from just after this `opened_at` and stream."""
 
     def active_states(self, *, by_model: bool, limit: int | None) -> list[StateRow]:
-        """The newest of those in which a model is due to speak, or in which none is."""
+        """The newest active debates in which a model is due to speak, or in which none is."""
 
     def concluded_states(self, limit: int) -> list[StateRow]:
-        """Those decided or in stalemate, the latest conclusion first."""
+        """The debates decided or in stalemate, the latest conclusion first."""
 
     def count_states(self) -> Mapping[tuple[str, bool], int]:
         """How many have each status, by whether a model is due to speak."""
@@ -114,10 +114,10 @@ class Snapshot(Protocol):
         """The agent, unless removed, with this key or this UUID."""
 
     def load_agent(self, stream: str) -> Agent | None:
-        """A removed one too. Raises Damaged, as `load` does."""
+        """Load an agent, even a removed one. Raises Damaged, as `load` does."""
 
     def agents(self) -> list[AgentRow]:
-        """Those not removed, by name."""
+        """The agents that were not removed, by name."""
 
     def sealed_token(self, stream: str) -> bytes | None: ...
 
@@ -147,10 +147,10 @@ class Transaction(Snapshot, Protocol):
         """Replace the state and decision, and add the entries."""
 
     def delete_rows(self, stream: str) -> None:
-        """Its state, entries, decision and agent's row."""
+        """Delete a stream's rows from the read models of debates and agents."""
 
     def replace_rows(self, rows: ReadModels) -> None:
-        """Put these in place of all that the debate has."""
+        """Put these rows in place of all that the debate has."""
 
     def index(self, row: SearchRow) -> None:
         """Add or replace a debate's row. Words that it no longer has leave the index whole."""

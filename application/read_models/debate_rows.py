@@ -100,7 +100,7 @@ def _state(debate: Debate) -> documents.State:
 
 
 def _action(kind: type[A], envelope: Envelope[events.Event]) -> A:
-    """Such an entry repeats those of its event's fields that it names."""
+    """Build an entry by copying, from the event, each field that the entry's class declares."""
     fields = {name: value for name, value in envelope.event if name in kind.model_fields}
     return kind(seq=envelope.seq, at=envelope.at, actor=envelope.actor, **fields)
 

@@ -43,7 +43,7 @@ def _side(debate: DebateView) -> Side:
 
 
 def _replies(debate: DebateView) -> dict[object, Turn | Ballot]:
-    """By place in the protocol, since replies to one step arrive in any order."""
+    """Turns and ballots in the protocol's order, since replies to one step arrive in any order."""
     spoken: list[Turn | Ballot] = [*debate.transcript, *debate.ballots]
     seen: Counter[object] = Counter()
     replies: dict[object, Turn | Ballot] = {}

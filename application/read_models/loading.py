@@ -40,7 +40,7 @@ def intact_texts(snapshot: Snapshot, debate: Debate) -> Bodies:
 
 
 def load_stream(snapshot: Snapshot, stream: str) -> Debate:
-    """By its UUID alone, so that a projection can be built while the read models are not."""
+    """Load by UUID alone, so that a projection can be built while the read models are not."""
     if debate := fold(None, snapshot.history(stream)):
         return debate
     raise unknown_debate(stream)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from moothall.application.messages.overview import (
+    GetNextSteps,
     GetOverview,
-    GetProspects,
+    NextSteps,
     Overview,
-    Prospects,
     Shortlist,
 )
 from moothall.application.ports.rows import StateRow
@@ -48,13 +48,13 @@ class Overviews:
                 concluded=listed(snapshot.concluded_states, Status.DECIDED, Status.STALEMATE),
             )
 
-    def prospects(self, query: GetProspects) -> Prospects:
+    def next_steps(self, query: GetNextSteps) -> NextSteps:
         with self._store.reading() as snapshot:
             debate = load(snapshot, query.id)
             options = ballot_options(debate, reader(snapshot, debate.stream))
             agents = _agents_seated(snapshot, debate)
         form = debate.phase_of(debate.floor.step).form if debate.floor else None
-        return Prospects(
+        return NextSteps(
             grouping={
                 phase.name: debate.protocol.grouping(phase) for phase in debate.protocol.phases
             },

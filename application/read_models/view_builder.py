@@ -137,7 +137,7 @@ def read_entry(row: EntryRow) -> documents.Entry:
 
 
 def logged_fields(envelope: Envelope[events.Event]) -> dict[str, Any]:
-    """Those of a `LoggedEvent`, as they are stored."""
+    """The fields of a `LoggedEvent`, as they are stored."""
     stored = from_json(envelope.stored) | {"hash": envelope.hash}
     return {name: stored[name] for name in views.LoggedEvent.model_fields}
 

@@ -41,7 +41,7 @@ class Words:
         return [self.of(ref) for ref in refs]
 
     def options(self, refs: Iterable[TextRef]) -> list[str]:
-        """Erased options must still be told apart."""
+        """The options' names. Each erased one gets its own, so that they can be told apart."""
         return [erased_option(i) if o == ERASED else o for i, o in enumerate(self.each(refs))]
 
     def fields(self, value: BaseModel, view: type[BaseModel]) -> dict[str, Any]:

@@ -27,14 +27,14 @@ class LogPoller:
         self._flags: dict[str | None, set[News]] = defaultdict(set)
         self._task: asyncio.Task[None] | None = None
         self.tick = 0
-        """Rises whenever flags are set."""
+        """Counts the times that watchers were told of news."""
         self.erasures = 0
         """Rises when a text that was read earlier may have been erased."""
         self._stopping = False
 
     @contextmanager
     def watching(self, stream: str | None, flag: News | None = None) -> Iterator[News]:
-        """Of one stream, or with None of the whole log."""
+        """A flag that is set when the stream grows; with None, when the log does."""
         flag = flag or News()
         self._flags[stream].add(flag)
         self._task = self._task or asyncio.create_task(self._follow(), context=Context())
@@ -80,7 +80,7 @@ class LogPoller:
             await asyncio.sleep(POLL_SECONDS)
 
     def _look(self, position: int | None) -> tuple[int, Sequence[Notification] | None]:
-        """The log's end, and what is new; None if anything may be."""
+        """The log's last position, and the new events; None if any stream may have changed."""
         with self._store.reading() as snapshot:
             end = snapshot.log.length()
             if position is None or not 0 <= end - position < _BATCH:

@@ -8,7 +8,7 @@ from moothall.domain.choices import (
 )
 from moothall.domain.debate.draft import Draft
 from moothall.domain.parsing.ballot import read_ballot
-from moothall.domain.parsing.record_fields import failed_gate, flaw_in, normalise
+from moothall.domain.parsing.record_fields import failed_check, flaw_in, normalise
 from moothall.domain.parsing.reply_schemas import read_fields
 from moothall.domain.protocols.definition import Form
 from moothall.domain.texts import refs_in
@@ -47,7 +47,7 @@ def flaw_in_record(draft: Draft, tally: Tally, said: str) -> str | None:
     if fields is None:
         return "it is not the JSON object that was asked for"
     record = normalise(fields)
-    if flaw := failed_gate(record) or flaw_in_summary(tally, record["summary"][0]):
+    if flaw := failed_check(record) or flaw_in_summary(tally, record["summary"][0]):
         return flaw
     if debate.opened.brief.kind == "general" and len(set(_JARGON.findall(said.lower()))) >= 2:
         heard = refs_in([debate.opened.brief, [turn.event.speech for turn in debate.turns]])

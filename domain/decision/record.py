@@ -19,7 +19,7 @@ from moothall.domain.parsing.record_fields import (
     AT_LEAST,
     SIZES,
     Size,
-    failed_gate,
+    failed_check,
     flaw_in,
     normalise,
 )
@@ -93,7 +93,7 @@ def write_record(draft: Draft, tally: Tally) -> Record:
     quoter = _Quoter(draft)
     chair = draft.debate.last_turn(Form.RECORD)
     worded = normalise(quoter.fields(chair)) if chair else {}
-    if chair and not failed_gate(worded):
+    if chair and not failed_check(worded):
         pieces = {
             name: [_Piece(quoter.named(item), chair.speech) for item in items]
             for name, items in worded.items()

@@ -8,7 +8,7 @@ from moothall.domain.values import MAX_TURNS, Value
 
 
 class Actor(Value):
-    """Who caused an event, and through which door."""
+    """Who caused an event, and through which transport."""
 
     kind: Literal["person", "client", "runner"]
     name: str
@@ -52,7 +52,7 @@ class Limits(Value):
 
 
 class Price(Value):
-    """For a million tokens, in whatever currency the limit on cost is."""
+    """A model's price for a million tokens, in the currency of the limit on cost."""
 
     model: str
     input: float

@@ -13,7 +13,7 @@ _MOST_TOKENS = 10**12
 _SUFFIX_CHARS = 8
 
 
-def admit(past: Past) -> Past:
+def normalised(past: Past) -> Past:
     if len(past.turns) > MAX_TURNS:
         raise InvalidInput(f"It has more than the limit of {MAX_TURNS:,} turns.")
     fitter = _Fitter()

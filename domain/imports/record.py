@@ -40,7 +40,7 @@ def import_debate(
     settings: CallSettings,
     seed: str,
 ) -> None:
-    """Record `past`, already normalised by `admit`. Anyone may take a seat not in `seating`."""
+    """Record `past`, which is already normalised. Anyone may take a seat not in `seating`."""
     open_debate(
         draft,
         debate_id=past.id,

@@ -49,7 +49,7 @@ def flaw_in(text: str) -> str | None:
     return "is garbled" if _GARBLED.search(text) else None
 
 
-def failed_gate(record: Fields) -> str | None:
+def failed_check(record: Fields) -> str | None:
     """Why a normalised record is not fit to publish, or None if it is."""
     for name, items in record.items():
         if len(items) < AT_LEAST[name]:

@@ -54,7 +54,7 @@ def statement(last: Envelope[Event], checkpoint: str, withheld: Sequence[str]) -
     )
 
 
-def excess(data: bytes) -> str | None:
+def over_limit(data: bytes) -> str | None:
     """A message naming the size limit that these bytes exceed, or None."""
     if len(data) > MAX_BUNDLE_BYTES:
         return f"The bundle is over the limit of {MAX_BUNDLE_BYTES:,} bytes."
@@ -64,7 +64,7 @@ def excess(data: bytes) -> str | None:
 
 
 def read_bundle(data: bytes) -> Bundle:
-    if problem := excess(data):
+    if problem := over_limit(data):
         raise Damaged(problem)
     try:
         document = json.loads(data.decode("utf-8-sig"), object_pairs_hook=_object)

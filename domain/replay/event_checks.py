@@ -40,7 +40,7 @@ class Unvouched(Value):
 
 
 class EventChecks:
-    """`to_the_end` raises at the first bad event, leaving on the walk how far it came."""
+    """Checks each event in turn. `to_the_end` raises at the first bad one, and stops there."""
 
     def __init__(
         self, envelopes: Sequence[Envelope[Event]], bodies: Bodies, withheld: Collection[str]
@@ -110,7 +110,7 @@ class EventChecks:
         self.imported = Unvouched(source=event.source, until=imported_until(self._envelopes))
 
     def _retold(self, event: Event) -> None:
-        """Another program's rules ordered these, but they may claim no more than an import does."""
+        """Check imported events: in any order, but with only the fields an import writes."""
         if isinstance(event, events.Contribution):
             claimed = event.origin is self._origin(Origin.IMPORTED) and not event.call
             require(claimed, "imported history claims to have happened here")

@@ -15,7 +15,7 @@ from moothall.domain.values import MAX_TEXT_CHARS
 
 
 class Breach(Exception):
-    """An event that the rules would not have written. It ends a replay, and never leaves it."""
+    """An event that the rules would not have written. Replay catches it and reports it."""
 
 
 def require(holds: object, otherwise: str) -> None:
@@ -85,7 +85,7 @@ class ReplyChecks:
         return True
 
     def missing_options(self) -> list[TextRef]:
-        """Those that a voter could read then, and nobody can now."""
+        """The options that a voter could read then, and that are now erased or withheld."""
         debate = self._debate
         options = debate.opened.brief.options if on_options(debate) else ()
         gone = (option for option in options if option.commitment not in self._bodies)

@@ -72,7 +72,9 @@ def next_step(debate: Debate) -> Next:
     if due := tuple(seat for seat in floor.seats if seat not in floor.answered | floor.absent):
         allowed = due if phase.form is Form.BALLOT else due[: _turns_left(debate)]
         return (
-            Speak(floor.step, allowed) if allowed else out_of(debate, "turns", floor.step.position)
+            Speak(floor.step, allowed)
+            if allowed
+            else limit_reached(debate, "turns", floor.step.position)
         )
     if absent := missing_for_quorum(debate):
         return Stall(absent)
@@ -122,7 +124,7 @@ def unheard(debate: Debate) -> list[tuple[Step, str]]:
     return [(Step(phase=p.name, position=i, round=1), seat) for i, p in phases for seat in p.seats]
 
 
-def out_of(debate: Debate, limit: Limit, position: int) -> Conclude:
+def limit_reached(debate: Debate, limit: Limit, position: int) -> Conclude:
     """Conclude at a limit: as exhausted, unless only optional closing phases remain."""
     left = debate.protocol.phases[position:]
     spare = all((phase.stage, phase.quorum) == ("closing", "none") for phase in left)
@@ -197,7 +199,7 @@ def _enter(debate: Debate, position: int, round_: int) -> Next:
     if _needless(debate, phase):
         return _leave(debate, position, round_)
     if limit := _spent(debate, phase.form):
-        return out_of(debate, limit, position)
+        return limit_reached(debate, limit, position)
     return HandOff(Step(phase=phase.name, position=position, round=round_), phase.seats)
 
 

@@ -17,7 +17,7 @@ from moothall.domain.events import (
 from moothall.domain.events.fields import CallSettings, Holder, PauseCause, Step
 from moothall.domain.lifecycle import Status, Trigger
 from moothall.domain.rules.advance import advance, conclude
-from moothall.domain.rules.next_step import due_models, missing_for_quorum, out_of, unheard
+from moothall.domain.rules.next_step import due_models, limit_reached, missing_for_quorum, unheard
 from moothall.domain.rules.prompt_settings import Instructions, instruct
 
 
@@ -94,7 +94,7 @@ def run_out_of_time(draft: Draft, run: int) -> None:
     require_current(debate, run)
     floor = debate.suspended or debate.floor
     assert floor is not None, "opening hands the floor to someone"
-    conclude(draft, out_of(debate, "seconds", floor.step.position).spent)
+    conclude(draft, limit_reached(debate, "seconds", floor.step.position).spent)
 
 
 def require_current(debate: Debate, run: int) -> None:

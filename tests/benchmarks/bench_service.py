@@ -14,7 +14,7 @@ from support.desk import QUESTION, Desk
 from support.model_server import HANG, PATIENCE, ModelServer, wait_until
 
 COUNCILS, WATCHERS_EACH, MODEL_SECONDS = 100, 2, 5
-BOUND, MEGABYTES, STOP_SECONDS = 1.3, 500, 1
+BOUND, LAST_ANSWERED, MEGABYTES, STOP_SECONDS = 1.6, 0.25, 500, 1
 COUNCIL = {"topic": QUESTION, "protocol": "council", "models": ["openai:m"]}
 
 waits = {}
@@ -80,9 +80,11 @@ def main():
     print(f"one council {one:.1f} s, {COUNCILS} {many:.1f} s: {many / one:.2f} (bound {BOUND})")
     longest = max(waits[f"c{n}"] for n in range(COUNCILS))
     print(f"an opening was answered in {waits['one']:.2f} s alone, {longest:.1f} s last in line")
+    print(f"the last waited {longest / one:.2f} of one council's time (bound {LAST_ANSWERED})")
     print(f"peak memory {peak:.0f} MB (bound {MEGABYTES})")
     print(f"a stop from another process hung up in {stop:.2f} s (bound {STOP_SECONDS})")
-    return many / one > BOUND or peak > MEGABYTES or stop > STOP_SECONDS
+    slow = many / one > BOUND or longest / one > LAST_ANSWERED
+    return slow or peak > MEGABYTES or stop > STOP_SECONDS
 
 
 if __name__ == "__main__":

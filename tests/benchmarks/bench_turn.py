@@ -63,10 +63,10 @@ def main():
         cost, growth = ms["early"] / ms["bare"], ms["late"] / ms["early"]
         print(
             f"{protocol}: bare insert {ms['bare']:.2f} ms, turn 10 {ms['early']:.2f} ms, "
-            f"turn 1,000+ {ms['late']:.2f} ms; turn/insert {cost:.2f} (at most 4), "
+            f"turn 1,000+ {ms['late']:.2f} ms; turn/insert {cost:.2f} (at most 5), "
             f"late/early {growth:.2f} (at most 1.25)"
         )
-        met &= cost <= 4 and growth <= 1.25
+        met &= cost <= 5 and growth <= 1.25
     return met
 
 

@@ -7,12 +7,15 @@ import hashlib
 import json
 import resource
 import sys
+import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import closing, contextmanager, nullcontext
+from multiprocessing import get_context
 
 from benchmarks.stores import home_with
 
-from moothall.application.messages.checkpoints import MakeCheckpoint
+from moothall.adapters.store.sqlite.store import SqliteStore
 from support.desk import Desk, database
 
 SMALL, SMALL_RUNS = 10_000, 20
@@ -36,9 +39,28 @@ def verify(desk):
 
 
 def rebuild(desk):
-    """With the checkpoint that grows the Merkle tree again, since a rebuild clears it."""
     desk.rebuild()
-    desk.services.checkpoints.checkpoint(MakeCheckpoint())
+
+
+@contextmanager
+def a_writer_in(home):
+    """Yields how long each of its waits for the write lock took. It changes nothing."""
+    waits, done = [], threading.Event()
+
+    def write():
+        with closing(SqliteStore(home / "moothall.db")) as store:
+            while not done.wait(0.05):
+                asked = time.perf_counter()
+                with store.writing():
+                    waits.append(time.perf_counter() - asked)
+
+    with ThreadPoolExecutor(1) as thread:
+        writing = thread.submit(write)
+        try:
+            yield waits
+        finally:
+            done.set()
+        writing.result()
 
 
 def _measure(work, home, runs):
@@ -55,14 +77,19 @@ def _measure(work, home, runs):
 def measure(work, events):
     """Microseconds of CPU an event, and peak megabytes, in a process that does nothing else."""
     home, runs = home_with(events), SMALL_RUNS if events == SMALL else 1
-    with ProcessPoolExecutor(1) as process:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(_measure, work, home, runs).result()
 
 
 def main(large):
     met, cost = True, {}
     for work in (rebuild, verify):  # in this order, so that `verify` checks what was rebuilt
-        (before, little), (cost[work], much) = measure(work, SMALL), measure(work, large)
+        before, little = measure(work, SMALL)
+        with a_writer_in(home_with(large)) if work is rebuild else nullcontext() as waits:
+            cost[work], much = measure(work, large)
+        if work is rebuild:
+            print(f"  of {len(waits):,} writers, one waited {max(waits):.2f} s at most (bound 1)")
+            met &= max(waits) <= 1
         slower, bigger = cost[work] / before, much / little
         print(
             f"{work.__name__}: {before:.0f} µs an event and {little:.0f} MB at {SMALL:,} events, "

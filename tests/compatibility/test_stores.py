@@ -40,7 +40,7 @@ def test_the_store_opens_whole_verifies_and_goes_on(folder, home):
             assert len(desk.query(ListDiscussions)) == seen["discussions"]
             desk.rebuild()
 
-        assert desk.services.api_keys.admit(seen["api_key"]).actor.name == "reader"
+        assert desk.services.api_keys.authenticate(seen["api_key"]).actor.name == "reader"
         with desk.services.store.reading() as snapshot:
             ada = desk.services.agents.named(snapshot, "Ada")
             assert desk.services.agents.access(snapshot, ada.stream).token == "sk-kept"

@@ -110,9 +110,9 @@ def test_the_record_is_kept_and_checked_with_keys_in_the_log(desk, moothall, tmp
     moothall("backup", tmp_path / "copy.db")
     moothall("restore", tmp_path / "copy.db", MOOTHALL_HOME=str(tmp_path / "new"))
     with Desk(tmp_path / "new") as restored:
-        assert restored.services.api_keys.admit(keys["read"]).scope == "read"
+        assert restored.services.api_keys.authenticate(keys["read"]).scope == "read"
         with pytest.raises(Unauthenticated):
-            restored.services.api_keys.admit(keys["write"])
+            restored.services.api_keys.authenticate(keys["write"])
 
 
 @pytest.mark.parametrize(
@@ -126,6 +126,7 @@ def test_the_record_is_kept_and_checked_with_keys_in_the_log(desk, moothall, tmp
     ],
     ids=["a scope raised", "a revocation removed", "every event removed", "the head removed"],
 )
+@pytest.mark.tampers
 def test_tampering_with_the_keys_shows_and_lets_nobody_in(desk, edit):
     keys = make_keys(desk)
     desk.services.api_keys.revoke(RevokeApiKey(name="read"), Caller(ACTOR))
@@ -135,7 +136,7 @@ def test_tampering_with_the_keys_shows_and_lets_nobody_in(desk, edit):
         assert ("keys", KEYS_STREAM) in [(p.kind, p.id) for p in later.verify().problems]
         for key in (None, keys["read"]):
             with pytest.raises(Damaged):
-                later.services.api_keys.admit(key)
+                later.services.api_keys.authenticate(key)
 
 
 def test_a_running_server_stays_locked_if_its_keys_vanish(desk):
@@ -144,4 +145,4 @@ def test_a_running_server_stays_locked_if_its_keys_vanish(desk):
     with database(desk.home, tampering=True) as db:
         db.executescript("DELETE FROM events; DELETE FROM heads")
     with pytest.raises(Unauthenticated):
-        desk.services.api_keys.admit(None)
+        desk.services.api_keys.authenticate(None)

@@ -82,6 +82,7 @@ def test_the_checks_say_what_they_did_and_did_not_check(desk):
         "DELETE FROM states",
     ],
 )
+@pytest.mark.tampers
 def test_a_tampered_store_fails_in_plain_sight(desk, tampering):
     talk(desk, 3)
     with visitor(desk) as client, database(desk.home, tampering=True) as connection:

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from moothall.application.projections.catch_up import catch_up
+from moothall.application.services import PROJECTIONS
 from support.access import SCOPES, filled, in_process, make_keys, pin_providers, routes_of
 from support.api import bearer
 from support.desk import dump
@@ -111,6 +113,12 @@ def send(client, route, headers, content=b"[]"):
     )
 
 
+def caught_up_dump(desk):
+    """A query that is let in brings its projection up to date, and so would change the rows."""
+    catch_up(desk.services.store, *PROJECTIONS)
+    return dump(desk.home)
+
+
 def test_the_table_names_every_route_and_the_schema_agrees(client):
     assert sorted(routes_of(client.app)) == sorted([*OPEN, *BEFORE_SIGNING_IN, *SCOPE_OF])
     schema = client.app.openapi()
@@ -125,7 +133,7 @@ def test_the_table_names_every_route_and_the_schema_agrees(client):
 
 def test_every_route_needs_a_key_with_its_scope_and_our_host_and_origin(desk, client):
     keys = make_keys(desk)
-    before = dump(desk.home)
+    before = caught_up_dump(desk)
     for route in set(routes_of(client.app)) - {*OPEN, *BEFORE_SIGNING_IN}:
         for stranger in ({}, bearer("mh_guess"), {"Authorization": f"Basic {keys['admin']}"}):
             refused = send(client, route, stranger)
@@ -146,7 +154,7 @@ def test_every_route_needs_a_key_with_its_scope_and_our_host_and_origin(desk, cl
 def test_a_session_opens_only_pages_and_posts_only_from_our_own(desk, client):
     ours = {"Origin": "http://127.0.0.1"}
     client.post("/sign-in", data={"key": make_keys(desk)["admin"]}, headers=ours)
-    before = dump(desk.home)
+    before = caught_up_dump(desk)
     for route in set(routes_of(client.app)) - set(OPEN):
         is_page = route in (*PAGES, *BEFORE_SIGNING_IN)
         if is_page and route[0] == "POST":
@@ -162,7 +170,7 @@ def test_a_session_opens_only_pages_and_posts_only_from_our_own(desk, client):
 
 
 def test_every_route_refuses_a_body_that_is_too_big_deep_or_wide(desk, client):
-    before = dump(desk.home)
+    before = caught_up_dump(desk)
     deep = [b"[" * n + b"]" * n for n in (150, 900, 19_000, 500_000)]
     deep += [b'{"id":' * n + b"1" + b"}" * n for n in (150, 900, 200_000)]
     wide = json.dumps({"topic": 'a"b\\', "tags": [0] * 20_000})

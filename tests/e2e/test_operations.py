@@ -9,6 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from moothall.adapters.formats.export import Format
 from moothall.adapters.log_handlers import LibraryMessages
+from moothall.adapters.store.transaction import SqlSnapshot
 from moothall.domain.errors import Unavailable
 from support.access import in_process
 from support.api import Api
@@ -78,10 +79,10 @@ def test_each_request_is_one_line_of_json_without_its_text(api):
 
 
 def test_a_crash_is_logged_by_its_type_and_place_alone(desk, monkeypatch, caplog):
-    def crash(query):
+    def crash(*_):
         raise ValueError("zebra")
 
-    monkeypatch.setattr(desk.services.queries, "debate", crash)
+    monkeypatch.setattr(SqlSnapshot, "find", crash)
     monkeypatch.setattr(logging.getLogger("mcp"), "handlers", [LibraryMessages()])
     params = {"name": "get_debate", "arguments": {"thread_id": "d"}}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
@@ -90,6 +91,7 @@ def test_a_crash_is_logged_by_its_type_and_place_alone(desk, monkeypatch, caplog
             client.post("/moothall.v1.DebateService/GetDebate", json={"id": "d"}),
             client.post("/mcp", json=call),
         ]
+    monkeypatch.undo()
     assert (answers[0].status_code, answers[0].json()["code"]) == (500, "internal")
     ours = [json.loads(r.message) for r in caplog.records if r.name == "moothall"]
     assert [(x["event"], x["error"], x["request_id"]) for x in ours] == [

@@ -54,6 +54,7 @@ def test_each_report_has_a_chart_a_table_and_a_csv_within_the_dates(desk, server
         assert client.get("/reports/csv", params=before).text.count("\n") == 1
 
 
+@pytest.mark.tampers
 def test_an_empty_store_a_bad_date_and_a_damaged_row_are_explained(desk):
     with visitor(desk) as client:
         for report in Report:

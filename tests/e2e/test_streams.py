@@ -1,10 +1,15 @@
 import asyncio
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from itertools import islice
 
-from moothall.application.messages.streams import WatchDebate
+import pytest
+
+from moothall.application.messages.api_keys import CreateApiKey, RevokeApiKey
+from moothall.application.messages.streams import WatchDebate, WatchLog
 from moothall.application.streams.log_poller import POLL_SECONDS
+from support.access import SCOPES, make_keys
 from support.api import Api
 from support.desk import QUESTION, Desk
 from support.model_server import wait_until
@@ -111,3 +116,23 @@ def test_a_watcher_who_fell_behind_is_not_sent_what_was_erased_meanwhile(desk):
     rest = str(asyncio.run(watch()))
     assert "None" in rest
     assert "zebra" not in rest
+
+
+@pytest.mark.parametrize("scope", SCOPES)
+def test_only_an_admin_is_fed_the_events_of_api_keys(desk, scope):
+    keys = make_keys(desk)
+    desk.execute(RevokeApiKey(name=desk.execute(CreateApiKey(name="old")).name))
+    desk.open()
+    client = desk.application.client(desk.application.authenticate(keys[scope]))
+
+    async def up_to_the_opening():
+        seen = []
+        async with aclosing(client.query(WatchLog())) as feed:
+            async for position, event in feed:
+                seen.append(event.type)
+                if event.type == "debate.opened":
+                    return position, seen[:-1]
+        pytest.fail("the feed ended")
+
+    of_keys = ["api_key.issued"] * 5 + ["api_key.revoked"]
+    assert asyncio.run(up_to_the_opening()) == (7, of_keys if scope == "admin" else [])

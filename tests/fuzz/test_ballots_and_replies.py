@@ -8,7 +8,7 @@ from moothall.domain.choices import Vote
 from moothall.domain.decision.chair_checks import is_motion
 from moothall.domain.parsing.ballot import read_ballot
 from moothall.domain.parsing.model_reply import split_thinking
-from moothall.domain.parsing.record_fields import failed_gate, normalise
+from moothall.domain.parsing.record_fields import failed_check, normalise
 from moothall.domain.parsing.reply_schemas import PARTS, read_fields
 from moothall.domain.protocols.definition import Form
 from moothall.domain.rule_sets.v1 import RulesV1
@@ -39,7 +39,7 @@ def test_any_reply_can_be_taken_apart_in_any_form(reply, form):
     assert isinstance(RulesV1().speech_in(form, said), str)
     assert is_motion(said) in (True, False)
     if fields := read_fields(Form.RECORD, said):
-        assert failed_gate(normalise(fields)) != ""
+        assert failed_check(normalise(fields)) != ""
 
 
 @given(REPLIES)

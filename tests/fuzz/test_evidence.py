@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moothall.adapters.keys.ed25519 import check_signature, signer_from
-from moothall.application.audit.bundles import verify_bundle
+from moothall.application.audit.bundle_checks import verify_bundle
 from moothall.domain.errors import Damaged, NewerVersion
 from moothall.domain.events.envelope import unseal
 from moothall.domain.proofs.checkpoints import Checkpoint, as_signed

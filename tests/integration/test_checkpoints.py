@@ -100,6 +100,7 @@ def test_an_editor_does_not_spoil_a_checkpoint(desk, note):
     assert against(desk, saved, key_of(desk)).authentic
 
 
+@pytest.mark.tampers
 def test_an_altered_text_fails_against_a_checkpoint(desk, note):
     with database(desk.home) as db:
         db.execute("UPDATE texts SET body = 'Other.' WHERE body = 'Some words.'")

@@ -66,6 +66,7 @@ def test_a_debate_stopped_before_any_turn_has_an_empty_synthesis(desk):
     assert (record["status"], record["synthesis"], record["turn_count"]) == ("force_closed", "", 0)
 
 
+@pytest.mark.tampers
 def test_an_edited_synthesis_never_gets_fresh_hashes(desk):
     """Defect 4."""
     decide(desk, "d")

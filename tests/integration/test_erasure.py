@@ -73,8 +73,10 @@ def test_a_whole_debate_goes_with_its_id_its_reasons_and_its_files(desk):
         digests = connection.execute("SELECT fingerprint FROM requests ORDER BY 1").fetchall()
     assert digests == [("Redact:",), ("SubmitTurn:",)]
     assert_gone(desk)
-    desk.open(id=SECRET)
     assert desk.redact(id=SECRET, all=True, key="k").id == receipt.id
+    desk.open(id=SECRET)
+    with pytest.raises(InvalidInput, match="different request"):  # it names another debate now
+        desk.redact(id=SECRET, all=True, key="k")
     assert desk.show(SECRET).version < receipt.version
 
 

@@ -212,7 +212,9 @@ def test_bad_requests_reach_no_server(github, desk, monkeypatch):
         sync(desk, "7/../8", target_type="issue")
     remote = Caller(Actor(kind="client", name="c", via="http"))
     with pytest.raises(Forbidden):
-        desk.services.github.sync(SyncDebate(id="d", repo=REPO, target_id=DISCUSSION), remote)
+        desk.execute(
+            SyncDebate(id="d", repo=REPO, target_id=DISCUSSION), desk.application.client(remote)
+        )
     monkeypatch.setenv("GITHUB_TOOLS_ENABLED", "Off")
     with pytest.raises(Refused, match="switched off"):
         sync(desk)

@@ -137,7 +137,7 @@ def test_forty_threads_share_a_few_connections(database_url):
     def read(_):
         with store.reading() as snapshot:
             full.wait(60)
-            return snapshot.length()
+            return snapshot.log.length()
 
     with store_at(database_url) as store, ThreadPoolExecutor(40) as threads:
         assert list(threads.map(read, range(40))) == [0] * 40
@@ -254,8 +254,10 @@ def test_migrate_leaves_the_target_empty_if_either_side_is_damaged(old, database
     def refused(side):
         with pytest.raises(Damaged, match=f"Nothing was copied, because {side} is damaged"):
             bootstrap.migrate(load_settings(home=old.home), SecretStr(database_url))
-        assert not any(rows_in(store_at(database_url)).values())
+        assert rows_in(store_at(database_url)) == empty
 
+    empty = rows_in(store_at(database_url))
+    assert [name for name, rows in empty.items() if rows] == ["tracking"]
     monkeypatch.setattr(copying, "_index_words", lambda *_: None)
     refused("the copy")
     with database(old.home) as connection:

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from moothall.application.messages.commands import CloseDebate
+from moothall.application.messages.commands import CloseDebate, DeleteDebate
 from moothall.domain.errors import InvalidInput
 from support.desk import bytes_in, database
 from support.model_server import completion, error, sensible
@@ -153,3 +153,25 @@ def test_a_closing_synthesis_that_repeats_a_turn_is_erased_with_it(desk):
     desk.do(CloseDebate, synthesis=f"{SECRET}\n")
     desk.redact(turn=0)
     assert_gone(desk)
+
+
+def test_a_key_whose_text_was_erased_is_still_refused_for_another_debate_or_seat(desk):
+    for name in "ab":
+        desk.open(id=name, key=f"open {name}")
+    first = desk.say("Wind", id="a", key="k1")
+    desk.redact(id="a", turn=0)
+    desk.redact(id="a", section="topic")
+    for reuse in (
+        lambda: desk.say("Wind", id="b", key="k1"),
+        lambda: desk.say("Wind", id="nowhere", key="k1"),
+        lambda: desk.say("Wall", id="a", key="k1"),
+        lambda: desk.open(id="c", key="open a"),
+    ):
+        with pytest.raises(InvalidInput, match="different request"):
+            reuse()
+    assert (desk.say("Wind", id="a", key="k1"), desk.show("b").transcript) == (first, [])
+
+    desk.do(DeleteDebate, id="a", reason="private", key="k2")
+    with pytest.raises(InvalidInput, match="different request"):
+        desk.do(DeleteDebate, id="b", reason="private", key="k2")
+    assert desk.do(DeleteDebate, id="a", reason="private", key="k2").stream == first.stream

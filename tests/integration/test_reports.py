@@ -141,6 +141,7 @@ def test_claims_are_kept_apart_and_imports_marked(desk, tmp_path):
     assert "Imported from" in dossier(desk)
 
 
+@pytest.mark.tampers
 def test_an_erased_reason_is_told_from_a_missing_one(desk):
     desk.open()
     desk.redact(event=desk.force_close(reason="secret").version)
@@ -165,6 +166,7 @@ def test_periods_include_both_ends_and_pages_join_up(desk):
         desk.report("usage", since="2002-01-01", until="2001-01-01")
 
 
+@pytest.mark.tampers
 def test_a_damaged_row_is_refused_not_skipped(desk):
     desk.open()
     desk.say("Wind", model="m")
@@ -216,6 +218,7 @@ def test_hostile_text_stays_inert_in_a_dossier(desk):
         "DELETE FROM states",
     ],
 )
+@pytest.mark.tampers
 def test_a_dossier_reports_damage(desk, damage):
     with pytest.raises(NotFound):
         dossier(desk)
@@ -228,3 +231,20 @@ def test_a_dossier_reports_damage(desk, damage):
     assert str(desk.verify("d").problems[0]).replace("'", "&#39;") in html
     assert "Intact" not in html
     assert "Forged." not in html
+
+
+@pytest.mark.parametrize(
+    ("shape", "votes", "dissenters"),
+    [
+        ({"protocol": "dialectic"}, {"Wind": "oppose"}, ["Wind"]),
+        ({"protocol": "dialectic"}, {"Wall": "conditional"}, ["Wall"]),
+        ({"options": ["A", "B", "C"]}, dict(zip(MEMBERS, "AABBC", strict=True)), []),
+    ],
+)
+def test_a_stalemate_has_the_same_dissenters_everywhere(desk, server, shape, votes, dissenters):
+    server.script = lambda request: sensible(request, votes.get(request.seat, "support"))
+    debate = desk.ask(**shape)
+    assert debate.status == "stalemate"
+    assert [dissent.seat for dissent in debate.decision.minority_report] == dissenters
+    assert desk.report("decisions")[0].dissenters == dissenters
+    assert [row.seat for row in desk.report("agreement") if row.dissented] == dissenters

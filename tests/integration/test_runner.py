@@ -221,7 +221,7 @@ def test_a_run_that_could_not_start_is_taken_up_even_during_a_stale_look(desk, m
             await asyncio.to_thread(looked.wait, PATIENCE)
             monkeypatch.setattr(runner, "current", Mock(side_effect=Unavailable))
             turn = SubmitTurn(id=run.id, seat="Wind", content="Words.")
-            assert (await desk.client.execute(turn)).run.hindrance
+            assert (await desk.client.execute(turn)).run.start_error
             spoken.set()
             await asyncio.to_thread(wait_until, lambda: len(desk.show().transcript) == 3)
 

@@ -13,7 +13,7 @@ from moothall.application.messages.commands import CloseDebate, PickSpeaker, Res
 from moothall.domain.errors import Conflict, InvalidInput, Refused
 from moothall.domain.events.fields import Call, Fault, PauseCause
 from moothall.domain.parsing.model_reply import Reply
-from moothall.domain.prompts import render
+from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules import model_replies, runs
 from moothall.domain.rules.next_step import due_models
 from support.desk import ACTOR, Desk, dump
@@ -121,7 +121,7 @@ def answer(reply, draft):
     debate = draft.debate
     with suppress(StopIteration):
         (step, seat), model = next(iter(due_models(debate).items()))
-        prompt = render.render(debate, step, seat, draft.read)
+        prompt = rules_of(debate).prompt(debate, step, seat, draft.read)
         call = Call(run=debate.run, shown=prompt.shown, latency_ms=1)
         attempt = model_replies.Attempt(step, seat, model.name, call, prompt.texts)
         if reply is None:

@@ -23,7 +23,15 @@ from moothall.application.messages.queries import ListDebates
 from moothall.application.messages.search import Search
 from moothall.application.ports.erasure import SCRUB, Note
 from moothall.application.ports.search import Listing, SearchField, SearchFilter
-from moothall.domain.errors import AlreadyExists, Conflict, Damaged, InvalidInput, NotFound
+from moothall.domain.errors import (
+    AlreadyExists,
+    Conflict,
+    Damaged,
+    InvalidInput,
+    NewerVersion,
+    NotFound,
+)
+from moothall.domain.events.envelope import digest
 from support.decisions import decide
 from support.desk import ACTOR, Desk, database
 from support.postgres import connect
@@ -136,10 +144,10 @@ def test_processes_that_start_together_on_a_new_store_lose_no_turn(home):
 def test_a_reader_keeps_one_view_and_neither_waits_for_a_writer_nor_stops_one(desk, store):
     desk.open()
     with store.reading() as snapshot:
-        length, version = snapshot.length(), snapshot.load("d").version
+        length, version = snapshot.log.length(), snapshot.load("d").version
         desk.say("A")
         desk.rebuild()
-        assert (snapshot.length(), snapshot.load("d").version) == (length, version)
+        assert (snapshot.log.length(), snapshot.load("d").version) == (length, version)
     with store.writing():
         assert desk.verify().ok
 
@@ -150,11 +158,13 @@ def test_the_log_is_read_by_position(desk, store):
     desk.say("A", "Needle.")
     stream, events = desk.show().stream, desk.log().events
     with store.reading() as snapshot:
-        rows = snapshot.log_after(0, 100)
-        assert [row.position for row in rows] == list(range(1, snapshot.length() + 1))
-        assert snapshot.log_after(1, 1) == [rows[1]]
-        assert [row.hash for row in rows if row.stream == stream] == [e.hash for e in events]
-        assert snapshot.head(stream) == snapshot.history(stream)[-1].hash == events[-1].hash
+        rows = snapshot.log.select_notifications(1, 100)
+        assert [row.id for row in rows] == list(range(1, snapshot.log.length() + 1))
+        assert snapshot.log.select_notifications(2, 1) == [rows[1]]
+        assert [digest(r.state) for r in rows if r.originator_id == stream] == [
+            e.hash for e in events
+        ]
+        assert snapshot.head(stream).head == snapshot.history(stream)[-1].hash == events[-1].hash
         assert list(snapshot.streams()) == [snapshot.find("other"), stream]
         assert snapshot.streams_holding("Needle.") == [stream]
         assert snapshot.first_gap() is None
@@ -166,10 +176,10 @@ def test_odd_look_ups_find_nothing(desk, store):
         assert snapshot.find("d\x00") is snapshot.find_agent("\x00") is snapshot.find("D") is None
         assert snapshot.texts("\x00", [f"{n}\x00" for n in range(600)]) == {}
         assert snapshot.streams_holding("\x00") == list(snapshot.history("\x00")) == []
-        assert list(snapshot.log_after(2**62, 2**62)) == []
+        assert list(snapshot.log.select_notifications(2**62, 2**62)) == []
         assert snapshot.tree.node(2**62) is snapshot.tree.leaf_at(2**62) is None
-        with pytest.raises(LookupError):
-            snapshot.reports.event(snapshot.find("d"), 2**62)
+        with pytest.raises(Damaged):
+            snapshot.event(snapshot.find("d"), 2**62)
         assert list(snapshot.search.listings(["d", "\x00", "\ud800", "none"])) == ["d"]
 
 
@@ -321,7 +331,7 @@ def test_erased_text_leaves_every_view_and_the_record_still_verifies(desk, store
 def test_an_older_reader_keeps_the_scrub_pending(desk, store):
     decide(desk, "d")
     with store.reading() as snapshot:
-        snapshot.length()
+        snapshot.log.length()
         assert desk.redact(turn=0).scrub == "pending"
     with store.reading() as snapshot:
         assert [note.kind for note in snapshot.ledger.owed()] == [SCRUB]
@@ -395,7 +405,7 @@ def test_the_database_itself_refuses_to_change_an_event(desk, url):
 def test_a_schema_from_a_later_version_is_refused(desk, url):
     with behind_its_back(desk.home, url) as connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(Damaged, match="newer moothall"):
+    with pytest.raises(NewerVersion, match="upgrade"):
         Desk(desk.home)
 
 

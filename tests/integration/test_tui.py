@@ -10,7 +10,7 @@ import pytest
 from moothall.adapters import tui
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.application.messages.queries import ListDebates
-from moothall.application.read_models.queries import Queries
+from moothall.application.read_models import queries
 from support.decisions import decide
 from support.desk import QUESTION, bytes_in, database
 from support.model_server import HANG, PATIENCE, error, sensible
@@ -199,7 +199,7 @@ async def test_a_stalled_reply_shows_its_words_and_quitting_pauses(desk, server)
     assert (newest(desk).topic, newest(desk).pause.cause) == (QUESTION, "interrupted")
 
 
-@pytest.mark.parametrize("slow", [(ProviderRegistry, "provider"), (Queries, "debate")])
+@pytest.mark.parametrize("slow", [(ProviderRegistry, "provider"), (queries, "debate_view")])
 async def test_keys_work_while_an_sdk_loads_or_the_store_is_slow(desk, monkeypatch, slow):
     entered, released, real = threading.Event(), threading.Event(), getattr(*slow)
     gave_up = []
@@ -239,6 +239,7 @@ async def test_refusals_name_their_cause_and_keep_the_question(desk):
         await ui.sees("set OPENAI_API_KEY")
 
 
+@pytest.mark.tampers
 async def test_a_damaged_store_is_reported(desk):
     decide(desk, "d")
     with database(desk.home) as connection:

@@ -106,6 +106,7 @@ def test_changing_any_one_stored_field_is_caught(desk, store):
         ("UPDATE states SET name = 'x' WHERE name = 'd'", None),
     ],
 )
+@pytest.mark.tampers
 def test_the_first_bad_event_is_named(desk, store, statement, seq):
     store.execute(statement)
     assert first_bad(desk) == [("d", seq)]
@@ -114,6 +115,7 @@ def test_the_first_bad_event_is_named(desk, store, statement, seq):
 
 
 @pytest.mark.parametrize("column", ["id", "originator_version"])
+@pytest.mark.tampers
 def test_reordering_events_is_caught(desk, store, column):
     for old, new in ((3, 99), (5, 3), (99, 5)):
         store.execute(
@@ -123,6 +125,7 @@ def test_reordering_events_is_caught(desk, store, column):
     assert [name for name, _ in first_bad(desk)] == ["d"]
 
 
+@pytest.mark.tampers
 def test_an_edit_with_its_own_hash_recomputed_breaks_the_next_link(desk, store):
     (state,) = store.execute("SELECT state FROM events WHERE id = 3").fetchone()
     forged = rfc8785.dumps(json.loads(state) | {"at": "2020-01-01T00:00:00.000000Z"})
@@ -131,6 +134,7 @@ def test_an_edit_with_its_own_hash_recomputed_breaks_the_next_link(desk, store):
     assert first_bad(desk) == [("d", 4)]
 
 
+@pytest.mark.tampers
 def test_erased_text_that_is_put_back_is_tampering(desk, store):
     (saved,) = store.execute("SELECT * FROM texts WHERE body = 'First.'")
     desk.redact(turn=0)
@@ -138,6 +142,7 @@ def test_erased_text_that_is_put_back_is_tampering(desk, store):
     assert first_bad(desk) == [("d", 3)]
 
 
+@pytest.mark.tampers
 def test_removing_a_whole_debate_from_the_middle_leaves_a_gap(desk, store):
     stream = desk.show().stream
     store.execute("DELETE FROM events WHERE originator_id = ?", (stream,))
@@ -146,11 +151,13 @@ def test_removing_a_whole_debate_from_the_middle_leaves_a_gap(desk, store):
     assert first_bad(desk) == [(None, None)]
 
 
+@pytest.mark.tampers
 def test_text_that_is_not_utf8_is_reported(desk, store):
     store.execute("UPDATE texts SET body = CAST(x'ff' AS TEXT) WHERE body = 'Third.'")
     assert not desk.verify().ok
 
 
+@pytest.mark.tampers
 def test_rebuild_restores_read_models_but_refuses_a_damaged_log(desk, store):
     sound = dump(desk.home)
     store.executescript("DELETE FROM entries; UPDATE states SET doc = '{}'; DELETE FROM decisions")
@@ -164,6 +171,7 @@ def test_rebuild_restores_read_models_but_refuses_a_damaged_log(desk, store):
     assert dump(desk.home) == damaged
 
 
+@pytest.mark.tampers
 def test_no_command_builds_on_a_cut_log(desk, store):
     store.execute("DELETE FROM events WHERE id = 10")
     with Desk(desk.home) as fresh, pytest.raises(Damaged):
@@ -177,12 +185,14 @@ def test_the_database_itself_refuses_to_change_an_event(desk, statement):
         connection.execute(statement)
 
 
+@pytest.mark.tampers
 def test_reading_a_damaged_read_model_says_to_rebuild(desk, store):
     store.execute("UPDATE states SET doc = '{}'")
     with pytest.raises(Damaged, match="rebuild"):
         desk.show()
 
 
+@pytest.mark.tampers
 def test_an_altered_text_is_never_shown(desk, store):
     store.execute("UPDATE texts SET body = 'Forged.' WHERE body = 'Third.'")
     with pytest.raises(Damaged, match="altered"):

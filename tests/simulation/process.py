@@ -9,7 +9,7 @@ from moothall.adapters import bootstrap
 from moothall.adapters.settings import Settings
 from moothall.adapters.store.sqlite.run_locks import FileRunLocks
 from moothall.adapters.store.sqlite.store import SqliteStore
-from moothall.domain.errors import Damaged, MootapplicationError, Unavailable
+from moothall.domain.errors import Damaged, MoothallError, Unavailable
 from simulation.models import ScriptedProviders
 from simulation.scheduler import Loop
 
@@ -133,6 +133,6 @@ class Process:
         self._store.close()
 
     def _task_failed(self, error):
-        expected = isinstance(error, MootapplicationError) and not isinstance(error, Damaged)
+        expected = isinstance(error, MoothallError) and not isinstance(error, Damaged)
         if self.alive and not expected:
             self._world.broke("no crash", f"a task raised {error!r}", error)

@@ -1,6 +1,6 @@
 """`ask` and `resume`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -9,12 +9,14 @@ from moothall.adapters.cli import flags, foreground
 from moothall.adapters.cli.guided_edit import edit_brief
 from moothall.adapters.cli.output.terminal import say
 from moothall.adapters.files import make_folder
-from moothall.application.app import Client
 from moothall.application.messages.commands import Ask, ResumeDebate
 from moothall.application.messages.fields import parse
 from moothall.application.messages.search import FindSimilar
 from moothall.domain.protocols.round_robin import MODERATOR
 from moothall.domain.texts import shorten
+
+if TYPE_CHECKING:
+    from moothall.application.app import Client
 
 
 def ask(
@@ -72,7 +74,7 @@ def _run(
     foreground.exit_unless(debate)
 
 
-def _mention_earlier(client: Client, topic: str) -> None:
+def _mention_earlier(client: "Client", topic: str) -> None:
     for hit in client.query(FindSimilar(topic=topic)):
         result = f"{hit.outcome or hit.status}{', offline' if hit.offline else ''}"
         earlier = f"{shorten(hit.topic, 80)} ({shorten(result, 40)}, {hit.decided_at[:10]})"

@@ -1,14 +1,17 @@
 """`mcp`."""
 
 import gc
+from typing import TYPE_CHECKING
 
 from moothall.adapters import bootstrap
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.formats.debate_hall.folders import state_folder
 from moothall.adapters.formats.debate_hall.importing import import_folder
-from moothall.application.app import Client
 from moothall.application.messages.caller import Caller
 from moothall.domain.errors import MoothallError
+
+if TYPE_CHECKING:
+    from moothall.application.app import Client
 
 
 def mcp() -> None:
@@ -24,7 +27,7 @@ def mcp() -> None:
         bootstrap.serve_mcp(client)
 
 
-def _import_new_threads(client: Client) -> list[str]:
+def _import_new_threads(client: "Client") -> list[str]:
     """Import from the old state folder. A failure there must not stop the server starting."""
     try:
         report = args.wait_for(import_folder(client, state_folder()))

@@ -82,7 +82,7 @@ def fork(
         if not as_json:
             say(f"Forked {debate_id} as {run.id}.")
         debate = foreground.report(client, run, as_json, flags.Watching())
-    foreground.exit_unless(debate, *([] if run.hindrance else [Status.ACTIVE]))
+    foreground.exit_unless(debate, *([] if run.start_error else [Status.ACTIVE]))
 
 
 def diff(

@@ -2,7 +2,7 @@
 
 import uuid
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from moothall.adapters.formats.court_table import vocabulary
 from moothall.adapters.formats.court_table.database import (
@@ -18,13 +18,15 @@ from moothall.adapters.formats.court_table.to_debate import (
     to_past,
     usable_name,
 )
-from moothall.application.app import Client
 from moothall.application.messages.agents import AddAgent, AdoptAgent
 from moothall.application.messages.court_table import GetDiscussionAt, GetNumber, GetNumberedAgent
 from moothall.application.messages.fields import parse
 from moothall.application.messages.imports import ImportDebate, Result
 from moothall.domain.errors import Damaged, InvalidInput, NotFound, Refused
 from moothall.domain.values import MAX_NAME_CHARS, Value
+
+if TYPE_CHECKING:
+    from moothall.application.app import Client
 
 _PROBLEMS = {
     "changed": "It differs from what was imported as {id}, and that debate is kept.",
@@ -53,7 +55,7 @@ class DatabaseReport(Value):
         return not any(row.problem for row in (*self.agents, *self.discussions))
 
 
-async def import_database(client: Client, path: Path) -> DatabaseReport:
+async def import_database(client: "Client", path: Path) -> DatabaseReport:
     """A bad file is refused whole. A bad row is reported, and does not stop the rest."""
     with opened(path) as database:
         run = _Import(client, database)
@@ -64,7 +66,7 @@ async def import_database(client: Client, path: Path) -> DatabaseReport:
 
 
 class _Import:
-    def __init__(self, client: Client, database: Database) -> None:
+    def __init__(self, client: "Client", database: Database) -> None:
         self._client, self._database = client, database
         self._streams: dict[int, str] = {}
         self._names: dict[int, str] = {}

@@ -1,17 +1,19 @@
 """Importing a folder of debate-hall's state files. They are only ever read."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from moothall.adapters.files import unreadable
 from moothall.adapters.formats.debate_hall.state_files import read_state
 from moothall.adapters.formats.debate_hall.to_debate import to_past
-from moothall.application.app import Client
 from moothall.application.messages.imports import FindImported, ImportDebate, Result
 from moothall.domain.errors import Damaged, InvalidInput, Refused
 from moothall.domain.events.import_fields import Findings
 from moothall.domain.texts import clean
 from moothall.domain.values import Value
+
+if TYPE_CHECKING:
+    from moothall.application.app import Client
 
 _PASSED_OVER = (".lock", ".tmp", ".events.jsonl")
 _PROBLEMS = {
@@ -38,7 +40,7 @@ class ImportReport(Value):
         return not any(file.problem for file in self.files)
 
 
-async def import_folder(client: Client, folder: Path) -> ImportReport:
+async def import_folder(client: "Client", folder: Path) -> ImportReport:
     """`folder` may be one file, or not exist. A bad file is reported, never raised."""
     stamps = {path: _stamp(path) for path in _candidates(folder)}
     # A thread's file is named after it, so one that has not been touched need not be opened.
@@ -73,7 +75,7 @@ def _stamp(path: Path) -> str | None:
     return f"{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
-async def _import_file(client: Client, path: Path, stamp: str | None) -> FileReport:
+async def _import_file(client: "Client", path: Path, stamp: str | None) -> FileReport:
     name = clean(path.name)
     try:
         past = to_past(read_state(path))

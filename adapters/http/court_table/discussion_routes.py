@@ -88,8 +88,8 @@ async def retry_agent(
         receipt, run = await client.execute(command)
     except Refused as refusal:
         raise Conflict(str(refusal)) from None
-    if run.hindrance:
-        raise Conflict(str(run.hindrance))
+    if run.start_error:
+        raise Conflict(str(run.start_error))
     with suppress(TimeoutError):
         async with asyncio.timeout(_RETRY_PATIENCE):
             await client.query(court_table.AwaitRetry(retry=command, requested_at=receipt.version))

@@ -23,7 +23,7 @@ def agent_brief(role: str) -> str | None:
 
 
 def role_brief(seat: str, role: Role) -> str | None:
-    """None leaves the seat with the protocol's own."""
+    """The seat's instructions, or None if it keeps the protocol's own."""
     if role.role and (brief := agent_brief(role.role)):
         return brief
     given = role.prompt_file

@@ -83,7 +83,7 @@ def plan_resume(
     compression_tier: str | None = None,
     primer_tier: str | None = None,
 ) -> ResumeDebate:
-    """What is None stays as the run had it."""
+    """Build the resume command. An argument that is None keeps the value that the run had."""
     notation = parse(_Notation, primer_tier=primer_tier, compression_tier=compression_tier)
     seats = [seat.name for seat in debate.seats if seat.model]
     if not seats and debate.status is Status.PAUSED and not debate.by_hand:

@@ -14,7 +14,7 @@ from moothall.domain.prompts.prompt import Prompt
 _CALLS_A_LANE = 32
 
 
-class Lanes:
+class ClientPool:
     def __init__(self, connect: Callable[[], Provider]) -> None:
         self._connect = connect
         first = connect()

@@ -134,7 +134,7 @@ def _form(
         error,
         form=form,
         agent=agent,
-        errors=agent_form.placed(error) if error else {},
+        errors=agent_form.errors_by_field(error) if error else {},
         copied=copied,
         version=version or form["version"],
         presets=PRESETS,

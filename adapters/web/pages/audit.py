@@ -13,7 +13,7 @@ from moothall.adapters.web.transcript import page_of
 from moothall.application.messages.audit import Replay, Verify
 from moothall.application.messages.checkpoints import GetVerifierKey
 from moothall.application.messages.fields import parse
-from moothall.application.messages.overview import GetProspects
+from moothall.application.messages.overview import GetNextSteps
 from moothall.application.messages.past_states import GetDebateAt, GetEvents, GetPrompt
 from moothall.application.messages.views import DebateView
 from moothall.domain.errors import Damaged, NotFound
@@ -37,7 +37,7 @@ def timeline(
         debate=then,
         events=found.events,
         version=found.version,
-        said=page_of(then, visit.query(GetProspects(id=then.stream)).grouping, page),
+        said=page_of(then, visit.query(GetNextSteps(id=then.stream)).grouping, page),
         event_line=event_line,
     )
 
@@ -45,18 +45,18 @@ def timeline(
 @router.page("/debates/{debate_id}/audit/verify", Verify)
 def checks(debate_id: str, visit: TheVisit) -> Response:
     verification = visit.query(parse(Verify, id=debate_id))
-    replay, hindrance = None, None
+    replay, why_not_replayed = None, None
     try:
         replay = visit.query(parse(Replay, id=debate_id))
     except (Damaged, NotFound):
-        hindrance = "The record is damaged, so its events could not be walked again."
+        why_not_replayed = "The record is damaged, so its events could not be walked again."
     return visit.render(
         "audit/checks.html",
         debate=_unless_damaged(visit, debate_id),
         debate_id=debate_id,
         verification=verification,
         replay=replay,
-        hindrance=hindrance,
+        why_not_replayed=why_not_replayed,
     )
 
 

@@ -17,7 +17,7 @@ from moothall.adapters.web.forms import Form, new_once
 from moothall.adapters.web.jinja import debate_url, templates
 from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.adapters.web.transcript import Page, page_of
-from moothall.application.messages.overview import GetProspects, Prospects
+from moothall.application.messages.overview import GetNextSteps, NextSteps
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.run import Run
 from moothall.application.messages.streams import WatchChanges, WatchDebate
@@ -51,9 +51,9 @@ def show(
     error: MoothallError | None = None,
 ) -> Response:
     """Render the page. An unfinished debate opens at its end, and a finished one at its start."""
-    prospects = visit.query(GetProspects(id=debate.stream))
+    next_steps = visit.query(GetNextSteps(id=debate.stream))
     page = page_of(
-        debate, prospects.grouping, number or (None if debate.status in UNFINISHED else 1)
+        debate, next_steps.grouping, number or (None if debate.status in UNFINISHED else 1)
     )
     once = new_once()
     return visit.render_form(
@@ -62,15 +62,15 @@ def show(
         debate=debate,
         page=page,
         once=once,
-        regions=_regions(visit, debate, prospects, page, form or Form(), once),
+        regions=_regions(visit, debate, next_steps, page, form or Form(), once),
     )
 
 
 def after_command(visit: Visit, run: Run, anchor: str = "") -> Response:
     """Go to the debate's page. If its run did not start, show the page with the reason."""
     debate = visit.debate(run.stream)
-    if run.hindrance:  # what was typed is on record, so the forms come back empty
-        return show(visit, debate, error=Refused(str(run.hindrance)))
+    if run.start_error:  # what was typed is on record, so the forms come back empty
+        return show(visit, debate, error=Refused(str(run.start_error)))
     return see_other(debate_url(debate) + (anchor if debate.status in UNFINISHED else ""))
 
 
@@ -86,9 +86,9 @@ def live(
 
 async def _frames(visit: Visit, stream: str, number: int, span: int, once: str) -> Frames:
     def render() -> tuple[DebateView, dict[str, list[Block]]]:
-        debate, prospects = visit.debate(stream), visit.query(GetProspects(id=stream))
-        page = page_of(debate, prospects.grouping, number, span)
-        return debate, _regions(visit, debate, prospects, page, Form(), once)
+        debate, next_steps = visit.debate(stream), visit.query(GetNextSteps(id=stream))
+        page = page_of(debate, next_steps.grouping, number, span)
+        return debate, _regions(visit, debate, next_steps, page, Form(), once)
 
     sent: set[str] = set()
     async with aclosing(visit.query(WatchChanges(stream=stream))) as changes:
@@ -103,9 +103,15 @@ async def _frames(visit: Visit, stream: str, number: int, span: int, once: str) 
 
 
 def _regions(
-    visit: Visit, debate: DebateView, prospects: Prospects, page: Page, form: Form, once: str
+    visit: Visit, debate: DebateView, next_steps: NextSteps, page: Page, form: Form, once: str
 ) -> dict[str, list[Block]]:
-    context = {"visit": visit, "debate": debate, "prospects": prospects, "form": form, "once": once}
+    context = {
+        "visit": visit,
+        "debate": debate,
+        "next_steps": next_steps,
+        "form": form,
+        "once": once,
+    }
     parts: Any = templates.get_template("debate_regions.html").make_module(context)
     transcript = []
     for heading, items in page.sections:

@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from moothall.domain.events import EVENT_TYPES, RunPaused, SettingsChanged
-from moothall.domain.events.envelope import seal, unseal
+from moothall.domain.errors import Damaged, NewerVersion
+from moothall.domain.events import EVENT_TYPES, Event, RunPaused, SettingsChanged
+from moothall.domain.events.envelope import digest, seal, unseal
 from moothall.domain.events.fields import Actor, CallSettings
+from moothall.domain.events.registry import KNOWN_TYPES
 
 
 def models_in(annotation):
@@ -51,3 +53,48 @@ def test_stored_bytes_are_canonical_and_read_back_equal(name, seconds):
         envelope = seal(event, stream="s", seq=1, at="t", actor=actor, prev=None)
         assert envelope.stored == rfc8785.dumps(json.loads(envelope.stored))
         assert unseal(envelope.stored) == envelope
+
+
+def stored(**changes):
+    actor = Actor(kind="person", name="tester", via="test")
+    envelope = seal(RunPaused(cause="error"), stream="s", seq=1, at="t", actor=actor, prev=None)
+    return rfc8785.dumps(json.loads(envelope.stored) | changes)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"type": "run.slept"},
+        {"v": 2},
+        {"data": {"cause": "error", "mood": "calm"}},
+        {"data": {"cause": "lunch"}},
+    ],
+)
+def test_a_type_shape_field_or_value_from_a_later_version_says_to_upgrade(changes):
+    with pytest.raises(NewerVersion, match="upgrade"):
+        unseal(stored(**changes))
+
+
+@pytest.mark.parametrize(
+    "changes", [{"v": 0}, {"type": 7}, {"data": {"caus": "error"}}, {"seq": []}]
+)
+def test_what_no_version_would_write_is_damage(changes):
+    with pytest.raises(Damaged):
+        unseal(stored(**changes))
+
+
+def test_earlier_shapes_are_upcast_step_by_step_and_keep_their_bytes(monkeypatch):
+    class Third(Event):
+        type, shape = "run.paused", 3
+
+        causes: tuple[str, ...]
+
+        @classmethod
+        def upcast(cls, shape, data):
+            return {"why": data["cause"]} if shape == 1 else {"causes": [data["why"]]}
+
+    first, second = stored(), stored(v=2, data={"why": "error"})
+    monkeypatch.setitem(KNOWN_TYPES, Third.type, Third)
+    for old in (first, second):
+        read = unseal(old)
+        assert (read.event, read.stored, read.hash) == (Third(causes=["error"]), old, digest(old))

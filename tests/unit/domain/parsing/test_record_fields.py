@@ -1,7 +1,7 @@
 import pytest
 
 from moothall.domain.parsing.question import question_kind
-from moothall.domain.parsing.record_fields import failed_gate, normalise
+from moothall.domain.parsing.record_fields import failed_check, normalise
 from moothall.domain.texts import shorten
 
 GOOD = {
@@ -28,7 +28,7 @@ def test_normalising_trims_excess_and_drops_repeats():
 
 
 def test_a_sound_record_passes_the_gates():
-    assert failed_gate(normalise(GOOD)) is None
+    assert failed_check(normalise(GOOD)) is None
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_a_sound_record_passes_the_gates():
     ],
 )
 def test_gates_name_the_flaw(change, flaw):
-    assert flaw in failed_gate(normalise(GOOD | change))
+    assert flaw in failed_check(normalise(GOOD | change))
 
 
 @pytest.mark.parametrize(
