@@ -14,7 +14,6 @@ from pydantic import ValidationError
 
 from moothall.adapters.mcp import guidance, resources
 from moothall.adapters.mcp.catalogue import TOOLS
-from moothall.adapters.mcp.pipes import standard_pipes
 from moothall.adapters.mcp.tool import Result, Session, Tool
 from moothall.application.app import Client
 from moothall.application.messages.caller import Caller
@@ -85,11 +84,7 @@ def create_server(client_of: Callable[[Any], Client]) -> Server[Any]:
 async def serve_on_stdio(client: Client) -> None:
     server = create_server(lambda _: client)
     server.middleware.clear()  # only the SDK's tracing, for which no exporter is ever set up
-    async with (
-        aclosing(client.application),
-        standard_pipes() as wire,
-        stdio_server(wire, wire) as (incoming, outgoing),
-    ):
+    async with aclosing(client.application), stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
