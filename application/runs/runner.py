@@ -54,7 +54,7 @@ class Runner:
             try:
                 return Accepted(receipt, await self._start(run, command, receipt, caller, watcher))
             except MoothallError as error:  # the command itself is done, and must be acknowledged
-                return await self._hindered(run, receipt, error)
+                return await self._not_started(run, receipt, error)
 
     async def recover(self) -> None:
         """Take up every run that a crash or a drain left unfinished."""
@@ -98,13 +98,15 @@ class Runner:
                 return run
             await asyncio.sleep(_LOCK_RETRY_SECONDS)
 
-    async def _hindered(self, run: Run, receipt: Receipt, error: MoothallError) -> Accepted:
+    async def _not_started(self, run: Run, receipt: Receipt, error: MoothallError) -> Accepted:
         if passing := isinstance(error, Unavailable):
             with suppress(Unavailable):
                 await self._dispatch.supervise(run.stream)
         why = f"The run could not start: {error} The debate is on record as {run.id}."
-        hindered = Run(run.id, run.stream, Unavailable(why) if passing else Refused(why))
-        return Accepted(receipt.model_copy(update={"warnings": [*receipt.warnings, why]}), hindered)
+        unstarted = Run(run.id, run.stream, Unavailable(why) if passing else Refused(why))
+        return Accepted(
+            receipt.model_copy(update={"warnings": [*receipt.warnings, why]}), unstarted
+        )
 
     async def _load(self, debate_id: str) -> Debate:
         return await asyncio.to_thread(current, self._store, debate_id)
