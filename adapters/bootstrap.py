@@ -24,7 +24,7 @@ from moothall.application.logging import log
 from moothall.application.messages.audit import Restore, Restored, Verification
 from moothall.application.messages.caller import Caller
 from moothall.application.ports.providers import Providers
-from moothall.domain.errors import Damaged, NotFound, Refused, Unavailable
+from moothall.domain.errors import Damaged, NewerVersion, NotFound, Refused, Unavailable
 from moothall.domain.events.fields import Actor
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def restore(settings: Settings, backup: Path, command: Restore) -> Restored:
         occupied, current = backups.is_occupied(database), None
         with ExitStack() as stores:
             store = stores.enter_context(closing(SqliteStore(scratch)))
-            with suppress(Damaged):
+            with suppress(Damaged, NewerVersion):
                 current = stores.enter_context(closing(SqliteStore(database)))
             install = partial(backups.install, scratch, database)
             keyring = FileKeyring(home / "notary")

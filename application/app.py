@@ -17,8 +17,9 @@ from moothall.application.reports.reporter import REPORTS
 from moothall.application.routing import command_handlers, query_handlers
 from moothall.application.services import IN_PLACE, Services
 from moothall.domain.api_keys import KEYS_STREAM
-from moothall.domain.events import Event
+from moothall.domain.events import AttemptFailed, Contribution, Event
 from moothall.domain.events.envelope import Envelope
+from moothall.domain.events.fields import Fault, Usage, provider_of
 
 T = TypeVar("T")
 
@@ -29,6 +30,13 @@ class Load(NamedTuple):
     """The debates that this process is driving."""
     backlog: int
     """The debates that count against the queue's limit."""
+
+
+class CallFigures(NamedTuple):
+    provider: str
+    fault: Fault | None
+    latency_ms: int
+    usage: Usage | None
 
 
 class Application:
@@ -104,9 +112,17 @@ class Application:
         events = await asyncio.to_thread(self._services.queries.log_length)
         return Load(events, self._services.runs.running, await self._services.dispatch.backlog())
 
-    def on_model_call(self, listener: Callable[[Sequence[Envelope[Event]]], None]) -> None:
-        """Have the listener told the events that record a call, once they are committed."""
-        self._services.commands.on_report.append(listener)
+    def on_model_call(self, listener: Callable[[CallFigures], None]) -> None:
+        """Have the listener told the figures of each call, once it is on record."""
+
+        def tell(written: Sequence[Envelope[Event]]) -> None:
+            event = written[0].event if written else None  # only the first can hold the call
+            if isinstance(event, Contribution) and event.call and event.model:
+                fault = event.fault if isinstance(event, AttemptFailed) else None
+                provider = provider_of(event.model)
+                listener(CallFigures(provider, fault, event.call.latency_ms, event.usage))
+
+        self._services.commands.on_report.append(tell)
 
     def close(self) -> None:
         self._services.store.close()

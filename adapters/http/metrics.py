@@ -1,7 +1,6 @@
 """One process's Prometheus metrics. Every label has a fixed set of values."""
 
 import asyncio
-from collections.abc import Sequence
 
 from prometheus_client import (
     CollectorRegistry,
@@ -12,10 +11,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from moothall.application.app import Application
-from moothall.domain.events import AttemptFailed, Contribution, Event
-from moothall.domain.events.envelope import Envelope
-from moothall.domain.events.fields import provider_of
+from moothall.application.app import Application, CallFigures
 
 _REQUEST_SECONDS = (0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300)
 _CALL_SECONDS = (0.5, 1, 2.5, 5, 10, 30, 60, 120, 300)
@@ -62,14 +58,9 @@ class Metrics:
     def answered(self, method: str, route: str, status: int, seconds: float) -> None:
         self._requests.labels(method, route, status).observe(seconds)
 
-    def _count_call(self, written: Sequence[Envelope[Event]]) -> None:
-        """Count a model call and its tokens. Only the first event of a write can hold the call."""
-        event = written[0].event if written else None
-        if not (isinstance(event, Contribution) and event.call and event.model):
-            return
-        provider = provider_of(event.model)  # callers can make up any number of models
-        outcome = event.fault if isinstance(event, AttemptFailed) else "ok"
-        self._calls.labels(provider, outcome).observe(event.call.latency_ms / 1000)
-        if usage := event.usage:
-            self._tokens.labels(provider, "input").inc(usage.input_tokens or 0)
-            self._tokens.labels(provider, "output").inc(usage.output_tokens or 0)
+    def _count_call(self, call: CallFigures) -> None:
+        """By provider, since callers can make up any number of models."""
+        self._calls.labels(call.provider, call.fault or "ok").observe(call.latency_ms / 1000)
+        if usage := call.usage:
+            self._tokens.labels(call.provider, "input").inc(usage.input_tokens or 0)
+            self._tokens.labels(call.provider, "output").inc(usage.output_tokens or 0)

@@ -20,9 +20,9 @@ from moothall.adapters.store import statements
 from moothall.adapters.store.tables import events
 from moothall.application.ports.rows import HeadRow
 from moothall.domain.debate.state import Debate, fold
-from moothall.domain.errors import Damaged
+from moothall.domain.errors import Damaged, NewerVersion
 from moothall.domain.events import Event
-from moothall.domain.events.envelope import Envelope, digest, unseal
+from moothall.domain.events.envelope import Envelope, digest, is_chain, unseal
 
 _CACHED_DEBATES = 256
 _STATE = sql_cast(events.c.state, LargeBinary)  # SQLite hands back text if text was put there
@@ -106,7 +106,7 @@ class EventLog:
             return cached
         if not (cached and isinstance(length, int) and cached.version < length):
             cached = None
-        later = self._get(connection, stream, gt=cached.version if cached else None)
+        later = self._checked(connection, stream, head, gt=cached.version if cached else None)
         debate = fold(cached, _linked(cached, later))
         if debate is None or (debate.version, debate.head) != (length, head):
             raise _damaged()
@@ -114,7 +114,7 @@ class EventLog:
 
     def history(self, connection: Connection, stream: str, head: HeadRow) -> list[Envelope[Event]]:
         """A whole stream, checked as `load` checks a debate."""
-        found = list(_linked(None, self._get(connection, stream)))
+        found = list(_linked(None, self._checked(connection, stream, head.head)))
         if not found or (len(found), found[-1].hash) != (head.length, head.head):
             raise _damaged()
         return found
@@ -129,6 +129,17 @@ class EventLog:
         cached = self._cached(debate.stream)
         if cached is None or cached.version < debate.version:
             self._committed.put(debate.stream, debate)
+
+    def _checked(
+        self, connection: Connection, stream: str, head: object, gt: int | None = None
+    ) -> list[Envelope[Event]]:
+        """An event that cannot be read is a newer version's only if the chain holds around it."""
+        try:
+            return list(self._get(connection, stream, gt=gt))
+        except NewerVersion:
+            if is_chain([each.state for each in Recorder(connection).select_events(stream)], head):
+                raise
+            raise _damaged() from None
 
     def _get(
         self, connection: Connection, stream: str, gt: int | None = None, lte: int | None = None

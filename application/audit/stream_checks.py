@@ -23,10 +23,10 @@ from moothall.application.read_models.search_entry import search_row
 from moothall.domain.agent import fold_agent
 from moothall.domain.api_keys import KEYS_STREAM, fold_keys
 from moothall.domain.debate.state import fold
-from moothall.domain.errors import Damaged
+from moothall.domain.errors import Damaged, NewerVersion
 from moothall.domain.events import DebateOpened, Event, TextsRedacted
 from moothall.domain.events.agent import AGENT_EVENT_TYPES, AgentDescribed
-from moothall.domain.events.envelope import Envelope, digest, unseal
+from moothall.domain.events.envelope import Envelope, digest, is_chain, unseal
 from moothall.domain.texts import Text, commitments_in
 
 Row = TypeVar("Row", StateRow, EntryRow, DecisionRow, AgentRow)
@@ -137,12 +137,23 @@ def _follow_chain(stored: StoredStream) -> tuple[list[Envelope[Event]], Flaw | N
     good: list[Envelope[Event]] = []
     position = 0
     for seq, row in enumerate(stored.events, 1):
-        checked = _check_event(row, seq, good[-1].hash if good else None, position)
+        try:
+            checked = _check_event(row, seq, good[-1].hash if good else None, position)
+        except NewerVersion:
+            if _is_one_chain(stored):
+                raise
+            checked = "the event is not well formed, and its stream's hashes do not link"
         if isinstance(checked, str):
             return good, Flaw(seq, checked)
         good.append(checked)
         position = row.position
     return good, _check_head(stored, good, position)
+
+
+def _is_one_chain(stored: StoredStream) -> bool:
+    rows, head = stored.events, stored.head
+    hashed = all(isinstance(r.stored, bytes) and digest(r.stored) == r.hash for r in rows)
+    return hashed and is_chain([row.stored for row in rows], head and head.head)
 
 
 def _check_event(row: EventRow, seq: int, prev: str | None, after: int) -> Envelope[Event] | str:

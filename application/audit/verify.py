@@ -60,10 +60,11 @@ def verify_snapshot(
         totals["erased"] += found.erased
         if progress and length:
             progress(totals["events"], length)
+    problems = problems or ([] if query.id else gaps(snapshot))
     if newer and not problems:
         raise newer
     if not query.id and not problems:
-        problems = gaps(snapshot) or [
+        problems = [
             Problem(id=None, seq=None, problem=problem)
             for problem in _damage_beside_the_log(snapshot, projections)
         ]

@@ -7,7 +7,7 @@ from eventsourcing.persistence import Notification
 from moothall.application.court_table.id_projection import begins_a_discussion
 from moothall.application.court_table.speakers import Speakers
 from moothall.application.ports.store import Snapshot, Transaction
-from moothall.application.projections.projection import Projection
+from moothall.application.projections.projection import Projection, skipping_damage
 from moothall.application.read_models.documents import Document
 from moothall.application.read_models.loading import load_stream
 from moothall.domain.debate.state import Debate
@@ -22,17 +22,17 @@ from moothall.domain.texts import TextRef
 class Summary(Document):
     deleted: bool
     status: Status
-    pause: PauseCause | None
+    pause: PauseCause | None = None
     rounds: int
-    max_chars: int | None
+    max_chars: int | None = None
     began_at: str
     updated_at: str
     agents: dict[str, str]
     """Their streams, by seat, in the protocol's order and with no scribe."""
     topic: TextRef
-    language: TextRef | None
+    language: TextRef | None = None
     synthesis: tuple[TextRef, ...]
-    last_failure: TextRef | None
+    last_failure: TextRef | None = None
     """A debater's, if the debate is paused."""
 
 
@@ -44,7 +44,8 @@ class _Discussions(Projection):
     def apply(self, tx: Transaction, notifications: Sequence[Notification]) -> None:
         changed = tx.discussions.holding({str(each.originator_id) for each in notifications})
         for stream in sorted(changed | _begun(tx, notifications)):
-            tx.discussions.put(stream, summary_of(tx, load_stream(tx, stream)).dump())
+            with skipping_damage(self, stream):
+                tx.discussions.put(stream, summary_of(tx, load_stream(tx, stream)).dump())
 
     def clear(self, tx: Transaction) -> bool:
         return tx.discussions.clear()

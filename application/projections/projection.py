@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from eventsourcing.persistence import Notification
 
+from moothall.application.logging import log
 from moothall.application.ports.store import Snapshot, Transaction
+from moothall.domain.errors import Damaged
 
 SCAN = 20_000
 """The most positions that one query looks through, however few of them it selects."""
@@ -50,3 +53,12 @@ class Projection(ABC):
             found, position = self.next_batch(snapshot, position, until)
             if found:
                 yield found
+
+
+@contextmanager
+def skipping_damage(projection: Projection, stream: str) -> Iterator[None]:
+    """One damaged stream must not stop a projection for all the others. `verify` reports it."""
+    try:
+        yield
+    except Damaged:
+        log.warning("damaged_stream_skipped", projection=projection.name, stream=stream)

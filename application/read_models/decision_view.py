@@ -55,7 +55,7 @@ def decision_view(
                 unreadable=dissent.seat in vote.unreadable,
             )
             for dissent in decision.dissent
-            if dissent.seat in vote.dissenters
+            if vote.dissenters is None or dissent.seat in vote.dissenters
         ],
         synthesis=synthesis or summary,
         summary=summary,

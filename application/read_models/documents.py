@@ -1,6 +1,7 @@
 """The documents in read-model rows. They point at texts by commitment and never copy them.
 
-A new field with a default needs nothing more. Any other change raises its projection's version.
+A new optional field that repeats an event's needs nothing more. Any other change, a new value of
+an enum included, raises its projection's version.
 """
 
 from typing import Literal, Self
@@ -26,20 +27,21 @@ from moothall.domain.events.fields import (
 from moothall.domain.events.import_fields import Consensus, Findings
 from moothall.domain.lifecycle import Status
 from moothall.domain.texts import TextRef
-from moothall.domain.values import Value, is_from_newer_version
+from moothall.domain.values import Value
 from moothall.domain.voting.tally import Change
 
 
 class Document(Value):
     def dump(self) -> str:
-        return self.model_dump_json()
+        """As in an event, None is left out, so an earlier release meets only fields in use."""
+        return self.model_dump_json(exclude_none=True)
 
     @classmethod
     def read(cls, doc: str) -> Self:
         try:
             return cls.model_validate_json(doc)
         except ValidationError as error:
-            if is_from_newer_version(error):
+            if all(each["type"] == "extra_forbidden" for each in error.errors()):
                 raise NewerVersion("a read model here") from None
             raise damaged_read_model() from None
 
@@ -66,12 +68,12 @@ class ContributionEntry(Entry):
     phase: str
     position: int
     round: int
-    model: str | None
+    model: str | None = None
     origin: Origin
     offline: bool
-    usage: Usage | None
-    cost: float | None
-    latency_ms: int | None
+    usage: Usage | None = None
+    cost: float | None = None
+    latency_ms: int | None = None
     left_out: int
     shortened: int
 
@@ -80,10 +82,10 @@ class TurnEntry(ContributionEntry):
     index: int
     content: TextRef
     truncated: bool
-    claimed_at: str | None
+    claimed_at: str | None = None
     hash: str
-    cognition: Cognition | None
-    agent_role: str | None
+    cognition: Cognition | None = None
+    agent_role: str | None = None
 
 
 class BallotEntry(ContributionEntry):
@@ -101,7 +103,7 @@ class FailureEntry(ContributionEntry):
 
 class ReassignmentEntry(Entry):
     seat: str
-    model: str | None
+    model: str | None = None
     by: Literal["caller", "fallback"]
 
 
@@ -120,24 +122,24 @@ class RedactionEntry(ActionEntry):
 
 class InterjectionEntry(ActionEntry):
     text: TextRef
-    comment_id: str | None
-    author: TextRef | None
-    injection_type: events.InjectionType | None
-    replied_to_turn: int | None
+    comment_id: str | None = None
+    author: TextRef | None = None
+    injection_type: events.InjectionType | None = None
+    replied_to_turn: int | None = None
 
 
 class ForkEntry(ActionEntry):
     origin: str
     origin_seq: int
     origin_hash: str
-    imported_until: int | None
+    imported_until: int | None = None
 
 
 class ImportEntry(ActionEntry):
     source: str
     findings: Findings
-    consensus: Consensus | None
-    began_at: str | None
+    consensus: Consensus | None = None
+    began_at: str | None = None
     overridden_at: tuple[str, ...]
     notes: tuple[TextRef, ...]
 
@@ -164,8 +166,8 @@ class Floor(Value):
 
 class Seat(Value):
     name: str
-    model: str | None
-    label: str | None
+    model: str | None = None
+    label: str | None = None
     votes: bool
 
 
@@ -174,55 +176,56 @@ class State(Document):
     version: int
     head: str
     turn_count: int
-    next: Floor | None
-    limit_reached: Limit | None
+    next: Floor | None = None
+    limit_reached: Limit | None = None
     protocol: str
     rules: int = 1
     brief: Brief
     marks: tuple[str, ...]
     strict_cognition: bool
-    standing_outcome: Result | None
+    standing_outcome: Result | None = None
     phases: tuple[str, ...]
     by_hand: bool
     on_options: bool
-    outcome: Result | None
+    outcome: Result | None = None
     offline: bool
     updated_at: str
     seats: tuple[Seat, ...]
     limits: Limits
     settings: CallSettings
-    pause: events.RunPaused | None
+    pause: events.RunPaused | None = None
     imported: ImportEntry | None = None
-    force_close: ForceCloseEntry | None
+    force_close: ForceCloseEntry | None = None
 
 
 class Count(Value):
-    motion: TextRef | None
+    motion: TextRef | None = None
     counts: tuple[tuple[Choice, int], ...]
-    confidence: float | None
+    confidence: float | None = None
     absent: tuple[str, ...]
     votes: tuple[tuple[str, Choice], ...]
     changes: tuple[Change, ...]
     unreadable: tuple[str, ...]
-    dissenters: tuple[str, ...] = ()
+    dissenters: tuple[str, ...] | None = None
+    """None in a version 1 row, which a damaged debate keeps."""
 
 
 class Decision(Document):
     status: Status
-    outcome: Result | None
-    synthesis: TextRef | None
-    record: Record | None
+    outcome: Result | None = None
+    synthesis: TextRef | None = None
+    record: Record | None = None
     dissent: tuple[Dissent, ...]
-    limit: Limit | None
+    limit: Limit | None = None
     decided_at: str
-    vote: Count | None
+    vote: Count | None = None
 
 
 class AgentState(Document):
     name: str
     model: str
-    timeout: float | None
-    url: str | None
+    timeout: float | None = None
+    url: str | None = None
     """A commitment."""
     has_token: bool
     version: int

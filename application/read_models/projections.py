@@ -2,18 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 
 from eventsourcing.persistence import Notification
 
 from moothall.application.ports.store import Snapshot, Transaction
-from moothall.application.projections.projection import Projection
+from moothall.application.projections.projection import Projection, skipping_damage
 from moothall.application.read_models.agents import agent_row
 from moothall.application.read_models.debate_rows import debate_rows
 from moothall.application.read_models.loading import load_stream, reader
 from moothall.application.read_models.search_entry import search_row
 from moothall.domain.agent import fold_agent
-from moothall.domain.errors import Damaged
 from moothall.domain.events import DebateConcluded, DebateOpened
 from moothall.domain.events.agent import AgentRegistered
 
@@ -25,9 +23,8 @@ class StreamProjection(Projection):
 
     def apply(self, tx: Transaction, notifications: Sequence[Notification]) -> None:
         for notification in notifications:
-            # A damaged stream keeps the rows that it has, and must not keep the store shut.
-            with suppress(Damaged):
-                self.replace(tx, str(notification.originator_id))
+            with skipping_damage(self, stream := str(notification.originator_id)):
+                self.replace(tx, stream)
 
     @abstractmethod
     def replace(self, tx: Transaction, stream: str) -> None: ...

@@ -17,7 +17,7 @@ from moothall.domain.voting.tally import Tally
 
 class AgreementSums(Sums):
     seat: str
-    model: str | None
+    model: str | None = None
     origin: Origin
     ballots: int = 0
     agreed: int = 0
@@ -77,7 +77,6 @@ def agreement_lines(totals: Iterable[AgreementSums]) -> list[AgreementLine]:
 
 def _counts(tally: Tally, ballot: BallotCast) -> dict[str, int]:
     """A seat's changed vote is put down to a model only if that model cast both ballots."""
-    first = tally.first_ballots[ballot.seat]
-    revoted = first is not ballot and (first.model, first.origin) == (ballot.model, ballot.origin)
-    changed = revoted and any(change.seat == ballot.seat for change in tally.changes)
+    revoted = tally.first(ballot, same_model=True) is not ballot
+    changed = tally.change(ballot, same_model=True) is not None
     return {"ballots": 1, tally.stance(ballot): 1, "revoted": revoted, "changed": changed}

@@ -45,7 +45,7 @@ def decision_line(snapshot: Snapshot, stream: str) -> DecisionLine:
         decided_at=decision.decided_at,
         confidence=vote.confidence if vote else None,
         ballots=len(vote.votes) if vote else None,
-        dissenters=vote.dissenters if vote else [],
+        dissenters=(vote and vote.dissenters) or [],
         absent=vote.absent if vote else [],
         summary=" ".join(words.each(summary)),
         marks=debate_marks(row, state),

@@ -11,11 +11,12 @@ from eventsourcing.persistence import Notification
 
 from moothall.application.ports.reports import DayTotal, Fact
 from moothall.application.ports.store import Snapshot, Transaction
-from moothall.application.projections.projection import Projection
+from moothall.application.projections.projection import Projection, skipping_damage
 from moothall.application.read_models.documents import Document
 from moothall.application.read_models.loading import load_stream
 from moothall.application.timestamps import Span, moment
 from moothall.domain.debate.state import Debate
+from moothall.domain.errors import NewerVersion
 from moothall.domain.events import Event
 from moothall.domain.events.envelope import Envelope, unseal
 
@@ -51,8 +52,16 @@ class Report(Projection):
         return size == rows.size() and set(totals) == set(rows.totals((None, None)))
 
     def _facts(self, snapshot: Snapshot, notifications: Sequence[Notification]) -> list[Fact]:
-        load = cache(partial(load_stream, snapshot))
-        return [fact for n in notifications for fact in self.facts_of(n.id, unseal(n.state), load)]
+        load, facts = cache(partial(load_stream, snapshot)), list[Fact]()
+        for each in notifications:
+            with skipping_damage(self, stream := str(each.originator_id)):
+                try:
+                    envelope = unseal(each.state)
+                except NewerVersion:
+                    load(stream)  # raises Damaged instead, if the event was edited
+                    raise
+                facts += self.facts_of(each.id, envelope, load)
+        return facts
 
 
 class Sums(Document):

@@ -18,15 +18,15 @@ N = TypeVar("N", int, float)
 
 
 class UsageSums(Sums):
-    model: str | None
+    model: str | None = None
     origin: Origin
     calls: int
     faults: dict[str, int]
-    input_tokens: int | None
-    output_tokens: int | None
-    claimed_total_tokens: int | None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    claimed_total_tokens: int | None = None
     calls_without_usage: int
-    cost: float | None
+    cost: float | None = None
     calls_without_cost: int
     timed_calls: int
     latency_ms: int

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -14,7 +15,7 @@ from moothall.domain.errors import Damaged, NewerVersion
 from moothall.domain.events.debate import Event
 from moothall.domain.events.fields import Actor
 from moothall.domain.events.registry import KNOWN_TYPES
-from moothall.domain.values import Value, is_from_newer_version
+from moothall.domain.values import Value
 
 # With ASCII keys and no floats this writes the same bytes as rfc8785, in a tenth of the time.
 _SORTED = json.JSONEncoder(
@@ -53,6 +54,12 @@ class _Header(Value):
     type: str
 
 
+class _Link(Value):
+    model_config = ConfigDict(extra="ignore")
+
+    prev: str | None
+
+
 class _Stored(Value, Generic[E_co]):
     v: int
     stream: str
@@ -89,7 +96,7 @@ def unseal(stored: bytes) -> Envelope[Event]:
     """Read stored bytes, upcasting an earlier shape. The bytes themselves are never rewritten.
 
     Raises NewerVersion for a type, shape, field or value that this version does not have. Only the
-    event's hash tells that from an edit, so check the hash before passing the error on.
+    chain tells that from an edit, so check `is_chain` before passing the error on.
     """
     try:
         header = _Header.model_validate_json(stored)
@@ -99,7 +106,7 @@ def unseal(stored: bytes) -> Envelope[Event]:
         current = stored if header.v == kind.shape else _upcast(kind, header.v, stored)
         outer = _stored_form(kind).model_validate_json(current)
     except ValidationError as error:
-        if is_from_newer_version(error):
+        if _is_from_newer_version(error):
             raise NewerVersion("an event here") from None
         raise Damaged("A stored event is not well formed; run `moothall verify`.") from None
     return Envelope(
@@ -112,6 +119,27 @@ def unseal(stored: bytes) -> Envelope[Event]:
         stored,
         digest(stored),
     )
+
+
+def _is_from_newer_version(error: ValidationError) -> bool:
+    """Whether an event failed only as one with a later version's new field or value would."""
+    kinds = {each["type"] for each in error.errors()}
+    return "missing" not in kinds and not kinds.isdisjoint(
+        ("extra_forbidden", "enum", "literal_error")
+    )
+
+
+def is_chain(stream: Sequence[bytes], head: object) -> bool:
+    """Whether these stored events link up and end at this hash, whatever shapes they have."""
+    prev = None
+    for stored in stream:
+        try:
+            if _Link.model_validate_json(stored).prev != prev:
+                return False
+        except ValidationError:
+            return False
+        prev = digest(stored)
+    return prev == head
 
 
 def _upcast(kind: type[Event], shape: int, stored: bytes) -> bytes:

@@ -1,7 +1,6 @@
 """Code counts the votes. Majorities are of seats, so silence never approves."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -35,8 +34,8 @@ class Tally:
     voters: tuple[str, ...]
     ballots: tuple[BallotCast, ...]
     """Each voter's counted ballot, in seat order."""
-    first_ballots: Mapping[str, BallotCast]
-    """By seat: its opening ballot, or else its first."""
+    cast: tuple[BallotCast, ...]
+    """Every ballot, the opening ones and those of earlier rounds included, oldest first."""
     counts: dict[Choice, int]
     outcome: Result | None
     absent: tuple[str, ...]
@@ -53,8 +52,17 @@ class Tally:
     @property
     def changes(self) -> tuple[Change, ...]:
         """The seats whose counted ballot differs from their first."""
-        paths = (Change(b.seat, self.first_ballots[b.seat].choice, b.choice) for b in self.ballots)
-        return tuple(path for path in paths if path.first != path.final)
+        return tuple(filter(None, map(self.change, self.ballots)))
+
+    def first(self, ballot: BallotCast, *, same_model: bool = False) -> BallotCast:
+        """The seat's first ballot or, with `same_model`, the first that this model cast for it."""
+        own = (each for each in self.cast if each.seat == ballot.seat)
+        voter = ballot.model, ballot.origin
+        return next(each for each in own if not same_model or (each.model, each.origin) == voter)
+
+    def change(self, ballot: BallotCast, *, same_model: bool = False) -> Change | None:
+        first = self.first(ballot, same_model=same_model).choice
+        return None if first == ballot.choice else Change(ballot.seat, first, ballot.choice)
 
     @property
     def confidence(self) -> float | None:
@@ -93,7 +101,7 @@ def count_ballots(debate: Debate) -> Tally:
     return Tally(
         voters=voters,
         ballots=ballots,
-        first_ballots={ballot.seat: ballot for ballot in reversed(cast)},
+        cast=tuple(cast),
         counts=counts,
         outcome=outcome,
         # Under unanimity the first objection ends the round: later voters were never asked.

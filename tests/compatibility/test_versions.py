@@ -9,6 +9,7 @@ import pytest
 from moothall.application.messages.past_states import GetPrompt
 from moothall.application.read_models import debate_rows, view_builder
 from moothall.domain.errors import Damaged, NewerVersion
+from moothall.domain.events.envelope import digest
 from moothall.domain.replay import reply_checks
 from moothall.domain.rule_sets.registry import RULE_SETS, latest_rules
 from moothall.domain.rule_sets.v1 import RulesV1
@@ -180,3 +181,54 @@ def test_a_programming_error_is_never_reported_as_damage(desk, monkeypatch, mist
         ):
             with pytest.raises(mistake):
                 work()
+
+
+def test_a_later_field_that_is_not_in_use_is_no_concern_of_this_version(later, moothall):
+    later.edit("domain/rule_sets/registry.py", "RULE_SETS[max(RULE_SETS) + 1] = MadeUp()", "")
+    later.edit("domain/events/fields.py", "moods: tuple[str, ...] = ()", "mood: str | None = None")
+    later.edit("domain/rules/open_debate.py", " moods=['calm'],", "")
+    later("ask", QUESTION, "--id", "new")
+    assert "Intact: 1 debate" in moothall("verify").stdout
+    assert moothall.json("show", "new")["status"] == "decided"
+
+
+def edit_events(desk, old, new):
+    """As someone would who knows to recompute each event's own hash, and no more."""
+    with database(desk.home, tampering=True) as connection:
+        for position, state in connection.execute("SELECT id, state FROM events").fetchall():
+            state = state.replace(old, new)
+            row = state, digest(state), position
+            connection.execute("UPDATE events SET state = ?, hash = ? WHERE id = ?", row)
+
+
+@pytest.mark.tampers
+def test_an_unknown_value_in_a_broken_chain_is_damage_and_stops_no_other_debate(desk):
+    desk.ask(models=["offline"])
+    calls = desk.report("usage")[0].calls
+    desk.ask(models=["offline"], id="edited", options=["Queue", "Cron"])
+    edit_events(desk, b'"question":"options"', b'"question":"nope"')
+    with Desk(desk.home) as fresh:
+        assert [(problem.id, problem.seq) for problem in fresh.verify().problems] == [("edited", 1)]
+        with pytest.raises(Damaged):
+            fresh.replay("edited")
+        assert fresh.report("usage")[0].calls == calls
+        assert sum(row.ballots for row in fresh.report("agreement")) == 5
+
+
+@pytest.mark.tampers
+def test_an_unknown_value_in_a_read_model_says_to_rebuild(desk):
+    desk.ask(models=["offline"])
+    with database(desk.home) as connection:
+        connection.execute("""UPDATE states SET doc = replace(doc, '"decided"', '"decidxd"')""")
+    with pytest.raises(Damaged, match="rebuild"):
+        desk.show()
+
+
+def test_a_backup_replaces_a_store_that_a_later_version_migrated(moothall, home):
+    moothall("ask", QUESTION, "--id", "old")
+    moothall("backup", "before.db")
+    with database(home) as connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    assert "upgrade" in moothall("list", expect=2).stderr
+    moothall("restore", "before.db", "--yes")
+    assert moothall.json("show", "old")["status"] == "decided"

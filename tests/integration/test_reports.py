@@ -248,3 +248,12 @@ def test_a_stalemate_has_the_same_dissenters_everywhere(desk, server, shape, vot
     assert [dissent.seat for dissent in debate.decision.minority_report] == dissenters
     assert desk.report("decisions")[0].dissenters == dissenters
     assert [row.seat for row in desk.report("agreement") if row.dissented] == dissenters
+
+
+def test_a_fork_counts_revotes_from_the_first_ballot_that_its_own_model_cast(desk, server):
+    server.script = lambda request: sensible(request, "oppose")
+    desk.ask(protocol="dialectic")
+    first = desk.show().ballots[0].seq
+    desk.execute(ForkDebate(id="d", at=first, new_id="again"))
+    (wind,) = (row for row in desk.report("agreement") if row.seat == "Wind")
+    assert (wind.ballots, wind.revoted, wind.changed) == (2, 2, 0)

@@ -41,7 +41,7 @@ class Callers:
     async def speak(self, stream):
         """For a seat that is due and that no model holds, if there is one."""
         _, state = self._witness.state(stream)
-        if not (floor := state["next"]):
+        if not (floor := state.get("next")):
             return
         holders = self._holders(stream)
         seats = [seat for seat in floor["seats"] or holders if not holders.get(seat)]

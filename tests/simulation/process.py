@@ -76,11 +76,11 @@ class Process:
         home = self._world.database.parent
         settings = Settings.model_construct(home=home, concurrency=self._world.concurrency)
         parts = self._store, FileRunLocks(home / "runs")
-        with patch.object(bootstrap, "_open_store", lambda *_: parts):
-            self.application = bootstrap.open_application(
-                settings, ScriptedProviders(self._world, self)
-            )
         try:
+            with patch.object(bootstrap, "_open_store", lambda *_: parts):
+                self.application = bootstrap.open_application(
+                    settings, ScriptedProviders(self._world, self)
+                )
             await self.application.recover()
         except Unavailable:  # a service that cannot read its store does not start
             self.kill()

@@ -199,16 +199,16 @@ class World:
             length = len(events)
             if status == "paused":
                 await self._callers.resume(stream)
-            elif state["next"] and state["next"]["by_model"]:
+            elif state.get("next") and state["next"]["by_model"]:
                 self.broke("can end", "a model is due, and no process is asking it")
             elif not events[0]["data"]["protocol"]["by_hand"] or (
-                state["next"] and state["turn_count"] < 3
+                state.get("next") and state["turn_count"] < 3
             ):
                 await self._callers.speak(stream)
             else:
                 await self._callers.close(stream)
             if len(events) == length:
-                self.broke("can end", f"it is {status}, and stuck at {state['next']}")
+                self.broke("can end", f"it is {status}, and stuck at {state.get('next')}")
 
     def _audit(self):
         """By a new process if erasure is still owed, which its start must finish."""
