@@ -150,6 +150,7 @@ class Calls:
     max_output_tokens: Annotated[int | None, _calls(help="The output limit of a reply.")] = None
     temperature: Annotated[float | None, _calls(help="Not sent unless set.")] = None
     context_window: Annotated[int | None, _calls(help="Fit prompts to this many tokens.")] = None
+    effort: Annotated[str | None, _calls(help="Of reasoning: low, medium or high.")] = None
 
     def fields(self, *more_seats: tuple[str, str]) -> dict[str, Any]:
         settings = {k: v for k, v in vars(self).items() if k not in ("model", "seat")}

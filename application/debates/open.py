@@ -112,6 +112,7 @@ def _question(command: commands.OpenDebate) -> open_debate.Question:
         goals=command.goals,
         constraints=command.constraints,
         kind=command.kind,
+        type=command.question,
     )
 
 

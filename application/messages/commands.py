@@ -9,7 +9,7 @@ from moothall.application.messages.protocol_input import WrittenProtocol
 from moothall.application.messages.requests import Command
 from moothall.application.messages.run import Accepted
 from moothall.domain.debate.seats import is_human
-from moothall.domain.events.fields import CallSettings, Kind
+from moothall.domain.events.fields import CallSettings, Effort, Kind, QuestionType
 from moothall.domain.lifecycle import Status
 from moothall.domain.rules.moderation import Section
 from moothall.domain.scopes import Scope
@@ -45,6 +45,7 @@ class CallOptions(Value):
     context_window: int | None = Field(
         None, ge=256, le=100_000_000, description="Prompts are fitted to this many tokens."
     )
+    effort: Effort | None = Field(None, description="How hard a reasoning model should think.")
 
     def over(self, settings: CallSettings) -> CallSettings:
         chosen = {name: getattr(self, name) for name in CallOptions.model_fields}
@@ -125,6 +126,9 @@ class OpenDebate(Command[Accepted]):
     goals: Lines | None = None
     constraints: Lines | None = None
     kind: Kind | None = None
+    question: QuestionType | None = Field(
+        None, description="Whether yes or no answers the topic. By default the seats say so."
+    )
     language: Line | None = None
 
     protocol: ProtocolChoice = "fixed"

@@ -22,6 +22,8 @@ class Document(Value):
 
 Kind = Literal["product", "engineering", "hiring", "growth", "general"]
 
+QuestionType = Literal["yes_no", "open"]
+
 
 class Brief(Value):
     """What the debate is about."""
@@ -59,6 +61,9 @@ class Price(Value):
     output: float
 
 
+Effort = Literal["low", "medium", "high"]
+
+
 class CallSettings(Value):
     """How each model is called."""
 
@@ -69,6 +74,8 @@ class CallSettings(Value):
     temperature: float | None = None
     context_window: int | None = None
     """The tokens that prompt and reply must fit in."""
+    effort: Effort | None = None
+    """How hard a reasoning model is asked to think. None leaves it to the provider."""
 
 
 class SeatPrompting(Value):

@@ -10,7 +10,15 @@ from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.seats import Seating, seat_holders
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import DebateOpened
-from moothall.domain.events.fields import Brief, CallSettings, Document, Kind, Limits, Price
+from moothall.domain.events.fields import (
+    Brief,
+    CallSettings,
+    Document,
+    Kind,
+    Limits,
+    Price,
+    QuestionType,
+)
 from moothall.domain.parsing.question import question_kind, read_message
 from moothall.domain.protocols.definition import Protocol, freeze
 from moothall.domain.protocols.validation import check_protocol
@@ -33,6 +41,7 @@ class Question:
     goals: Sequence[str] | None = None
     constraints: Sequence[str] | None = None
     kind: Kind | None = None
+    type: QuestionType | None = None
 
 
 def open_debate(

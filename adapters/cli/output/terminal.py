@@ -20,6 +20,8 @@ class Exit(IntEnum):
     REFUSED = 2
     UNFINISHED = 3
     UNAUTHENTICATED = 4
+    NOT_AS_REQUIRED = 5
+    CRASHED = 70
 
 
 def console(*, stderr: bool = False) -> Console:
