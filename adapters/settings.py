@@ -72,6 +72,7 @@ class Settings(CallOptions, BaseSettings):
     worker_runs: int = Field(50, ge=1, le=10_000)
     drain_seconds: float = Field(8, ge=0, le=86_400)
     keep_alive: float = Field(15, gt=0, le=3600)
+    mcp_wait_seconds: float | None = Field(None, ge=0, le=86_400)
 
     openai_api_key: SecretStr | None = _unprefixed("openai_api_key")
     openai_base_url: str | None = _unprefixed("openai_base_url")
