@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import gc
 import logging
-import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -20,6 +19,7 @@ from pydantic import SecretStr
 from moothall.adapters.log_handlers import LibraryMessages
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import Settings, load_settings
+from moothall.adapters.stop_signals import on_signals
 from moothall.application.logging import log
 from moothall.application.messages.audit import Restore, Restored, Verification
 from moothall.application.messages.caller import Caller
@@ -148,7 +148,8 @@ def web_app(application: Application, settings: Settings) -> FastAPI:
     from moothall.adapters.web.dashboard import Dashboard
 
     dashboard = Dashboard(KeyFileVault(settings.home / "agents.key"))
-    return create_app(application, settings, dashboard, mcp_router(application))
+    mcp = mcp_router(application, settings.mcp_wait_seconds)
+    return create_app(application, settings, dashboard, mcp)
 
 
 def work(settings: Settings) -> None:
@@ -168,8 +169,7 @@ def work(settings: Settings) -> None:
             application.drain(settings.drain_seconds)
             working.cancel()
 
-        for signal_number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(signal_number, stop)
+        on_signals(stop, "SIGINT", "SIGTERM", "SIGBREAK")
         log.info("working", places=settings.worker_runs)
         with suppress(asyncio.CancelledError):
             await working
@@ -179,14 +179,16 @@ def work(settings: Settings) -> None:
         address = Address(settings.database_url)
         worker = DebateWorker(address, application.run_job, settings.worker_runs)
         _collect_garbage_seldom()
-        asyncio.run(until_stopped(application, worker))
+        # The usual loop everywhere but on Windows, whose own loop psycopg refuses.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(until_stopped(application, worker))
 
 
-def serve_mcp(client: Client) -> None:
+def serve_mcp(client: Client, wait_seconds: float | None = None) -> None:
     from moothall.adapters.mcp.server import serve_on_stdio
 
     _collect_garbage_seldom()
-    asyncio.run(serve_on_stdio(client))
+    asyncio.run(serve_on_stdio(client, wait_seconds))
 
 
 def serve_tui(

@@ -15,13 +15,18 @@ from pydantic_settings import (
     SettingsError,
 )
 
+from moothall.adapters.current_models import CURRENT_MODELS
+from moothall.adapters.env_file import require_readable
 from moothall.adapters.files import ENCODING, place_in_toml, place_of_fault, read_toml, unreadable
-from moothall.application.messages.commands import CallOptions, PriceList
+from moothall.application.messages.commands import CallOptions, Models, PriceList
 from moothall.application.messages.fields import explain
 from moothall.domain.errors import InvalidInput
 
 _lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 _commas = BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
+_names = BeforeValidator(  # an agent's name may hold a space
+    lambda v: [name.strip() for name in v.split(",") if name.strip()] if isinstance(v, str) else v
+)
 _OFF = ("false", "0", "no", "off", "disabled")
 _unless_off = BeforeValidator(lambda value: str(value).strip().lower() not in _OFF)
 
@@ -61,6 +66,7 @@ class Settings(CallOptions, BaseSettings):
 
     home: Annotated[Path, AfterValidator(_expanded)] = Field(default_factory=_default_home)
     database_url: SecretStr | None = None
+    models: Annotated[Models, NoDecode, _names] = ()
     prices: PriceList = Field(default_factory=dict)
     concurrency: int = Field(8, ge=1, le=1000)
     log_level: Annotated[Literal["debug", "info", "warning", "error"] | None, _lower] = None
@@ -76,7 +82,7 @@ class Settings(CallOptions, BaseSettings):
 
     openai_api_key: SecretStr | None = _unprefixed("openai_api_key")
     openai_base_url: str | None = _unprefixed("openai_base_url")
-    openai_model: str = _unprefixed("openai_model", "gpt-5")
+    openai_model: str = _unprefixed("openai_model", CURRENT_MODELS["openai"][0])
     openai_limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     anthropic_api_key: SecretStr | None = _unprefixed("anthropic_api_key")
     anthropic_base_url: str | None = _unprefixed("anthropic_base_url")
@@ -104,11 +110,24 @@ class Settings(CallOptions, BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         try:
+            require_readable(_config_file(".env"), set(map(variable_of, cls.model_fields)))
             dotenv = DotEnvSettingsSource(settings_cls, _config_file(".env"), ENCODING)
         except (OSError, UnicodeDecodeError) as error:
             raise unreadable(_config_file(".env"), error) from None
         toml = InitSettingsSource(settings_cls, _read_toml(_config_file("moothall.toml")))
         return init_settings, env_settings, dotenv, toml
+
+
+def variable_of(setting: str) -> str:
+    """The environment variable that gives a setting."""
+    return str(Settings.model_fields[setting].validation_alias or f"moothall_{setting}").upper()
+
+
+def settings_files() -> list[Path]:
+    """Those that exist, the one that prevails first."""
+    return [
+        path.absolute() for path in map(_config_file, (".env", "moothall.toml")) if path.is_file()
+    ]
 
 
 def load_settings(**flags: Any) -> Settings:

@@ -20,7 +20,7 @@ class Vote(StrEnum):
 
 
 class Option(int):
-    """One of the brief's options, by index, because its words are an erasable text."""
+    """One of the debate's options, by index, because its words are an erasable text."""
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _: type, __: GetCoreSchemaHandler) -> CoreSchema:
@@ -33,6 +33,8 @@ class Outcome(StrEnum):
     GO = "go"
     ITERATE = "iterate"
     STOP = "stop"
+    ANSWERED = "answered"
+    """The seats adopted an answer that one of them wrote, which may well be a refusal."""
 
 
 Choice = Vote | Option
@@ -42,6 +44,7 @@ _MATCHING_VOTE = {
     Outcome.GO: Vote.SUPPORT,
     Outcome.ITERATE: Vote.CONDITIONAL,
     Outcome.STOP: Vote.OPPOSE,
+    Outcome.ANSWERED: Vote.SUPPORT,
 }
 
 

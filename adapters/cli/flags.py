@@ -44,6 +44,10 @@ class Brief:
         None
     )
     option: Annotated[Many, _brief(help="A choice to vote among. Give two or more.")] = None
+    question_type: Annotated[
+        str | None,
+        _brief("--question", metavar="yes-no|open", help="By default the seats say which it is."),
+    ] = None
     context: Annotated[
         list[Path] | None,
         _brief(metavar="FILE", readable=False, help="A text that every seat reads; - for stdin."),
@@ -62,6 +66,7 @@ class Brief:
         return {
             "id": self.debate_id,
             "options": self.option,
+            "question": self.question_type and self.question_type.casefold().replace("-", "_"),
             "context": [_document(path) for path in self.context or ()],
             "tags": self.tag,
             "anchors": self.anchor,
@@ -146,7 +151,9 @@ class Calls:
     ] = None
     seat: Annotated[Many, _calls(metavar="SEAT=MODEL", help="A seat's own model, or human.")] = None
     timeout: Annotated[float | None, _calls(help="Seconds for a turn, retries included.")] = None
-    attempts: Annotated[int | None, _calls(help="Calls for a turn, at most.")] = None
+    attempts: Annotated[
+        int | None, _calls(help="Calls for a turn, at most, even in an overload.")
+    ] = None
     max_output_tokens: Annotated[int | None, _calls(help="The output limit of a reply.")] = None
     temperature: Annotated[float | None, _calls(help="Not sent unless set.")] = None
     context_window: Annotated[int | None, _calls(help="Fit prompts to this many tokens.")] = None
@@ -154,6 +161,7 @@ class Calls:
 
     def fields(self, *more_seats: tuple[str, str]) -> dict[str, Any]:
         settings = {k: v for k, v in vars(self).items() if k not in ("model", "seat")}
+        settings["effort"] = self.effort and self.effort.casefold()
         seats = table("--seat", [*pairs("--seat", self.seat), *more_seats])
         return {"models": self.model, "seats": seats, "settings": settings}
 

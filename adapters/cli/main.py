@@ -2,10 +2,11 @@
 
 import gc
 import io
+import logging
 import sys
 from importlib.metadata import version
 from pkgutil import resolve_name
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -21,6 +22,7 @@ _COMMANDS: dict[str, dict[str, str]] = {
         "tui": "tui:tui",
         "protocols": "read:list_protocols",
         "agents": "agents:app",
+        "doctor": "doctor:doctor",
     },
     "Take part": {
         "open": "participate:open_debate",
@@ -64,6 +66,7 @@ _COMMANDS: dict[str, dict[str, str]] = {
         "api-keys": "api_keys:app",
     },
 }
+_INTERRUPTED, _BROKEN_PIPE = 130, 141  # as a shell reports an end by SIGINT and by SIGPIPE
 _FREE_TEXT = ("say", "interject", "close")  # their text may well begin with a hyphen
 
 
@@ -105,14 +108,40 @@ def main() -> None:
     gc.set_threshold(50_000)  # importing makes classes by the thousand, and little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow locale must not stop the output
         sys.stdout.reconfigure(errors="backslashreplace")
-    arguments = sys.argv[1:] or _by_default()
+    logging.getLogger("dotenv").setLevel(logging.ERROR)  # it warns of other programs' lines
     try:
+        arguments = sys.argv[1:] or _by_default()
         create_app(*arguments[:1])(arguments, prog_name="moothall")
     except MoothallError as error:
         from moothall.adapters.cli.output.terminal import Exit, complain
 
         complain(str(error))
         sys.exit(Exit.FAILED_CHECK if isinstance(error, Damaged) else Exit.REFUSED)
+    except SystemExit as ending:
+        # Libraries exit 1 on troubles of their own, and here 1 means a damaged record.
+        cause = ending.__context__
+        if isinstance(cause, BrokenPipeError):  # a reader such as `head` has left
+            sys.exit(_BROKEN_PIPE)
+        if ending.code == 1 and not isinstance(cause, typer.Exit):
+            _crash(cause or ending)
+        raise
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BaseException as error:  # a stray CancelledError is no Exception
+        _crash(error)
+
+
+def _crash(error: BaseException) -> NoReturn:
+    """The error's own words are left out, since they may quote a key or a debate."""
+    from moothall.adapters.cli.output.terminal import Exit, complain
+    from moothall.adapters.log_handlers import describe
+
+    found = describe(error)
+    complain(
+        f"moothall stopped on an unexpected {found['error']} (trace: {found['trace']}). "
+        "`moothall doctor` checks the set-up; if that is sound, please report this line."
+    )
+    sys.exit(Exit.CRASHED)
 
 
 def _by_default() -> list[str]:

@@ -3,9 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from moothall.adapters.exports.decision_folder import decisions_on_file
-from moothall.adapters.formats.debate_hall.threads import with_offset
+from moothall.adapters.formats.debate_hall.threads import status_name, with_offset
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.application.messages.fields import parse
 from moothall.application.messages.search import MAX_HITS, Hit, SearchWithFiles
+from moothall.domain.lifecycle import Status
 
 if TYPE_CHECKING:
     from moothall.application.app import Client
@@ -41,6 +43,9 @@ def _result(hit: Hit, filed_date: str | None) -> dict[str, Any]:
         "thread_id": hit.id,
         "topic": hit.topic,
         "synthesis": hit.synthesis,
+        "status": status_name(hit.status),
+        "outcome": outcome_label(hit),
+        "withdrawn": hit.status is Status.FORCE_CLOSED,
         "score": hit.score,
         # The log dates an imported decision by its import; its file has the original date.
         "decided_at": filed_date or with_offset(hit.decided_at),

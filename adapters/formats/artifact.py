@@ -4,9 +4,11 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.adapters.formats.phrases import dissent_line
 from moothall.application.messages.views import Ballot, DebateView, Decision, Log, Turn
 from moothall.domain.lifecycle import Status
+from moothall.domain.parsing.loose_json import mended
 from moothall.domain.parsing.model_reply import split_thinking
 from moothall.domain.parsing.reply_schemas import PARTS, read_fields
 from moothall.domain.protocols.definition import Form
@@ -35,7 +37,7 @@ def to_artifact(debate: DebateView, log: Log, generated_at: str) -> dict[str, An
         "offline": debate.offline,
         **({"importedFrom": debate.imported_from} if debate.imported else {}),
         "rounds": _rounds(debate, log),
-        "record": debate.decision and _record(debate.decision),
+        "record": debate.decision and _record(debate.decision, outcome_label(debate)),
         "runs": [
             {
                 "runId": f"run_{run}",
@@ -77,14 +79,14 @@ def _rounds(debate: DebateView, log: Log) -> list[dict[str, Any]]:
 def _output(entry: Turn | Ballot, form: Form, raw: str) -> dict[str, Any]:
     if isinstance(entry, Ballot):
         return {"vote": entry.vote, "reasons": entry.reasons, "conditions": entry.conditions}
-    fields = read_fields(form, split_thinking(raw)[1])
+    fields = read_fields(form, mended(split_thinking(raw)[1]))
     if fields is None:
         return {"content": entry.content}
     given = ((part, fields.get(part.name, [])) for part in PARTS[form])
     return {to_camel(p.name): items if p.is_list else " ".join(items) for p, items in given}
 
 
-def _record(decision: Decision) -> dict[str, Any]:
+def _record(decision: Decision, outcome: str | None) -> dict[str, Any]:
     fields = {
         "summary",
         "rationale",
@@ -92,12 +94,18 @@ def _record(decision: Decision) -> dict[str, Any]:
         "risks",
         "actions",
         "confidence",
-        "outcome",
+        "answer",
+        "conditions",
         "tally",
     }
     dissent = " ".join(map(dissent_line, decision.minority_report))
+    decided = decision.majority or not decision.tally
     executive = decision.executive and {to_camel(name): value for name, value in decision.executive}
+    if executive and decision.on_motion:
+        executive["decision"] = outcome
     return decision.model_dump(include=fields) | {
-        "minorityReport": dissent or "No seat dissented.",
+        "outcome": outcome,
+        "minorityReport": dissent
+        or ("No seat dissented." if decided else "There was no majority."),
         "executiveDecision": executive,
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.adapters.formats.phrases import DOT
 from moothall.application.messages.diff import Comparison, Side
 from moothall.domain.debate.seats import HUMAN
@@ -16,7 +17,7 @@ def side_by_side(found: Comparison) -> list[tuple[str, str, str]]:
 
 def _rows(side: Side, seats: list[str]) -> Iterator[tuple[str, str]]:
     yield from (("topic", side.topic), ("protocol", side.protocol), ("status", side.status))
-    yield "outcome", side.outcome or ""
+    yield "outcome", outcome_label(side) or ""
     yield "tally", DOT.join(f"{votes} {choice}" for choice, votes in side.tally.items())
     for seat in seats:
         holder = side.models.get(seat, "") or (HUMAN if seat in side.models else "")

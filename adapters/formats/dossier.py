@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined, Template
 
-from moothall.adapters.formats import phrases
+from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.printable import visible
 from moothall.application.messages.dossier import Dossier
 from moothall.application.messages.views import DebateView
@@ -19,6 +19,7 @@ def to_html(dossier: Dossier) -> str:
         flawed={problem.seq for problem in dossier.verification.problems},
         now=datetime.now(UTC).isoformat(),
         phrases=phrases,
+        outcomes=outcomes,
     )
 
 

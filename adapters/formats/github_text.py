@@ -2,7 +2,8 @@
 
 import re
 
-from moothall.adapters.formats.markdown import inline, quote, to_adr
+from moothall.adapters.formats.markdown import to_adr
+from moothall.adapters.formats.markdown_text import inline, quote
 from moothall.adapters.formats.phrases import DOT, OFFLINE_NOTICE, notes_on
 from moothall.application.messages.views import DebateView, Turn
 from moothall.application.ports.github import AdrPages
@@ -26,7 +27,7 @@ class GitHubWording:
             f"## {inline(turn.seat)}" + (f" ({manner})" if manner else ""),
             inline(place + DOT + notes_on(turn, "cut short" if turn.truncated else "")),
             *([f"**{OFFLINE_NOTICE}**"] if turn.offline else []),
-            "*[REDACTED]*" if turn.erased else _fitted(_defused(quote(turn.content))),
+            "*[REDACTED]*" if turn.erased else _fitted(turn.content),
             f"Moothall debate `{debate.id}`",
         ]
         return _marked("\n\n".join(blocks), _marker(debate, turn))
@@ -59,9 +60,12 @@ def _defused(text: str) -> str:
 
 
 def _fitted(text: str) -> str:
-    """Cut to GitHub's limit, counted in UTF-16 units, the strictest reading of a character."""
-    units = text.encode("utf-16-le")
-    if len(units) <= 2 * MAX_QUOTED_CHARS:
-        return text
-    kept = units[: 2 * MAX_QUOTED_CHARS].decode("utf-16-le", "ignore")
-    return f"{kept}\n\n*Cut to fit GitHub's limit; the debate's record has the whole turn.*"
+    """Quoted, and cut to GitHub's limit in UTF-16 units, the strictest reading of a character."""
+    kept = text
+    while True:  # it is cut before it is quoted, or a cut could undo an escape
+        quoted = _defused(quote(kept))
+        if (units := len(quoted.encode("utf-16-le")) // 2) <= MAX_QUOTED_CHARS:
+            break
+        kept = kept[: len(kept) * MAX_QUOTED_CHARS // units]
+    note = "\n\n*Cut to fit GitHub's limit; the debate's record has the whole turn.*"
+    return quoted if kept == text else quoted + note

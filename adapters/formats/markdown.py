@@ -1,45 +1,25 @@
 """A debate as Markdown: the whole of it, or its decision as an architecture decision record."""
 
-import re
 from collections.abc import Iterable, Iterator
 
+from moothall.adapters.formats import outcomes
+from moothall.adapters.formats.markdown_text import bullet, inline, quote
 from moothall.adapters.formats.phrases import (
     OFFLINE_NOTICE,
     dissent_line,
     failure_line,
     imported_notice,
     spoken,
-    tally_line,
 )
-from moothall.adapters.formats.printable import UNPRINTABLE
 from moothall.application.messages.views import DebateView, Decision
 from moothall.domain.errors import Refused
-from moothall.domain.lifecycle import Status
-
-# HTML, entities, links and images; a backslash, which would undo the escape of any of them.
-_ACTIVE = re.compile(r"[\\<\[]|&(?=#?\w+;)")
-_BLOCK_START = re.compile(r"^(\d*)([#>`~=|+*.)_-])")
-
-
-def escape(text: str) -> str:
-    return _ACTIVE.sub(r"\\\g<0>", UNPRINTABLE.sub("\ufffd", re.sub(r"\r\n?", "\n", text)))
-
-
-def inline(text: str) -> str:
-    """On one line, and unable to open a block of its own."""
-    return _BLOCK_START.sub(r"\1\\\2", escape(" ".join(text.split())))
-
-
-def quote(text: str) -> str:
-    """Lists and emphasis survive, but nothing in it can reach outside the quotation."""
-    return "\n".join(f"> {line}".rstrip() for line in escape(text.strip()).split("\n"))
 
 
 def to_markdown(debate: DebateView) -> str:
     facts = [f"Debate: {debate.id}", f"Protocol: {debate.protocol}", f"Status: {debate.status}"]
     blocks = [f"# {inline(debate.title)}", _bullets(facts), *_notices(debate), *_question(debate)]
     if debate.decision:
-        blocks += [*_decision(debate.decision), *_consequences(debate.decision)]
+        blocks += [*_decision(debate, debate.decision), *_consequences(debate.decision)]
     blocks += _listed("## Absences", map(failure_line, debate.failures))
     blocks.append("## Transcript")
     for speaker, notes, words in spoken(debate):
@@ -56,23 +36,25 @@ def to_adr(debate: DebateView, title_prefix: str = "") -> str:
             f"# {title_prefix}{inline(debate.title)}",
             f"Date: {decision.decided_at[:10]}",
             "## Status",
-            _adr_status(debate, decision),
+            _adr_status(decision),
             *_notices(debate),
             *_question(debate, "## Context"),
-            *_decision(decision),
+            *_decision(debate, decision),
             *(_consequences(decision) or _arguments(debate)),
             *_provenance(debate),
         ]
     )
 
 
-def _adr_status(debate: DebateView, decision: Decision) -> str:
+def _adr_status(decision: Decision) -> str:
     if decision.withdrawn:
         return "Withdrawn"
-    if debate.status is Status.STALEMATE or (decision.tally and decision.outcome is None):
+    if not decision.tally:
+        return "Rejected" if decision.rejects else "Accepted"
+    if not decision.majority or (decision.on_motion and decision.outcome == "stop"):
         return "Proposed (the vote did not decide it)"
-    on_motion = {"stop": "Rejected", "iterate": "Proposed (more work is needed)"}
-    return on_motion.get(decision.outcome or "", "Accepted") if decision.motion else "Accepted"
+    by_outcome = {"stop": "Rejected", "iterate": "Proposed (more work is needed)"}
+    return by_outcome.get(decision.outcome or "", "Accepted") if decision.motion else "Accepted"
 
 
 def _notices(debate: DebateView) -> Iterator[str]:
@@ -92,32 +74,39 @@ def _question(debate: DebateView, heading: str = "## Question") -> Iterator[str]
     yield from _listed("Background:", (d.name or "(unnamed text)" for d in debate.context))
 
 
-def _decision(decision: Decision) -> Iterator[str]:
+def _decision(debate: DebateView, decision: Decision) -> Iterator[str]:
     yield "## Decision"
+    if decision.answer:
+        yield quote(decision.answer)
     if decision.tally:
-        yield f"**{inline(decision.outcome or 'No outcome')}**: {inline(tally_line(decision))}"
-    if decision.motion not in (None, decision.summary):
-        yield f"Motion: {inline(decision.motion or '')}"
-    yield quote(decision.summary)
+        yield f"**{inline(outcomes.headline(decision))}**: {inline(outcomes.tally_line(decision))}"
+    if motion := outcomes.motion_not_adopted(debate, decision):
+        yield from ("Motion:", quote(motion))
+    yield from _listed("Conditions:", decision.conditions)
+    if summary := outcomes.summary_after_answer(decision):
+        yield quote(summary)
     if decision.rationale:
-        yield inline(decision.rationale)
+        yield _paragraph(decision.rationale)
     was = {change.seat: f" (was {change.opening})" for change in decision.changed_votes}
     votes = [f"{seat}: {vote}{was.get(seat, '')}" for seat, vote in decision.votes.items()]
     yield from _listed("### Votes", [*votes, *(f"{seat}: absent" for seat in decision.absent)])
-    yield from _listed("### Minority report", map(dissent_line, decision.minority_report))
+    dissent = map(dissent_line, decision.minority_report)
+    yield from _listed(f"### {outcomes.dissent_heading(decision)}", dissent)
 
 
 def _consequences(decision: Decision) -> list[str]:
-    if decision.executive is None:
-        return []
-    return [
-        "## Consequences",
+    criteria = decision.executive and decision.executive.stop_go_criteria
+    blocks = [
         *_listed("### Tradeoffs", decision.tradeoffs),
         *_listed("### Risks", decision.risks),
         *_listed("### Actions", decision.actions),
-        "### Stop or go",
-        inline(decision.executive.stop_go_criteria),
+        *(["### Stop or go", _paragraph(criteria)] if criteria else []),
     ]
+    return blocks and ["## Consequences", *blocks]
+
+
+def _paragraph(text: str) -> str:
+    return quote(text) if "\n" in text else inline(text)
 
 
 def _arguments(debate: DebateView) -> Iterator[str]:
@@ -145,7 +134,7 @@ def _listed(heading: str, items: Iterable[str]) -> list[str]:
 
 
 def _bullets(items: Iterable[str]) -> str:
-    return "\n".join(f"- {inline(item)}" for item in items)
+    return "\n".join(map(bullet, items))
 
 
 def _document(blocks: Iterable[str]) -> str:

@@ -8,7 +8,6 @@ from moothall.adapters.formats.votes import separate_ballots
 from moothall.application.messages.views import (
     Ballot,
     DebateView,
-    Decision,
     Dissent,
     Failure,
     Imported,
@@ -19,6 +18,7 @@ from moothall.application.messages.views import (
 from moothall.domain.events.fields import Origin
 from moothall.domain.events.import_fields import Findings
 from moothall.domain.lifecycle import Status
+from moothall.domain.replay.reply_checks import Misread
 
 DELETED_NOTICE = "This debate was deleted. Its texts are erased, and only its events remain."
 OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This is no advice."
@@ -44,13 +44,6 @@ def capitalised(words: str) -> str:
 
 def clock(at: str) -> str:
     return at[:19].replace("T", " ")
-
-
-def tally_line(decision: Decision) -> str:
-    counts = [f"{votes} {choice}" for choice, votes in decision.tally.items()]
-    counts += [f"{len(decision.absent)} absent"] if decision.absent else []
-    share = "" if decision.confidence is None else f"  ({decision.confidence:.0%} of seats agree)"
-    return DOT.join(counts) + share
 
 
 def failure_line(failure: Failure) -> str:
@@ -128,6 +121,12 @@ def notes_on(entry: Turn | Ballot, last: str) -> str:
 def ballot_words(ballot: Ballot) -> str:
     lines = [*ballot.reasons, *(f"Needs: {condition}" for condition in ballot.conditions)]
     return "\n".join([f"Vote: {ballot.vote}", *(f"- {line}" for line in lines)])
+
+
+def misread_line(misread: Misread) -> str:
+    then = f"counted as {misread.recorded}" if misread.recorded else "set aside as unclear"
+    now = f"read it as {misread.today}" if misread.today else "find no plain vote in it"
+    return f"{misread.seat}'s reply, event {misread.seq}, was {then}; today's rules would {now}."
 
 
 def whose_turn(debate: DebateView | Receipt) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.adapters.formats.phrases import clock
 from moothall.application.messages import reports as messages
 from moothall.domain.events.fields import Origin
@@ -45,7 +46,7 @@ def _figure(value: float | None, form: str = ",", *, partial: int = 0) -> str:
 
 
 def _decision(row: messages.DecisionLine) -> Sequence[str]:
-    outcome = shorten(row.outcome, 30) if row.outcome else "no outcome"
+    outcome = shorten(outcome_label(row) or "no outcome", 30)
     agree = "" if row.confidence is None else f"{row.confidence:.0%}"
     debate, topic = _marked(row.id, row.marks), shorten(row.topic, 80)
     return row.decided_at[:10], debate, topic, outcome if row.ballots else "no vote", agree

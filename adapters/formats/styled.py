@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from moothall.adapters.formats import phrases
+from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.printable import visible
 from moothall.application.messages.views import DebateView, Decision
 from moothall.domain.events.fields import PauseCause
@@ -15,7 +15,7 @@ from moothall.domain.lifecycle import Status
 
 COLOURS = {
     **dict.fromkeys(("go", "support"), "green"),
-    **dict.fromkeys(("iterate", "conditional"), "yellow"),
+    **dict.fromkeys(("iterate", "conditional", "no majority"), "yellow"),
     **dict.fromkeys(("stop", "oppose"), "red"),
 }
 _PAUSES = {
@@ -45,16 +45,22 @@ def bullets(items: Iterable[str], *, numbered: bool = False) -> Table:
     return table
 
 
+def listed(title: str, items: Iterable[str], *, numbered: bool = False) -> Iterator[Group]:
+    """A section of bullets, or nothing if there are none."""
+    if items := list(items):
+        yield section(title, bullets(items, numbered=numbered))
+
+
 def colour_of(decision: Decision) -> str:
-    return "dim" if decision.withdrawn else COLOURS.get(decision.outcome or "", "cyan")
+    return "dim" if decision.withdrawn else COLOURS.get(outcomes.headline(decision), "cyan")
 
 
 def verdict(debate: DebateView, decision: Decision) -> Text:
-    outcome = decision.outcome or ("no outcome" if decision.tally else "synthesis")
+    outcome = outcomes.headline(decision)
     shown = outcome if outcome in debate.options else outcome.upper()
     line = Text.assemble(safe(f" {shown} ", f"bold reverse {colour_of(decision)}"))
     if decision.tally:
-        line.append(safe(f"  {phrases.tally_line(decision)}"))
+        line.append(safe(f"  {outcomes.tally_line(decision)}"))
     if decision.withdrawn:
         line.append("  WITHDRAWN", "bold red")
     return line

@@ -1,14 +1,16 @@
 """Requests to GitHub: the token, bounded waits for rate limits, and failures as one sentence."""
 
+import re
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
+from moothall.adapters.github.pacing import Pacer
 from moothall.adapters.github.replies import UNREADABLE, read_as
 from moothall.domain.errors import (
     Forbidden,
@@ -30,6 +32,9 @@ MAX_RETRIES = 5
 MAX_WAIT_SECONDS = 60.0
 """For all the requests of one command together."""
 
+_SECONDARY_WAIT_SECONDS = 60.0
+"""GitHub asks for a minute if it names no time, and for longer each time after that."""
+_TOO_FAST = re.compile(r"rate limit|submitted too quickly|abuse detection", re.I)
 _HEADERS = {"X-GitHub-Api-Version": "2022-11-28"}
 _ERRORS: dict[int | str | None, type[MoothallError]] = {
     **dict.fromkeys((401, 403, "FORBIDDEN", "INSUFFICIENT_SCOPES"), Forbidden),
@@ -41,10 +46,11 @@ _ERRORS: dict[int | str | None, type[MoothallError]] = {
 class Api:
     """Only a rate limit is retried: after any other failure, a write may have been carried out."""
 
-    def __init__(self, url: str, token: SecretStr | None, cleanup: ExitStack) -> None:
+    def __init__(self, url: str, token: SecretStr | None, cleanup: ExitStack, pacer: Pacer) -> None:
         self._url = url
         self._token = token.get_secret_value().strip() if token else ""
         self._cleanup = cleanup
+        self._pacer = pacer
         self._patience = MAX_WAIT_SECONDS
 
     def rest(self, shape: type[T], method: str, path: str, **options: Any) -> T:
@@ -52,11 +58,17 @@ class Api:
             shape,
             f"{method} {path}",
             lambda client: client.request(method, path, headers=_HEADERS, **options).json(),
+            writes=method != "GET",
         )
 
     def graphql(self, shape: type[T], query: str, **variables: object) -> T:
         """githubkit sends it to `/api/graphql` if the URL is an Enterprise server's `/api/v3`."""
-        return self._send(shape, "a query", lambda client: client.graphql(query, variables))
+        return self._send(
+            shape,
+            "a query",
+            lambda client: client.graphql(query, variables),
+            writes=query.lstrip().startswith("mutation"),
+        )
 
     @cached_property
     def _client(self) -> "GitHub[Any]":
@@ -79,36 +91,44 @@ class Api:
         self._cleanup.enter_context(client)
         return client
 
-    def _send(self, shape: type[T], what: str, request: Callable[["GitHub[Any]"], object]) -> T:
+    def _send(
+        self, shape: type[T], what: str, request: Callable[["GitHub[Any]"], object], *, writes: bool
+    ) -> T:
         from githubkit import exception
 
         retries = 0
         while True:
             try:
-                return read_as(shape, request(self._client))
+                client = self._client
+                with self._pacer.writing() if writes else nullcontext():
+                    return read_as(shape, request(client))
             except exception.RequestFailed as error:
                 status, message = error.response.status_code, _message(error.response)
-                limited = status == 429 or (status == 403 and "rate limit" in message.lower())
+                limited = status == 429 or (status in (403, 422) and _TOO_FAST.search(message))
                 if not (limited or isinstance(error, exception.RateLimitExceeded)):
                     raise self._failure(status, f"{what} with {status}", message) from None
-                self._wait(_asked_wait(error.response) or 2.0**retries, retries)
-                retries += 1
+                asked = _asked_wait(error.response)
             except exception.GraphQLFailed as error:
                 first = (error.response.errors or [])[0]
-                raise self._failure(first.type, f"{what} with an error", first.message) from None
+                if not _TOO_FAST.search(first.message):
+                    what = f"{what} with an error"
+                    raise self._failure(first.type, what, first.message) from None
+                asked = None
             except exception.RequestError as error:
                 cause = type(error.exc).__name__
                 raise Unavailable(f"GitHub did not answer {what} ({cause}); try again.") from None
             except ValueError:
                 raise Unavailable(UNREADABLE) from None
+            self._wait(asked or _SECONDARY_WAIT_SECONDS * 2**retries, retries)
+            retries += 1
 
     def _wait(self, seconds: float, retries: int) -> None:
         if seconds > self._patience or retries == MAX_RETRIES:
             raise Unavailable(
                 f"GitHub's rate limit is reached; try again in {seconds:,.0f} seconds."
-            ) from None
+            )
         self._patience -= seconds
-        time.sleep(seconds)
+        self._pacer.sleep(seconds)
 
     def _failure(self, kind: int | str | None, what: str, message: str) -> MoothallError:
         said = shorten(clean(message.replace(self._token, "[token]")), 200).rstrip(".")
@@ -129,7 +149,8 @@ def _message(response: "Response[Any]") -> str:
     with suppress(ValueError, LookupError, TypeError):
         document = response.json()
         parts.append(str(document["message"]))
-        parts.append(str(document["errors"][0]["message"]))
+        detail = document["errors"][0]
+        parts.append(detail if isinstance(detail, str) else str(detail["message"]))
     return ": ".join(parts)
 
 

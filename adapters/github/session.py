@@ -6,10 +6,14 @@ from contextlib import ExitStack, contextmanager
 from moothall.adapters.github.api import Api
 from moothall.adapters.github.discussions import DiscussionComments
 from moothall.adapters.github.issues import IssueComments
+from moothall.adapters.github.pacing import Pacer
 from moothall.adapters.github.repositories import RestRepository
 from moothall.adapters.settings import Settings
 from moothall.application.ports.github import Comments, Repository, Session
 from moothall.domain.github.sync import Target
+
+PACER = Pacer()
+"""One for the process, since GitHub counts the writes of all its commands together."""
 
 
 class _Session:
@@ -28,4 +32,4 @@ class _Session:
 @contextmanager
 def connect(settings: Settings) -> Iterator[Session]:
     with ExitStack() as cleanup:
-        yield _Session(Api(settings.github_api_url, settings.github_token, cleanup))
+        yield _Session(Api(settings.github_api_url, settings.github_token, cleanup, PACER))

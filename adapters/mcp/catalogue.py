@@ -23,6 +23,7 @@ _LISTED: tuple[type[Tool], ...] = (
     run_tools.ResumeDebate,
     run_tools.ResolveQuestion,
     run_tools.Ask,
+    run_tools.WaitDebate,
     record_tools.ExtractDecisionRecord,
     record_tools.SearchDecisions,
     record_tools.ListDebates,

@@ -7,9 +7,9 @@ from moothall.adapters.mcp.server import create_server
 from moothall.application.app import Application
 
 
-def mcp_router(application: Application) -> APIRouter:
+def mcp_router(application: Application, wait_seconds: float | None = None) -> APIRouter:
     """For an app that checks Host and Origin, and leaves the `caller` in each request's state."""
-    server = create_server(lambda request: application.client(request.state.caller))
+    server = create_server(lambda request: application.client(request.state.caller), wait_seconds)
     manager = StreamableHTTPSessionManager(server, stateless=True)
     router = APIRouter(lifespan=lambda _: manager.run())
     router.add_route("/mcp", StreamableHTTPASGIApp(manager), ["POST"], include_in_schema=False)  # type: ignore[arg-type]

@@ -3,6 +3,7 @@
 from moothall.adapters.exports.decision_search import search_decisions
 from moothall.adapters.formats.debate_hall import threads
 from moothall.adapters.formats.debate_hall.decision_record import decision_record
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.adapters.mcp.tool import BlockingTool, Result, Session
 from moothall.application.messages import queries
 from moothall.application.messages.audit import Verify
@@ -59,12 +60,13 @@ class ListDebates(BlockingTool):
     def run(self, session: Session) -> Result:
         own = next((s for s in Status if threads.status_name(s) == self.status), self.status)
         page = session.client.query(parse(queries.ListDebates, **vars(self) | {"status": own}))
-        shown = {"protocol", "outcome", "offline", "imported_from", "turn_count", "updated_at"}
+        shown = {"protocol", "offline", "imported_from", "turn_count", "updated_at"}
         debates = [
             {
                 "thread_id": debate.id,
                 "topic": shorten(debate.topic, _TOPIC_CHARS),
                 "status": threads.status_name(debate.status),
+                "outcome": outcome_label(debate),
                 **debate.model_dump(mode="json", include=shown),
             }
             for debate in page.debates

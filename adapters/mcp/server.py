@@ -30,7 +30,9 @@ _PROMPT = types.Prompt(
 )
 
 
-def create_server(client_of: Callable[[Any], Client]) -> Server[Any]:
+def create_server(
+    client_of: Callable[[Any], Client], wait_seconds: float | None = None
+) -> Server[Any]:
     """`client_of` is given the HTTP request, if there is one."""
 
     async def list_tools(*_: Any) -> types.ListToolsResult:
@@ -43,7 +45,7 @@ def create_server(client_of: Callable[[Any], Client]) -> Server[Any]:
         try:
             client = client_of(context.request)
             tool = _parse(params.name, params.arguments or {}, client.caller)
-            return _success(tool, await tool.call(Session(client, progress)))
+            return _success(tool, await tool.call(Session(client, progress, wait_seconds)))
         except MoothallError as error:
             return types.CallToolResult(content=[_text(str(error))], is_error=True)
 
@@ -81,8 +83,8 @@ def create_server(client_of: Callable[[Any], Client]) -> Server[Any]:
     )
 
 
-async def serve_on_stdio(client: Client) -> None:
-    server = create_server(lambda _: client)
+async def serve_on_stdio(client: Client, wait_seconds: float | None = None) -> None:
+    server = create_server(lambda _: client, wait_seconds)
     server.middleware.clear()  # only the SDK's tracing, for which no exporter is ever set up
     async with aclosing(client.application), stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

@@ -1,6 +1,7 @@
 """`get_debate`'s result."""
 
 from moothall.adapters.formats.debate_hall import threads
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.adapters.mcp.guidance import PRIMER
 from moothall.adapters.mcp.tool import Result
 from moothall.application.messages.views import DebateView
@@ -29,6 +30,9 @@ def thread_state(debate: DebateView) -> Result:
     }
     if debate.decision:
         state["synthesis"] = debate.decision.synthesis
+        found = debate.decision.model_dump(include={"answer", "conditions", "withdrawn"})
+        found["outcome"] = outcome_label(debate)
+        state |= {name: value for name, value in found.items() if value}
     if debate.limit_reached:
         state |= {"exhausted": True, "limit_reached": f"max_{debate.limit_reached}"}
     if debate.imported:
@@ -117,10 +121,13 @@ def _committee(debate: DebateView) -> Result:
 
 def _decision(debate: DebateView, kind: str, responses: dict[str, str], seats: int) -> str | None:
     outcome = debate.standing_outcome
-    if outcome is None:
-        return agreed_answer(responses.values(), seats) if kind == "vote" else None
+    if outcome is None:  # rules 1 took no write-ins, so their log holds no ballot for an answer
+        unrecorded = kind == "vote" and debate.rules == 1
+        return agreed_answer(responses.values(), seats) if unrecorded else None
     if debate.options:
         return outcome
+    if outcome not in _RESULTS:
+        return outcome.casefold()
     if kind != "go_nogo":
         return _RESULTS[outcome]
     if outcome == "iterate" and Vote.OPPOSE not in debate.standing_votes.values():

@@ -51,7 +51,7 @@ class InitDebate(BlockingTool):
 
 class AddTurn(Tool):
     """Record a role's turn. cognition (PATHOS for Wind, ETHOS for Wall, LOGOS for Door) turns on
-    checks of its form."""
+    checks of its form. vote (support, conditional, oppose or an option) counts as given."""
 
     name = "add_turn"
     sends = commands.SubmitTurn
@@ -59,6 +59,7 @@ class AddTurn(Tool):
     thread_id: str
     role: str
     content: str
+    vote: str | None = None
     agent_role: str | None = None
     model: str | None = None
     cognition: str | None = None
@@ -73,6 +74,7 @@ class AddTurn(Tool):
             seat=self.role,
             exact_seat=True,
             content=turn_text(self.content, "content"),
+            vote=(self.vote or "").strip() or None,
             agent_role=optional_name(self.agent_role, "agent_role"),
             model=optional_name(self.model, "model"),
             cognition=(self.cognition or "").strip() or None,
@@ -89,7 +91,8 @@ class AddTurn(Tool):
             "status": threads.status_name(receipt.status),
             "turn_hash": receipt.first_hash,
         }
-        return result | ({"cognition_warnings": receipt.warnings} if receipt.warnings else {})
+        notes = {"cognition_warnings": receipt.warnings, "not_counted": receipt.not_counted}
+        return result | {name: note for name, note in notes.items() if note}
 
 
 class GetDebate(BlockingTool):

@@ -17,6 +17,8 @@ from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.requests import Answer, Command, Request
 from moothall.application.messages.views import DebateView, Receipt
+from moothall.domain.errors import InvalidInput
+from moothall.domain.texts import clean, shorten
 from moothall.domain.values import MAX_TEXT_CHARS
 
 Result = dict[str, Any]
@@ -28,6 +30,8 @@ _STRUCTURED = {"members", "context_files", "raci_config", "options", "models", "
 class Session:
     client: Client
     progress: Callable[[float, str], Awaitable[None]]
+    wait_seconds: float | None = None
+    """How long a call that names no wait of its own waits for a run. None is until it ends."""
 
     def send(self, command: Command[Answer]) -> Answer:
         """Execute a command from a `BlockingTool`'s thread, and wait for its answer."""
@@ -67,6 +71,12 @@ class Tool(BaseModel):
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> Self:
         """Some clients send a list, an object or null, as a string of JSON."""
+        unknown = [name for name in arguments if name not in cls.model_fields]
+        if unknown and cls.model_config.get("extra") == "forbid":
+            names = shorten(clean(", ".join(f"`{name}`" for name in unknown)), 200)
+            raise InvalidInput(
+                f"{cls.name} does not take {names}; it takes {', '.join(cls.model_fields)}."
+            )
         optional = {name for name, field in cls.model_fields.items() if field.default is None}
         given = {k: v for k, v in arguments.items() if not (v == "null" and k in optional)}
         for name in given.keys() & _STRUCTURED:

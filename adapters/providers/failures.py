@@ -29,12 +29,19 @@ _SPENT = re.compile(
 _TOO_LONG = re.compile(
     r"context_length_exceeded|exceed_context_size|maximum context length"
     r"|(prompt|input) (is )?too long|input token count.{0,40}exceeds"
-    r"|exceed[^.]{0,40}context (length|window|size|limit)",
+    r"|exceed[^.]{0,40}context (length|window|size|limit)"
+    r"|n_keep.{0,20}>= ?n_ctx|greater than the context length|context length of only",
     re.I,
 )
 _WINDOW = re.compile(
-    r'(?:context (?:length|window|size)(?: is| of)? \(?|tokens allowed \(?|"n_ctx": |\w > )'
+    r"(?:context (?:length|window|size)(?: is| of| of only)? \(?|tokens allowed \(?"
+    r'|n_ctx"?: |n_ctx \(|\w > )'
     r"(\d{3,9})\b",
+    re.I,
+)
+_OUTPUT_CEILING = re.compile(
+    r"max.?(?:completion.?|output.?|new.?)?tokens.{0,100}?"
+    r"(?:at most|equal to|\d >|<=|\[1,|\(inclusive\) to) \W?(\d{3,6})\b( \(exclusive)?",
     re.I,
 )
 _RETRY_DELAY = re.compile(r'"retryDelay": "(\d{1,9}(?:\.\d+)?)s"')
@@ -59,7 +66,14 @@ def from_error(
     fault = _FAULTS.get(status, Fault.SERVER_ERROR if passing else Fault.BAD_REQUEST)
     delay = _RETRY_DELAY.search(words)
     wait = float(delay[1]) if delay else retry_after(headers or {})
-    return ProviderFailure(fault, message, retry=passing, wait=wait)
+    overloaded = status in (503, 529) or "overloaded_error" in words
+    return ProviderFailure(fault, message, retry=passing, wait=wait, overloaded=overloaded)
+
+
+def output_ceiling(complaint: str) -> int | None:
+    """The highest output limit that the model takes, if that is what a refusal says."""
+    stated = _OUTPUT_CEILING.search(complaint)
+    return int(stated[1]) - bool(stated[2]) if stated else None
 
 
 def error_in(body: object) -> object:

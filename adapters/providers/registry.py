@@ -1,8 +1,10 @@
 """Looking up, and caching, the provider for a model's name."""
 
 import threading
+from collections.abc import Sequence
 from functools import partial
 
+from moothall.adapters.current_models import CURRENT_MODELS
 from moothall.adapters.providers.http.client_pool import ClientPool
 from moothall.adapters.providers.http.services import SERVICES
 from moothall.adapters.providers.names import ModelName, parse_name
@@ -24,7 +26,22 @@ class ProviderRegistry:
 
     @property
     def default_model(self) -> str:
-        return f"openai:{self._settings.openai_model}" if self._settings.openai_api_key else OFFLINE
+        return self.default_models[0]
+
+    @property
+    def default_models(self) -> Sequence[str]:
+        # One vendor only: a question goes to several just when the user has asked for that.
+        return self._settings.models or self.models_with_keys()[:1] or [OFFLINE]
+
+    def models_with_keys(self) -> list[str]:
+        """The usual model of each hosted provider whose key is set, OpenAI first."""
+        usual = {kind: models[0] for kind, models in CURRENT_MODELS.items()}
+        usual["openai"] = self._settings.openai_model
+        return [
+            f"{kind}:{model}"
+            for kind, model in usual.items()
+            if SERVICES[kind].configured(self._settings)[1]
+        ]
 
     def resolve(self, model: str, access: Access | None = None) -> str:
         name, access = parse_name(model), access or Access()
@@ -59,7 +76,16 @@ class ProviderRegistry:
             return Program(name.kind, name.model) if name.is_program else OfflineProvider()
         service = SERVICES[name.kind]
         endpoint = service.endpoint(self._settings, access)
-        return ClientPool(partial(service.connect, endpoint, name.model, self._settings))
+        try:
+            return ClientPool(partial(service.connect, endpoint, name.model, self._settings))
+        except ValueError as error:
+            if "proxy" not in str(error).lower():
+                raise
+            # The library's own words quote the URL, which may hold a password.
+            raise InvalidInput(
+                "A proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used; its URL must "
+                "begin with http://, https://, socks5:// or socks5h://."
+            ) from None
 
 
 def _is_served(name: ModelName) -> bool:

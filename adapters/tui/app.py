@@ -1,7 +1,6 @@
 """The Textual application: its colours, the keys that work everywhere, and its start and end."""
 
 import asyncio
-import signal
 from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
@@ -13,6 +12,7 @@ from textual.color import Color
 from textual.message import Message
 from textual.theme import Theme
 
+from moothall.adapters.stop_signals import on_signals
 from moothall.adapters.tui.audit import AuditScreen
 from moothall.adapters.tui.background_loop import BackgroundLoop, open_background_loop
 from moothall.adapters.tui.fields import Prompt
@@ -89,8 +89,7 @@ def run_on_terminal(client: Client, models: Sequence[str], artifacts: Path) -> s
     """The id of the debate that quitting paused, if any."""
 
     async def until_closed(app: MoothallApp) -> None:
-        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(stop, app.exit)
+        on_signals(app.exit, "SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
         await app.run_async()
 
     with open_background_loop(client, artifacts) as background:

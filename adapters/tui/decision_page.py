@@ -1,15 +1,15 @@
 """The output pane's content: the outcome, then its reasons beside the votes and doubts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from moothall.adapters.formats import phrases
+from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.styled import (
     COLOURS,
-    bullets,
+    listed,
     notices,
     safe,
     section,
@@ -44,6 +44,8 @@ def welcome(offline_only: bool) -> Parts:
 def headline(debate: DebateView, *, running: bool) -> Parts:
     yield safe(shorten(debate.topic, _TOPIC_CHARS), "bold")
     decision, lines = debate.decision, []
+    if decision and decision.answer:
+        lines += [safe(cut_at_word(decision.answer, _SUMMARY_CHARS), "bold cyan"), Text()]
     if decision:
         lines.append(verdict(debate, decision))
     if stopped := why_it_stopped(debate):
@@ -57,36 +59,42 @@ def headline(debate: DebateView, *, running: bool) -> Parts:
         lines.append(Text(advice, "dim"))
     if lines := [*lines, *notices(debate)]:
         yield from (Text(), *lines)
-    if decision and decision.motion not in (None, debate.topic, decision.synthesis):
-        yield safe(f"\nMotion: {shorten(decision.motion or '', _SUMMARY_CHARS)}")
-    if decision and decision.summary:
-        yield safe(f"\n{cut_at_word(decision.summary, _SUMMARY_CHARS)}")
+    if decision is None:
+        return
+    if motion := outcomes.motion_not_adopted(debate, decision):
+        yield safe(f"\nMotion: {shorten(motion, _SUMMARY_CHARS)}")
+    yield from listed("Conditions", decision.conditions)
+    if summary := outcomes.summary_after_answer(decision):
+        yield safe(f"\n{cut_at_word(summary, _SUMMARY_CHARS)}")
 
 
 def case(debate: DebateView, *, detailed: bool) -> Parts:
     decision = debate.decision
     if decision and (executive := decision.executive):
-        yield from _listed("Why", executive.why)
+        yield from listed("Why", executive.why)
         actions = decision.actions if detailed else executive.top_actions
-        yield section("Next steps", bullets(actions, numbered=True))
-        yield section("Stop or go", safe(executive.stop_go_criteria))
+        yield from listed("Next steps", actions, numbered=True)
+        if executive.stop_go_criteria:
+            yield section("Stop or go", safe(executive.stop_go_criteria))
     if decision and detailed:
-        yield from _listed("Tradeoffs", decision.tradeoffs)
+        yield from listed("Tradeoffs", decision.tradeoffs)
         if decision.rationale:
             yield section("Rationale", safe(decision.rationale))
-        if len(decision.summary) > _SUMMARY_CHARS:
-            yield section("In full", safe(decision.summary))
+        for words in (decision.answer or "", outcomes.summary_after_answer(decision)):
+            if len(words) > _SUMMARY_CHARS:
+                yield section("In full", safe(words))
 
 
 def count(debate: DebateView, *, detailed: bool) -> Parts:
     if (decision := debate.decision) and decision.tally:
         yield section("Votes", _votes(debate, decision), "opening \u2192 final")
-        yield from _listed("Minority report", map(phrases.dissent_line, decision.minority_report))
+        dissent = map(phrases.dissent_line, decision.minority_report)
+        yield from listed(outcomes.dissent_heading(decision), dissent)
     failures = debate.failures[-_LATEST_FAILURES:]
-    yield from _listed("Absent", map(phrases.failure_line, failures))
-    yield from _listed("Fallbacks", phrases.fallback_lines(debate))
+    yield from listed("Absent", map(phrases.failure_line, failures))
+    yield from listed("Fallbacks", phrases.fallback_lines(debate))
     if decision and decision.executive:
-        yield from _listed("Risks", decision.risks if detailed else decision.executive.top_risks)
+        yield from listed("Risks", decision.risks if detailed else decision.executive.top_risks)
     if detailed:
         yield from _particulars(debate)
 
@@ -109,18 +117,13 @@ def _votes(debate: DebateView, decision: Decision) -> Table:
 
 def _particulars(debate: DebateView) -> Parts:
     yield section("Question", safe(debate.topic.strip()), debate.kind)
-    yield from _listed("Options", debate.options)
-    yield from _listed("Goals", debate.goals)
-    yield from _listed("Constraints", debate.constraints)
-    yield from _listed("Seats", (f"{s.name}: {s.model or 'by hand'}" for s in debate.seats))
+    yield from listed("Options", debate.options)
+    yield from listed("Goals", debate.goals)
+    yield from listed("Constraints", debate.constraints)
+    yield from listed("Seats", (f"{s.name}: {s.model or 'by hand'}" for s in debate.seats))
     facts = [f"{phrases.counted(debate.version, 'event')}, head {debate.head[:16]}"]
     if debate.decision and debate.decision.worded_by:
         facts.append(f"Worded by {'the chair' if debate.decision.worded_by == 'chair' else 'code'}")
     if (usage := debate.usage).input_tokens and usage.output_tokens:
         facts.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out")
-    yield from _listed("Record", facts)
-
-
-def _listed(title: str, items: Iterable[str]) -> Parts:
-    if items := list(items):
-        yield section(title, bullets(items))
+    yield from listed("Record", facts)

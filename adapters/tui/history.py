@@ -7,6 +7,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.adapters.formats.phrases import DOT
 from moothall.adapters.formats.printable import visible
 from moothall.adapters.formats.styled import COLOURS, safe
@@ -77,9 +78,8 @@ class History(PagedList):
 
 def _row(debate: DebateSummary | Hit, at: str, columns: int) -> Text:
     if debate.status is Status.DECIDED:
-        standing = safe(
-            shorten(debate.outcome or "decided", 16), COLOURS.get(debate.outcome or "", "cyan")
-        )
+        label = outcome_label(debate) or "decided"
+        standing = safe(shorten(label, 17), COLOURS.get(label, "cyan"))
     else:
         standing = Text(debate.status.replace("_", "-"), "magenta")
     mark = f"{DOT}offline" if debate.offline else ""

@@ -7,7 +7,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from moothall.adapters.formats import phrases
+from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.votes import vote_paths
 from moothall.adapters.web.forms import new_once
 from moothall.adapters.web.markdown import markdown
@@ -50,6 +50,7 @@ templates.globals.update(
     new_once=new_once,
     vote_paths=vote_paths,
     phrases=phrases,
+    outcomes=outcomes,
     DOT_SEGMENTS=DOT_SEGMENTS,
     UNFINISHED=UNFINISHED,
     # A control is shown if `visit.caller.may` its command.

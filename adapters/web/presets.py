@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from moothall.adapters.current_models import CURRENT_MODELS
 from moothall.domain.values import OFFLINE
 
 
@@ -13,23 +14,23 @@ class Preset(NamedTuple):
 
 
 PRESETS = {
-    "openai": Preset("OpenAI", "https://api.openai.com/v1", ("gpt-5", "gpt-5-mini"), hosted=True),
+    "openai": Preset("OpenAI", "https://api.openai.com/v1", CURRENT_MODELS["openai"], hosted=True),
     "anthropic": Preset(
         "Anthropic",
         "https://api.anthropic.com",
-        ("claude-sonnet-4-5", "claude-haiku-4-5"),
+        CURRENT_MODELS["anthropic"],
         hosted=True,
     ),
     "gemini": Preset(
         "Google Gemini",
         "https://generativelanguage.googleapis.com",
-        ("gemini-2.5-pro", "gemini-2.5-flash"),
+        CURRENT_MODELS["gemini"],
         hosted=True,
     ),
     "openrouter": Preset(
         "OpenRouter",
         "https://openrouter.ai/api/v1",
-        ("openai/gpt-5", "anthropic/claude-sonnet-4.5"),
+        CURRENT_MODELS["openrouter"],
         hosted=True,
     ),
     "ollama": Preset("Ollama", "http://localhost:11434", ("llama3.2", "qwen3", "gemma3")),

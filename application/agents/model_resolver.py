@@ -43,6 +43,10 @@ class Models:
     def default(self) -> str:
         return self._providers.default_model
 
+    @property
+    def defaults(self) -> Sequence[str]:
+        return self._providers.default_models
+
     def seating(
         self,
         snapshot: Snapshot,
@@ -91,10 +95,13 @@ class Models:
         await self._providers.aclose()
 
     def _find(self, snapshot: Snapshot, name: str) -> Model:
-        if agent := self._agents.named(snapshot, name):
+        agent = self._agents.named(snapshot, name)
+        if not agent and name.casefold() == DEFAULT:
+            name = self.default  # the `models` setting may name an agent
+            agent = self._agents.named(snapshot, name)
+        if agent:
             return Model(name=agent.model, agent=agent.stream, timeout=agent.timeout)
-        meant = self.default if name.casefold() == DEFAULT else name
-        return Model(name=self._providers.resolve(meant))
+        return Model(name=self._providers.resolve(name))
 
     def _access(self, snapshot: Snapshot, model: Model) -> Access | None:
         return self._agents.access(snapshot, model.agent, model.name) if model.agent else None

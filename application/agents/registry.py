@@ -41,7 +41,7 @@ from moothall.domain.errors import AlreadyExists, Conflict, Damaged, InvalidInpu
 from moothall.domain.events import Event
 from moothall.domain.events.agent import AgentChanged, AgentRegistered, AgentRemoved, Profile
 from moothall.domain.events.envelope import Envelope, digest
-from moothall.domain.events.fields import CallSettings, provider_of
+from moothall.domain.events.fields import USUAL_SETTINGS, provider_of
 from moothall.domain.texts import SALT_BYTES, Text, TextRef, commit
 from moothall.domain.values import MAX_NAME_CHARS, OFFLINE
 
@@ -137,7 +137,7 @@ class Agents:
         require_allowed(model, caller)
         own = CallOptions(timeout=agent.timeout if agent else None)
         provider, started = self._providers.provider(model, access), time.perf_counter()
-        failure = await try_a_turn(provider, own.over(self._configured.over(CallSettings())))
+        failure = await try_a_turn(provider, own.over(self._configured.over(USUAL_SETTINGS)))
         return Ping(
             ok=failure is None,
             agent=agent.name if agent else None,

@@ -116,7 +116,8 @@ def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
     manual_turns.submit_turn(
         draft,
         command.seat,
-        command.content,
+        command.words,
+        vote=command.vote,
         exact=command.exact_seat,
         model=command.model,
         usage=usage,

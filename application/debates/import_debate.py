@@ -13,7 +13,7 @@ from moothall.application.ports.store import Snapshot, Store
 from moothall.application.read_models.loading import reader
 from moothall.domain.debate.seats import Seating
 from moothall.domain.errors import Damaged
-from moothall.domain.events.fields import CallSettings, Model
+from moothall.domain.events.fields import USUAL_SETTINGS, Model
 from moothall.domain.imports.normalise import normalised
 from moothall.domain.imports.record import came_from, import_debate, is_same_thread
 from moothall.domain.imports.source_debate import Past
@@ -43,7 +43,7 @@ class Importer:
                 past,
                 stamp=command.stamp,
                 seating=Seating(named={s: _model(tx, a) for s, a in command.agents.items()}),
-                settings=self._configured.over(CallSettings()),
+                settings=self._configured.over(USUAL_SETTINGS),
                 seed=secrets.token_hex(16),
             )
             unit_of_work.save(tx, draft, past.id)

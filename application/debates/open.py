@@ -9,12 +9,11 @@ from moothall.application.agents.model_resolver import Models, instructions_from
 from moothall.application.messages import commands
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import CallOptions, PriceList
+from moothall.application.messages.opening import models_to_deal, protocol_of, unnamed_seats
 from moothall.application.ports.store import Transaction
 from moothall.domain.debate.draft import Draft
-from moothall.domain.debate.seats import is_human
-from moothall.domain.errors import AlreadyExists, InvalidInput
-from moothall.domain.events.fields import CallSettings, Limits, Price
-from moothall.domain.protocols.catalogue import Roles, built_in, refuse_roles
+from moothall.domain.errors import AlreadyExists
+from moothall.domain.events.fields import USUAL_SETTINGS, Limits, Price
 from moothall.domain.protocols.definition import Protocol
 from moothall.domain.rules import manual_turns, open_debate, prompt_settings
 
@@ -30,7 +29,7 @@ class Opener:
     ) -> tuple[Draft, str]:
         """The new debate's first events, and its id."""
         debate_id = new_id(tx, command.id)
-        protocol = _protocol(command)
+        protocol = protocol_of(command)
         instructions = instructions_from(command.prompting, caller)
         seating = self._models.seating(
             tx,
@@ -58,7 +57,7 @@ class Opener:
                 chars=command.max_chars,
             ),
             prices=_price_list({**self._prices, **command.prices}),
-            settings=command.settings.over(self._configured.over(CallSettings())),
+            settings=command.settings.over(self._configured.over(USUAL_SETTINGS)),
             strict_cognition=command.strict_cognition,
             marks=command.marks,
             seed=secrets.token_hex(16),
@@ -70,34 +69,11 @@ class Opener:
         return draft, debate_id
 
     def _dealt(self, command: commands.OpenDebate, protocol: Protocol[str]) -> Sequence[str]:
-        named = {seat.casefold() for seat in command.seats}
-        unfilled = any(seat.name.casefold() not in named for seat in protocol.seats)
-        if command.models or not (unfilled and isinstance(command, commands.Ask)):
-            return command.models
-        # Optional seats left unnamed, such as the summary writer, take the first named model.
-        given = [model for model in command.seats.values() if not is_human(model)]
-        everyone_named = all(
-            phase.quorum == "none" or named.issuperset(map(str.casefold, phase.seats))
-            for phase in protocol.phases
-        )
-        return given[:1] if given and everyone_named else [self._models.default]
-
-
-def _protocol(command: commands.OpenDebate) -> Protocol[str]:
-    roles = Roles(**vars(command.roles))
-    if isinstance(command.protocol, str):
-        models = len(command.models) or isinstance(command, commands.Ask)
-        protocol = built_in(command.protocol, roles, seats=list(command.seats), models=models)
-    else:
-        protocol = command.protocol
-        refuse_roles(roles, "given")
-    if command.rounds is None:
-        return protocol
-    if protocol.by_hand:
-        raise InvalidInput(
-            "A debate driven by hand has no set `rounds`; limit it with `max_rounds`."
-        )
-    return protocol.model_copy(update={"rounds": command.rounds})
+        dealt = models_to_deal(command, protocol)
+        if dealt is not None:
+            return dealt
+        # The setting serves every protocol, so it may hold more models than this one has seats.
+        return self._models.defaults[: len(unnamed_seats(command, protocol))]
 
 
 def _question(command: commands.OpenDebate) -> open_debate.Question:

@@ -15,6 +15,7 @@ from moothall.domain.events import BallotCast, Contribution, Event, TextsRedacte
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.parsing.cognition_checks import check_synthesis, check_turn
 from moothall.domain.rules.erasure_scope import out_of_reach
+from moothall.domain.rules.given_votes import why_not_counted
 
 ERASURES = (commands.Redact, commands.DeleteDebate)
 
@@ -25,16 +26,19 @@ def receipt_for(
     first, last, warnings = written[0].event, written[-1].event, []
     redaction = last if isinstance(command, ERASURES) and isinstance(last, TextsRedacted) else None
     if isinstance(command, commands.SubmitTurn) and isinstance(first, TurnRecorded):
-        warnings = check_turn(first.seat, first.cognition, command.content, strict=False)
+        warnings = check_turn(first.seat, first.cognition, command.words, strict=False)
     elif isinstance(command, commands.CloseDebate) and debate.protocol.seat_named("Door"):
         warnings = check_synthesis(command.synthesis, strict=debate.opened.strict_cognition)
+    voted = any(isinstance(envelope.event, BallotCast) for envelope in written)
+    uncounted = first if isinstance(first, TurnRecorded) and not voted else None
     return Receipt(
         id=debate.stream if debate.opened.id.commitment in debate.erased else debate_id,
         stream=debate.stream,
         **standing(debate),
         turn_index=first.index if isinstance(first, TurnRecorded) else None,
         first_hash=written[0].hash,
-        voted=any(isinstance(envelope.event, BallotCast) for envelope in written),
+        voted=voted,
+        not_counted=uncounted and why_not_counted(debate, uncounted),
         warnings=warnings,
         erased=redaction.erased if redaction else (),
         out_of_reach=out_of_reach(debate) if redaction else (),

@@ -48,8 +48,10 @@ class CallOptions(Value):
     effort: Effort | None = Field(None, description="How hard a reasoning model should think.")
 
     def over(self, settings: CallSettings) -> CallSettings:
-        chosen = {name: getattr(self, name) for name in CallOptions.model_fields}
-        return settings.model_copy(update={k: v for k, v in chosen.items() if v is not None})
+        chosen = self.model_dump(include=set(CallOptions.model_fields), exclude_none=True)
+        if self.attempts:  # a number that someone chose is kept to, overload or not
+            chosen["outlasts_overload"] = None
+        return settings.model_copy(update=chosen)
 
     def raising(self, settings: CallSettings) -> CallSettings:
         """Apply only the limits that are higher: configuration never tightens an open debate."""
@@ -183,9 +185,12 @@ class SeatCommand(DebateCommand):
 
 
 class SubmitTurn(SeatCommand):
-    """Speak for a seat that no model holds. In a voting phase the text is the seat's ballot."""
+    """Speak for a seat that no model holds. In a voting phase, give `vote` or a clear text."""
 
-    content: Text
+    content: Text | None = Field(None, description="Needed unless `vote` is given.")
+    vote: Line | None = Field(
+        None, description="A choice's name. It counts as given, and `content` is only its reason."
+    )
     phase: Name | None = Field(None, description="Refuse unless the debate is in this phase.")
     model: Name | None = Field(None, description="Recorded as the caller's claim.")
     agent_role: Name | None = Field(None, description="The caller's own name for the speaker.")
@@ -193,6 +198,16 @@ class SubmitTurn(SeatCommand):
     input_tokens: Count | None = None
     output_tokens: Count | None = None
     total_tokens: Count | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.words:
+            raise ValueError("needs `content`, a `vote` or both")
+        return self
+
+    @property
+    def words(self) -> str:
+        return self.content or self.vote or ""
 
 
 class PickSpeaker(SeatCommand):

@@ -21,6 +21,8 @@ class Side(Value):
     protocol: str
     status: Status
     outcome: str | None
+    on_motion: bool = Field(description="The outcome is of a seat's words, not of the question.")
+    split: bool = Field(description="The outcome is `iterate` for want of any majority.")
     tally: dict[str, int]
     votes: dict[str, str]
     models: dict[str, str | None] = Field(description="Who last held each seat; null: a person.")

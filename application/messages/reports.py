@@ -52,6 +52,8 @@ class DecisionLine(Value):
     absent: list[str]
     summary: str
     marks: list[Mark]
+    on_motion: bool = Field(description="The outcome is of a seat's words, not of the question.")
+    split: bool = Field(description="The outcome is `iterate` for want of any majority.")
 
 
 class InterventionLine(Value):

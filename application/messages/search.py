@@ -48,6 +48,8 @@ class Hit(Value):
     status: Status
     protocol: str | None = Field(description="Null for a decision that is not in the log.")
     outcome: str | None
+    on_motion: bool = Field(description="The outcome is of a seat's words, not of the question.")
+    split: bool = Field(description="The outcome is `iterate` for want of any majority.")
     offline: bool
     decided_at: str
     synthesis: str

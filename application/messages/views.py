@@ -50,6 +50,7 @@ class Receipt(Value):
     turn_index: int | None = Field(description="The turn that this command recorded, if any.")
     first_hash: str = Field(description="The hash of the first event that this command wrote.")
     voted: bool = Field(description="Whether it recorded a ballot.")
+    not_counted: str | None = Field(None, description="Why a turn in a vote recorded no ballot.")
     warnings: list[str] = Field(description="Cognition findings, or why a run did not start.")
     erased: list[str] = Field(description="The commitments of the texts that it erased.")
     scrub: Literal["done", "pending"] | None = Field(
@@ -162,7 +163,12 @@ class Executive(Value):
 
 
 class Decision(Value):
-    outcome: str | None = Field(description="`go`, `iterate`, `stop` or the chosen option.")
+    outcome: str | None = Field(description="`go`, `iterate`, `stop`, `answered` or an option.")
+    answer: str | None = Field(description="Words that a seat wrote and the vote adopted.")
+    conditions: list[str] = Field(description="What the voters asked for, most often asked first.")
+    majority: bool = Field(description="False if the vote decided nothing, or there was none.")
+    rejects: bool = Field(description="With no vote: the synthesis opens with a plain rejection.")
+    on_motion: bool = Field(description="The vote was on a seat's words, not on the question.")
     motion: str | None
     tally: dict[str, int]
     confidence: float | None = Field(description="The share of seats that voted for the outcome.")
@@ -220,6 +226,8 @@ class DebateSummary(Value):
     protocol: str
     topic: str
     outcome: str | None
+    on_motion: bool = Field(description="The outcome is of a seat's words, not of the question.")
+    split: bool = Field(description="The outcome is `iterate` for want of any majority.")
     offline: bool = Field(description="Rules, not a language model, spoke for some seat.")
     turn_count: int
     version: int

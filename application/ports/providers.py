@@ -1,6 +1,6 @@
 """What the application needs of models: one that can be called, and finding it by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -20,6 +20,7 @@ class ProviderFailure(Exception):
         retry: bool = False,
         wait: float | None = None,
         window: int | None = None,
+        overloaded: bool = False,
     ) -> None:
         super().__init__(message)
         self.fault = fault
@@ -28,6 +29,8 @@ class ProviderFailure(Exception):
         """Seconds that the provider asked us to wait."""
         self.window = window
         """With TOO_LONG: the model's window in tokens, if the provider stated it."""
+        self.overloaded = overloaded
+        """It is too busy for now, which tends to last longer than other passing faults."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,12 @@ class Provider(Protocol):
 
 class Providers(Protocol):
     @property
-    def default_model(self) -> str: ...
+    def default_model(self) -> str:
+        """The first of `default_models`."""
+
+    @property
+    def default_models(self) -> Sequence[str]:
+        """The models or agents that are dealt round the seats when a request names none."""
 
     def resolve(self, model: str, access: Access | None = None) -> str:
         """The name under which to record a model. Raises InvalidInput if it cannot be called."""

@@ -8,7 +8,8 @@ from moothall.application.read_models import documents
 from moothall.domain import events
 from moothall.domain.debate.anonymous_labels import labels_of
 from moothall.domain.debate.budgets import cost_of
-from moothall.domain.debate.options import on_options
+from moothall.domain.debate.options import on_options, options_of, takes_write_ins
+from moothall.domain.debate.question_type import is_open
 from moothall.domain.debate.state import Debate
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import Origin
@@ -16,7 +17,6 @@ from moothall.domain.lifecycle import Status
 from moothall.domain.rule_sets.registry import count
 from moothall.domain.rules.next_step import AtLimit, Speak, next_step
 from moothall.domain.values import OFFLINE
-from moothall.domain.voting.tally import motion_of
 
 A = TypeVar("A", bound=documents.ActionEntry)
 
@@ -68,6 +68,7 @@ def standing(debate: Debate) -> dict[str, Any]:
 def _state(debate: Debate) -> documents.State:
     opened, protocol, labels = debate.opened, debate.protocol, labels_of(debate)
     voters = protocol.voters if protocol.verdict != "none" else ()
+    counted = bool(voters and debate.conclusion)
     return documents.State(
         **standing(debate),
         protocol=protocol.name,
@@ -79,6 +80,9 @@ def _state(debate: Debate) -> documents.State:
         phases=[phase.name for phase in protocol.phases],
         by_hand=protocol.by_hand,
         on_options=on_options(debate),
+        write_ins=options_of(debate) or None if takes_write_ins(debate) else None,
+        on_motion=counted and on_motion(debate),
+        split=counted and count(debate).is_split,
         outcome=debate.conclusion.event.outcome if debate.conclusion else None,
         offline=debate.offline,
         updated_at=debate.history[-1].at,
@@ -175,10 +179,14 @@ def _decision(debate: Debate, envelope: Envelope[events.DebateConcluded]) -> doc
     )
 
 
+def on_motion(debate: Debate) -> bool:
+    return not on_options(debate) and count(debate).motion != debate.opened.brief.topic
+
+
 def _count(debate: Debate) -> documents.Count:
     tally = count(debate)
     return documents.Count(
-        motion=None if on_options(debate) else motion_of(debate),
+        motion=None if on_options(debate) else tally.motion,
         counts=tuple(tally.counts.items()),
         confidence=tally.confidence,
         absent=tally.absent,
@@ -186,4 +194,6 @@ def _count(debate: Debate) -> documents.Count:
         changes=tally.changes,
         unreadable=[ballot.seat for ballot in tally.ballots if ballot.unreadable],
         dissenters=[ballot.seat for ballot in tally.dissenters],
+        conditions=tally.conditions,
+        yes_or_no=not (debate.opened.brief.options or on_motion(debate) or is_open(debate)),
     )

@@ -1,11 +1,16 @@
 """The view of a decision."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from moothall.application.messages import views
 from moothall.application.read_models import documents
 from moothall.application.read_models.words import Words
 from moothall.domain.choices import Outcome, Result, name_of
 from moothall.domain.events.fields import Record
 from moothall.domain.lifecycle import Status
+from moothall.domain.parsing.plain_pick import opens_with_a_rejection
+from moothall.domain.texts import distinct
 
 _ANSWERS: dict[Result | None, str] = {
     Outcome.GO: "yes",
@@ -22,14 +27,15 @@ def decision_view(
     decision: documents.Decision, state: documents.State, debate: views.DebateSummary, words: Words
 ) -> views.Decision:
     vote, record = decision.vote or _NO_VOTE, decision.record or _NO_RECORD
-    options = words.options(state.brief.options) if state.on_options else []
+    options = words.options(state.on_ballot)
     votes = {seat: name_of(choice, options) for seat, choice in vote.votes}
     motion, synthesis = words.if_any(vote.motion), words.if_any(decision.synthesis)
-    summary = (" " if decision.vote else "\n\n").join(words.each(record.summary)) or synthesis or ""
-    answers_question = state.brief.question == "yes_no" and motion == debate.topic
+    summary = (_joined if decision.vote else "\n\n".join)(words.each(record.summary))
+    summary = summary or synthesis or ""
+    carried = state.on_motion and decision.outcome in (Outcome.GO, Outcome.ANSWERED)
     risks, actions = words.each(record.risks), words.each(record.actions)
     executive = views.Executive(
-        decision=_ANSWERS.get(decision.outcome) if answers_question else debate.outcome,
+        decision=_in_a_word(decision, state, debate.outcome),
         why=words.each(record.why),
         top_risks=risks[:3],
         top_actions=actions[:5],
@@ -37,6 +43,11 @@ def decision_view(
     )
     return views.Decision(
         outcome=debate.outcome,
+        answer=motion if carried else None,
+        conditions=_most_asked_first(words.each(vote.conditions)),
+        majority=decision.outcome is not None and not state.split,
+        rejects=not decision.vote and opens_with_a_rejection(synthesis or ""),
+        on_motion=state.on_motion,
         motion=motion,
         tally={name_of(choice, options): n for choice, n in vote.counts},
         confidence=vote.confidence,
@@ -59,13 +70,32 @@ def decision_view(
         ],
         synthesis=synthesis or summary,
         summary=summary,
-        rationale=" ".join(words.each(record.rationale)),
+        rationale=_joined(words.each(record.rationale)),
         tradeoffs=words.each(record.tradeoffs),
         risks=risks,
         actions=actions,
-        executive=executive if record.why else None,
+        executive=executive if decision.vote and decision.record else None,
         worded_by=decision.record.worded_by if decision.record else None,
         offline=state.offline,
         withdrawn=state.status is Status.FORCE_CLOSED,
         decided_at=decision.decided_at,
     )
+
+
+def _in_a_word(
+    decision: documents.Decision, state: documents.State, name: str | None
+) -> str | None:
+    if state.split:
+        return None
+    yes_or_no = decision.vote and decision.vote.yes_or_no
+    return _ANSWERS.get(decision.outcome, name) if yes_or_no else name
+
+
+def _joined(pieces: Sequence[str]) -> str:
+    """Sentences run on, but a piece of several lines may hold a block, and so stands apart."""
+    return ("\n\n" if any("\n" in piece for piece in pieces) else " ").join(pieces)
+
+
+def _most_asked_first(conditions: Sequence[str]) -> list[str]:
+    times = Counter(condition.casefold().rstrip(".") for condition in conditions)
+    return sorted(distinct(conditions, str), key=lambda each: -times[each.casefold().rstrip(".")])

@@ -187,6 +187,9 @@ class State(Document):
     phases: tuple[str, ...]
     by_hand: bool
     on_options: bool
+    write_ins: tuple[TextRef, ...] | None = None
+    on_motion: bool = False
+    split: bool = False
     outcome: Result | None = None
     offline: bool
     updated_at: str
@@ -196,6 +199,15 @@ class State(Document):
     pause: events.RunPaused | None = None
     imported: ImportEntry | None = None
     force_close: ForceCloseEntry | None = None
+
+    @property
+    def options(self) -> tuple[TextRef, ...]:
+        return self.write_ins or self.brief.options
+
+    @property
+    def on_ballot(self) -> tuple[TextRef, ...]:
+        """The options that ballots name by their index."""
+        return self.options if self.on_options or self.write_ins else ()
 
 
 class Count(Value):
@@ -208,6 +220,9 @@ class Count(Value):
     unreadable: tuple[str, ...]
     dissenters: tuple[str, ...] | None = None
     """None in a version 1 row, which a damaged debate keeps."""
+    conditions: tuple[TextRef, ...] = ()
+    yes_or_no: bool = False
+    """The ballots answered the question itself, and it was of that type."""
 
 
 class Decision(Document):

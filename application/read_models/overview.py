@@ -15,11 +15,12 @@ from moothall.application.ports.store import Snapshot, Store
 from moothall.application.read_models.loading import load, reader
 from moothall.application.read_models.view_builder import summary_view
 from moothall.domain.choices import choice_names
-from moothall.domain.debate.options import ballot_options
+from moothall.domain.debate.options import ballot_options, takes_only_write_ins
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import AttemptFailed
 from moothall.domain.lifecycle import UNFINISHED, Status
 from moothall.domain.rule_sets.registry import rules_of
+from moothall.domain.rules.given_votes import why_not_counted
 from moothall.domain.rules.runs import missed_turns
 
 _Rows = Callable[..., list[StateRow]]
@@ -61,8 +62,11 @@ class Overviews:
             rounds=debate.protocol.rounds,
             form=form,
             choices=choice_names(options)
-            if form and rules_of(debate).takes_vote(debate, form)
+            if form
+            and rules_of(debate).takes_vote(debate, form)
+            and not takes_only_write_ins(debate)
             else [],
+            not_counted=_not_counted(debate),
             can_pick=not debate.protocol.phases[-1].seats,
             retryable=_retryable(debate) if debate.status in UNFINISHED else [],
             agents=agents,
@@ -73,6 +77,12 @@ def _agents_seated(snapshot: Snapshot, debate: Debate) -> dict[str, str]:
     streams = {seat: m.agent for seat, m in debate.holders.items() if m and m.agent}
     agents = {stream: snapshot.load_agent(stream) for stream in set(streams.values())}
     return {seat: agent.name for seat, stream in streams.items() if (agent := agents[stream])}
+
+
+def _not_counted(debate: Debate) -> str | None:
+    if not debate.turns or (debate.ballots and debate.ballots[-1].seq > debate.turns[-1].seq):
+        return None
+    return why_not_counted(debate, debate.turns[-1].event)
 
 
 def _retryable(debate: Debate) -> list[int]:

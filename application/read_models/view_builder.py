@@ -28,7 +28,7 @@ def summary_view(snapshot: Snapshot, row: StateRow) -> views.DebateSummary:
 
 
 def summary_texts(state: documents.State) -> object:
-    return state.brief.topic, state.brief.options
+    return state.brief.topic, state.options
 
 
 def summary_of(row: StateRow, state: documents.State, words: Words) -> views.DebateSummary:
@@ -39,7 +39,9 @@ def summary_of(row: StateRow, state: documents.State, words: Words) -> views.Deb
         status=state.status,
         protocol=state.protocol,
         topic=words.of(state.brief.topic),
-        outcome=_result_name(state.outcome, words.options(state.brief.options)),
+        outcome=_result_name(state.outcome, words.options(state.options)),
+        on_motion=state.on_motion,
+        split=state.split,
         offline=state.offline,
         turn_count=state.turn_count,
         version=state.version,
@@ -68,7 +70,7 @@ def debate_view(
 
     summary, brief = summary_of(rows.state, state, words), state.brief
     options = words.options(brief.options)
-    on_ballot = options if state.on_options else []
+    on_ballot = words.options(state.on_ballot)
     turns, ballots, failures = (
         of(documents.TurnEntry),
         of(documents.BallotEntry),
@@ -116,7 +118,7 @@ def debate_view(
             for failure, attempts in _unfilled(failures, [*turns, *ballots])
         ],
         standing_votes=votes,
-        standing_outcome=_result_name(state.standing_outcome, options),
+        standing_outcome=_result_name(state.standing_outcome, on_ballot),
         awaiting=[seat for seat in members if seat not in votes],
         interjections=[view(views.Interjection, e) for e in of(documents.InterjectionEntry)],
         reassignments=[view(views.Reassignment, e) for e in of(documents.ReassignmentEntry)],

@@ -1,16 +1,19 @@
 """One line for each decision."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from moothall.application.messages.reports import DecisionLine
 from moothall.application.ports.reports import Fact
 from moothall.application.ports.store import Snapshot
+from moothall.application.read_models.debate_rows import on_motion
 from moothall.application.read_models.documents import Decision, State, damaged_read_model
 from moothall.application.read_models.view_builder import summary_of, summary_texts
 from moothall.application.read_models.words import words_checked
 from moothall.application.reports.marks import debate_marks
 from moothall.application.reports.projection import Load, Report
-from moothall.domain.choices import Option
+from moothall.domain.choices import Option, Outcome
+from moothall.domain.debate.state import Debate
 from moothall.domain.events import DebateConcluded, Event
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.lifecycle import Status
@@ -25,7 +28,14 @@ class _Decisions(Report):
     def facts_of(self, position: int, envelope: Envelope[Event], load: Load) -> Iterator[Fact]:
         event = envelope.event
         if isinstance(event, DebateConcluded) and event.status is not Status.EXHAUSTED:
-            yield Fact(position, _ending(event), envelope.at, envelope.stream, envelope.seq, "")
+            yield Fact(
+                position,
+                _ending(partial(load, envelope.stream), event),
+                envelope.at,
+                envelope.stream,
+                envelope.seq,
+                "",
+            )
 
 
 DECISIONS = _Decisions()
@@ -41,7 +51,9 @@ def decision_line(snapshot: Snapshot, stream: str) -> DecisionLine:
     words = words_checked(snapshot, stream, [summary_texts(state), summary])
     debate = summary_of(row, state, words)
     return DecisionLine(
-        **debate.model_dump(include={"id", "topic", "protocol", "status", "outcome"}),
+        **debate.model_dump(
+            include={"id", "topic", "protocol", "status", "outcome", "on_motion", "split"}
+        ),
         decided_at=decision.decided_at,
         confidence=vote.confidence if vote else None,
         ballots=len(vote.votes) if vote else None,
@@ -52,7 +64,9 @@ def decision_line(snapshot: Snapshot, stream: str) -> DecisionLine:
     )
 
 
-def _ending(event: DebateConcluded) -> str:
+def _ending(debate: Callable[[], Debate], event: DebateConcluded) -> str:
     if event.outcome is None:
         return "stalemate" if event.status is Status.STALEMATE else "synthesis"
+    if event.outcome in (Outcome.GO, Outcome.STOP) and on_motion(debate()):  # only under rules 1
+        return "answered" if event.outcome is Outcome.GO else "stalemate"
     return "option" if isinstance(event.outcome, Option) else event.outcome.value

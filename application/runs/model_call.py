@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 
 from moothall.application.debates.handlers import Commands
 from moothall.application.logging import log
@@ -23,7 +24,7 @@ from moothall.domain.prompts.prompt import Prompt
 from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules import model_replies
 
-FIRST_BACKOFF_SECONDS = 0.5
+FIRST_BACKOFF_SECONDS, LONGEST_BACKOFF_SECONDS = 0.5, 16.0
 _SHRINK = 0.6  # of a prompt that was refused as too long, when the provider names no window
 
 
@@ -39,6 +40,8 @@ class ModelCall:
     model: Model
     provider: Provider
     settings: CallSettings
+    more_room: bool
+    """The seat's last reply was cut off before it said anything."""
     windows: dict[Model, int]
     """Learned from refusals and shared by the run's calls, so that each is paid for once."""
     on_text: Callable[[str], None] | None
@@ -52,7 +55,7 @@ class ModelCall:
     async def make(self) -> None:
         """Ends with a reply or a final failure on record, or raises Superseded."""
         deadline = asyncio.get_running_loop().time() + self._timeout
-        for number in range(1, self.settings.attempts + 1):
+        for number in count(1):
             wait = await self._attempt(number, deadline)
             if wait is None:
                 return
@@ -60,8 +63,12 @@ class ModelCall:
 
     async def _attempt(self, number: int, deadline: float) -> float | None:
         """The seconds to wait before another attempt, or None if there is to be none."""
-        settings, room = self._fitted()
+        window = (
+            self.windows.get(self.model) or self.settings.context_window or self.provider.window
+        )
+        room = window and window - reply_room(window, self.settings.max_output_tokens)
         prompt = await self.queues.prompting.do(partial(self._prompt, room))
+        settings = self._within(window, prompt) if window else self.settings
         started = time.perf_counter()
         try:
             # An SDK's own timeout bounds each read, which a trickling reply outlives.
@@ -94,14 +101,12 @@ class ModelCall:
         )
         return wait
 
-    def _fitted(self) -> tuple[CallSettings, int | None]:
-        """The settings to call with, and the tokens left for the prompt."""
-        settings = self.settings
-        window = self.windows.get(self.model) or settings.context_window or self.provider.window
-        if window is None:
-            return settings, None
-        output = reply_room(window, settings.max_output_tokens)
-        return settings.model_copy(update={"max_output_tokens": output}), window - output
+    def _within(self, window: int, prompt: Prompt) -> CallSettings:
+        """A first try asks for half the window at most, since a prompt's size is only estimated."""
+        limit = self.settings.max_output_tokens
+        spare = min(window - prompt.tokens, window if self.more_room else window // 2)
+        output = max(reply_room(window, limit), min(limit, spare))
+        return self.settings.model_copy(update={"max_output_tokens": output})
 
     def _narrow(self, failure: ProviderFailure, prompt: Prompt, room: int | None) -> None:
         """Take the stated window, unless the prompt was already fitted to that and still failed."""
@@ -114,12 +119,15 @@ class ModelCall:
 
     def _backoff(self, failure: ProviderFailure, number: int, deadline: float) -> float | None:
         too_long = failure.fault is Fault.TOO_LONG
-        if not (failure.retry or too_long) or number == self.settings.attempts:
+        spent = number >= self.settings.attempts
+        outlasting = failure.overloaded and self.settings.outlasts_overload
+        if not (failure.retry or too_long) or (spent and not outlasting):
             return None
+        left = deadline - asyncio.get_running_loop().time()
         wait = 0 if too_long else failure.wait
-        if wait is None:
-            wait = FIRST_BACKOFF_SECONDS * 2 ** (number - 1) * random.uniform(0.75, 1.25)
-        return wait if asyncio.get_running_loop().time() + wait < deadline else None
+        if wait is None or spent:  # a provider that always says "at once" is not asked in a spin
+            wait = max(wait or 0, _doubling_wait(number))
+        return wait if wait < left else None
 
     def _prompt(self, room: int | None) -> Prompt:
         """Rendered afresh for each attempt, so text erased meanwhile is never sent."""
@@ -143,3 +151,9 @@ class ModelCall:
     async def _record(self, decide: Callable[[Draft], None]) -> None:
         change = partial(self.commands.change, self.stream, self.actor, decide)
         self.on_change(await self.queues.recording.do(change))
+
+
+def _doubling_wait(number: int) -> float:
+    """Spread a little, so that seats that failed together do not come back together."""
+    doubled = FIRST_BACKOFF_SECONDS * (1 << min(number - 1, 16))
+    return min(doubled, LONGEST_BACKOFF_SECONDS) * random.uniform(0.75, 1.25)

@@ -24,6 +24,7 @@ from moothall.domain.events import RunStarted
 from moothall.domain.events.fields import Actor, Model, PauseCause, Step
 from moothall.domain.lifecycle import Status
 from moothall.domain.rules import runs
+from moothall.domain.rules.model_replies import settings_for
 from moothall.domain.rules.next_step import due_models
 
 
@@ -127,7 +128,8 @@ class RunLoop:
                 seat=seat,
                 model=model,
                 provider=provider,
-                settings=self.debate.settings,
+                settings=(settings := settings_for(self.debate, step, seat)),
+                more_room=settings != self.debate.settings,
                 windows=self._windows,
                 on_text=partial(self.watcher.speaking, seat) if self.watcher.streams else None,
                 on_change=self._see,

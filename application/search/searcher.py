@@ -13,13 +13,15 @@ from moothall.application.read_models.view_builder import summary_of, summary_te
 from moothall.application.read_models.words import Words
 from moothall.application.search.decision_files import FileIndex
 from moothall.application.search.ranking import Ranked, rank
+from moothall.domain.lifecycle import Status
 from moothall.domain.search.relevance import WEIGHTS, are_close
 from moothall.domain.search.words import excerpt, query_terms, subject_terms
 from moothall.domain.texts import ERASED, TextRef
 
 MAX_SIMILAR = 3
 _CANDIDATES = 12
-_HEADLINE = ("id", "topic", "status", "protocol", "outcome", "offline")
+_WITHDRAWN_WORTH = 0.5  # it is still found, but behind a decision that stands
+_HEADLINE = ("id", "topic", "status", "protocol", "outcome", "on_motion", "split", "offline")
 
 
 class Searcher:
@@ -33,9 +35,16 @@ class Searcher:
         with up_to_date(self._store, SEARCH) as snapshot:
             files = self._index_files(outside, snapshot) if outside else None
             index = files.beside(snapshot.search) if files else snapshot.search
-            best = rank(index, query_terms(query.query), only, query.limit)
-            kept = [ranked for ranked in best if _score(ranked, best[0]) >= query.min_score]
-            return Hits(hits=[_hit(snapshot, r, best[0], files, query.snippets) for r in kept])
+            terms, wanted = query_terms(query.query), query.limit
+            while True:  # withdrawn decisions fall back, so others must be there to pass them
+                best = rank(index, terms, only, wanted)
+                hits = [_hit(snapshot, ranked, files, query.snippets) for ranked in best]
+                standing = sum(hit.status is not Status.FORCE_CLOSED for hit in hits)
+                if query.status or len(best) < wanted or standing >= query.limit:
+                    break
+                wanted *= 2
+            kept = _scaled(hits)[: query.limit]
+            return Hits(hits=[hit for hit in kept if hit.score >= query.min_score])
 
     def similar(self, topic: str, exclude: str | None = None) -> list[Hit]:
         """Decisions on much the same topic, leaving out the debate with the id `exclude`.
@@ -50,7 +59,7 @@ class Searcher:
                 other = summary_view(snapshot, snapshot.search.found(ranked.key).state).topic
                 if are_close(len(ranked.matches), len(terms), len(subject_terms(other))):
                     close.append(ranked)
-            return [_hit(snapshot, ranked, close[0]) for ranked in close[:MAX_SIMILAR]]
+            return _scaled([_hit(snapshot, ranked) for ranked in close[:MAX_SIMILAR]])
 
     def _index_files(self, outside: Sequence[OutsideDecision], snapshot: Snapshot) -> FileIndex:
         files = self._files
@@ -59,24 +68,26 @@ class Searcher:
         return files
 
 
-def _score(ranked: Ranked, best: Ranked) -> float:
-    return float(f"{ranked.score / best.score:.4g}")
+def _scaled(hits: list[Hit]) -> list[Hit]:
+    """Best first, with the best scoring 1."""
+    hits = sorted(hits, key=lambda hit: -hit.score)
+    return [h.model_copy(update={"score": float(f"{h.score / hits[0].score:.4g}")}) for h in hits]
 
 
 def _hit(
     snapshot: Snapshot,
     ranked: Ranked,
-    best: Ranked,
     files: FileIndex | None = None,
     with_snippet: bool = True,
 ) -> Hit:
     alone = files.alone.get(ranked.key) if files else None
     matched = {name for name, _ in ranked.matches}
+    fields = _from_outside(alone) if alone else _from_log(snapshot, ranked.key)
     return Hit(
-        **(_from_outside(alone) if alone else _from_log(snapshot, ranked.key)),
+        **fields,
         snippet=excerpt(*_passage(snapshot, ranked, files)) if with_snippet else "",
         matched=[name for name in WEIGHTS if name in matched],
-        score=_score(ranked, best),
+        score=ranked.score * (_WITHDRAWN_WORTH if fields["status"] is Status.FORCE_CLOSED else 1),
         file=files.files.get(ranked.key) if files else None,
     )
 
@@ -99,6 +110,8 @@ def _from_outside(decision: OutsideDecision) -> dict[str, Any]:
         **{name: " ".join(decision.texts.get(name, ())) for name in ("topic", "synthesis")},
         "protocol": None,
         "outcome": None,
+        "on_motion": False,
+        "split": False,
     }
 
 

@@ -6,10 +6,9 @@ from moothall.domain.choices import (
     Outcome,
     matching,
 )
-from moothall.domain.debate.draft import Draft
+from moothall.domain.decision.record import Quoter
 from moothall.domain.parsing.ballot import read_ballot
-from moothall.domain.parsing.record_fields import failed_check, flaw_in, normalise
-from moothall.domain.parsing.reply_schemas import read_fields
+from moothall.domain.parsing.record_fields import flaw_in
 from moothall.domain.protocols.definition import Form
 from moothall.domain.texts import refs_in
 from moothall.domain.voting.tally import Tally
@@ -42,12 +41,13 @@ def is_motion(said: str) -> bool:
     return not (_REFUSAL.match(said) or flaw_in(said.strip()))
 
 
-def flaw_in_record(draft: Draft, tally: Tally, said: str) -> str | None:
-    debate, fields = draft.debate, read_fields(Form.RECORD, said)
+def flaw_in_record(quoter: Quoter, tally: Tally, said: str) -> str | None:
+    draft, fields = quoter.draft, quoter.read_fields(Form.RECORD, said)
+    debate = draft.debate
     if fields is None:
         return "it is not the JSON object that was asked for"
-    record = normalise(fields)
-    if flaw := failed_check(record) or flaw_in_summary(tally, record["summary"][0]):
+    record = quoter.normalise(fields)
+    if flaw := quoter.failed_check(record) or flaw_in_summary(tally, record["summary"][0]):
         return flaw
     if debate.opened.brief.kind == "general" and len(set(_JARGON.findall(said.lower()))) >= 2:
         heard = refs_in([debate.opened.brief, [turn.event.speech for turn in debate.turns]])
@@ -62,7 +62,8 @@ def flaw_in_summary(tally: Tally, summary: str) -> str | None:
     if _CONFIDENCE.search(summary):
         return "its summary states a confidence of its own"
     contradicts = tally.confidence != 1 and bool(re.search(r"(?<!not )unanim", summary.lower()))
-    if isinstance(tally.outcome, Outcome):
+    # An answer may itself approve or reject something, so its summary may say either.
+    if isinstance(tally.outcome, Outcome) and tally.outcome is not Outcome.ANSWERED:
         claims = {outcome for outcome, claim in _CLAIMS.items() if claim.search(summary)}
         contradicts |= bool(claims - {tally.outcome})
         contradicts |= bool(leading and leading.choice != matching(tally.outcome))

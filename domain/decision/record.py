@@ -57,56 +57,55 @@ _CRITERIA = {
 }
 
 
-class _Piece(NamedTuple):
+class Piece(NamedTuple):
     words: str
     source: TextRef | None = None
 
 
-def minority_report(draft: Draft, tally: Tally) -> tuple[Dissent, ...]:
-    """The dissenters' reasons and conditions. If no choice won, every ballot is quoted."""
-    quoter = _Quoter(draft)
+def minority_report(quoter: "Quoter", tally: Tally) -> tuple[Dissent, ...]:
+    """The dissenters' reasons and conditions. In a stalemate, every ballot is quoted."""
+    undecided = tally.outcome is None and tally.agreeing is None
     return tuple(
         Dissent(
             seat=ballot.seat,
             reasons=quoter.keep(quoter.choose(quoter.quote(ballot.reasons), _DISSENT)),
             conditions=quoter.keep(quoter.choose(quoter.quote(ballot.conditions), _DISSENT)),
         )
-        for ballot in (tally.ballots if tally.agreeing is None else tally.dissenters)
+        for ballot in (tally.ballots if undecided else tally.dissenters)
     )
 
 
-def last_positions(draft: Draft) -> Record:
+def last_positions(quoter: "Quoter") -> Record:
     """Each speaker's last position, used when nobody wrote a summary."""
-    debate, quoter = draft.debate, _Quoter(draft)
+    debate = quoter.draft.debate
     spoken = (turn.event for turn in debate.turns)
     last = {t.seat: t.speech for t in spoken if debate.phase_of(t.step).quorum != "none"}
     pieces = [
-        _Piece(f"{seat}: {shorten(piece.words, _POSITION_CHARS)}", speech)
+        Piece(f"{seat}: {quoter.fit(piece.words, _POSITION_CHARS)}", speech)
         for seat, speech in last.items()
         for piece in quoter.quote([speech])
     ]
-    note = _Piece("No summary was written; these are the speakers' last words.")
+    note = Piece("No summary was written; these are the speakers' last words.")
     return Record(worded_by="code", summary=quoter.keep([note, *pieces]))
 
 
-def write_record(draft: Draft, tally: Tally) -> Record:
-    quoter = _Quoter(draft)
-    chair = draft.debate.last_turn(Form.RECORD)
-    worded = normalise(quoter.fields(chair)) if chair else {}
-    if chair and not failed_check(worded):
+def write_record(quoter: "Quoter", tally: Tally) -> Record:
+    chair = quoter.draft.debate.last_turn(Form.RECORD)
+    worded = quoter.normalise(quoter.fields(chair)) if chair else {}
+    if chair and not quoter.failed_check(worded):
         pieces = {
-            name: [_Piece(quoter.named(item), chair.speech) for item in items]
+            name: [Piece(quoter.named(item), chair.speech) for item in items]
             for name, items in worded.items()
         }
         return Record(worded_by="chair", **{name: quoter.keep(p) for name, p in pieces.items()})
 
     pieces = _assemble(quoter, tally)
     if chair and worded["summary"]:  # a person in the chair may give a summary and no more
-        pieces["summary"] = [_Piece(worded["summary"][0], chair.speech)]
+        pieces["summary"] = [Piece(worded["summary"][0], chair.speech)]
     return Record(worded_by="code", **{name: quoter.keep(p) for name, p in pieces.items()})
 
 
-def _assemble(quoter: "_Quoter", tally: Tally) -> dict[str, list[_Piece]]:
+def _assemble(quoter: "Quoter", tally: Tally) -> dict[str, list[Piece]]:
     """Take one item from each seat in turn, those who carried the vote first."""
     carried = [b for b in tally.ballots if b not in tally.dissenters] or list(tally.ballots)
     winners = [ballot.seat for ballot in carried]
@@ -119,7 +118,8 @@ def _assemble(quoter: "_Quoter", tally: Tally) -> dict[str, list[_Piece]]:
         quoter.quote(ballot.conditions) for ballot in carried if ballot.choice is Vote.CONDITIONAL
     )
     motion = quoter.draft.debate.last_turn(Form.MOTION)
-    adopted = quoter.quote([motion.speech]) if motion and tally.outcome is Outcome.GO else []
+    carried_it = tally.outcome in (Outcome.GO, Outcome.ANSWERED)
+    adopted = quoter.quote([motion.speech]) if motion and carried_it else []
     sources = {
         "summary": adopted or quoter.draw("recommendation", steady) or reasons,
         "rationale": quoter.draw("rationale", steady) + reasons,
@@ -127,15 +127,9 @@ def _assemble(quoter: "_Quoter", tally: Tally) -> dict[str, list[_Piece]]:
         "risks": quoter.draw("risks", everyone) + quoter.draw("open_questions", everyone),
         "actions": conditions + quoter.draw("actions", steady if _against(tally) else everyone),
         "why": reasons + quoter.draw("recommendation", steady),
-        "stop_go_criteria": [
-            _Piece(_CRITERIA[Outcome.GO if isinstance(tally.outcome, Option) else tally.outcome])
-        ],
     }
     chosen = {name: quoter.choose(found, _ASSEMBLED[name]) for name, found in sources.items()}
-    chosen["tradeoffs"].append(_Piece(_agreement(tally)))
-    chosen["why"] = chosen["why"] or [_Piece(_agreement(tally))]
-    for name, fillers in _FILLERS.items():
-        chosen[name] += map(_Piece, fillers[: max(0, AT_LEAST[name] - len(chosen[name]))])
+    quoter.fill(chosen, tally)
     return chosen
 
 
@@ -155,11 +149,11 @@ def _agreement(tally: Tally) -> str:
     )
 
 
-def _in_turn(lists: Iterable[list[_Piece]]) -> list[_Piece]:
+def _in_turn(lists: Iterable[list[Piece]]) -> list[Piece]:
     return [piece for row in zip_longest(*lists) for piece in row if piece]
 
 
-class _Quoter:
+class Quoter:
     """Copies words out of replies, remembering where each came from."""
 
     def __init__(self, draft: Draft) -> None:
@@ -167,19 +161,38 @@ class _Quoter:
         self._seats = {label: seat for seat, label in labels_of(draft.debate).items()}
         self._fields: dict[int, Fields] = {}
 
+    normalise = staticmethod(normalise)
+    failed_check = staticmethod(failed_check)
+    flaw_in = staticmethod(flaw_in)
+
+    def fit(self, words: str, chars: int) -> str:
+        return shorten(words, chars)
+
+    def fill(self, chosen: dict[str, list[Piece]], tally: Tally) -> None:
+        """Add stock sentences, so that no list of an assembled record is short."""
+        outcome = Outcome.GO if isinstance(tally.outcome, Option) else tally.outcome
+        chosen["stop_go_criteria"] = [Piece(_CRITERIA[outcome])]
+        chosen["tradeoffs"].append(Piece(_agreement(tally)))
+        chosen["why"] = chosen["why"] or [Piece(_agreement(tally))]
+        for name, fillers in _FILLERS.items():
+            chosen[name] += map(Piece, fillers[: max(0, AT_LEAST[name] - len(chosen[name]))])
+
+    def read_fields(self, form: Form, said: str) -> Fields | None:
+        return read_fields(form, said)
+
     def fields(self, turn: TurnRecorded) -> Fields:
         if turn.index not in self._fields:
             source, form = turn.raw or turn.speech, self.draft.debate.phase_of(turn.step).form
             said = split_thinking(self.draft.read([source]).get(source.commitment, ""))[1]
             main = {Form.CRITIQUE: "critiques", Form.RECORD: "summary"}.get(form, "recommendation")
-            self._fields[turn.index] = read_fields(form, said) or {main: [said]}
+            self._fields[turn.index] = self.read_fields(form, said) or {main: [said]}
         return self._fields[turn.index]
 
-    def draw(self, name: str, seats: list[str]) -> list[_Piece]:
+    def draw(self, name: str, seats: list[str]) -> list[Piece]:
         latest_first = [turn.event for turn in reversed(self.draft.debate.turns)]
         return _in_turn(
             [
-                _Piece(item, turn.speech)
+                Piece(item, turn.speech)
                 for turn in latest_first
                 if turn.seat == seat
                 for item in self.fields(turn).get(name, ())
@@ -187,17 +200,17 @@ class _Quoter:
             for seat in seats
         )
 
-    def quote(self, refs: Sequence[TextRef]) -> list[_Piece]:
+    def quote(self, refs: Sequence[TextRef]) -> list[Piece]:
         bodies = self.draft.read(refs)
-        return [_Piece(bodies[ref.commitment], ref) for ref in refs if ref.commitment in bodies]
+        return [Piece(bodies[ref.commitment], ref) for ref in refs if ref.commitment in bodies]
 
     def named(self, words: str) -> str:
         """Replace anonymous labels with seat names, which are what readers of the record know."""
         return re.sub(r"\bMember [A-Z]{1,2}\b", lambda m: self._seats.get(m[0], m[0]), words)
 
-    def choose(self, pieces: list[_Piece], size: Size) -> list[_Piece]:
-        short = (p._replace(words=shorten(self.named(p.words), size.chars)) for p in pieces)
-        sound = (p for p in short if not (flaw_in(p.words) or self._echoes(p.words)))
+    def choose(self, pieces: list[Piece], size: Size) -> list[Piece]:
+        short = (p._replace(words=self.fit(self.named(p.words), size.chars)) for p in pieces)
+        sound = (p for p in short if not (self.flaw_in(p.words) or self._echoes(p.words)))
         return distinct(sound, lambda piece: piece.words)[: size.items]
 
     def _echoes(self, words: str) -> bool:
@@ -205,5 +218,5 @@ class _Quoter:
         topic = self.quote([self.draft.debate.opened.brief.topic])
         return words.endswith("?") and any(words.endswith(t.words.strip()) for t in topic)
 
-    def keep(self, pieces: list[_Piece]) -> tuple[TextRef, ...]:
+    def keep(self, pieces: list[Piece]) -> tuple[TextRef, ...]:
         return tuple(self.draft.keep(*piece) for piece in pieces)

@@ -23,6 +23,7 @@ from moothall.domain.events.fields import (
     PauseCause,
     Price,
     Prompting,
+    QuestionType,
     Record,
     Step,
     Usage,
@@ -140,6 +141,8 @@ class TurnRecorded(Contribution):
     """The submitter's own name for whoever spoke."""
     claimed_at: str | None = None
     """When an imported turn says it was spoken."""
+    takes_question_as: QuestionType | None = None
+    """What a proposal said of a question whose type was unsettled."""
 
 
 class BallotCast(Contribution):
@@ -150,6 +153,10 @@ class BallotCast(Contribution):
     """Cast with a blind proposal. It shows who changed their mind, and is not counted."""
     unreadable: bool = False
     """The reply held no clear vote, which this protocol counts as a rejection."""
+    given: bool | None = None
+    """The choice came as a field, so no words were read to find it."""
+    write_in: TextRef | None = None
+    """An answer in the voter's own words. A new one becomes the debate's next option."""
     reasons: tuple[TextRef, ...] = ()
     conditions: tuple[TextRef, ...] = ()
 

@@ -35,6 +35,8 @@ class Brief(Value):
     kind: Kind
     language: TextRef | None = None
     question: Literal["yes_no", "options", "open"]
+    unsettled: bool | None = None
+    """`question` is only a guess from its wording, and the seats' first replies overrule it."""
     options: tuple[TextRef, ...] = ()
     context: tuple[Document, ...] = ()
     tags: tuple[TextRef, ...] = ()
@@ -70,12 +72,18 @@ class CallSettings(Value):
     timeout: float = 300
     """Seconds for one seat's turn, with all its attempts."""
     attempts: int = 3
+    outlasts_overload: bool | None = None
+    """An overloaded provider is tried until the timeout, however many attempts that takes."""
     max_output_tokens: int = 4096
     temperature: float | None = None
     context_window: int | None = None
     """The tokens that prompt and reply must fit in."""
     effort: Effort | None = None
     """How hard a reasoning model is asked to think. None leaves it to the provider."""
+
+
+USUAL_SETTINGS = CallSettings(outlasts_overload=True, max_output_tokens=16_000)
+"""What a new debate starts from. A reasoning model's thinking counts against the output limit."""
 
 
 class SeatPrompting(Value):

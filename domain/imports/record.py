@@ -134,7 +134,7 @@ def is_same_thread(debate: Debate, past: Past, stamp: str | None) -> bool:
 def resumable(protocol: Protocol[str], speakers: Sequence[str]) -> Protocol[str] | None:
     """An automatic protocol with rounds enough for these turns, if they follow its order."""
     spoken = [phase for phase in protocol.phases if phase.form is not Form.BALLOT]
-    refinements = max(len(speakers) - len(spoken), 0) if protocol.voters else 0
+    refinements = max(len(speakers) - len(spoken), 0) if protocol.verdict == "unanimous" else 0
     order = [phase.seats[0] for phase in spoken + spoken[-1:] * refinements]
     if list(map(str.casefold, order[: len(speakers)])) != list(map(str.casefold, speakers)):
         return None

@@ -39,9 +39,13 @@ class Ballot:
     choice: Choice
     reasons: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
+    write_in: str | None = None
+    """The words of `choice`, if it is an answer of the voter's own."""
 
 
-def read_ballot(text: str, options: Sequence[str] = (), *, firmly: bool = False) -> Ballot | None:
+def read_ballot(
+    text: str, options: Sequence[str] = (), *, firmly: bool = False, most: int = MAX_REASONS
+) -> Ballot | None:
     """The speaker's own vote, on the motion or among `options`; None unless it is clear.
 
     `firmly` is for the middle of a conversation, where a bare "yes" is not a vote.
@@ -57,7 +61,7 @@ def read_ballot(text: str, options: Sequence[str] = (), *, firmly: bool = False)
         text = without_thinking(text)
         objects, prose = find_objects(text)
     if found := [ballot for value in objects if (ballot := _ballot_object(value))]:
-        return _read_objects(found, prose, words)
+        return _read_objects(found, prose, words, most)
     choice = spoken_vote(text, words, firmly=firmly)
     return None if choice is None else Ballot(choice, (text.strip(),))
 
@@ -70,7 +74,7 @@ def _ballot_object(value: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def _read_objects(
-    found: list[dict[str, Any]], prose: str, words: Mapping[str, Choice]
+    found: list[dict[str, Any]], prose: str, words: Mapping[str, Choice], most: int
 ) -> Ballot | None:
     choices = {_field_choice(fields, words) for fields in found}
     choice = choices.pop()
@@ -79,7 +83,7 @@ def _read_objects(
     fields = found[-1]
     reasons = [r for key in ("reasons", "reason", "feedback") for r in strings(fields.get(key))]
     conditions = strings(fields.get("conditions"))
-    return Ballot(choice, tuple(reasons[:MAX_REASONS]), tuple(conditions[:MAX_REASONS]))
+    return Ballot(choice, tuple(reasons[:most]), tuple(conditions[:most]))
 
 
 def _field_choice(fields: dict[str, Any], words: Mapping[str, Choice]) -> Choice | None:

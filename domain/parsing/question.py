@@ -20,6 +20,19 @@ _YES_NO = re.compile(
 _WANTS_MORE = re.compile(
     r"\b(or(?! not\b)|vs|versus)\b|^\W*(can|could|would|will) you\b", re.IGNORECASE
 )
+_ASKS_FOR_AN_ANSWER = re.compile(r"\W*(what|which|who|where|when|why|how)\b", re.IGNORECASE)
+_ASKS_WHETHER = re.compile(r"\W*(should|shall|must|(can|could|do) (we|i))\b", re.IGNORECASE)
+_BEFORE_A_QUESTION = re.compile(r"[,:;] (?:so )?(?=(?:should|shall|can|do|is) \w)", re.IGNORECASE)
+_OBLIGES = re.compile(
+    r"\b(must|should|shall|needs?|wants?|ha(ve|s) to|cannot|can['\u2019]t"
+    r"|allowed|permitted|required|acceptable)\b",
+    re.IGNORECASE,
+)
+_STATES_A_FACT = re.compile(
+    r"\b(is|are|was|were|has|have|had|did|does|ran|broke|found|seen|exists?|fails?)\b"
+    r"|^\W*(no \w+|(?!no )\w+)( (?!the |an? )\w+)? \w{2,}[^e]ed\b",
+    re.IGNORECASE,
+)
 _LABEL = re.compile(r"\b(goal|constraint)s?[ \t]*:", re.IGNORECASE)
 _DEADLINE = (
     r"(?:the |next )?(?:\$?\d|end\b|q[1-4]\b|tomorrow|week|month|quarter|year|spring|summer|autumn"
@@ -57,7 +70,9 @@ def read_message(message: str) -> Intake:
     listed: dict[str, list[str]] = {"goal": [], "constraint": []}
     for label, rest in zip(labelled[::2], labelled[1::2], strict=True):
         listed[label.casefold()] += split_list(_sentences(_unnumbered(rest))[0])
-    constraints = _CONSTRAINT.findall(prose) or [
+    clauses = (c for sentence in _sentences(prose) for c in _BEFORE_A_QUESTION.split(sentence))
+    demands = filter(_may_demand, clauses)
+    constraints = [found for s in demands for found in _CONSTRAINT.findall(s)] or [
         s for s in _sentences(prose) if re.search(r"\b(deadline|budget)s?\b", s, re.IGNORECASE)
     ]
     kinds = (k for k, words in _KINDS.items() if re.search(rf"\b({words})\b", message, re.I))
@@ -81,6 +96,23 @@ def question_kind(topic: str) -> Literal["yes_no", "open"]:
     questions = [sentence for sentence in sentences if sentence.endswith("?")]
     asked = questions[0] if len(questions) == 1 else sentences[0]
     return "yes_no" if _YES_NO.match(asked) and not _WANTS_MORE.search(asked) else "open"
+
+
+def is_plain_english_question(topic: str) -> bool:
+    """Whether it is one question whose first word leaves no doubt that `question_kind` is right."""
+    questions = [sentence for sentence in _sentences(topic) if sentence.endswith("?")]
+    if len(questions) != 1:
+        return False
+    if question_kind(topic) == "yes_no":
+        return bool(_ASKS_WHETHER.match(questions[0]))
+    return bool(_ASKS_FOR_AN_ANSWER.match(questions[0])) and not _BEFORE_A_QUESTION.search(topic)
+
+
+def _may_demand(clause: str) -> bool:
+    """ "No downtime." is a constraint, and "No tests were changed." is a fact."""
+    return (
+        clause.endswith("?") or bool(_OBLIGES.search(clause)) or not _STATES_A_FACT.search(clause)
+    )
 
 
 def _unnumbered(listing: str) -> str:

@@ -43,8 +43,12 @@ def normalise(fields: Fields) -> Fields:
     return tidy
 
 
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(text))
+
+
 def flaw_in(text: str) -> str | None:
-    if _PLACEHOLDER.fullmatch(text):
+    if is_placeholder(text):
         return "is a placeholder"
     return "is garbled" if _GARBLED.search(text) else None
 

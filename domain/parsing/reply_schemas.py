@@ -20,6 +20,7 @@ class Part:
     hint: str
     is_list: bool = False
     at_least: int = 0
+    one_of: tuple[str, ...] = ()
 
 
 PARTS: dict[Form, tuple[Part, ...]] = {
@@ -52,11 +53,11 @@ PARTS: dict[Form, tuple[Part, ...]] = {
 }
 
 
-def schema_of(form: Form, choices: Sequence[str]) -> dict[str, Any] | None:
+def schema_of(parts: Sequence[Part], choices: Sequence[str]) -> dict[str, Any] | None:
     """A flat schema with every field required, which is what strict providers accept."""
-    if form not in PARTS:
+    if not parts:
         return None
-    properties: dict[str, Any] = {part.name: _schema_of(part) for part in PARTS[form]}
+    properties: dict[str, Any] = {part.name: _schema_of(part) for part in parts}
     if choices:
         # Last, so that a model gives its reasons before it commits.
         properties["vote"] = {"type": "string", "enum": list(choices)}
@@ -70,7 +71,7 @@ def schema_of(form: Form, choices: Sequence[str]) -> dict[str, Any] | None:
 
 def _schema_of(part: Part) -> dict[str, Any]:
     if not part.is_list:
-        return {"type": "string"}
+        return {"type": "string", **({"enum": list(part.one_of)} if part.one_of else {})}
     bounds = {"minItems": part.at_least, "maxItems": _ITEMS_ASKED}
     return {"type": "array", "items": {"type": "string"}, **bounds}
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from moothall.domain.values import MAX_TEXT_CHARS
 
 SHORTEST_CUT = 400
+_ENOUGH_FOR_A_REPLY = 4096
 
 
 def fit(size: Callable[[int, int], int], replies: int, room: int) -> tuple[int, int]:
@@ -22,5 +23,5 @@ def fit(size: Callable[[int, int], int], replies: int, room: int) -> tuple[int, 
 
 
 def reply_room(window: int, max_output_tokens: int) -> int:
-    """The part of a window kept for the reply: never more than half."""
-    return max(1, min(max_output_tokens, window // 2))
+    """The part of a window that no prompt may take: a quarter, and up to half of a small one."""
+    return max(1, min(max_output_tokens, window // 2, max(window // 4, _ENOUGH_FOR_A_REPLY)))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from moothall.domain.choices import (
     choice_names,
@@ -13,7 +13,7 @@ from moothall.domain.debate.options import on_options, option_names
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import BallotCast, SettingsChanged, TurnRecorded
 from moothall.domain.events.fields import Cut, Prompting, SeatPrompting, Shown, Step
-from moothall.domain.parsing.reply_schemas import PARTS, schema_of
+from moothall.domain.parsing.reply_schemas import PARTS, Part, schema_of
 from moothall.domain.prompts.context_window import fit
 from moothall.domain.prompts.prompt import Cue, Prompt
 from moothall.domain.prompts.shown_events import spans_of
@@ -112,7 +112,7 @@ class Renderer:
         return Prompt(
             system=system,
             user="\n\n".join(sections),
-            schema=schema_of(form, choices),
+            schema=schema_of(self.parts(), choices),
             shown=Shown(
                 as_of=self.debate.version,
                 spans=spans_of(self.debate, seqs),
@@ -238,18 +238,26 @@ class Renderer:
             sections.append(_fenced("Motion", self._text(self.motion)))
         if form is Form.RECORD:
             tally = self.count(self.debate)
-            outcome = tally.outcome
-            result = "no majority" if outcome is None else name_of(outcome, self.on_ballot)
             votes = (
                 f"{name_of(choice, self.on_ballot)}: {n}" for choice, n in tally.counts.items()
             )
-            lines = [f"Outcome: {result}", *votes, f"absent: {len(tally.absent)}"]
+            lines = [f"Outcome: {self.result_of(tally)}", *votes, f"absent: {len(tally.absent)}"]
             sections.append(_fenced("Result of the vote", "\n".join(lines)))
         return sections
 
+    def result_of(self, tally: Tally) -> str:
+        return "no majority" if tally.outcome is None else name_of(tally.outcome, self.on_ballot)
+
+    def parts(self) -> Sequence[Part]:
+        """The fields of the reply, before any vote. With none, the reply is prose."""
+        return PARTS.get(self.phase.form, ())
+
+    def meaning_of_votes(self) -> str:
+        return "support means yes, oppose means no"
+
     def _format(self, choices: list[str]) -> list[str]:
         sections = []
-        if parts := PARTS.get(self.phase.form):
+        if parts := self.parts():
             lines = [
                 f'- "{part.name}" ({"list of short sentences" if part.is_list else "text"}): '
                 f"{part.hint}"
@@ -257,7 +265,7 @@ class Renderer:
             ]
             if choices:
                 names = ", ".join(json.dumps(name, ensure_ascii=False) for name in choices)
-                meaning = "" if on_options(self.debate) else " (support means yes, oppose means no)"
+                meaning = "" if on_options(self.debate) else f" ({self.meaning_of_votes()})"
                 lines.append(f'- "vote": exactly one of {names}{meaning}')
             sections.append("\n".join(["Reply with one JSON object and nothing else:", *lines]))
         if self.debate.floor and self.seat in self.debate.floor.warned:

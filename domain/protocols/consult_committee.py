@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from moothall.domain.errors import InvalidInput
-from moothall.domain.protocols.council import CHARTER, RECORD_PHASE
+from moothall.domain.protocols.council import CHARTER, MOTION_PHASE, RECORD_PHASE
 from moothall.domain.protocols.definition import Form, Phase, Protocol, Seat
 
 _QUESTIONS = {
@@ -36,7 +36,7 @@ def consult(questioner: str, advisor: str, *, by_hand: bool) -> Protocol[str]:
 
 
 def committee(chair: str, members: Sequence[str], kind: str, *, by_hand: bool) -> Protocol[str]:
-    """All three kinds are counted alike. The kind names the phase and words the task."""
+    """The kind names the phase and words the task. By hand, a `vote` also takes write-ins."""
     if kind not in _QUESTIONS:
         raise InvalidInput(f"A committee's decision type is one of {', '.join(_QUESTIONS)}.")
     seats = (Seat[str](name=chair), *(Seat[str](name=name, votes=by_hand) for name in members))
@@ -44,9 +44,16 @@ def committee(chair: str, members: Sequence[str], kind: str, *, by_hand: bool) -
         brief = Phase[str](name="brief", seats=(chair,), stage="opening")
         floor = Phase[str](name=kind, form=Form.POSITION)
         return Protocol[str](
-            name="committee", by_hand=True, verdict="majority", seats=seats, phases=(brief, floor)
+            name="committee",
+            by_hand=True,
+            verdict="majority",
+            write_ins=kind == "vote" or None,
+            seats=seats,
+            phases=(brief, floor),
         )
     everyone, vote = tuple(members), "Cast your vote, having read the other members."
+    # A go or no-go committee approves whatever is put to it. The others answer an open question.
+    motion = [] if kind == "go_nogo" else [MOTION_PHASE.model_copy(update={"seats": (chair,)})]
     return Protocol[str](
         name="committee",
         verdict="majority",
@@ -54,6 +61,7 @@ def committee(chair: str, members: Sequence[str], kind: str, *, by_hand: bool) -
         seats=(*seats[1:], seats[0]),
         phases=(
             Phase[str](name=kind, seats=everyone, quorum="majority", task=_QUESTIONS[kind]),
+            *motion,
             Phase[str](
                 name="ballot", seats=everyone, form=Form.BALLOT, quorum="majority", task=vote
             ),

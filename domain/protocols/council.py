@@ -21,6 +21,13 @@ CHARTER = (
     "the facts you are given, say when one is missing, and invent none. Disagree when you have "
     "cause to. Answer in the language of the question."
 )
+MOTION_PHASE = Phase[str](
+    name="motion",
+    seats=("chair",),
+    form=Form.MOTION,
+    task="Write the motion that the members will vote on: one sentence that commits to "
+    "the best-supported course of action. Reply with that sentence alone.",
+)
 RECORD_PHASE = Phase[str](
     name="record",
     seats=("chair",),
@@ -57,14 +64,7 @@ COUNCIL = Protocol[str](
             quorum="majority",
             task="Find the weak points in the other proposals, and defend yours where it holds.",
         ),
-        Phase[str](
-            name="motion",
-            seats=("chair",),
-            form=Form.MOTION,
-            sees=("proposal", "critique"),
-            task="Write the motion that the members will vote on: one sentence that commits to "
-            "the best-supported course of action. Reply with that sentence alone.",
-        ),
+        MOTION_PHASE.model_copy(update={"sees": ("proposal", "critique")}),
         Phase[str](
             name="ballot",
             seats=_MEMBERS,

@@ -35,7 +35,7 @@ class Seat(Value, Generic[Words]):
     name: str
     brief: Words | None = None
     votes: bool = False
-    """Its positions are counted. The seats of a ballot phase need not say so."""
+    """Its positions, or its synthesis, are counted. The seats of a ballot phase need not say so."""
 
 
 class Phase(Value, Generic[Words]):
@@ -64,6 +64,8 @@ class Protocol(Value, Generic[Words]):
     verdict: Literal["majority", "unanimous", "none"] = "none"
     anonymous: bool = False
     """Voters read each other under neutral labels."""
+    write_ins: bool | None = None
+    """With no options set, a position's first line may name an answer of the voter's own."""
     charter: Words | None = None
     """Instructions that every seat is given."""
 
@@ -73,6 +75,18 @@ class Protocol(Value, Generic[Words]):
             seat for phase in self.phases if phase.form is Form.BALLOT for seat in phase.seats
         }
         return tuple(seat.name for seat in self.seats if seat.votes or seat.name in voting)
+
+    @property
+    def has_a_decider(self) -> bool:
+        """Whether the verdict is one seat's synthesis, which is then also its ballot."""
+        deciders = {seat.name for seat in self.seats if seat.votes}
+        return any(p.form is Form.SYNTHESIS and deciders == set(p.seats) for p in self.phases)
+
+    @property
+    def can_answer(self) -> bool:
+        """False if its ballots can only ever be on the question itself."""
+        drafts = any(phase.form in (Form.MOTION, Form.SYNTHESIS) for phase in self.phases)
+        return self.verdict == "none" or drafts or bool(self.write_ins)
 
     def grouping(self, phase: Phase[Words]) -> Grouping:
         """How a transcript groups this phase's turns, avoiding a heading for every single turn."""

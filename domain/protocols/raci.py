@@ -20,17 +20,23 @@ def raci(
     ]
     seats: dict[str, Seat[str]] = {}
     for name, duty in duties:
-        seats.setdefault(name.casefold(), Seat[str](name=name, brief=duty))
+        seats.setdefault(
+            name.casefold(), Seat[str](name=name, brief=duty, votes=name == accountable)
+        )
 
     def phase(name: str, speaker: str, task: str, **rest: object) -> Phase[str]:
         seat = seats[speaker.casefold()].name
         return Phase[str].model_validate({"name": name, "seats": (seat,), "task": task, **rest})
 
     rebuttal = phase("rebuttal", responsible, "Answer the advice: what you change, and what not.")
-    verdict = "Decide. Begin with GO, NO-GO or CONDITIONAL, then give your reasons and conditions."
+    verdict = (
+        "Decide. Begin with GO, NO-GO or CONDITIONAL, then give your reasons and conditions. GO "
+        "says yes to what the question asks about, and NO-GO says no to it, whatever was proposed."
+    )
     observe = "Say briefly what the decision means for you. Do not reopen it."
     return Protocol[str](
         name="raci",
+        verdict="majority",
         charter="You take part in a decision with clear duties. Keep to yours, be concrete and "
         "brief, invent no facts, and answer in the language of the question.",
         seats=tuple(seats.values()),

@@ -82,10 +82,13 @@ def _voting(protocol: Protocol[str]) -> Iterator[str]:
         if protocol.verdict == "unanimous":
             yield "one driven by hand is counted by majority"
         return
-    if any(s.votes for s in protocol.seats) or any(
-        p.form is Form.POSITION for p in protocol.phases
-    ):
-        yield "`votes` and the form 'position' are for one driven by hand; use a ballot phase"
+    decides = protocol.has_a_decider and protocol.verdict == "majority" and not ballots
+    positions = any(phase.form is Form.POSITION for phase in protocol.phases)
+    if positions or (any(seat.votes for seat in protocol.seats) and not decides):
+        yield (
+            "`votes` and the form 'position' are for one driven by hand; use a ballot phase, or "
+            "give `votes` only to the seat whose synthesis decides"
+        )
     if sum(len(phase.seats) for phase in ballots) > len(protocol.voters):
         yield "a seat may be in only one ballot phase"
     if len({phase.stage for phase in ballots}) > 1:

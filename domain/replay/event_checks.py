@@ -16,7 +16,7 @@ from moothall.domain.events.fields import Fault, Origin, PauseCause
 from moothall.domain.prompts.render import words_of
 from moothall.domain.prompts.shown_events import events_shown
 from moothall.domain.protocols.definition import Form
-from moothall.domain.replay.reply_checks import Breach, ReplyChecks, require
+from moothall.domain.replay.reply_checks import Breach, Misread, ReplyChecks, require
 from moothall.domain.rule_sets.registry import count, rules_of
 from moothall.domain.rules import manual_turns, next_step, runs
 from moothall.domain.rules.advance import conclude
@@ -47,6 +47,7 @@ class EventChecks:
     ) -> None:
         self.passed = self.reread = 0
         self.unread: list[Unread] = []
+        self.misread: list[Misread] = []
         self.imported: Unvouched | None = None
         self.fork = fork_of(envelopes)
         self._envelopes, self._bodies, self._withheld = envelopes, bodies, withheld
@@ -59,7 +60,7 @@ class EventChecks:
         require(self._envelopes, "the debate has no events")
         self._debate = debate = Debate.begin(self._envelopes[0])
         rules_of(debate)  # raises NewerVersion, before anything is held against unknown rules
-        self._reader = ReplyChecks(debate, self._bodies)
+        self._reader = ReplyChecks(debate, self._bodies, self.misread)
         retold = imported_until(self._envelopes)
         for envelope in self._envelopes:
             event = envelope.event
@@ -204,7 +205,7 @@ class EventChecks:
             rejects = debate.protocol.verdict == "unanimous" and cast.choice is Vote.OPPOSE
             require(rejects and self._warned(cast), "an unreadable reply was no rejection here")
         if self._reader.ballot(cast, by_model=by_model):
-            self.reread += 1
+            self.reread += not cast.given
         else:
             self._not_read(cast)
 

@@ -2,16 +2,25 @@
 
 from collections.abc import Iterable
 
-from moothall.domain.choices import Vote
-from moothall.domain.debate.options import offered, on_options
+from pydantic import Field
+
+from moothall.domain.choices import Choice, Option, Vote, name_of
+from moothall.domain.debate.options import (
+    ballot_options,
+    offered,
+    on_options,
+    options_of,
+    takes_write_ins,
+)
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import AttemptFailed, BallotCast, Contribution, TurnRecorded
 from moothall.domain.events.fields import Fault
 from moothall.domain.parsing.ballot import Ballot
-from moothall.domain.rule_sets.registry import rules_of
+from moothall.domain.rule_sets.registry import RULE_SETS, latest_rules, rules_of
+from moothall.domain.rule_sets.v1 import RulesV1
 from moothall.domain.rules.record_turn import ballot_in, may_vote
 from moothall.domain.texts import Bodies, TextRef, clean, cut_at_word
-from moothall.domain.values import MAX_TEXT_CHARS
+from moothall.domain.values import MAX_TEXT_CHARS, Value
 
 
 class Breach(Exception):
@@ -23,12 +32,22 @@ def require(holds: object, otherwise: str) -> None:
         raise Breach(otherwise)
 
 
+class Misread(Value):
+    """A reply that its debate's rules read one way, and that the latest rules read another."""
+
+    seq: int
+    seat: str
+    recorded: str | None = Field(description="Null if it was set aside as unclear.")
+    today: str | None = Field(description="Null if the seat would be asked again.")
+
+
 class ReplyChecks:
     """`debate` is always the state just before the event in hand. Absent words prove nothing."""
 
-    def __init__(self, debate: Debate, bodies: Bodies) -> None:
+    def __init__(self, debate: Debate, bodies: Bodies, misread: list[Misread]) -> None:
         self._debate = debate
         self._bodies = bodies
+        self._misread = misread
 
     def turn(self, turn: TurnRecorded) -> bool:
         """Check its speech, and say whether a ballot must follow it."""
@@ -42,6 +61,10 @@ class ReplyChecks:
             self._match([turn.speech], [words]),
             "the speech is not what its raw reply gives within the limit on length",
         )
+        require(
+            turn.takes_question_as == rules_of(debate).question_type_in(debate, form, said),
+            "the type of the question is not the one that its raw reply gives",
+        )
         cut_off = turn.truncated and turn.call
         if cut_off or not may_vote(debate, form, turn.seat) or self.missing_options():
             return False
@@ -49,10 +72,16 @@ class ReplyChecks:
 
     def ballot(self, cast: BallotCast, *, by_model: bool) -> bool:
         """False if its words are gone, so that only its form could be checked."""
-        require(
-            cast.choice in (*offered(self._debate), Vote.OPPOSE), "the choice was not on the ballot"
-        )
+        debate = self._debate
+        choices = [*offered(debate), Vote.OPPOSE]
+        if cast.write_in:
+            choices = [*map(Option, range(len(options_of(debate)) + 1))]
+            require(takes_write_ins(debate), "this protocol takes no write-in")
+        require(cast.choice in choices, "the choice was not on the ballot")
         require(cast.raw, "the ballot has no raw reply")
+        if cast.given:
+            require(not by_model, "a model's vote is never given as a field")
+            return True
         said = self._said(cast.raw, by_model)
         if said is None or self.missing_options():
             return False
@@ -62,6 +91,11 @@ class ReplyChecks:
             read = Ballot(Vote.OPPOSE, (said,))
         if read is None or read.choice != cast.choice:
             raise Breach(f"{cast.seat}'s ballot does not follow from its raw reply")
+        require(
+            self._match(filter(None, [cast.write_in]), filter(None, [read.write_in])),
+            f"{cast.seat}'s answer is not that of its raw reply",
+        )
+        self._compare(cast, said, None if cast.unreadable else cast.choice)
         read = Ballot(read.choice) if cast.opening else read
         require(
             self._match(cast.reasons, read.reasons)
@@ -82,12 +116,14 @@ class ReplyChecks:
             failure.fault is Fault.CUT_OFF or self._read(failure, said) is None,
             f"{failure.seat}'s clear vote was set aside as {failure.fault}",
         )
+        if failure.fault is Fault.UNREADABLE:
+            self._compare(failure, said, None)
         return True
 
     def missing_options(self) -> list[TextRef]:
         """The options that a voter could read then, and that are now erased or withheld."""
         debate = self._debate
-        options = debate.opened.brief.options if on_options(debate) else ()
+        options = options_of(debate) if on_options(debate) or takes_write_ins(debate) else ()
         gone = (option for option in options if option.commitment not in self._bodies)
         return [option for option in gone if option.commitment not in debate.erased]
 
@@ -95,10 +131,29 @@ class ReplyChecks:
         text = self._bodies.get(raw.commitment) if raw else None
         return rules_of(self._debate).split_thinking(text)[1] if text and by_model else text
 
-    def _read(self, event: Contribution, said: str) -> Ballot | None:
+    def _compare(self, event: Contribution, said: str, recorded: Choice | None) -> None:
+        debate = self._debate
+        if debate.opened.rules == latest_rules():
+            return
+        today = self._read(event, said, RULE_SETS[latest_rules()])
+        choices = recorded, today.choice if today else None
+        if choices[0] != choices[1]:
+            options = ballot_options(debate, lambda _: self._bodies)
+            then, now = (None if each is None else name_of(each, options) for each in choices)
+            self._misread.append(
+                Misread(seq=debate.version + 1, seat=event.seat, recorded=then, today=now)
+            )
+
+    def _read(self, event: Contribution, said: str, rules: RulesV1 | None = None) -> Ballot | None:
         debate, on_record = self._debate, not isinstance(event, TurnRecorded)
         return ballot_in(
-            debate, event.step, event.seat, said, lambda _: self._bodies, on_record=on_record
+            debate,
+            event.step,
+            event.seat,
+            said,
+            lambda _: self._bodies,
+            on_record=on_record,
+            rules=rules,
         )
 
     def _match(self, refs: Iterable[TextRef], words: Iterable[str]) -> bool:

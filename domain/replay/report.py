@@ -11,7 +11,7 @@ from moothall.domain.errors import MoothallError, NewerVersion
 from moothall.domain.events import DebateForked, Event
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.replay.event_checks import EventChecks, Unread, Unvouched
-from moothall.domain.replay.reply_checks import Breach
+from moothall.domain.replay.reply_checks import Breach, Misread
 from moothall.domain.texts import Bodies
 from moothall.domain.values import Value
 
@@ -40,6 +40,7 @@ class Report(Value):
     ballots: int = Field(description="How many were read again from their raw replies.")
     problem: BrokenRule | None = Field(description="The first; nothing after it was checked.")
     unread: list[Unread]
+    misread: list[Misread] = Field(description="Ballots that the latest rules read differently.")
     imported: Unvouched | None
     forked: DebateForked | None = Field(description="The origin that a fork claims.")
     checked: tuple[str, ...] = CHECKED
@@ -65,6 +66,7 @@ def replay(
         ballots=checks.reread,
         problem=BrokenRule(seq=checks.passed + 1, problem=problem) if problem else None,
         unread=checks.unread,
+        misread=checks.misread,
         imported=checks.imported,
         forked=checks.fork.event if checks.fork else None,
         not_checked=(*NOT_CHECKED, *([_WORDING] if checks.wording_unchecked else [])),

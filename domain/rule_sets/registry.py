@@ -3,9 +3,10 @@
 from moothall.domain.debate.state import Debate
 from moothall.domain.errors import NewerVersion
 from moothall.domain.rule_sets.v1 import RulesV1
+from moothall.domain.rule_sets.v2 import RulesV2
 from moothall.domain.voting.tally import Tally
 
-RULE_SETS: dict[int, RulesV1] = {1: RulesV1()}
+RULE_SETS: dict[int, RulesV1] = {1: RulesV1(), 2: RulesV2()}
 
 
 def latest_rules() -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
 from moothall.domain.decision import chair_checks, record
-from moothall.domain.events.fields import Dissent, Record, Shown, Step
+from moothall.domain.events.fields import Dissent, QuestionType, Record, Shown, Step
 from moothall.domain.parsing import ballot, model_reply, reply_schemas
 from moothall.domain.prompts import render
 from moothall.domain.prompts.prompt import Prompt
@@ -16,6 +16,13 @@ from moothall.domain.voting.tally import Tally, count_ballots
 
 class RulesV1:
     """A later set is a subclass that overrides only what differs."""
+
+    renders: type[render.Renderer] = render.Renderer
+    quotes: type[record.Quoter] = record.Quoter
+    pauses_in_any_silent_round = False
+    """Otherwise only a silent first round pauses the run, and a later one is the last."""
+    asks_again_with_more_room = False
+    """After a reply that was cut off before it said anything."""
 
     def prompt(
         self, debate: Debate, step: Step, seat: str, read: Reader, room: int | None = None
@@ -31,7 +38,7 @@ class RulesV1:
 
     def renderer(self, debate: Debate, step: Step, seat: str, read: Reader) -> render.Renderer:
         takes_vote = self.takes_vote(debate, debate.phase_of(step).form)
-        return render.Renderer(debate, step, seat, read, self.count, takes_vote=takes_vote)
+        return self.renders(debate, step, seat, read, self.count, takes_vote=takes_vote)
 
     def takes_vote(self, debate: Debate, form: Form) -> bool:
         """A blind proposal carries an opening ballot when the question is itself the motion."""
@@ -52,11 +59,15 @@ class RulesV1:
     ) -> ballot.Ballot | None:
         return ballot.read_ballot(said, options, firmly=firmly)
 
+    def question_type_in(self, debate: Debate, form: Form, said: str) -> QuestionType | None:
+        """What a reply says of an unsettled question."""
+        return None
+
     def is_motion(self, said: str) -> bool:
         return chair_checks.is_motion(said)
 
     def flaw_in_record(self, draft: Draft, said: str) -> str | None:
-        return chair_checks.flaw_in_record(draft, self.count(draft.debate), said)
+        return chair_checks.flaw_in_record(self.quotes(draft), self.count(draft.debate), said)
 
     def flaw_in_summary(self, debate: Debate, summary: str) -> str | None:
         return chair_checks.flaw_in_summary(self.count(debate), summary)
@@ -65,10 +76,10 @@ class RulesV1:
         return count_ballots(debate)
 
     def write_record(self, draft: Draft, tally: Tally) -> Record:
-        return record.write_record(draft, tally)
+        return record.write_record(self.quotes(draft), tally)
 
     def minority_report(self, draft: Draft, tally: Tally) -> tuple[Dissent, ...]:
-        return record.minority_report(draft, tally)
+        return record.minority_report(self.quotes(draft), tally)
 
     def last_positions(self, draft: Draft) -> Record:
-        return record.last_positions(draft)
+        return record.last_positions(self.quotes(draft))

@@ -1,5 +1,7 @@
 """Driving a debate by hand: a turn, a pick, an interjection, a closing synthesis."""
 
+from dataclasses import replace
+
 from moothall.domain import lifecycle
 from moothall.domain.choices import choice_names
 from moothall.domain.debate.draft import Draft
@@ -13,6 +15,7 @@ from moothall.domain.parsing.cognition_checks import check_synthesis, check_turn
 from moothall.domain.protocols.definition import Form
 from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules.advance import advance, conclude
+from moothall.domain.rules.given_votes import given_ballot
 from moothall.domain.rules.next_step import AtLimit, Speak, next_step
 from moothall.domain.rules.record_turn import Provenance, record_ballot, record_turn
 
@@ -22,13 +25,14 @@ def submit_turn(
     seat: str,
     text: str,
     *,
+    vote: str | None = None,
     exact: bool = False,
     model: str | None = None,
     usage: Usage | None = None,
     cognition: str | None = None,
     agent_role: str | None = None,
 ) -> None:
-    """Record what a person or outside agent says. All but the seat and text are their claims."""
+    """Record what a person or outside agent says. The model and usage are their claims."""
     debate = draft.debate
     floor = _open_floor(debate)
     seat = _require_may_speak(debate, floor, seat, exact)
@@ -40,16 +44,22 @@ def submit_turn(
     )
     source = draft.keep(text)
     form = debate.phase_of(floor.step).form
+    given = given_ballot(debate, form, seat, vote, draft.read) if vote else None
+    if given and text != vote:
+        given = replace(given, reasons=(text,))
     if form is Form.RECORD and (flaw := rules_of(debate).flaw_in_summary(debate, text)):
         raise InvalidInput(f"This cannot be the record: {flaw}.")
     if form is not Form.BALLOT:
         if debate.opened.strict_cognition:
             check_turn(seat, manner, text, strict=True)
-        record_turn(draft, provenance, source, text, cognition=manner, agent_role=agent_role)
-    elif not record_ballot(draft, provenance, source, text):
+        record_turn(
+            draft, provenance, source, text, cognition=manner, agent_role=agent_role, given=given
+        )
+    elif not record_ballot(draft, provenance, source, text, given=given):
         choices = ", ".join(choice_names(ballot_options(debate, draft.read)))
         raise InvalidInput(
-            f"A ballot is due, and this is no clear vote; begin with one of: {choices}."
+            f"A ballot is due, and this is no clear vote; begin with one of: {choices}. "
+            "Or give it as `vote`."
         )
     advance(draft)
 

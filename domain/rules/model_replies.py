@@ -6,8 +6,8 @@ from moothall.domain.choices import Vote
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
 from moothall.domain.errors import Superseded
-from moothall.domain.events import AttemptFailed, BallotCast, SeatReassigned
-from moothall.domain.events.fields import Call, Fault, Holder, Model, Origin, Step
+from moothall.domain.events import AttemptFailed, BallotCast, RoleHandedOff, SeatReassigned
+from moothall.domain.events.fields import Call, CallSettings, Fault, Holder, Model, Origin, Step
 from moothall.domain.parsing.model_reply import Reply
 from moothall.domain.protocols.definition import Form
 from moothall.domain.rule_sets.registry import rules_of
@@ -54,10 +54,30 @@ def record_reply(draft: Draft, attempt: Attempt, reply: Reply) -> None:
     advance(draft)
 
 
+def settings_for(debate: Debate, step: Step, seat: str) -> CallSettings:
+    """The debate's own, with twice the room if the seat's reasoning has just used it all up."""
+    settings = debate.settings
+    if not _ran_out_of_room(debate, step, seat):
+        return settings
+    return settings.model_copy(update={"max_output_tokens": 2 * settings.max_output_tokens})
+
+
+def _ran_out_of_room(debate: Debate, step: Step, seat: str) -> bool:
+    """Whether the seat's last attempt at this step was cut off, and is to be made again."""
+    for event in (envelope.event for envelope in reversed(debate.history)):
+        if isinstance(event, RoleHandedOff):
+            break
+        if not isinstance(event, AttemptFailed) or (event.step, event.seat) != (step, seat):
+            continue
+        if event.final or event.fault is Fault.CUT_OFF:
+            return not event.final
+    return False
+
+
 def _cut_off(debate: Debate, attempt: Attempt) -> str:
     own = debate.settings.max_output_tokens
     limit = attempt.output_limit or own
-    setting = "max_output_tokens" if limit == own else "context_window"
+    setting = "max_output_tokens" if limit >= own else "context_window"
     return f"The reply was cut off at {limit} tokens; raise {setting}."
 
 
@@ -70,7 +90,9 @@ def _judge(
     last_chance = debate.floor is not None and provenance["seat"] in debate.floor.warned
     # Half a speech is still worth reading. Half a ballot, motion or record is not.
     if cut_off and (blank or form in (Form.BALLOT, Form.MOTION, Form.RECORD)):
-        _fail(draft, provenance, raw, Fault.CUT_OFF, cut_off, final=True)
+        first = not _ran_out_of_room(debate, provenance["step"], provenance["seat"])
+        again = blank and first and rules.asks_again_with_more_room
+        _fail(draft, provenance, raw, Fault.CUT_OFF, cut_off, final=not again)
     elif blank:
         _fail(draft, provenance, raw, Fault.EMPTY, "The reply was empty.", final=last_chance)
     elif form is Form.RECORD and (flaw := rules.flaw_in_record(draft, said)):

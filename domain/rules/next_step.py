@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from moothall.domain.choices import Vote
+from moothall.domain.debate.question_type import is_open
 from moothall.domain.debate.state import Debate, Floor
 from moothall.domain.events.fields import Limit, Model, Step
 from moothall.domain.lifecycle import UNFINISHED
 from moothall.domain.protocols.definition import Form, Phase
-from moothall.domain.rule_sets.registry import count
+from moothall.domain.rule_sets.registry import count, rules_of
 from moothall.domain.texts import TextRef
 from moothall.domain.values import OFFLINE
 
@@ -112,16 +113,20 @@ def missing_for_quorum(debate: Debate) -> tuple[str, ...]:
 
 
 def unheard(debate: Debate) -> list[tuple[Step, str]]:
-    """The first round's `any` steps, once all have been tried and nobody has answered."""
+    """A round's `any` steps, once all have been tried and nobody has answered."""
     floor = debate.suspended or debate.floor
     phases = [(i, phase) for i, phase in enumerate(debate.protocol.phases) if phase.quorum == "any"]
-    if not (floor and phases) or (floor.step.round, floor.step.position) != (1, phases[-1][0]):
+    if not (floor and phases) or floor.step.position != phases[-1][0]:
         return []
-    if not _silent(debate, 1) or not (
+    if (round_ := floor.step.round) > 1 and not rules_of(debate).pauses_in_any_silent_round:
+        return []
+    if not _silent(debate, round_) or not (
         debate.floor and debate.floor.absent >= {*debate.floor.seats}
     ):
         return []
-    return [(Step(phase=p.name, position=i, round=1), seat) for i, p in phases for seat in p.seats]
+    return [
+        (Step(phase=p.name, position=i, round=round_), seat) for i, p in phases for seat in p.seats
+    ]
 
 
 def limit_reached(debate: Debate, limit: Limit, position: int) -> Conclude:
@@ -205,7 +210,7 @@ def _enter(debate: Debate, position: int, round_: int) -> Next:
 
 def _needless(debate: Debate, phase: Phase[TextRef]) -> bool:
     if phase.form is Form.MOTION:
-        return debate.opened.brief.question != "open"
+        return not is_open(debate)
     # The offline provider could only repeat what code assembles anyway.
     chair = debate.holders[phase.seats[0]] if phase.form is Form.RECORD else None
     return chair is not None and chair.name == OFFLINE

@@ -19,7 +19,7 @@ from moothall.domain.events.fields import (
     Price,
     QuestionType,
 )
-from moothall.domain.parsing.question import question_kind, read_message
+from moothall.domain.parsing.question import is_plain_english_question, question_kind, read_message
 from moothall.domain.protocols.definition import Protocol, freeze
 from moothall.domain.protocols.validation import check_protocol
 from moothall.domain.rule_sets.registry import latest_rules
@@ -64,6 +64,16 @@ def open_debate(
             f"The {protocol.name} protocol is driven by hand and calls no model; "
             "open it, then submit each turn."
         )
+    if question.options and protocol.verdict == "unanimous":
+        raise InvalidInput(
+            f"The {protocol.name} protocol votes on one seat's answer, and never among options; "
+            "use the council, or name the choices in the question."
+        )
+    if question.type == "open" and not protocol.can_answer:
+        raise InvalidInput(
+            f"This {protocol.name} only approves or rejects what is put to it, so it cannot answer "
+            "an open question; use the council, or a committee of the type `vote`."
+        )
     require_prices(limits, seating.every_model(), prices)
     draft.record(
         DebateOpened(
@@ -86,6 +96,8 @@ def open_debate(
 
 def _write_brief(draft: Draft, question: Question) -> Brief:
     _check_options(question.options)
+    if question.options and question.type:
+        raise InvalidInput("A question with options is neither yes-or-no nor open; drop one.")
     topic, drawn = draft.keep(question.topic), read_message(question.topic)
     flat_topic = " ".join(question.topic.casefold().split())
 
@@ -96,13 +108,15 @@ def _write_brief(draft: Draft, question: Question) -> Brief:
             for words in (otherwise if given is None else given)
         )
 
+    settled = question.options or question.type or is_plain_english_question(question.topic)
     return Brief(
         topic=topic,
         title=pieces([question.title or drawn.title], ())[0],
         goals=pieces(question.goals, drawn.goals),
         constraints=pieces(question.constraints, drawn.constraints),
         kind=question.kind or drawn.kind,
-        question="options" if question.options else question_kind(question.topic),
+        question="options" if question.options else question.type or question_kind(question.topic),
+        unsettled=None if settled else True,
         options=tuple(map(draft.keep, question.options)),
         context=tuple(
             Document(name=draft.keep(name) if name else None, body=draft.keep(body))

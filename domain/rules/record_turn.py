@@ -1,15 +1,25 @@
 """Turning what a seat said into a turn or a ballot, whoever holds the seat."""
 
+from dataclasses import replace
 from typing import NotRequired, TypedDict
 
+from moothall.domain.choices import Option
 from moothall.domain.debate.draft import Draft
-from moothall.domain.debate.options import ballot_options
+from moothall.domain.debate.options import (
+    ballot_options,
+    option_names,
+    takes_only_write_ins,
+    takes_write_ins,
+)
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import BallotCast, TurnRecorded
 from moothall.domain.events.fields import Call, Cognition, Origin, Step, Usage
 from moothall.domain.parsing.ballot import Ballot
+from moothall.domain.parsing.option_pick import read_write_in
+from moothall.domain.parsing.prose_vote import exact
 from moothall.domain.protocols.definition import Form
 from moothall.domain.rule_sets.registry import rules_of
+from moothall.domain.rule_sets.v1 import RulesV1
 from moothall.domain.texts import Reader, TextRef, cut_at_word
 from moothall.domain.values import MAX_TEXT_CHARS
 
@@ -38,7 +48,9 @@ def record_turn(
     truncated: bool = False,
     cognition: Cognition | None = None,
     agent_role: str | None = None,
+    given: Ballot | None = None,
 ) -> None:
+    """`given` is a vote that came as a field, and then the words are not read for one."""
     debate = draft.debate
     form = debate.phase_of(provenance["step"]).form
     whole = rules_of(debate).speech_in(form, said) or said
@@ -53,6 +65,7 @@ def record_turn(
             truncated=truncated or words != whole,
             cognition=cognition,
             agent_role=agent_role,
+            takes_question_as=rules_of(debate).question_type_in(debate, form, said),
         )
     )
     if not truncated and may_vote(debate, form, provenance["seat"]):
@@ -64,27 +77,57 @@ def record_turn(
             model=provenance["model"],
             usage=None,
         )
-        record_ballot(draft, voter, raw, said, opening=form is Form.PROPOSAL)
+        record_ballot(draft, voter, raw, said, opening=form is Form.PROPOSAL, given=given)
 
 
 def ballot_in(
-    debate: Debate, step: Step, seat: str, said: str, read: Reader, *, on_record: bool = True
+    debate: Debate,
+    step: Step,
+    seat: str,
+    said: str,
+    read: Reader,
+    *,
+    on_record: bool = True,
+    rules: RulesV1 | None = None,
 ) -> Ballot | None:
     """The ballot in a turn, if any. On an open floor, a bare "yes" counts only in a first answer.
 
-    `on_record` says that the turn is already in `debate`.
+    `on_record` says that the turn is already in `debate`. `rules` replaces the debate's own.
     """
-    firmly = False
-    if debate.phase_of(step).form is Form.POSITION:
+    rules, form, firmly = rules or rules_of(debate), debate.phase_of(step).form, False
+    if form is Form.POSITION:
         firmly = sum(turn.event.seat == seat for turn in debate.turns) > on_record
-    return rules_of(debate).read_ballot(said, ballot_options(debate, read), firmly=firmly)
+    if form is Form.PROPOSAL and debate.opened.brief.unsettled:
+        taken_as = rules.question_type_in(debate, form, said) or debate.opened.brief.question
+        if taken_as == "open":
+            return None
+    ballot = rules.read_ballot(said, ballot_options(debate, read), firmly=firmly)
+    if not takes_write_ins(debate) or (ballot and not takes_only_write_ins(debate)):
+        return ballot
+    has_voted = any(cast.event.seat == seat for cast in debate.ballots)
+    answer = read_write_in(said, option_names(debate, read), firmly=has_voted)
+    return replace(write_in(debate, answer, read), reasons=(said.strip(),)) if answer else None
+
+
+def write_in(debate: Debate, answer: str, read: Reader) -> Ballot:
+    """A ballot for an answer that an earlier voter gave, in any letter case, or for a new one."""
+    answers = [*map(exact, option_names(debate, read)), exact(answer)]
+    return Ballot(Option(answers.index(exact(answer))), write_in=answer)
 
 
 def record_ballot(
-    draft: Draft, provenance: Provenance, raw: TextRef, said: str, *, opening: bool = False
+    draft: Draft,
+    provenance: Provenance,
+    raw: TextRef,
+    said: str,
+    *,
+    opening: bool = False,
+    given: Ballot | None = None,
 ) -> bool:
     """False, with nothing recorded, if the words hold no clear vote."""
-    ballot = ballot_in(draft.debate, provenance["step"], provenance["seat"], said, draft.read)
+    ballot = given or ballot_in(
+        draft.debate, provenance["step"], provenance["seat"], said, draft.read
+    )
     if ballot is None:
         return False
     if opening:  # the proposal itself gives the reasons
@@ -95,6 +138,8 @@ def record_ballot(
             raw=raw,
             choice=ballot.choice,
             opening=opening,
+            given=True if given else None,
+            write_in=draft.keep(ballot.write_in, raw) if ballot.write_in else None,
             reasons=tuple(draft.keep(reason, raw) for reason in ballot.reasons),
             conditions=tuple(draft.keep(condition, raw) for condition in ballot.conditions),
         )

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from moothall.domain.choices import (
     Option,
 )
+from moothall.domain.debate.options import options_of
 from moothall.domain.debate.state import Debate
 from moothall.domain.texts import TextRef, refs_in
 
@@ -27,7 +28,9 @@ def searched_texts(debate: Debate) -> dict[str, list[TextRef]]:
     """Each field's texts, less the erased. A text counts once, in its heaviest field."""
     assert debate.conclusion is not None
     brief, conclusion = debate.opened.brief, debate.conclusion.event
-    chosen = [brief.options[conclusion.outcome]] if isinstance(conclusion.outcome, Option) else []
+    chosen = (
+        [options_of(debate)[conclusion.outcome]] if isinstance(conclusion.outcome, Option) else []
+    )
     speeches = [turn.event.speech for turn in debate.turns]
     sources = {
         "anchors": brief.anchors,

@@ -32,6 +32,8 @@ class Tally:
     """Every view, report and record takes dissent and changed votes from here."""
 
     voters: tuple[str, ...]
+    motion: TextRef
+    """What the ballots were about: the question itself, or words that a seat wrote."""
     ballots: tuple[BallotCast, ...]
     """Each voter's counted ballot, in seat order."""
     cast: tuple[BallotCast, ...]
@@ -67,14 +69,33 @@ class Tally:
     @property
     def confidence(self) -> float | None:
         """The share of seats whose ballot matches the outcome: agreement, not probability."""
-        if self.outcome is None:
+        if self.outcome is None or self.agreeing is None:
             return None
         return round(self.counts[matching(self.outcome)] / len(self.voters), 2)
 
     def stance(self, ballot: BallotCast) -> Stance:
         if ballot in self.dissenters:
             return "dissented"
-        return "undecided" if self.outcome is None else "agreed"
+        return "undecided" if self.confidence is None else "agreed"
+
+    @property
+    def is_split(self) -> bool:
+        """`iterate` for want of any majority, and not because most would go ahead on conditions."""
+        conditional = self.counts.get(Vote.CONDITIONAL, 0)
+        willing = conditional + self.counts.get(Vote.SUPPORT, 0)
+        return self.outcome is Outcome.ITERATE and not (
+            conditional and 2 * willing > len(self.voters)
+        )
+
+    @property
+    def conditions(self) -> tuple[TextRef, ...]:
+        """What was asked by those who would go ahead. A conditional vote's reasons stand in."""
+        if isinstance(self.outcome, Option):
+            return tuple(c for b in self.ballots if b.choice == self.outcome for c in b.conditions)
+        asking = (ballot for ballot in self.ballots if ballot.choice is Vote.CONDITIONAL)
+        asked = tuple(c for ballot in asking for c in ballot.conditions or ballot.reasons)
+        wished = tuple(c for b in self.ballots if b.choice is Vote.SUPPORT for c in b.conditions)
+        return () if self.outcome is Outcome.STOP else asked + wished
 
 
 def motion_of(debate: Debate) -> TextRef:
@@ -100,6 +121,7 @@ def count_ballots(debate: Debate) -> Tally:
         outcome = None
     return Tally(
         voters=voters,
+        motion=motion_of(debate),
         ballots=ballots,
         cast=tuple(cast),
         counts=counts,

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import json
+import re
 from enum import EnumType
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -120,6 +121,22 @@ SURFACES = {facts.__name__: facts for facts in (openapi, mcp, cli, python)}
 
 def recorded(name):
     return set((FOLDER / f"{name}.txt").read_text("utf-8").splitlines())
+
+
+def lost(before, now):
+    """A request that needs less than it did keeps the promise of needing only so much."""
+    needed = dict(filter(None, map(_needs, now)))
+
+    def kept(fact):
+        name, fields = _needs(fact) or (None, None)
+        return name in needed and needed[name] <= fields
+
+    return sorted(fact for fact in before - now if not kept(fact))
+
+
+def _needs(fact):
+    name, found, fields = fact.partition(" requires only ")
+    return (name, set(re.findall(r"[^][, ]+", fields))) if found else None
 
 
 if __name__ == "__main__":

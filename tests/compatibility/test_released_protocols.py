@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from compatibility.scenarios import go_on
+from moothall.adapters.formats.export import ExportDebate, export
+from moothall.adapters.formats.outcomes import headline, outcome_label
 from moothall.application.read_models.loading import load, reader
 from moothall.domain.debate.state import fold
 from moothall.domain.events import Contribution
@@ -78,3 +80,24 @@ def test_each_unfinished_debate_goes_on_with_the_same_prompts_to_the_same_end(re
             assert_subset(expected, now, name)
             assert released.replay(name).problem is None, name
     assert released.verify().ok
+
+
+def test_a_miscounted_debate_keeps_its_outcome_and_replay_says_how_it_reads_today(released):
+    name = "council-miscounted"
+    report = released.replay(name)
+    assert (report.problem, released.show(name).decision.outcome) == (None, "Redis")
+    assert [(each.recorded, each.today) for each in report.misread] == [("Redis", "Kafka")] * 5
+    assert [other for other in DEBATES if released.replay(other).misread] == [name]
+
+
+def test_an_earlier_go_on_a_motion_leads_with_that_motion(released):
+    debate = released.show("council-open")
+    assert (debate.outcome, debate.decision.answer) == ("go", debate.decision.motion)
+    assert (headline(debate.decision), outcome_label(debate)) == ("answered", "answered")
+
+
+@pytest.mark.parametrize("format_", ["octave", "artifact", "adr", "html"])
+def test_no_export_of_a_carried_motion_says_go(released, format_):
+    text = export(released.client, ExportDebate(id="council-open", format=format_)).content
+    assert "answered" in text
+    assert not any(go in text for go in ('"go"', "**go**", ">go<"))

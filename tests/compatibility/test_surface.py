@@ -1,6 +1,6 @@
 import pytest
 
-from compatibility.surface import SURFACES, recorded, schema_facts
+from compatibility.surface import SURFACES, lost, recorded, schema_facts
 from moothall.adapters.cli import main
 from moothall.adapters.embedded import Moothall
 from moothall.adapters.mcp.catalogue import TOOLS
@@ -9,7 +9,7 @@ from moothall.adapters.mcp.catalogue import TOOLS
 @pytest.mark.parametrize("name", SURFACES)
 def test_nothing_is_removed_and_every_addition_is_on_record(name):
     now = set(SURFACES[name]())
-    assert sorted(recorded(name) - now) == [], "programs rely on these"
+    assert lost(recorded(name), now) == [], "programs rely on these"
     assert sorted(now - recorded(name)) == [], "run `make snapshots`"
 
 
@@ -24,7 +24,12 @@ def test_nothing_is_removed_and_every_addition_is_on_record(name):
 )
 def test_a_break_takes_a_fact_away(change):
     before = {"properties": {"a": {"enum": ["x", "y"]}}}
-    assert set(schema_facts("S", before, True)) - set(schema_facts("S", before | change, True))
+    assert lost(set(schema_facts("S", before, True)), set(schema_facts("S", before | change, True)))
+
+
+def test_to_require_less_is_no_break():
+    assert lost({"S requires only [a, b]"}, {"S requires only [a]"}) == []
+    assert lost({"S requires only [a, b]"}, {"S requires only [c]"}) == ["S requires only [a, b]"]
 
 
 def test_taking_away_a_tool_a_command_or_a_method_is_seen(monkeypatch):

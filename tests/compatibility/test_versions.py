@@ -88,7 +88,7 @@ def test_old_and_new_debates_work_side_by_side_in_one_store(later, home, server)
         decisions = desk.report("decisions")
     assert "Intact" in later("verify")  # a new optional field alone is no damage
 
-    later.edit("application/read_models/projections.py", "version = 2", "version = 3")
+    later.edit("application/read_models/projections.py", "version = 3", "version = 4")
     later.edit("application/read_models/debate_rows.py", "marks=opened.marks", "marks=['v3']")
     later.edit("application/reports/decisions.py", "    topics =", "    version = 2\n    topics =")
     later.edit("application/reports/decisions.py", "_ending(event), e", "'any', e")

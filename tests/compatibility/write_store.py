@@ -49,6 +49,11 @@ def by_hand(desk):
     publisher.ratify(desk)
     desk.redact(turn=1)
     publisher.sync(desk)
+    roles = {"members": ["Ann", "Bo"], "decision_type": "vote"}
+    desk.open("committee", id="votes", roles=roles, opening="Which room?")
+    desk.say("Ann", "Attic", id="votes")
+    desk.do(commands.SubmitTurn, id="votes", seat="Bo", vote="attic")
+    desk.do(commands.CloseDebate, id="votes", synthesis="The attic.")
     desk.open("mediated", id="open", key="once")
     desk.open("fixed", id="stopped")
     desk.force_close(id="stopped")
@@ -59,6 +64,7 @@ def by_hand(desk):
 def record_every_event(desk, server):
     """Returns an API key that is in force."""
     desk.ask(id="council", prices={"openai:m": {"input": 1.25, "output": 10}})
+    desk.ask("Review the lease.", id="answer", settings={"effort": "low"})
     among_agents(desk, server)
     by_hand(desk)
     desk.execute(ForkDebate(id="d", at=4, new_id="fork"))

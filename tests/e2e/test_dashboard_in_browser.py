@@ -147,7 +147,7 @@ def test_by_keyboard_alone_one_signs_in_asks_votes_and_signs_out(desk, tab):
     page.keyboard.press("Space")
     reach(page.get_by_role("button", name="Vote"))
     page.keyboard.press("Enter")
-    expect(page.locator("#decision .outcome")).to_have_text("Go")
+    expect(page.locator("#decision .answer")).to_have_text("Words of rooD.")
     enter(page.get_by_role("button", name="Sign out"))
     expect(page.get_by_role("heading")).to_have_text("Sign in")
     assert tab.context.cookies() == []

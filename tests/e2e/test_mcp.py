@@ -23,7 +23,7 @@ def test_it_describes_itself(mcp):
     """D21: the version is the product's."""
     assert mcp.client.server_info.version == version("moothall")
     hints = {tool.name: tool.annotations for tool in mcp.request("list_tools").tools}
-    assert len(hints) == 20
+    assert len(hints) == 21
     assert {name for name, hint in hints.items() if hint.destructive_hint} == {
         "force_close_debate",
         "tombstone_turn",

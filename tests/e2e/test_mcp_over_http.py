@@ -17,7 +17,8 @@ from support.model_server import PATIENCE, wait_until
 NEEDED = {
     "read": "get_debate extract_decision_record search_decisions list_debates verify_debate",
     "write": "init_debate add_turn close_debate pick_next_speaker consult convene run_debate "
-    "resume_debate resolve_question ask github_sync_debate ratify_rfc human_interject",
+    "resume_debate resolve_question ask wait_debate github_sync_debate ratify_rfc "
+    "human_interject",
     "moderate": "force_close_debate tombstone_turn",
 }
 SCOPE_OF = {tool: scope for scope, tools in NEEDED.items() for tool in tools.split()}
@@ -112,7 +113,8 @@ def test_no_tool_reaches_a_local_file_or_program(github, desk, moothall, server,
             ("ratify_rfc", on_github | {"adr_number": 1}),
             ("human_interject", on_github | {"comment_id": "1"}),
         ]:
-            assert "cannot be used over HTTP" in mcp.refusal(tool, topic=QUESTION, **arguments)
+            topic = {} if tool == "ask" else {"topic": QUESTION}
+            assert "cannot be used over HTTP" in mcp.refusal(tool, **topic, **arguments)
         assert dump(desk.home) == before
         (hit,) = mcp("search_decisions", query="seeds")["results"]
         assert hit["file_path"] == ""

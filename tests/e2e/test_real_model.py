@@ -3,7 +3,7 @@
 import os
 import subprocess
 import urllib.request
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from socket import create_server
 
 import pytest
@@ -17,7 +17,31 @@ pytestmark = pytest.mark.model
 GIVEN_URL = os.environ.get("OPENAI_BASE_URL")
 MODEL = os.environ.get("OPENAI_MODEL", "smollm2")
 LOCAL_MODEL = ROOT.parent / "shared" / "local-model"
+ITS_OWN_FAULTS = {"cut_off", "unreadable", "empty", "low_quality"}  # of the model, not of the route
 SLOW = ("--concurrency", "1", "--timeout", "600", "--max-output-tokens", "700")
+
+
+@contextmanager
+def local_model(server, ready_at, ready_with):
+    """Yields the server's origin."""
+    if not LOCAL_MODEL.exists():
+        pytest.skip("set OPENAI_BASE_URL to a compatible server; ../shared/local-model is absent")
+    env = os.environ | {"LOCAL_MODEL_SERVER": server}
+    subprocess.run([LOCAL_MODEL, "--prepare"], check=True, env=env)
+    with create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    origin = f"http://127.0.0.1:{port}"
+
+    def ready():
+        with suppress(OSError), urllib.request.urlopen(origin + ready_at) as reply:
+            return ready_with in reply.read()
+
+    with subprocess.Popen([LOCAL_MODEL, str(port)], stderr=subprocess.DEVNULL, env=env) as model:
+        try:
+            wait_until(ready, 120)
+            yield origin
+        finally:
+            model.terminate()
 
 
 @pytest.fixture(scope="module")
@@ -25,22 +49,18 @@ def model_url():
     if GIVEN_URL:
         yield GIVEN_URL
         return
-    if not LOCAL_MODEL.exists():
-        pytest.skip("set OPENAI_BASE_URL to a compatible server; ../shared/local-model is absent")
-    subprocess.run([LOCAL_MODEL, "--prepare"], check=True)
-    with create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    with local_model("llama.cpp", "/health", b"ok") as origin:
+        yield f"{origin}/v1"
 
-    def healthy():
-        with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/health"):
-            return True
 
-    with subprocess.Popen([LOCAL_MODEL, str(port)], stderr=subprocess.DEVNULL) as model:
-        try:
-            wait_until(healthy)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            model.terminate()
+@pytest.fixture(scope="module")
+def ollama():
+    with local_model("ollama", "/api/tags", b"smollm2") as origin:
+        yield {
+            "OLLAMA_HOST": origin,
+            "OPENAI_BASE_URL": f"{origin}/v1",
+            "ANTHROPIC_BASE_URL": origin,
+        }
 
 
 def test_a_real_model_reaches_a_decision_that_verifies(moothall, model_url):
@@ -67,3 +87,17 @@ def test_one_debate_mixes_the_openai_and_anthropic_routes(moothall, model_url):
     assert {turn["model"] for turn in debate["transcript"]} == set(models)
     assert all(turn["usage"]["output_tokens"] for turn in debate["transcript"])
     moothall("verify")
+
+
+@pytest.mark.parametrize("route", ["ollama", "openai", "anthropic"])
+def test_each_route_of_a_real_ollama_streams_speeches_and_ballots(moothall, ollama, route):
+    ask = ("ask", QUESTION, "--id", "d", "--protocol", "committee", "--stream")
+    seats = ("--member", "Ann", "--member", "Bo", "--model", f"{route}:smollm2")
+    asked = moothall(*ask, *seats, *SLOW, patience=1800, **ollama)
+    print(asked.stderr, asked.stdout)
+    debate = moothall.json("show", "d")
+    assert {turn["model"] for turn in debate["transcript"]} == {f"{route}:smollm2"}
+    assert all(turn["usage"]["output_tokens"] for turn in debate["transcript"])
+    assert debate["decision"]["votes"]
+    assert {failure["kind"] for failure in debate["failures"]} <= ITS_OWN_FAULTS
+    moothall("replay", "d")

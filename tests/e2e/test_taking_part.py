@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+from moothall.adapters.current_models import CURRENT_MODELS
 from support.desk import QUESTION
 from support.model_server import completion
 
@@ -33,7 +34,11 @@ def test_a_seat_can_be_given_to_a_registered_agent(moothall, server):
     moothall("ask", QUESTION, "--protocol", "speed", "--seat", "wall=Local")
     sent = [(r.path, r.body["model"], r.headers["authorization"]) for r in server.asked()]
     assert sent[1] == ("/own/chat/completions", "own", "Bearer agent-token-123")
-    assert sent[0] == sent[2] == ("/v1/chat/completions", "gpt-5", f"Bearer {server.key}")
+    assert (
+        sent[0]
+        == sent[2]
+        == ("/v1/chat/completions", CURRENT_MODELS["openai"][0], f"Bearer {server.key}")
+    )
 
 
 def test_edit_corrects_the_brief_and_the_seats_see_it(moothall, server):
@@ -74,8 +79,10 @@ def test_a_printed_protocol_saved_on_windows_runs(moothall, server):
 
 def test_prices_from_the_settings_file_bound_the_cost(moothall, server):
     server.script = lambda request: completion("Dear.", usage=(1_000_000, 0))
-    Path("moothall.toml").write_text('[prices]\n"openai:gpt-5" = { input = 2, output = 8 }\n')
-    spent = moothall("ask", QUESTION, "--protocol", "speed", "--max-cost", "3", expect=3)
+    Path("moothall.toml").write_text('[prices]\n"openai:m" = { input = 2, output = 8 }\n')
+    spent = moothall(
+        "ask", QUESTION, "--protocol", "speed", "--max-cost", "3", "--model", "openai:m", expect=3
+    )
     assert ("limit on cost" in spent.stderr, len(server.asked())) == (True, 2)
 
 

@@ -13,6 +13,7 @@ from moothall.domain.proofs.checkpoints import Checkpoint, as_signed
 from moothall.domain.proofs.signed_notes import VerifierKey
 from moothall.domain.proofs.verify_bundle import check_bundle
 from moothall.domain.replay.report import replay
+from moothall.domain.rule_sets.registry import RULE_SETS
 from support.mutating import as_bytes, garbled, mutated
 from support.proofs import bundle_of, key_of
 
@@ -62,7 +63,7 @@ def test_any_events_that_a_stranger_signs_get_a_report_from_replay(desk):
             envelopes[at] = unseal(json.dumps(event, separators=(",", ":")).encode())
         except (Damaged, NewerVersion):
             return
-        if at == 0 and envelopes[0].event.rules != 1:
+        if at == 0 and envelopes[0].event.rules not in RULE_SETS:
             with pytest.raises(NewerVersion):
                 replay(envelopes, bodies)
             return

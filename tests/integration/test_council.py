@@ -29,7 +29,7 @@ def voting(server, final, opening=None):
         ([N, N, N, N, S], "stop", "no", 0.8),
         ([S, S, N, N, C], "iterate", "conditional", 0.2),
         ([C, C, C, C, N], "iterate", "conditional", 0.8),
-        ([S, S, N, None, None], "iterate", "conditional", 0.0),
+        ([S, S, N, None, None], "iterate", "conditional", None),
         ([S, S, S, None, None], "go", "yes", 0.6),
     ],
 )
@@ -75,7 +75,7 @@ def test_an_open_question_is_voted_on_as_the_chairs_motion(desk, server):
     server.script = lambda request: "Adopt a queue." if request.form == "speech" else None
     debate = desk.ask("How should we run the jobs?")
     assert debate.decision.motion == "Adopt a queue."
-    assert debate.decision.executive.decision == "go"
+    assert debate.decision.executive.decision == "answered"
     assert all("## Motion\n```\nAdopt a queue." in r.user for r in server.asked("ballot"))
     assert not any(ballot.opening for ballot in debate.ballots)
 
@@ -142,7 +142,7 @@ def test_a_proposal_cut_off_keeps_what_was_said(desk, server):
         ({"summary": "The council rejected the move."}, "contradicts the vote"),
         ({"summary": "We go ahead, with 95% confidence."}, "confidence of its own"),
         ({"actions": ["Run a pilot.", "Set a KPI."]}, "off topic"),
-        ({"risks": []}, "needs at least 2"),
+        ({"summary": ""}, "no `summary`"),
         ({"summary": "Rejected: the council said no."}, "contradicts the vote"),
     ],
 )
@@ -155,13 +155,11 @@ def test_code_assembles_the_record_when_the_chairs_fails_a_gate(desk, server, ch
     assert any("Speed against care." in (text or "") for text in desk.log().texts.values())
 
 
-def test_assembly_yields_a_whole_record_from_the_thinnest_replies(desk, server):
+def test_assembly_adds_no_filler_to_the_thinnest_replies(desk, server):
     server.script = lambda request: '{"vote": "support"}' if request.form == "ballot" else "..."
     decision = desk.ask().decision
-    assert decision.summary
-    assert decision.rationale
-    assert decision.executive.why
-    assert min(map(len, (decision.tradeoffs, decision.risks, decision.actions))) >= 2
+    assert (decision.outcome, decision.summary, decision.executive.why) == ("go", "", [])
+    assert decision.tradeoffs == decision.risks == decision.actions == []
 
 
 def test_a_think_block_reaches_no_speech_ballot_or_prompt(desk, server):

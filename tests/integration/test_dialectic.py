@@ -8,7 +8,7 @@ def order(server):
 def test_two_approvals_conclude_with_doors_words(desk, server):
     debate = desk.ask(protocol="dialectic")
     assert order(server) == ["Wind", "Wall", "Door", "Wind?", "Wall?"]
-    assert (debate.status, debate.decision.outcome) == ("decided", "go")
+    assert (debate.status, debate.decision.outcome) == ("decided", "answered")
     assert debate.decision.synthesis == "Words of rooD."
 
 

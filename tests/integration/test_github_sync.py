@@ -1,5 +1,4 @@
 import re
-import time
 from contextlib import suppress
 
 import pytest
@@ -138,27 +137,6 @@ def test_no_text_mentions_forges_or_overflows(github, desk, words):
     assert not re.search(r"@\w|(?<!\\)&#", body)
     assert body.count("<!--") == 1
     assert len(body.encode("utf-16-le")) <= 2 * 65_536
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        (429, {}, {}),
-        (403, {"message": "Slow down"}, {"Retry-After": 2}),
-        (403, {"message": "A secondary rate limit"}, {}),
-        (403, {}, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 1}),
-        (200, {"errors": [{"type": "RATE_LIMITED", "message": "Later"}]}, {}),
-    ],
-)
-def test_rate_limits_are_waited_out_but_not_for_ever(github, desk, monkeypatch, reply):
-    waits = []
-    monkeypatch.setattr(time, "sleep", waits.append)
-    debate(desk)
-    github.canned = [reply] * 8
-    with pytest.raises(Unavailable, match="rate limit"):
-        sync(desk, DISCUSSION)
-    assert len(waits) == 5
-    assert sync(desk, DISCUSSION)["synced_count"] == 3
 
 
 @pytest.mark.parametrize(

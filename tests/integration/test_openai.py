@@ -43,7 +43,7 @@ def test_the_request_has_a_strict_schema_a_key_and_no_temperature(desk, server):
         (Response("<html>Sign in</html>"), "malformed", 1, "not JSON"),
         (completion(None), "empty", 2, "empty"),
         (completion("<think>unending"), "empty", 2, "empty"),
-        (completion("", finish="length"), "cut_off", 1, "max_output_tokens"),
+        (completion("", finish="length"), "cut_off", 2, "max_output_tokens"),
         (completion("Half", finish="aborted"), "malformed", 2, "aborted"),
         (completion(None, refusal="I will not"), "refused", 1, "I will not"),
         (completion("x", finish="content_filter"), "refused", 1, "filter"),

@@ -73,10 +73,10 @@ def test_round_robin_goes_on_without_a_debater_and_code_stands_in_for_the_summar
     assert debate.decision.summary.endswith("A: Words of A.\n\nC: Words of C.")
 
 
-def test_a_round_in_which_nobody_answers_is_the_last(desk, server):
+def test_a_round_in_which_nobody_answers_pauses_the_run(desk, server):
     server.script = lambda r: error(400) if "Words of C" in r.user and r.seat != "scribe" else None
     debate = desk.ask(protocol="round-robin", roles=THREE, rounds=5)
-    assert (seats(debate), len(debate.failures)) == ("A B C scribe", 3)
+    assert (debate.status, seats(debate), len(debate.failures)) == ("paused", "A B C", 3)
 
 
 @pytest.mark.parametrize("named", [{}, {"moderator": "offline"}])

@@ -1,16 +1,20 @@
 """What every provider over HTTP must do, through its real SDK, streamed and not."""
 
 import json
+import os
 import socket
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import pytest
 
 from moothall.application.ports.providers import Access, ProviderFailure
+from moothall.domain.errors import InvalidInput
 from moothall.domain.events.fields import CallSettings, Usage
 from support.calls import call, cancel, prompt, registry, with_provider
 from support.desk import Desk
-from support.model_server import HANG, ModelServer, Response
+from support.model_server import HANG, Endless, ModelServer, Response
+from support.socks_proxy import SocksProxy
 from support.wires import Said
 
 KEY = "key-of-the-environment"
@@ -261,3 +265,108 @@ def test_a_server_that_rejects_streaming_or_its_options_is_asked_without(line, f
     unknown = refusing(400, f"Unknown parameter: {field}")
     line.reply(lambda request: unknown(request) if field in request.body else "Fine.")
     assert line.heard == ["Fine."]
+
+
+def effort_in(request):
+    body = request.body
+    thinking = body.get("generationConfig", {}).get("thinkingConfig", {})
+    sent = (
+        body.get("reasoning_effort")
+        or body.get("output_config", {}).get("effort")
+        or thinking.get("thinkingLevel", thinking.get("thinking_level"))
+        or body.get("think")
+    )
+    return sent and sent.lower()
+
+
+def in_turn(line, *efforts, asked=None):
+    """Calls on one provider, which remembers what its server refuses."""
+
+    async def use(provider):
+        for effort in efforts:
+            await provider.complete(asked or prompt(), CallSettings(effort=effort), line.on_text)
+
+    with_provider(line.model, use)
+
+
+def test_effort_is_sent_only_if_chosen_and_a_refused_level_is_dropped(line):
+    complaint = {
+        "anthropic": "This model does not support the effort parameter.",
+        "gemini": "Thinking level is not supported for this model.",
+        "ollama": '"m" does not support thinking',
+    }.get(line.kind, "Unrecognized request argument supplied: reasoning_effort")
+    refuse = refusing(400, complaint)
+    line.server.script = lambda r: refuse(r) if effort_in(r) == "medium" else "{}"
+    in_turn(line, None, "low", "medium", "medium", "high", asked=prompt(ballot=True))
+    requests = line.server.requests
+    assert list(map(effort_in, requests)) == [None, "low", "medium", None, None, "high"]
+    assert {request.format for request in requests} == {"json_schema"}
+
+
+@pytest.mark.parametrize("kind", ["anthropic"], indirect=True)
+def test_a_server_with_no_output_config_is_sent_neither_effort_nor_format(line):
+    refuse = refusing(400, "output_config: Extra inputs are not permitted")
+    line.server.script = lambda r: refuse(r) if "output_config" in r.body else "{}"
+    in_turn(line, "low", "low", asked=prompt(ballot=True))
+    assert ["output_config" in r.body for r in line.server.requests] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_instructions_move_to_the_user_message_if_roles_must_alternate(line, status):
+    refuse = refusing(status, "Conversation roles must alternate user/assistant/user/assistant/...")
+
+    def has_system(request):
+        return '"system' in json.dumps(request.body)
+
+    line.server.script = lambda request: refuse(request) if has_system(request) else "Fine."
+    in_turn(line, None, None)
+    assert list(map(has_system, line.server.requests)) == [True, False, False]
+    assert line.server.requests[-1].user == "Your seat: wind.\n\nSpeak."
+
+
+def test_a_404_says_how_to_name_another_model(line):
+    assert "--model PROVIDER:MODEL" in str(line.failure(refusing(404, "no model m")))
+
+
+@pytest.mark.parametrize("kind", ["compatible", "anthropic", "gemini", "ollama"], indirect=True)
+@pytest.mark.parametrize("form", ["document", "error", "frames", "gzip"])
+def test_an_endless_body_ends_at_the_cap(line, form):
+    def endless(request):
+        if form in ("frames", "gzip") and request.streamed:
+            frame = request.wire.frame(request.wire.opening(Said("", reasoning="x" * 500_000))[-1])
+            return Endless(frame.encode(), request.wire.content_type, gzip=form == "gzip")
+        status = 500 if form == "error" else 200
+        return Endless(b" " * 500_000, "application/json", status, gzip=form == "gzip")
+
+    failure = line.failure(endless)
+    assert (failure.fault, failure.retry) == ("malformed", False)
+    assert "more than 32 MB" in str(failure)
+
+
+@pytest.fixture
+def no_proxy_set(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h"])
+def test_a_socks_proxy_in_the_environment_carries_the_call(line, monkeypatch, no_proxy_set, scheme):
+    with SocksProxy(urlsplit(line.server.origin).port) as proxy:
+        monkeypatch.setenv("ALL_PROXY", f"{scheme}://{proxy.address}")
+        assert line.reply("By way of it.").text == "By way of it."
+    assert proxy.asked_for == [proxy.target]
+
+
+def test_an_unusable_proxy_is_refused_without_being_quoted(kind, server, monkeypatch, no_proxy_set):
+    monkeypatch.setenv("ALL_PROXY", server.origin.replace("http://", "socks4://me:hunter2@"))
+    with pytest.raises(InvalidInput, match="socks5://") as refusal:
+        call(f"{kind}:m")
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("kind", ["gemini"], indirect=True)
+def test_a_latest_alias_goes_to_v1beta_and_a_404_on_v1_points_there(line):
+    line.server.script = lambda request: "Fine."
+    call("gemini:gemini-flash-latest", on_text=line.on_text)
+    assert line.server.requests.pop().path.startswith("/v1beta/models/gemini-flash-latest:")
+    assert "with /v1beta" in str(line.failure(refusing(404, "not found for API version v1")))

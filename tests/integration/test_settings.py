@@ -72,10 +72,63 @@ def test_a_relative_home_in_the_file_is_one_store_from_every_folder(monkeypatch)
     [
         ("", "offline"),
         ("OPENAI_API_KEY=", "offline"),
-        ("OPENAI_API_KEY=k", "openai:gpt-5"),
+        ("OPENAI_API_KEY=k", "openai:gpt-6.1-sol"),
+        ("ANTHROPIC_API_KEY=k", "anthropic:claude-sonnet-5-6"),
+        ("GOOGLE_API_KEY=k", "gemini:gemini-3.8-flash"),
+        ("OPENROUTER_API_KEY=k", "openrouter:openai/gpt-6.1-sol"),
+        ("GEMINI_API_KEY=k\nANTHROPIC_API_KEY=k\nOPENAI_API_KEY=k", "openai:gpt-6.1-sol"),
+        ("OPENAI_API_KEY=k\nMOOTHALL_MODELS=ollama:a, ollama:b", "ollama:a"),
         ("OPENAI_API_KEY=k\nOPENAI_MODEL=small", "openai:small"),
     ],
 )
 def test_the_default_model(dotenv, model):
     Path(".env").write_text(dotenv)
     assert ProviderRegistry(load_settings()).default_model == model
+
+
+def test_the_models_setting_is_a_list_or_names_between_commas(monkeypatch):
+    Path("moothall.toml").write_text('models = ["ollama:a", "my agent"]\neffort = "low"')
+    assert (list(load_settings().models), load_settings().effort) == (
+        ["ollama:a", "my agent"],
+        "low",
+    )
+    monkeypatch.setenv("MOOTHALL_MODELS", "ollama:b, my agent,")
+    assert list(load_settings().models) == ["ollama:b", "my agent"]
+
+
+@pytest.mark.parametrize(
+    ("dotenv", "place"),
+    [
+        ('ANTHROPIC_API_KEY="hunter2', "line 1: ANTHROPIC_API_KEY"),
+        ("A=1\n\n# mine\nOPENAI_API_KEY hunter2", "line 4: OPENAI_API_KEY"),
+        ("OPENAI_API_KEY: hunter2", "line 1: OPENAI_API_KEY"),
+        ("openai_api_key:hunter2", "line 1: OPENAI_API_KEY"),
+        ("export GEMINI_API_KEY='hunter2", "line 1: GEMINI_API_KEY"),
+        ("set OPENAI_API_KEY=hunter2", "line 1: OPENAI_API_KEY"),
+        ('$env:OPENAI_API_KEY="hunter2"', "line 1: OPENAI_API_KEY"),
+        ('A=1\r\nMOOTHALL_MODELS="a","hunter2"\r\n', "line 2: MOOTHALL_MODELS"),
+        ('OTHER="open\nOPENAI_API_KEY="hunter2"', "line 2: OPENAI_API_KEY"),
+    ],
+)
+def test_a_line_of_ours_that_cannot_be_read_is_named_and_not_quoted(dotenv, place):
+    Path(".env").write_bytes(dotenv.encode())
+    with pytest.raises(InvalidInput, match=place) as refusal:
+        load_settings()
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "source other.sh",
+        'OTHER="open',
+        "OTHER: 1",
+        "# OPENAI_API_KEY: later",
+        "OPENAI_API_KEY",
+        "MY_OPENAI_API_KEY is elsewhere",
+        'NOTE="first\nOPENAI_API_KEY goes below\n"',
+    ],
+)
+def test_other_lines_stop_nothing(line):
+    Path(".env").write_text(f"{line}\nMOOTHALL_TIMEOUT=7\n")
+    assert load_settings().timeout == 7

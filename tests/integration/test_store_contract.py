@@ -227,8 +227,9 @@ def test_search_ranks_filters_and_quotes(desk):
     desk.open(id="open", topic="Kafka")
     desk.force_close(id="tags")
     found = hits(desk, "kafka")
-    assert [hit.id for hit in found] == ["anchors", "topic", "tags", "synthesis", "rationale"]
-    assert [hit.score * 15 for hit in found] == pytest.approx([15, 10, 8, 5, 2], abs=0.01)
+    assert [hit.id for hit in found] == ["anchors", "topic", "synthesis", "tags", "rationale"]
+    assert [hit.score * 15 for hit in found] == pytest.approx([15, 10, 5, 8 / 2, 2], abs=0.01)
+    assert hits(desk, "kafka", limit=3) == found[:3]
     assert (found[1].snippet, hits(desk, "kafka", limit=1)) == ("Kafka matter", found[:1])
     assert ids(desk, "kafka", status="force_closed") == ["tags"]
     assert ids(desk, "kafka", since=last, protocol="MEDIATED") == ["rationale"]

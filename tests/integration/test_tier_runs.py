@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from moothall.adapters.current_models import CURRENT_MODELS
 from moothall.adapters.formats.debate_hall.threads import NO_VOTE, max_rounds_of
 from moothall.adapters.mcp.tiers.octave_primer import STYLES
 from moothall.adapters.mcp.tiers.planning import plan_resume
@@ -64,7 +65,9 @@ def failing(seat):
 def test_with_no_tiers_file_the_default_model_debates_in_prose(desk, server):
     debate = desk.run(plan().command)
     assert (debate.status, debate.limits.turns, max_rounds_of(debate)) == ("decided", 12, 4)
-    assert [turn.model for turn in debate.transcript] == ["openai:gpt-5"] * 3
+    assert [turn.model for turn in debate.transcript] == [
+        f"openai:{CURRENT_MODELS['openai'][0]}"
+    ] * 3
     assert "OCTAVE" not in server.requests[0].user
 
 

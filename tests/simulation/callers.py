@@ -49,12 +49,13 @@ class Callers:
             return
         opened = self._witness.streams[stream].events[0]["data"]
         on_options = opened["brief"]["options"] and opened["protocol"]["verdict"] == "majority"
-        vote = "None of these" if on_options else self._rng.choice(["Support", "Oppose"])
+        votes = ["Support", "Oppose", *["Red", "Blue"] * ("write_ins" in opened["protocol"])]
+        vote = "None of these" if on_options else self._rng.choice(votes)
         lead = "" if floor["phase"] == "record" else f"{vote}. "
         text = f"{lead}My view is {self._witness.new_mark()}."
-        if await self._send(
-            commands.SubmitTurn, id=stream, seat=self._rng.choice(seats), content=text
-        ):
+        seat, voting = self._rng.choice(seats), floor["phase"] in ("ballot", "vote")
+        given = vote if voting and seat != "Chair" and self._rng.random() < 0.5 else None
+        if await self._send(commands.SubmitTurn, id=stream, seat=seat, content=text, vote=given):
             self._witness.acknowledged_text(text)
 
     async def pick(self, stream):

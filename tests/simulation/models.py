@@ -34,6 +34,7 @@ class ScriptedProviders:
     world: object
     process: object
     default_model = "sim:one"
+    default_models = (default_model,)
 
     def resolve(self, model, access=None):
         return model

@@ -23,6 +23,7 @@ BY_HAND = {
     "mediated": ("mediated", {}),
     "consult, by hand": ("consult", {}),
     "committee, by hand": ("committee", _MEMBERS),
+    "committee, with write-ins": ("committee", _MEMBERS | {"decision_type": "vote"}),
 }
 SHAPES = (*AUTOMATIC, *BY_HAND)
 
@@ -35,12 +36,20 @@ _BUDGETS = {
 }
 
 
+_TOPICS = {
+    "yes or no": "Should we take {}?",
+    "options": "Which of them for {}?",
+    "open": "What of {}?",
+    "unsettled": "Look into {}.",
+}
+
+
 def opening(shape, rng, mark):
     """The fields of an OpenDebate."""
-    kind = rng.choice(["yes or no", "options", "open"])
+    kind = rng.choice([kind for kind in _TOPICS if (kind, shape) != ("options", "dialectic")])
     fields = {
         "id": mark(),
-        "topic": f"Should we take {mark()}?" if kind == "yes or no" else f"What of {mark()}?",
+        "topic": _TOPICS[kind].format(mark()),
         "options": [f"Option {mark()}", f"Option {mark()}"] if kind == "options" else [],
         "context": [f"Some background, {mark()}."] * rng.randrange(2),
         "tags": [mark()],

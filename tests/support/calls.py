@@ -5,7 +5,7 @@ import asyncio
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import load_settings
 from moothall.domain.events.fields import CallSettings, Shown
-from moothall.domain.parsing.reply_schemas import schema_of
+from moothall.domain.parsing.reply_schemas import PARTS, schema_of
 from moothall.domain.prompts.prompt import Cue, Prompt
 from moothall.domain.protocols.definition import Form
 from support.model_server import PATIENCE
@@ -16,7 +16,7 @@ def registry():
 
 
 def prompt(user="Speak.", *, ballot=False):
-    schema = schema_of(Form.BALLOT, ["support", "oppose"]) if ballot else None
+    schema = schema_of(PARTS[Form.BALLOT], ["support", "oppose"]) if ballot else None
     cue = Cue("wind", Form.BALLOT, "A topic", (), (), (), "", 1)
     return Prompt("Your seat: wind.", user, schema, Shown(as_of=1), frozenset(), cue)
 

@@ -8,8 +8,11 @@ from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+from unittest.mock import patch
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from moothall.adapters.github import session
+from moothall.adapters.github.pacing import Pacer
 from support.github_schemas import document, model
 
 TOKEN = "loopback-token-0123456789"
@@ -36,7 +39,13 @@ class Comment:
 
 
 class GitHubServer:
+    """While it runs, this process waits for GitHub by the server's clock, which costs no time."""
+
     def __init__(self):
+        self.now = 0.0
+        self.times = []
+        """When each of `requests` came, by that clock."""
+        self._clock = patch.object(session, "PACER", Pacer(lambda: self.now, self._sleep))
         self.login = "hall-keeper"
         self.comments, self.pulls, self.requests = [], [], []
         self.branches = {"trunk": {}}
@@ -51,12 +60,17 @@ class GitHubServer:
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
+        self._clock.start()
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
     def __exit__(self, *_):
         self._server.shutdown()
         self._server.server_close()
+        self._clock.stop()
+
+    def _sleep(self, seconds):
+        self.now += seconds
 
     def add(self, target, body, author="visitor", reply_to=None):
         self.comments.append(Comment(next(self._numbers), target, body, author, reply_to))
@@ -69,6 +83,7 @@ class GitHubServer:
         with self._lock:
             parts = urlsplit(url)
             self.requests.append((method, parts.path))
+            self.times.append(self.now)
             try:
                 if authorization.split()[-1] != TOKEN:
                     raise Failure(401, f"Bad credentials: {authorization}")

@@ -5,6 +5,7 @@ import re
 import select
 import threading
 import time
+import zlib
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -64,6 +65,16 @@ class Response:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass
+class Endless:
+    """A body that repeats `chunk` until the client hangs up."""
+
+    chunk: bytes
+    content_type: str
+    status: int = 200
+    gzip: bool = False
+
+
 HANG = object()
 """Never answer, and note when the client hangs up."""
 
@@ -111,7 +122,7 @@ def sensible(request, vote="support"):
 
 
 class ModelServer:
-    """`script(request)` returns content, a Said, a Response, HANG, or None for `sensible`."""
+    """`script(request)` gives content, a Said, Response, Endless, HANG, or None for `sensible`."""
 
     def __init__(self):
         self.script = lambda request: None
@@ -159,6 +170,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._hang(request)
         elif isinstance(answer, Response):
             self._send(answer)
+        elif isinstance(answer, Endless):
+            self._flood(answer)
         elif request.streamed:
             self._stream(request, answer)
         else:
@@ -177,6 +190,19 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
         else:
             self.wfile.write(b"0\r\n\r\n")
+
+    def _flood(self, endless):
+        self.send_response(endless.status)
+        self.send_header("Content-Type", endless.content_type)
+        self.send_header("Content-Encoding", "gzip" if endless.gzip else "identity")
+        self.send_header("Connection", "close")
+        self.end_headers()
+        packer = zlib.compressobj(wbits=31)
+        while not self.server.owner.closing.is_set():
+            chunk = endless.chunk
+            if endless.gzip:
+                chunk = packer.compress(chunk) + packer.flush(zlib.Z_SYNC_FLUSH)
+            self.wfile.write(chunk)
 
     def _hang(self, request):
         self.close_connection = True
@@ -200,8 +226,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
+def wait_until(condition, patience=PATIENCE):
+    deadline = time.monotonic() + patience
     while not (result := condition()):
         assert time.monotonic() < deadline, "the awaited condition never came true"
         time.sleep(0.02)

@@ -5,18 +5,30 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli import flags, foreground
+from moothall.adapters.cli import flags, foreground, gate
 from moothall.adapters.cli.guided_edit import edit_brief
+from moothall.adapters.cli.output.offline_warning import warn_if_offline_by_default
 from moothall.adapters.cli.output.terminal import say
 from moothall.adapters.files import make_folder
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.application.messages.commands import Ask, ResumeDebate
 from moothall.application.messages.fields import parse
+from moothall.application.messages.opening import protocol_of
+from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.search import FindSimilar
+from moothall.domain.choices import Outcome
+from moothall.domain.debate.options import possible_outcomes
+from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.round_robin import MODERATOR
 from moothall.domain.texts import shorten
 
 if TYPE_CHECKING:
     from moothall.application.app import Client
+
+Required = Annotated[
+    flags.Many,
+    Option("--require", metavar="OUTCOME", help="Exit 5 unless it is this, or this option."),
+]
 
 
 def ask(
@@ -35,6 +47,7 @@ def ask(
     edit: Annotated[
         bool, Option("--edit", help="Correct the title, goals, constraints and kind first.")
     ] = False,
+    required: Required = None,
     idempotency_key: args.IdempotencyKey = None,
     as_json: args.Json = False,
 ) -> None:
@@ -48,20 +61,26 @@ def ask(
         **calls.fields(*([(MODERATOR, moderator)] if moderator else [])),
         **budgets.fields(),
     )
-    _run(edit_brief(command) if edit else command, idempotency_key, watching, as_json)
+    gate.check_possible(required or (), possible_outcomes(protocol_of(command), command.options))
+    _run(edit_brief(command) if edit else command, idempotency_key, watching, required, as_json)
 
 
 def resume(
-    debate_id: args.Id, calls: flags.Calls, watching: flags.Watching, as_json: args.Json = False
+    debate_id: args.Id,
+    calls: flags.Calls,
+    watching: flags.Watching,
+    required: Required = None,
+    as_json: args.Json = False,
 ) -> None:
     """Run a paused or interrupted debate on. No recorded turn is asked for again."""
-    _run(parse(ResumeDebate, id=debate_id, **calls.fields()), None, watching, as_json)
+    _run(parse(ResumeDebate, id=debate_id, **calls.fields()), None, watching, required, as_json)
 
 
 def _run(
     command: Ask | ResumeDebate,
     idempotency_key: str | None,
     watching: flags.Watching,
+    required: flags.Many,
     as_json: bool,
 ) -> None:
     if watching.artifacts:
@@ -69,13 +88,21 @@ def _run(
     with args.connect(idempotency_key, concurrency=watching.concurrency) as client:
         if isinstance(command, Ask):
             _mention_earlier(client, command.topic)
+        elif required:
+            gate.check_possible(
+                required, [*client.query(GetDebate(id=command.id)).options, *Outcome]
+            )
         _, run = foreground.run_to_the_end(client, command, watching.stream)
+        if isinstance(command, Ask):
+            warn_if_offline_by_default(client, command)
         debate = foreground.report(client, run, as_json, watching)
     foreground.exit_unless(debate)
+    gate.exit_unless_met(required or (), debate)
 
 
 def _mention_earlier(client: "Client", topic: str) -> None:
     for hit in client.query(FindSimilar(topic=topic)):
-        result = f"{hit.outcome or hit.status}{', offline' if hit.offline else ''}"
+        ending = "withdrawn" if hit.status is Status.FORCE_CLOSED else outcome_label(hit)
+        result = f"{ending or hit.status}{', offline' if hit.offline else ''}"
         earlier = f"{shorten(hit.topic, 80)} ({shorten(result, 40)}, {hit.decided_at[:10]})"
         say(f"Asked before: {earlier}; moothall show {hit.id}", "cyan", stderr=True)

@@ -7,6 +7,7 @@ from moothall.adapters import bootstrap
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.formats.debate_hall.folders import state_folder
 from moothall.adapters.formats.debate_hall.importing import import_folder
+from moothall.adapters.settings import load_settings
 from moothall.application.messages.caller import Caller
 from moothall.domain.errors import MoothallError
 
@@ -24,7 +25,7 @@ def mcp() -> None:
             from moothall.adapters.cli.output.terminal import say
 
             say(f"Not imported: {problem}", stderr=True)
-        bootstrap.serve_mcp(client)
+        bootstrap.serve_mcp(client, load_settings().mcp_wait_seconds)
 
 
 def _import_new_threads(client: "Client") -> list[str]:

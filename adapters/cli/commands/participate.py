@@ -47,7 +47,10 @@ def open_debate(
 def say(
     change: args.Change,
     seat: Seat,
-    text: Words,
+    text: Annotated[str | None, Argument(metavar="TEXT", help="Or - for standard input.")] = None,
+    vote: Annotated[
+        str | None, Option(help="support, conditional, oppose or an option. TEXT is its reason.")
+    ] = None,
     model: Annotated[str | None, Option(help="The model that wrote it, as a claim.")] = None,
     cognition: Annotated[str | None, Option(help="PATHOS, ETHOS or LOGOS: check it.")] = None,
 ) -> None:
@@ -56,7 +59,8 @@ def say(
         commands.SubmitTurn,
         **change.fields(),
         seat=seat,
-        content=args.text_or_stdin(text),
+        content=text and args.text_or_stdin(text),
+        vote=vote,
         model=model,
         cognition=cognition and cognition.upper(),
     )
@@ -110,6 +114,8 @@ def _execute_and_run(command: commands.DebateCommand, change: args.Change) -> Re
     """The receipt; or None, if models went on from there and their run has been reported."""
     with args.connect(change.idempotency_key) as client:
         receipt, run = foreground.run_to_the_end(client, command)
+        if receipt.not_counted:
+            terminal.say(f"warning: {receipt.not_counted}", "yellow", stderr=True)
         if run.task is None and receipt.status is Status.ACTIVE:
             return receipt
         debate = foreground.report(client, run, change.as_json, flags.Watching())

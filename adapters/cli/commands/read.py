@@ -13,6 +13,7 @@ from moothall.adapters.cli.output.next_steps import explain_unfinished
 from moothall.adapters.cli.output.terminal import console, print_document, print_json, say
 from moothall.adapters.exports.tracked_files import save_export
 from moothall.adapters.formats.export import ExportDebate, Format, export
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.adapters.formats.phrases import clock, event_detail
 from moothall.adapters.formats.protocol_file import to_toml
 from moothall.adapters.formats.styled import safe
@@ -42,9 +43,8 @@ def list_debates(
         return
     table = _table("id", "opened (UTC)", "protocol", "status", "topic")
     for debate in page.debates:
-        standing = (
-            f"{debate.status}: {shorten(debate.outcome, 20)}" if debate.outcome else debate.status
-        )
+        outcome = outcome_label(debate)
+        standing = f"{debate.status}: {shorten(outcome, 20)}" if outcome else debate.status
         protocol = debate.protocol + (" (offline)" if debate.offline else "")
         protocol += " (imported)" if debate.imported_from else ""
         opened = debate.opened_at[:16].replace("T", " ")

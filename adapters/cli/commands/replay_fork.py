@@ -13,7 +13,7 @@ from moothall.adapters.cli.output import terminal
 from moothall.adapters.cli.output.terminal import console, print_json, say
 from moothall.adapters.formats.bundle import replay_bundle_file
 from moothall.adapters.formats.comparison import parting_line, side_by_side
-from moothall.adapters.formats.phrases import OFFLINE_NOTICE, counted, forked_notice
+from moothall.adapters.formats.phrases import OFFLINE_NOTICE, counted, forked_notice, misread_line
 from moothall.adapters.formats.styled import safe
 from moothall.application.messages.audit import Replay
 from moothall.application.messages.commands import ForkDebate
@@ -57,6 +57,8 @@ def print_report(report: Report) -> None:
     say(f"The rules were kept: {scope}.", "bold green")
     for unread in report.unread:
         say(f"Not read again: {unread.seat}'s vote, event {unread.seq} ({unread.why}).", "yellow")
+    for misread in report.misread:
+        say(misread_line(misread), "yellow")
     if imported := report.imported:
         retold = f"events 1 to {imported.until}, imported from {imported.source}"
         say(f"Not vouched for: {retold}.", "yellow")

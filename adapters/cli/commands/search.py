@@ -8,6 +8,7 @@ from typer import Argument, Option
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.output.terminal import console, print_json, say
 from moothall.adapters.exports.decision_folder import decisions_on_file
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.adapters.formats.styled import safe
 from moothall.application.messages.fields import parse
 from moothall.application.messages.search import Hit, Search, SearchWithFiles
@@ -41,8 +42,9 @@ def search(
 def _print_hit(hit: Hit) -> None:
     topic = shorten(hit.topic, SNIPPET_CHARS)
     source = hit.protocol or "file only, unverified"
+    outcome = outcome_label(hit)
     facts = (
-        f"{hit.status}: {shorten(hit.outcome, 40)}" if hit.outcome else hit.status,
+        f"{hit.status}: {shorten(outcome, 40)}" if outcome else hit.status,
         f"{source} (offline)" if hit.offline else source,
         hit.decided_at[:10],
         f"score {hit.score:.2f} from {', '.join(hit.matched)}",

@@ -8,12 +8,13 @@ from rich.table import Table
 from rich.text import Text
 
 from moothall.adapters.cli.output.terminal import console
-from moothall.adapters.formats import phrases
+from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.phrases import DOT, counted
 from moothall.adapters.formats.styled import (
     COLOURS,
     bullets,
     colour_of,
+    listed,
     notices,
     safe,
     section,
@@ -42,11 +43,13 @@ def _headline(debate: DebateView) -> Panel:
     colour = "dim"
     if decision:
         colour = colour_of(decision)
-        if decision.motion not in (None, debate.topic, decision.synthesis):
-            lines.append(safe(f"Motion: {decision.motion}"))
-        lines += [Text(), verdict(debate, decision)]
-        if decision.summary:
-            lines += [Text(), safe(decision.summary)]
+        if decision.answer:
+            lines += [Text(), safe(decision.answer, f"bold {colour}")]
+        if motion := outcomes.motion_not_adopted(debate, decision):
+            lines.append(safe(f"Motion: {motion}"))
+        lines += [Text(), verdict(debate, decision), *listed("Conditions", decision.conditions)]
+        if summary := outcomes.summary_after_answer(decision):
+            lines += [Text(), safe(summary)]
     for notice in notices(debate):
         lines += [Text(), notice]
     title = safe(DOT.join([debate.protocol, debate.id, debate.status]))
@@ -57,16 +60,16 @@ def _headline(debate: DebateView) -> Panel:
 
 def _decision(debate: DebateView, decision: Decision) -> Iterator[RenderableType]:
     if executive := decision.executive:
-        yield section("Why", bullets(executive.why))
-        yield section("Next steps", bullets(decision.actions, numbered=True))
-        yield section("Risks", bullets(decision.risks))
-        yield section("Tradeoffs", bullets(decision.tradeoffs))
-        yield section("Stop or go", safe(executive.stop_go_criteria))
+        yield from listed("Why", executive.why)
+        yield from listed("Next steps", decision.actions, numbered=True)
+        yield from listed("Risks", decision.risks)
+        yield from listed("Tradeoffs", decision.tradeoffs)
+        if executive.stop_go_criteria:
+            yield section("Stop or go", safe(executive.stop_go_criteria))
     if decision.tally:
         yield section("Votes", _votes(debate, decision))
-    if decision.minority_report:
-        dissent = map(phrases.dissent_line, decision.minority_report)
-        yield section("Minority report", bullets(dissent))
+    dissent = map(phrases.dissent_line, decision.minority_report)
+    yield from listed(outcomes.dissent_heading(decision), dissent)
 
 
 def _votes(debate: DebateView, decision: Decision) -> Table:

@@ -38,6 +38,6 @@ def _remedies(debate: DebateView) -> str:
         flags.append(f" --timeout {settings.timeout * 2:g}")
     if faults[Fault.TIMEOUT] + faults[Fault.RATE_LIMITED] > 1:  # they may be queueing at the server
         flags.append(" --concurrency 1")
-    if faults[Fault.CUT_OFF]:
+    if any("raise max_output_tokens" in failure.cause for failure in debate.failures):
         flags.append(f" --max-output-tokens {settings.max_output_tokens * 2}")
     return "".join(flags)

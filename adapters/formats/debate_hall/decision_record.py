@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from moothall.adapters.formats.debate_hall.threads import status_name, turns_of, with_offset
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.application.messages.views import DebateView
 from moothall.application.timestamps import iso_time
 from moothall.domain.choices import Vote
@@ -38,7 +39,10 @@ def decision_record(debate: DebateView) -> dict[str, Any]:
         "source_hash": debate.head,
         "turn_count": debate.turn_count,
         "other_voices": {role: texts for role, texts in said.items() if role not in VOICES},
-        "outcome": debate.outcome,
+        "outcome": outcome_label(debate),
+        "answer": decision.answer if decision else None,
+        "conditions": decision.conditions if decision else [],
+        "withdrawn": bool(decision and decision.withdrawn),
         "tally": decision.tally if decision else {},
         "votes": decision.votes if decision else debate.standing_votes,
         "absent": decision.absent if decision else debate.awaiting,

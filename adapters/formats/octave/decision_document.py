@@ -49,7 +49,8 @@ def to_decision(debate: DebateView, added: Mapping[str, Sequence[str]]) -> str:
         | if_any(**{key: added.get(field, ()) for field, key in _ADDED.items()}),
         "OUTCOME": copied("synthesis", "decision_hash")
         | {"STATUS": record["status"]}
-        | copied(*(key for key in ("outcome", "offline") if record[key])),
+        | copied(*(key for key in ("outcome", "answer", "offline") if record[key]))
+        | if_any(conditions=record["conditions"]),
         "RATIONALE": listed(**{key: record[key] for key in VOICES.values()})
         | if_any(other_voices=others),
         "VALIDATION": copied("consensus_reached")

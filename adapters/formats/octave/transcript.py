@@ -14,6 +14,7 @@ from moothall.adapters.formats.octave.syntax import (
     literal,
     quoted,
 )
+from moothall.adapters.formats.outcomes import outcome_label
 from moothall.application.messages.views import DebateView
 
 
@@ -26,8 +27,8 @@ def to_transcript(debate: DebateView, *, seal: bool = False) -> str:
         "MODE": mode_of(debate),
         "STATUS": status_name(debate.status),
     }
-    if decision and decision.outcome:
-        meta["OUTCOME"] = quote(decision.outcome)
+    if outcome := outcome_label(debate):
+        meta["OUTCOME"] = quote(outcome)
     if debate.offline:
         meta["OFFLINE"] = literal(True)
     roles = sorted({turn.role for turn in turns})

@@ -33,13 +33,17 @@ class AnthropicMessages(HttpModel):
 
     async def _send(self, request: Request) -> AsyncGenerator[Piece, None]:
         options: dict[str, Any] = {"stream": True} if request.streamed else {}
+        output: dict[str, Any] = {"effort": request.effort} if request.effort else {}
         if request.prompt.schema and self._format(request):
             schema = anthropic.transform_schema(request.prompt.schema)
-            options["output_config"] = {"format": {"type": SCHEMA, "schema": schema}}
+            output["format"] = {"type": SCHEMA, "schema": schema}
+        if output:
+            options["output_config"] = output
+        if request.system is not None:
+            options["system"] = request.system
         call = self._client.messages.with_streaming_response.create(
             model=self._model,
-            system=request.prompt.system,
-            messages=[{"role": "user", "content": request.prompt.user}],
+            messages=[{"role": "user", "content": request.user}],
             max_tokens=request.settings.max_output_tokens,
             extra_body=request.temperature,  # `create` has no such argument
             **options,
@@ -47,3 +51,8 @@ class AnthropicMessages(HttpModel):
         async with aclosing(documents(call, request)) as events:
             async for event in events:
                 yield read_event(event)
+
+    def _objection(self, request: Request, complaint: str) -> str | None:
+        # A server that knows no `output_config` refuses the effort in it as well as the format.
+        in_config = request.effort if "output_config" in complaint else None
+        return super()._objection(request, complaint) or in_config

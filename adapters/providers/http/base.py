@@ -7,21 +7,35 @@ from contextlib import AbstractAsyncContextManager, aclosing
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from moothall.adapters.providers.failures import error_in, from_error, message_in, words_of
+from moothall.adapters.providers.failures import (
+    error_in,
+    from_error,
+    message_in,
+    output_ceiling,
+    words_of,
+)
+from moothall.adapters.providers.http.body_limit import MAX_MEGABYTES
 from moothall.adapters.providers.http.endpoints import Endpoint
 from moothall.adapters.providers.http.hooks import Exchange, client_options, is_whole, watched
 from moothall.adapters.providers.http.reply_assembly import Assembly, Piece
 from moothall.adapters.providers.json_access import dig
 from moothall.adapters.providers.secret_filter import Secrets
 from moothall.application.ports.providers import ProviderFailure
-from moothall.domain.events.fields import CallSettings, Fault
+from moothall.domain.events.fields import CallSettings, Effort, Fault
 from moothall.domain.parsing.model_reply import Reply
 from moothall.domain.prompts.prompt import Prompt
 from moothall.domain.texts import clean
 
 SCHEMA, JSON_MODE = "json_schema", "json_object"
+_SYSTEM_ROLE = "system"
 _ABOUT_FORMAT = re.compile(
     r"(\b|_)format|output_config|json[ _-]?(object|mode)|schema|grammar|mime|structured output",
+    re.I,
+)
+_ABOUT_EFFORT = re.compile(r"effort|think|reasoning", re.I)
+_ABOUT_SYSTEM_ROLE = re.compile(
+    r"roles must alternate|only user and assistant roles|does not support 'system'"
+    r"|(system|developer) (role|message|prompt|instruction)s? (is |are )?not (supported|enabled)",
     re.I,
 )
 _MISREAD = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
@@ -33,14 +47,30 @@ class Request:
     settings: CallSettings
     streamed: bool
     rejected: frozenset[str]
-    """The features that this server has turned down."""
+    """The features that this server has turned down. Each level of effort is one by itself."""
+
+    @property
+    def system(self) -> str | None:
+        """None if the model has no system role. The instructions then open the user's message."""
+        return None if _SYSTEM_ROLE in self.rejected else self.prompt.system
+
+    @property
+    def user(self) -> str:
+        moved = self.system is None
+        return f"{self.prompt.system}\n\n{self.prompt.user}" if moved else self.prompt.user
 
     @property
     def messages(self) -> list[Any]:
-        return [
-            {"role": "system", "content": self.prompt.system},
-            {"role": "user", "content": self.prompt.user},
-        ]
+        roles = {"system": self.system, "user": self.user}
+        return [{"role": role, "content": text} for role, text in roles.items() if text is not None]
+
+    def at_most(self, tokens: int | None) -> "Request":
+        limit = min(filter(None, (tokens, self.settings.max_output_tokens)))
+        return replace(self, settings=self.settings.model_copy(update={"max_output_tokens": limit}))
+
+    @property
+    def effort(self) -> Effort | None:
+        return None if self.settings.effort in self.rejected else self.settings.effort
 
     @property
     def temperature(self) -> dict[str, Any]:
@@ -54,7 +84,13 @@ class HttpModel(ABC):
     required_headers: ClassVar[Mapping[str, str]] = {}
     formats: ClassVar[tuple[str, ...]] = (SCHEMA, JSON_MODE)
     """How a schema can be asked for, strictest first. The prompt always describes the fields."""
+    answers_in_reasoning: ClassVar[bool] = False
+    """Whether some servers of this kind give a structured answer as the model's reasoning."""
     window: int | None = None
+    if_not_found = (
+        "If the model is unknown or retired, name another with --model PROVIDER:MODEL or in the "
+        "`models` setting; `moothall doctor` lists current ones. Otherwise check the URL."
+    )
 
     def __init__(self, endpoint: Endpoint, model: str, called: str) -> None:
         self.endpoint = endpoint.url
@@ -63,6 +99,7 @@ class HttpModel(ABC):
         self._secrets = Secrets([endpoint.key])
         self._client_options = client_options(endpoint, self.key_header, self.required_headers)
         self._rejected: frozenset[str] = frozenset()
+        self._ceiling: int | None = None
 
     @abstractmethod
     async def aclose(self) -> None: ...
@@ -77,6 +114,8 @@ class HttpModel(ABC):
 
     def _objection(self, request: Request, complaint: str) -> str | None:
         """The optional feature of the request that a 400 or 422 complains about, if any."""
+        if request.effort and _ABOUT_EFFORT.search(complaint):
+            return request.effort
         return self._format(request) if _ABOUT_FORMAT.search(complaint) else None
 
     def _format(self, request: Request) -> str | None:
@@ -88,6 +127,7 @@ class HttpModel(ABC):
     ) -> Reply:
         prompt = replace(prompt, system=clean(prompt.system), user=clean(prompt.user))
         request = Request(prompt, settings, on_text is not None, self._rejected)
+        request = request.at_most(self._ceiling)
         while True:
             assembly = Assembly(self._called, self._secrets, on_text)
             try:
@@ -99,13 +139,21 @@ class HttpModel(ABC):
                         assembly.add(piece)
             except ProviderFailure as failure:
                 # A rejected feature is not billed, and is remembered once doing without it works.
-                feature = self._objection(request, _complaint(failure, exchange))
+                complaint = _complaint(failure, exchange)
+                ceiling = output_ceiling(complaint)
+                if ceiling and ceiling < request.settings.max_output_tokens:
+                    self._ceiling, request = ceiling, request.at_most(ceiling)
+                    continue
+                feature = self._objection(request, complaint)
+                if _ABOUT_SYSTEM_ROLE.search(str(failure)):  # a template's error has any status
+                    feature = _SYSTEM_ROLE
                 if feature is None or feature in request.rejected:
                     raise
                 request = replace(request, rejected=request.rejected | {feature})
             else:
                 self._rejected |= request.rejected
-                return assembly.reply()
+                structured = self.answers_in_reasoning and self._format(request) is not None
+                return assembly.reply(json_in_reasoning=structured)
 
     async def _receive(
         self, request: Request, exchange: Exchange, assembly: Assembly
@@ -115,10 +163,9 @@ class HttpModel(ABC):
                 async for piece in pieces:
                     yield piece
         except Exception as error:  # SDKs raise all sorts on a reply that they did not expect
-            raise _refusal(exchange, assembly) or self._breakdown(
-                error, exchange, assembly
-            ) from None
-        if failure := _refusal(exchange, assembly):
+            refusal = _refusal(exchange, assembly, self.if_not_found)
+            raise refusal or self._breakdown(error, exchange, assembly) from None
+        if failure := _refusal(exchange, assembly, self.if_not_found):
             raise failure
 
     def _breakdown(
@@ -136,13 +183,18 @@ class HttpModel(ABC):
         return assembly.failure(Fault.UNREACHABLE, f"ended before its reply was finished: {cause}")
 
 
-def _refusal(exchange: Exchange, assembly: Assembly) -> ProviderFailure | None:
+def _refusal(exchange: Exchange, assembly: Assembly, if_not_found: str) -> ProviderFailure | None:
     """The failure that the status or an unstreamed body shows, whatever the SDK raised."""
+    if exchange.too_large:
+        endless = f"sent more than {MAX_MEGABYTES} MB, the most that a reply may take"
+        return assembly.failure(Fault.MALFORMED, endless, retry=False)
     response, body = exchange.response, exchange.body()
     if response is not None and not response.is_success:
         error, moved = error_in(body), response.headers.get("location")
         said = f"it has moved to {moved}" if moved else message_in(error)
         message = assembly.sentence(f"answered {response.status_code}: {said}")
+        if response.status_code == 404:
+            message = f"{message.rstrip('. ')}. {if_not_found}"
         return from_error(message, error, response.status_code, response.headers)
     if isinstance(body, str) and body.lstrip().startswith("<"):
         page = "answered with a page that is not JSON; check the URL"

@@ -8,6 +8,8 @@ from moothall.domain.errors import InvalidInput
 
 CHAT_COMPLETIONS = "/chat/completions"
 _OLLAMA_PORT = 11434
+_AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
+_AZURE_PATH = "/openai/v1"
 
 
 @dataclass(frozen=True)
@@ -31,14 +33,29 @@ def split_url(url: str) -> SplitResult:
         usable = False
     if not usable or not url.strip().isprintable() or " " in parts.netloc:
         raise InvalidInput("The provider's URL must be http://HOST or https://HOST, then any path.")
+    on_azure = is_azure(url)
+    if "api-version=" in parts.query or (on_azure and "/deployments/" in parts.path):
+        host = parts.hostname if on_azure else "RESOURCE.openai.azure.com"
+        raise InvalidInput(
+            f"For Azure, give the URL https://{host}{_AZURE_PATH}, with no deployment or query "
+            "in it, and name the deployment as the model: openai:DEPLOYMENT."
+        )
     if parts.username or parts.password or parts.query:
         raise InvalidInput("The provider's URL may hold no password or query; give a key instead.")
     return parts
 
 
+def is_azure(url: str) -> bool:
+    return (urlsplit(url.strip()).hostname or "").endswith(_AZURE_HOSTS)
+
+
 def openai_base_url(url: str, usual: str = "/v1") -> str:
     """Accept a bare host, a base with its own prefix, or the whole endpoint pasted."""
     origin, path = _origin_and_path(url)
+    if is_azure(origin):
+        base = _without(f"{CHAT_COMPLETIONS}|/responses", path)
+        if base in ("", "/v1", "/openai", _AZURE_PATH):
+            return origin + _AZURE_PATH
     if not path or usual == f"{path}/v1":
         return origin + usual
     # An endpoint at the root is kept whole, since a bare host would gain `usual` next time.

@@ -23,10 +23,15 @@ class GeminiContent(HttpModel):
 
     def __init__(self, endpoint: Endpoint, model: str) -> None:
         named = _VERSION.search(urlsplit(endpoint.url).path)
-        version = named[1] if named else "v1"
+        # Aliases such as `gemini-flash-latest` exist only on v1beta.
+        version = named[1] if named else "v1beta" if model.endswith("-latest") else "v1"
         base_url = endpoint.url.removesuffix(named[0]) if named else endpoint.url
         model = model.removeprefix("models/")
         super().__init__(endpoint, model, f"{base_url}/{version}/models/{model}")
+        if version == "v1":
+            self.if_not_found += (
+                " Some models are only on v1beta: end GOOGLE_GEMINI_BASE_URL with /v1beta."
+            )
         # A client of our own also keeps the SDK from choosing aiohttp, which has no such hooks.
         self._http = httpx2.AsyncClient(**self._client_options)
         self._client = genai.Client(
@@ -43,8 +48,10 @@ class GeminiContent(HttpModel):
 
     async def _send(self, request: Request) -> AsyncGenerator[Piece, None]:
         format_ = self._format(request)
+        level = types.ThinkingLevel(request.effort.upper()) if request.effort else None
         config = types.GenerateContentConfig(
-            system_instruction=request.prompt.system,
+            system_instruction=request.system,
+            thinking_config=types.ThinkingConfig(thinking_level=level) if level else None,
             max_output_tokens=request.settings.max_output_tokens,
             response_mime_type="application/json" if format_ else None,
             response_json_schema=request.prompt.schema if format_ == SCHEMA else None,
@@ -54,7 +61,7 @@ class GeminiContent(HttpModel):
             **request.temperature,
         )
         models = self._client.aio.models
-        asked: Any = {"model": self._model, "contents": request.prompt.user, "config": config}
+        asked: Any = {"model": self._model, "contents": request.user, "config": config}
         if request.streamed:
             async for chunk in await models.generate_content_stream(**asked):
                 yield _read(chunk)

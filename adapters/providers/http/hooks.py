@@ -13,6 +13,7 @@ from typing import Any
 
 import httpx2
 
+from moothall.adapters.providers.http.body_limit import limit_body
 from moothall.adapters.providers.http.endpoints import Endpoint
 
 _PLAIN_HEADERS = {
@@ -30,6 +31,10 @@ NO_KEY = "no-key"
 class Exchange:
     response: httpx2.Response | None = None
     """Ollama's SDK gives an `httpx` response, which has the same interface."""
+    too_large: bool = False
+
+    def overflow(self) -> None:
+        self.too_large = True
 
     def body(self) -> object:
         """The JSON that came back, else the text of a page. None for a stream."""
@@ -76,6 +81,7 @@ def client_options(
             headers["host"] = request.url.netloc.decode()
             headers["content-length"] = str(len(request.content))
             headers.update({**_PLAIN_HEADERS, **required})
+        headers["accept-encoding"] = "identity"  # one compressed chunk can outgrow the limit
         if endpoint.key:
             scheme = "Bearer " if key_header == "authorization" else ""
             headers[key_header] = scheme + endpoint.key
@@ -83,9 +89,11 @@ def client_options(
             del headers[key_header]
 
     async def received(response: httpx2.Response) -> None:
+        exchange = _current.get()
+        limit_body(response, exchange.overflow)
         if is_whole(response):
             await response.aread()
-        _current.get().response = response
+        exchange.response = response
 
     # Loading the trusted certificates takes 45 ms, and plain HTTP needs none: so trust nothing.
     plain = endpoint.url.startswith("http://")

@@ -27,6 +27,7 @@ class OllamaChat(HttpModel):
             "model": self._model,
             "messages": request.messages,
             "format": formats[self._format(request)],
+            "think": request.effort,
             "options": {
                 "num_predict": request.settings.max_output_tokens,
                 # Never sized to the prompt: each change makes Ollama load the model again.

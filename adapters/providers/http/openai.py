@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import openai
 
 from moothall.adapters.providers.http.base import SCHEMA, HttpModel, Request, documents
-from moothall.adapters.providers.http.endpoints import CHAT_COMPLETIONS, Endpoint
+from moothall.adapters.providers.http.endpoints import CHAT_COMPLETIONS, Endpoint, is_azure
 from moothall.adapters.providers.http.hooks import NO_KEY
 from moothall.adapters.providers.http.reply_assembly import Piece
 from moothall.adapters.providers.json_access import dig, tokens
@@ -20,6 +20,8 @@ _STREAMING = "stream"
 
 
 class OpenAIChat(HttpModel):
+    answers_in_reasoning = True  # LM Studio, when a schema keeps the model from closing its thought
+
     def __init__(self, endpoint: Endpoint, model: str, limit_field: str | None = None) -> None:
         base_url = endpoint.url.removesuffix(CHAT_COMPLETIONS)
         super().__init__(endpoint, model, base_url + CHAT_COMPLETIONS)
@@ -30,6 +32,11 @@ class OpenAIChat(HttpModel):
             timeout=None,
             http_client=openai.DefaultAsyncHttpxClient(**self._client_options),
         )
+        if is_azure(endpoint.url):
+            self.if_not_found = (
+                "On Azure, name your deployment as the model, as in --model openai:DEPLOYMENT, "
+                "and give the URL https://RESOURCE.openai.azure.com/openai/v1."
+            )
         hosted = urlsplit(endpoint.url).hostname == "api.openai.com"
         self._limit_field = limit_field or ("max_completion_tokens" if hosted else "max_tokens")
 
@@ -53,6 +60,8 @@ class OpenAIChat(HttpModel):
             options["stream"] = True
             if _STREAM_OPTIONS not in request.rejected:
                 options[_STREAM_OPTIONS] = {"include_usage": True}
+        if request.effort:
+            options["reasoning_effort"] = request.effort
         if format_ := self._format(request):
             options["response_format"] = {"type": format_}
             if format_ == SCHEMA:
@@ -77,12 +86,22 @@ def _rejects(field: str, complaint: str) -> bool:
     return complaint.startswith(field) or bool(re.search(rf"\b{field}\b", complaint) and unknown)
 
 
+def _text_of(parts: str | list[object] | None) -> str:
+    if isinstance(parts, str):
+        return parts
+    return "".join(dig(part, "text") for part in parts or () if dig(part, "type") == "text")
+
+
 def _read(chunk: object) -> Piece:
     choice, usage = dig(chunk, "choices", 0), dig(chunk, "usage")
     said = dig(choice, "delta") or dig(choice, "message")
+    text, thinking = dig(said, "content"), None
+    if isinstance(text, list):  # Mistral's typed parts
+        thinking = "".join(_text_of(dig(part, "thinking")) for part in text)
+        text = _text_of(text)
     return Piece(
-        text=dig(said, "content"),
-        reasoning=dig(said, "reasoning_content") or dig(said, "reasoning"),
+        text=text,
+        reasoning=dig(said, "reasoning_content") or dig(said, "reasoning") or thinking,
         refusal=dig(said, "refusal"),
         finish=dig(choice, "finish_reason"),
         error=dig(choice, "error"),

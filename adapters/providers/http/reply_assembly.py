@@ -1,10 +1,13 @@
 """Assembling a reply from streamed pieces. A reply that was not streamed is a single piece."""
 
+import io
+import json
 from collections.abc import Callable
 
 from pydantic import BaseModel
 
 from moothall.adapters.providers.failures import from_error, message_in
+from moothall.adapters.providers.http.channels import may_have_channels, split_channels
 from moothall.adapters.providers.secret_filter import LiveSpeech, Secrets
 from moothall.application.ports.providers import ProviderFailure
 from moothall.domain.events.fields import Fault, Usage
@@ -18,6 +21,7 @@ _BLOCKED = (
     *("safety", "recitation", "prohibited_content", "blocklist", "spii"),
 )
 _LONGEST_MESSAGE = 2000
+_OPENING = 20  # characters, which is enough to tell markup from speech
 
 
 class Piece(BaseModel):
@@ -32,6 +36,16 @@ class Piece(BaseModel):
     input_tokens: int | None = None
     output_tokens: int | None = None
 
+    def take_from(self, later: "Piece") -> None:
+        """Update the fields of which only the last value counts."""
+        self.whole_text = later.whole_text or self.whole_text
+        self.finish = later.finish or self.finish
+        self.error = later.error or self.error
+        if later.input_tokens is not None:
+            self.input_tokens = later.input_tokens
+        if later.output_tokens is not None:
+            self.output_tokens = later.output_tokens
+
 
 class Assembly:
     def __init__(
@@ -40,31 +54,46 @@ class Assembly:
         self._source = source
         self._secrets = secrets
         self._live = LiveSpeech(on_text, secrets) if on_text else None
-        self._pieces: list[Piece] = []
+        # No piece is kept: a long stream of them would take many times the size of its body.
+        self._text, self._reasoning, self._refusal = io.StringIO(), io.StringIO(), io.StringIO()
+        self._latest = Piece()
+        self._opening = ""
+        self._speaking = False
 
     def add(self, piece: Piece) -> None:
-        self._pieces.append(piece)
-        if self._live and piece.text:
+        self._text.write(piece.text or "")
+        self._reasoning.write(piece.reasoning or "")
+        self._refusal.write(piece.refusal or "")
+        self._latest.take_from(piece)
+        if not (self._live and piece.text):
+            return
+        if self._speaking:
             self._live.add(piece.text)
+            return
+        # A reply in channel markup is held back, and passed on when it has been taken apart.
+        self._opening = (self._opening + piece.text).lstrip()[:_OPENING]
+        if not may_have_channels(self._opening):
+            self._speaking = True
+            self._live.add(self._text.getvalue())
 
-    def reply(self) -> Reply:
+    def reply(self, *, json_in_reasoning: bool = False) -> Reply:
         """Raises ProviderFailure unless the provider said that it had finished."""
         finish = self._require_finish()
-        streamed = self._joined(lambda piece: piece.text)
-        text = self._secrets.hide(self._last(lambda piece: piece.whole_text) or streamed)
+        latest, cut_off = self._latest, finish in _CUT_SHORT
+        thoughts, text = split_channels(latest.whole_text or self._text.getvalue(), cut_off=cut_off)
+        reasoning = self._reasoning.getvalue() + thoughts
+        # An object in reasoning that was cut short, or among other thoughts, is only a draft.
+        if json_in_reasoning and not cut_off and not text.strip() and _is_object(reasoning):
+            text, reasoning = reasoning, ""
+        text = self._secrets.hide(text)
         if self._live:
-            self._live.add("" if streamed else text)
+            self._live.add("" if self._speaking else text)
             self._live.end()
-        inputs = [p.input_tokens for p in self._pieces if p.input_tokens is not None]
-        outputs = [p.output_tokens for p in self._pieces if p.output_tokens is not None]
         return Reply(
             text=text,
-            reasoning=self._secrets.hide(self._joined(lambda piece: piece.reasoning)),
-            truncated=finish in _CUT_SHORT,
-            usage=Usage(
-                input_tokens=inputs[-1] if inputs else None,
-                output_tokens=outputs[-1] if outputs else None,
-            ),
+            reasoning=self._secrets.hide(reasoning),
+            truncated=cut_off,
+            usage=Usage(input_tokens=latest.input_tokens, output_tokens=latest.output_tokens),
         )
 
     def sentence(self, what: str) -> str:
@@ -78,23 +107,24 @@ class Assembly:
         return from_error(self.sentence(f"reported an error: {message_in(error)}"), error)
 
     def _require_finish(self) -> str:
-        finish = self._last(lambda piece: piece.finish).lower()
-        refusal = self._joined(lambda piece: piece.refusal)
+        finish = (self._latest.finish or "").lower()
+        refusal = self._refusal.getvalue()
         if refusal or finish in _BLOCKED:
             why = refusal or f"its filter blocked the reply ({finish})"
             raise self.failure(Fault.REFUSED, f"refused: {why}", retry=False)
         if finish in _COMPLETE or finish in _CUT_SHORT:
             return finish
-        if errors := [piece.error for piece in self._pieces if piece.error]:
-            raise self.reported(errors[-1])
+        if self._latest.error:
+            raise self.reported(self._latest.error)
         if finish:
             raise self.failure(Fault.MALFORMED, f"did not finish its reply (reason: {finish})")
-        if any(piece.text or piece.reasoning or piece.whole_text for piece in self._pieces):
+        if self._text.tell() or self._reasoning.tell() or self._latest.whole_text:
             raise self.failure(Fault.MALFORMED, "ended before its reply was finished")
         raise self.failure(Fault.MALFORMED, "gave an answer with no reply in it")
 
-    def _joined(self, part: Callable[[Piece], str | None]) -> str:
-        return "".join(filter(None, map(part, self._pieces)))
 
-    def _last(self, part: Callable[[Piece], str | None]) -> str:
-        return next(filter(None, map(part, reversed(self._pieces))), "")
+def _is_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text, strict=False), dict)
+    except (ValueError, RecursionError):
+        return False

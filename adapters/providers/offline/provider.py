@@ -11,6 +11,7 @@ from moothall.adapters.providers.offline.personas import MEANINGS, PERSONAS, Per
 from moothall.domain.choices import Vote
 from moothall.domain.events.fields import CallSettings
 from moothall.domain.parsing.model_reply import Reply
+from moothall.domain.parsing.question import question_kind
 from moothall.domain.prompts.prompt import Cue, Prompt
 from moothall.domain.protocols.definition import Form
 from moothall.domain.values import OFFLINE
@@ -90,6 +91,7 @@ class _Speaker:
             vote, stance = Vote.SUPPORT, f"Choose {choice}, and {persona.advice}."
         return {
             "summary": f"Judged by keyword rules for {persona.concern}.",
+            "question_type": question_kind(self.cue.topic),
             "recommendation": stance,
             "rationale": " ".join(reasons),
             "risks": [persona.risk],

@@ -1,13 +1,24 @@
 """How each assistant program is started with its tools off, and how its JSON lines are read."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from moothall.adapters.providers.failures import message_in, words_of
 from moothall.adapters.providers.http.anthropic_events import read_event
 from moothall.adapters.providers.http.reply_assembly import Piece
 from moothall.adapters.providers.json_access import dig, tokens
+from moothall.adapters.providers.programs.sign_ins import SignIn, claude_sign_in, codex_sign_in
 
 _FAILED = "error"
+# An allowance that lasts hours or days. It comes as a 429, but trying again soon cannot help.
+_ALLOWANCE_SPENT = re.compile(
+    r"hit your (?!rate)[\w' -]{0,30}limit|(session|weekly|\d-hour) limit reached"
+    r"|out of (extra )?usage|TerminalQuotaError|exhausted your daily quota",
+    re.I,
+)
+_PASSING_LIMIT = re.compile(r"temporarily limiting requests|RetryableQuotaError")
+_NOT_SPENT = " (not your usage limit)"  # left in, its words would be taken for a spent quota
 
 
 @dataclass(frozen=True)
@@ -21,6 +32,8 @@ class Dialect:
     """It replaces `@path` in a prompt with that file, even with no tools."""
     files: Mapping[str, str] = field(default_factory=dict)
     """Written to a private folder, which the arguments call `{files}`."""
+    sign_in: Callable[[], SignIn] = SignIn
+    """Restores the sign-in that the arguments would lose."""
 
 
 def _read_claude(event: object) -> Piece:
@@ -31,7 +44,9 @@ def _read_claude(event: object) -> Piece:
         return Piece()
     result, subtype = dig(event, "result"), dig(event, "subtype")
     if dig(event, "is_error") or subtype != "success":
-        return Piece(finish=_FAILED, error=result or dig(event, "errors", 0) or subtype)
+        said = result or dig(event, "errors", 0) or subtype
+        status = dig(event, "api_error_status")
+        return _failed({"message": said, "code": status} if isinstance(said, str) else said)
     ending = read_event(event)
     return Piece(
         whole_text=result,
@@ -50,7 +65,7 @@ def _read_codex(event: object) -> Piece:
         case "turn.completed", _:
             return _finished(dig(event, "usage"))
         case "turn.failed", _:
-            return Piece(finish=_FAILED, error=dig(event, "error"))
+            return _failed(dig(event, "error"))
     return _warning(event)
 
 
@@ -59,9 +74,9 @@ def _read_gemini(event: object) -> Piece:
         case "message", "assistant":
             return Piece(text=dig(event, "content"))
         case "result", "success":
-            return _finished(dig(event, "stats"))
+            return _with_thinking(dig(event, "stats"))
         case "result", _:
-            return Piece(finish=_FAILED, error=dig(event, "error"))
+            return _failed(dig(event, "error"))
     return _warning(event)
 
 
@@ -73,8 +88,31 @@ def _finished(usage: object) -> Piece:
     )
 
 
+def _with_thinking(stats: object) -> Piece:
+    """Gemini's thinking is billed as output, but shows only in its total."""
+    piece, total = _finished(stats), tokens(stats, "total_tokens")
+    if total is not None and piece.input_tokens is not None and piece.output_tokens is not None:
+        piece.output_tokens = max(piece.output_tokens, total - piece.input_tokens)
+    return piece
+
+
+def as_api_error(error: object) -> object:
+    """A program's own words for a limit, under the code by which an API's would be classed."""
+    words = words_of(error)
+    if _PASSING_LIMIT.search(words):
+        return {"message": message_in(error).replace(_NOT_SPENT, ""), "code": 429}
+    if _ALLOWANCE_SPENT.search(words):
+        return {"message": message_in(error), "code": "insufficient_quota"}
+    return error
+
+
+def _failed(error: object) -> Piece:
+    return Piece(finish=_FAILED, error=as_api_error(error))
+
+
 def _warning(event: object) -> Piece:
-    return Piece(error=dig(event, "message") if dig(event, "type") == "error" else None)
+    said = dig(event, "message") if dig(event, "type") == "error" else None
+    return Piece(error=as_api_error(said))
 
 
 DIALECTS = {
@@ -88,6 +126,7 @@ DIALECTS = {
         ),
         _read_claude,
         ("system", "assistant", "stream_event", "result"),
+        sign_in=claude_sign_in,
     ),
     "codex": Dialect(
         (
@@ -100,6 +139,7 @@ DIALECTS = {
         _read_codex,
         ("thread.started", "item.completed", "turn.completed", "turn.failed", "error"),
         attaches_files=False,
+        sign_in=codex_sign_in,
     ),
     "gemini": Dialect(
         (

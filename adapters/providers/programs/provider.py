@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 from moothall.adapters.files import ENCODING
 from moothall.adapters.providers.http.reply_assembly import Assembly, Piece
 from moothall.adapters.providers.json_access import dig
-from moothall.adapters.providers.programs.assistants import DIALECTS
+from moothall.adapters.providers.programs.assistants import DIALECTS, as_api_error
+from moothall.adapters.providers.programs.sign_ins import SignIn
 from moothall.adapters.providers.programs.subprocess import (
     MAX_OUTPUT_BYTES,
     Child,
@@ -51,10 +52,13 @@ class Program:
         self, prompt: Prompt, settings: CallSettings, on_text: Callable[[str], None] | None = None
     ) -> Reply:
         environment = {k: v for k, v in os.environ.items() if not k.startswith("MOOTHALL_")}
-        secrets = Secrets(v for k, v in environment.items() if k.endswith(("_API_KEY", "_TOKEN")))
+        keys = [v for k, v in environment.items() if k.endswith(("_API_KEY", "_TOKEN"))]
+        sign_in = self._dialect.sign_in()
+        environment.update(sign_in.environment)
+        secrets = Secrets([*keys, *sign_in.secrets])
         assembly = Assembly(f"`{self._program}`", secrets, on_text)
         try:
-            with self._prepared(prompt.arguments) as (command, folder):
+            with self._prepared(sign_in, prompt.arguments) as (command, folder):
                 async with running(command, self._input(prompt), folder, environment) as child:
                     await self._listen(child, assembly, secrets)
         except TooMuchOutput:
@@ -66,14 +70,17 @@ class Program:
         return assembly.reply()
 
     @contextmanager
-    def _prepared(self, extra: tuple[str, ...]) -> Iterator[tuple[list[str], Path]]:
+    def _prepared(
+        self, sign_in: SignIn, extra: tuple[str, ...]
+    ) -> Iterator[tuple[list[str], Path]]:
         """The command, and an empty folder to run it in."""
         with TemporaryDirectory(prefix="moothall-", ignore_cleanup_errors=True) as private:
-            for name, content in self._dialect.files.items():
+            for name, content in {**self._dialect.files, **sign_in.files}.items():
                 Path(private, name).write_text(content)
             folder = Path(private, "empty")
             folder.mkdir()
-            arguments = [argument.format(files=private) for argument in self._dialect.arguments]
+            given = (*self._dialect.arguments, *sign_in.arguments)
+            arguments = [argument.replace("{files}", private) for argument in given]
             model = [f"--model={self._model}"] if self._model else []
             yield [locate(self._program), *arguments, *model, *extra], folder
 
@@ -106,4 +113,4 @@ class Program:
             return
         said = secrets.hide(child.errors or stray.decode(errors="replace"))[-_QUOTED_ERROR_CHARS:]
         if not explained and (status or said):
-            assembly.add(Piece(error=f"exit status {status}: {said or 'no message'}"))
+            assembly.add(Piece(error=as_api_error(f"exit status {status}: {said or 'no message'}")))

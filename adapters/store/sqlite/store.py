@@ -120,6 +120,7 @@ class SqliteStore:
 
 def _configure(connection: sqlite3.Connection, _: Any) -> None:
     connection.execute("PRAGMA synchronous=FULL")
+    connection.execute("PRAGMA fullfsync=ON")  # macOS's plain fsync stops at the drive's cache
     connection.execute("PRAGMA secure_delete=ON")
 
 

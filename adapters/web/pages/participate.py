@@ -14,8 +14,9 @@ router = PageRouter()
 
 @router.action("/debates/{debate_id}/turn", commands.SubmitTurn)
 def take_turn(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
-    content = "\n\n".join(filter(None, (form.text("vote"), form["content"])))
-    fields = {"seat": form["seat"], "content": content, "phase": form.text("phase")}
+    vote = form.text("vote")
+    content = None if vote and not form.text("content") else form["content"]
+    fields = {"seat": form["seat"], "vote": vote, "content": content, "phase": form.text("phase")}
     return _do(visit, form, commands.SubmitTurn, debate_id, **fields)
 
 

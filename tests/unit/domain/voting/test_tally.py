@@ -28,7 +28,7 @@ def seats(ballots):
         ("SSSCO", "go", 0.6, [3, 4]),
         ("OOOS-", "stop", 0.6, [3]),
         ("SSOOC", "iterate", 0.2, [0, 1, 2, 3]),
-        ("SSO--", "iterate", 0, [0, 1, 2]),  # a majority of the ballots, but not of the seats
+        ("SSO--", "iterate", None, []),  # a majority of the ballots, but not of the seats
         ("SS---", None, None, []),
     ],
 )
