@@ -39,7 +39,7 @@ bench: $(READY) $(PEER)
 COUNT ?= 1000
 FIRST ?= 0
 simulate: $(READY)
-	PYTHONPATH=tests $(BIN)/python -m simulation --count $(COUNT) --first $(FIRST)
+	PYTHONPATH=tests $(BIN)/python -m simulation --count $(COUNT) --first $(FIRST) $(ARGS)
 
 snapshots: $(READY)
 	$(BIN)/python tests/compatibility/surface.py

@@ -50,15 +50,18 @@ def open_application(
     from moothall.adapters.exports.tracked_files import TrackedFiles
     from moothall.adapters.formats.github_text import GitHubWording
     from moothall.adapters.github.session import connect
+    from moothall.adapters.keys import rfc3161
     from moothall.adapters.keys.signing_key import FileKeyring
     from moothall.adapters.keys.token_vault import KeyFileVault
-    from moothall.application.app import Application
+    from moothall.adapters.store.sqlite.read_only import is_read_only
+    from moothall.application.app import Application, Stamping
     from moothall.application.services import Services
 
     settings = settings or load_settings()
     home = settings.home
     with _keeping_in(home):
-        store, locks = _open_store(settings, home)
+        read_only = not settings.database_url and is_read_only(home / _DATABASE)
+        store, locks = _open_store(settings, home, read_only)
     files = TrackedFiles(home / "files.lock", lambda: application.client(_CLEANUP))
     services = Services(
         store,
@@ -74,8 +77,11 @@ def open_application(
         github=partial(connect, settings),
         github_wording=GitHubWording(),
         files=files,
+        time_authority=rfc3161,
     )
-    application: Application = Application(services)
+    url = settings.timestamp_url
+    stamping = Stamping(url, settings.timestamp_seconds) if url else None
+    application: Application = Application(services, read_only=read_only, stamping=stamping)
     try:
         application.finish_pending_work()
     except BaseException:
@@ -171,7 +177,7 @@ def work(settings: Settings) -> None:
 
         on_signals(stop, "SIGINT", "SIGTERM", "SIGBREAK")
         log.info("working", places=settings.worker_runs)
-        with suppress(asyncio.CancelledError):
+        with suppress(asyncio.CancelledError), application.timestamping():
             await working
         await application.aclose()
 
@@ -242,10 +248,15 @@ def _database_in(home: Path) -> Path:
     return home / _DATABASE
 
 
-def _open_store(settings: Settings, home: Path) -> tuple[Store, RunLocks]:
+def _open_store(settings: Settings, home: Path, read_only: bool) -> tuple[Store, RunLocks]:
+    from moothall.adapters.store.sqlite.read_only import open_read_only
     from moothall.adapters.store.sqlite.run_locks import FileRunLocks
     from moothall.adapters.store.sqlite.store import SqliteStore
+    from moothall.application.services import PROJECTIONS
 
+    if read_only:
+        inline = (projection for projection in PROJECTIONS if projection.inline)
+        return open_read_only(home / _DATABASE, *inline), FileRunLocks(home / "runs")
     if settings.database_url:
         store = _open_postgres(settings.database_url)
         return store, store.run_locks

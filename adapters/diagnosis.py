@@ -5,12 +5,11 @@ from collections.abc import Mapping
 from contextlib import aclosing
 from urllib.parse import urlsplit
 
-from dotenv import dotenv_values
 from pydantic import BaseModel, Field
 
 from moothall.adapters import bootstrap
 from moothall.adapters.current_models import CURRENT_MODELS
-from moothall.adapters.files import ENCODING
+from moothall.adapters.env_file import read_env
 from moothall.adapters.providers.http.services import SERVICES
 from moothall.adapters.providers.registry import ProviderRegistry
 from moothall.adapters.settings import Settings, load_settings, settings_files, variable_of
@@ -86,7 +85,7 @@ def _source(variable: str) -> str:
     dotenv = next((path for path in settings_files() if path.name == ".env"), None)
     sources: dict[str, Mapping[str, str | None]] = {
         "the environment": dict(os.environ),
-        ".env": dotenv_values(dotenv, encoding=ENCODING) if dotenv else {},
+        ".env": read_env(dotenv) if dotenv else {},
     }
     for source, values in sources.items():
         if any(name.upper() == variable and value for name, value in values.items()):

@@ -1,6 +1,7 @@
 """Reading the files that users bring, and writing those they ask for."""
 
 import io
+import math
 import os
 import re
 import tomllib
@@ -12,29 +13,46 @@ from typing import Any
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import MAX_TEXT_CHARS
 
-ENCODING = "utf-8-sig"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 
 
-def unreadable(path: Path | str, error: OSError | UnicodeDecodeError) -> InvalidInput:
-    if isinstance(error, OSError):
-        return InvalidInput(f"Cannot read {path}: {error.strerror}.")
-    line = error.object.count(b"\n", 0, error.start) + 1
-    return InvalidInput(f"Cannot read {path}: line {line} is not UTF-8 text; save it as UTF-8.")
+def as_text(data: bytes) -> str:
+    """Every file that a user brings becomes text here. Raises UnicodeError if it is not text."""
+    from charset_normalizer import from_bytes
+
+    # With its usual threshold and samples, the library turns down or misreads ordinary Markdown.
+    found = from_bytes(
+        data,
+        steps=1,
+        chunk_size=4096,
+        threshold=math.inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    if found is None:
+        raise UnicodeError
+    return str(found)
 
 
-def read_text(path: Path | None) -> str:
-    """A file, or standard input for None. Reading stops at the limit on a text's length."""
-    name, most = path or "standard input", 4 * (MAX_TEXT_CHARS + 1)
+def unreadable(path: Path | str, error: OSError | UnicodeError) -> InvalidInput:
+    cause = error.strerror if isinstance(error, OSError) else "it is not text; save it as UTF-8"
+    return InvalidInput(f"Cannot read {path}: {cause}.")
+
+
+def read_text(path: Path | None, limit: int = MAX_TEXT_CHARS) -> str:
+    """A file, or standard input for None. Reading stops at the limit on its characters."""
+    name, most = path or "standard input", 4 * (limit + 1)
     try:
         with open(path or 0, "rb", closefd=path is not None) as file:
             data = file.read(most)
         if len(data) < most:
-            text = io.TextIOWrapper(io.BytesIO(data), ENCODING).read()
-            if len(text) <= MAX_TEXT_CHARS:
+            # What a program pipes in is often a few words, too few to tell an encoding by.
+            text = as_text(data) if path else data.decode("utf-8-sig")
+            if len(text := io.StringIO(text, newline=None).read()) <= limit:
                 return text
-    except (OSError, UnicodeDecodeError) as error:
+    except (OSError, UnicodeError) as error:
         raise unreadable(name, error) from None
-    raise InvalidInput(f"Cannot use {name}: it is over the limit of {MAX_TEXT_CHARS:,} characters.")
+    raise InvalidInput(f"Cannot use {name}: it is over the limit of {limit:,} characters.")
 
 
 def write_text(path: Path, text: str) -> None:

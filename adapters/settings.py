@@ -7,7 +7,7 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
-    DotEnvSettingsSource,
+    EnvSettingsSource,
     InitSettingsSource,
     NoDecode,
     PydanticBaseSettingsSource,
@@ -16,10 +16,10 @@ from pydantic_settings import (
 )
 
 from moothall.adapters.current_models import CURRENT_MODELS
-from moothall.adapters.env_file import require_readable
-from moothall.adapters.files import ENCODING, place_in_toml, place_of_fault, read_toml, unreadable
+from moothall.adapters.env_file import read_env
+from moothall.adapters.files import place_in_toml, place_of_fault, read_toml
 from moothall.application.messages.commands import CallOptions, Models, PriceList
-from moothall.application.messages.fields import explain
+from moothall.application.messages.fields import AuthorityUrl, explain
 from moothall.domain.errors import InvalidInput
 
 _lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
@@ -78,6 +78,8 @@ class Settings(CallOptions, BaseSettings):
     worker_runs: int = Field(50, ge=1, le=10_000)
     drain_seconds: float = Field(8, ge=0, le=86_400)
     keep_alive: float = Field(15, gt=0, le=3600)
+    timestamp_url: AuthorityUrl | None = Field(None, repr=False)
+    timestamp_seconds: float = Field(3600, ge=1)
     mcp_wait_seconds: float | None = Field(None, ge=0, le=86_400)
 
     openai_api_key: SecretStr | None = _unprefixed("openai_api_key")
@@ -109,11 +111,10 @@ class Settings(CallOptions, BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        try:
-            require_readable(_config_file(".env"), set(map(variable_of, cls.model_fields)))
-            dotenv = DotEnvSettingsSource(settings_cls, _config_file(".env"), ENCODING)
-        except (OSError, UnicodeDecodeError) as error:
-            raise unreadable(_config_file(".env"), error) from None
+        # The library's own source for `.env` reads one fixed encoding.
+        values = read_env(_config_file(".env"), set(map(variable_of, cls.model_fields)))
+        dotenv = EnvSettingsSource(settings_cls)
+        dotenv.env_vars = {name.lower(): value for name, value in values.items()}
         toml = InitSettingsSource(settings_cls, _read_toml(_config_file("moothall.toml")))
         return init_settings, env_settings, dotenv, toml
 

@@ -1,8 +1,8 @@
 """The one way in. Every transport sends its commands and queries through a `Client`."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
-from contextlib import aclosing, asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Sequence
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
 from inspect import iscoroutinefunction
 from typing import NamedTuple, Self, TypeVar, cast
@@ -12,11 +12,13 @@ from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import DebateChange
 from moothall.application.messages.requests import Answer, Command, Query
 from moothall.application.messages.run import Watcher
-from moothall.application.projections.catch_up import catch_up, keep_up
+from moothall.application.projections.catch_up import catch_up, is_up_to_date, keep_up
+from moothall.application.read_models.projections import SEARCH
 from moothall.application.reports.reporter import REPORTS
 from moothall.application.routing import command_handlers, query_handlers
 from moothall.application.services import IN_PLACE, Services
 from moothall.domain.api_keys import KEYS_STREAM
+from moothall.domain.errors import Refused
 from moothall.domain.events import AttemptFailed, Contribution, Event
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import Fault, Usage, provider_of
@@ -39,11 +41,21 @@ class CallFigures(NamedTuple):
     usage: Usage | None
 
 
+class Stamping(NamedTuple):
+    """Where a server or worker has the log timestamped, and how often."""
+
+    url: str
+    seconds: float
+
+
 class Application:
     """One open store. Its own methods are about the process, and tell nothing of any debate."""
 
-    def __init__(self, services: Services) -> None:
+    def __init__(
+        self, services: Services, *, read_only: bool = False, stamping: Stamping | None = None
+    ) -> None:
         self._services = services
+        self._read_only, self._stamping = read_only, stamping
         self._commands = command_handlers(services)
         self._queries = query_handlers(services)
 
@@ -71,8 +83,11 @@ class Application:
 
     def finish_pending_work(self) -> None:
         """Rebuild what an earlier version wrote, and clean up after erasures that were cut off."""
-        catch_up(self._services.store, *IN_PLACE)
-        self._services.cleanup.catch_up()
+        store = self._services.store
+        if not is_up_to_date(store, *IN_PLACE):  # an upgrade, after which "Asked before" must work
+            catch_up(store, *IN_PLACE, SEARCH)
+        if not self._read_only:
+            self._services.cleanup.catch_up()
 
     async def recover(self) -> None:
         """Take up the runs that were left unfinished, and from now on any that the store fails."""
@@ -84,9 +99,21 @@ class Application:
         """A server's life. It keeps the reports near the log's end, so no reader waits long."""
         await self.recover()
         reporting = asyncio.create_task(keep_up(self._services.store, REPORTS))
-        yield
+        with self.timestamping():
+            yield
         reporting.cancel()
         await self.aclose()
+
+    @contextmanager
+    def timestamping(self) -> Iterator[None]:
+        """On the running loop, and only if an authority is configured."""
+        stamp = self._services.timestamps.keep_stamping
+        task = asyncio.create_task(stamp(*self._stamping)) if self._stamping else None
+        try:
+            yield
+        finally:
+            if task:
+                task.cancel()
 
     async def run_job(self, stream: str) -> bool:
         """A worker's job. False if it was drained first, and the job is still to be done."""
@@ -144,6 +171,8 @@ class Client:
     async def execute(self, command: Command[Answer], watcher: Watcher | None = None) -> Answer:
         """`watcher` follows any run that the command starts."""
         self.caller.require(type(command))
+        if self.application._read_only:
+            raise Refused("The store is read-only, so nothing in it can be changed.")
         if isinstance(command, DebateChange):
             runner = self.application._services.runner
             return cast(Answer, await runner.execute(command, self.caller, watcher or Watcher()))

@@ -6,6 +6,7 @@ from moothall.application.agents.registry import Agents
 from moothall.application.audit.checkpoints import Checkpoints
 from moothall.application.audit.merkle_projection import MERKLE_TREE
 from moothall.application.audit.replay import Replayer
+from moothall.application.audit.trusted_time import Timestamps
 from moothall.application.audit.verify import Auditor
 from moothall.application.court_table.discussion_summary import DISCUSSIONS
 from moothall.application.court_table.id_projection import IDS
@@ -21,7 +22,7 @@ from moothall.application.ports.erasure import Files
 from moothall.application.ports.github import Connect, Wording
 from moothall.application.ports.providers import Providers
 from moothall.application.ports.runs import Queue, RunLocks
-from moothall.application.ports.signing import Keyring
+from moothall.application.ports.signing import Keyring, TimeAuthority
 from moothall.application.ports.store import Store
 from moothall.application.ports.vault import Vault
 from moothall.application.read_models.overview import Overviews
@@ -61,6 +62,7 @@ class Services:
         github: Connect,
         github_wording: Wording,
         files: Files,
+        time_authority: TimeAuthority,
     ) -> None:
         self.store = store
         self.api_keys = ApiKeys(store)
@@ -87,4 +89,5 @@ class Services:
         self.auditor = Auditor(store, PROJECTIONS)
         self.replayer = Replayer(store)
         self.checkpoints = Checkpoints(store, keyring, self.auditor)
+        self.timestamps = Timestamps(store, keyring, self.checkpoints, time_authority)
         self.github = GitHub(store, locks, github, github_wording)

@@ -1,6 +1,7 @@
 """Verify a Moothall bundle without Moothall, by the steps under "Bundles" in format.md.
 
-Usage: python verify_bundle.py FILE [--key VKEY]        Needs only `cryptography`.
+Usage: python verify_bundle.py FILE [--key VKEY] [--tsa-cert FILE]
+It needs only `cryptography`, and the `openssl` program for --tsa-cert.
 Exits 0 if authentic, 4 if intact but no key was given, and 1 otherwise.
 """
 
@@ -9,7 +10,9 @@ import base64
 import hashlib
 import json
 import re
+import subprocess
 import sys
+from datetime import datetime
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -78,21 +81,44 @@ def commitments(value):
     return set().union(*map(commitments, value)) if type(value) is list else set()
 
 
-def verify(data, trusted):
+def checkpoint_in(note, key):
+    lines = re.fullmatch(r"(.+)\n([1-9][0-9]*)\n(.+)\n", signed_text(note, key))
+    need(lines and lines[1] == key.split("+")[0], "bad checkpoint")
+    return int(lines[2]), unbase64(lines[3])
+
+
+def time_of(stamp, tsa_cert):
+    def openssl(*arguments):
+        command = ["openssl", "ts", "-in", "/dev/stdin", *arguments]
+        done = subprocess.run(command, input=unbase64(stamp["token"]), capture_output=True)
+        need(done.returncode == 0, "a timestamp was altered, or is not from the authority given")
+        return done.stdout.decode()
+
+    said = re.search(
+        r"^Time stamp: (\w+ +\d+ [\d:]+)\S* (\d+) GMT", openssl("-reply", "-text"), re.M
+    )
+    when = datetime.strptime(f"{said[1]} {said[2]} +0000", "%b %d %H:%M:%S %Y %z")
+    digest, then = sha(stamp["checkpoint"].encode()).hex(), str(int(when.timestamp()))
+    openssl("-verify", "-digest", digest, "-CAfile", tsa_cert, "-attime", then)
+    return f"{when:%Y-%m-%d %H:%M:%S} UTC"
+
+
+def verify(data, trusted, tsa_cert=None):
     """Returns a summary of the bundle, or raises."""
     # 1. Limits and shape.
     need(len(data) <= MAX_BYTES and sum(map(data.count, b"[{,")) <= MAX_MARKS, "over the limit")
-    bundle = json.loads(data.decode("utf-8-sig"), object_pairs_hook=no_repeats)
+    bundle = json.loads(data, object_pairs_hook=no_repeats)
     lists = dict.fromkeys(("events", "texts", "withheld"), list)
+    stamps = bundle.get("timestamps") if type(bundle) is dict else None
+    lists |= {"timestamps": list} if stamps else {}
     shaped(bundle, format=str, key=str, checkpoint=str, statement=str, **lists)
-    need(bundle["format"] == "moothall-bundle/1" and bundle["events"], "not a bundle")
+    need(bundle["format"] == f"moothall-bundle/{2 if stamps else 1}", "not a bundle")
+    need(bundle["events"], "not a bundle")
     key, texts, withheld = bundle["key"], bundle["texts"], bundle["withheld"]
 
     # 2 and 3. The key and its signatures.
     need(trusted is None or trusted.strip() == key, "not signed by the key given")
-    lines = re.fullmatch(r"(.+)\n([1-9][0-9]*)\n(.+)\n", signed_text(bundle["checkpoint"], key))
-    need(lines and lines[1] == key.split("+")[0], "bad checkpoint")
-    size, root = int(lines[2]), unbase64(lines[3])
+    size, root = checkpoint_in(bundle["checkpoint"], key)
     statement = signed_text(bundle["statement"], key)
 
     # 4 and 5. Each event is in the tree, and in the chain.
@@ -118,6 +144,9 @@ def verify(data, trusted):
         f"checkpoint {sha(bundle['checkpoint'].encode()).hex()}\n"
         f"withheld {sha(left_out.encode()).hex()}\n"
     )
+    if stamps:
+        tokens = "".join(f"{stamp['seq']} {stamp['token']}\n" for stamp in stamps)
+        expected += f"timestamps {sha(tokens.encode()).hex()}\n"
     need(statement == expected, "the statement is for other contents")
 
     # 7 and 8. Every text is accounted for.
@@ -128,13 +157,30 @@ def verify(data, trusted):
     present = [text["commitment"] for text in texts]
     need(present == sorted(present) and withheld == sorted(withheld), "texts are out of order")
     need(sorted(present + withheld) == sorted(named - erased), "a text is missing or added")
-    return f"{seq} events, {len(texts)} texts, {len(erased)} erased, {len(withheld)} withheld"
+    summary = [f"{seq} events, {len(texts)} texts, {len(erased)} erased, {len(withheld)} withheld"]
+
+    # 9. Each timestamp's checkpoint holds its event, and so all before it existed.
+    covered = 0
+    for stamp in stamps or ():
+        shaped(stamp, seq=int, proof=list, checkpoint=str, token=str)
+        need(covered < stamp["seq"] <= seq, "timestamps are out of order")
+        event, (size, root) = (
+            bundle["events"][stamp["seq"] - 1],
+            checkpoint_in(stamp["checkpoint"], key),
+        )
+        found = root_from(event["stored"].encode(), event["leaf"], size, stamp["proof"])
+        need(event["leaf"] < size and found == root, "a timestamp does not cover its event")
+        if tsa_cert:
+            when = time_of(stamp, tsa_cert)
+            summary.append(f"Events {covered + 1} to {stamp['seq']} existed by {when}.")
+        covered = stamp["seq"]
+    return "\n".join(summary)
 
 
-def main(path, key=None):
+def main(path, key=None, tsa_cert=None):
     try:
         with open(path, "rb") as file:  # noqa: PTH123
-            summary = verify(file.read(MAX_BYTES + 1), key)
+            summary = verify(file.read(MAX_BYTES + 1), key, tsa_cert)
     except (InvalidSignature, LookupError, OSError, RecursionError, TypeError, ValueError) as error:
         print(f"FAILED: {str(error) or 'a signature is wrong'}")
         return 1
@@ -146,4 +192,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("path", metavar="FILE")
     parser.add_argument("--key", metavar="VKEY")
+    parser.add_argument("--tsa-cert", metavar="FILE")
     sys.exit(main(**vars(parser.parse_args())))

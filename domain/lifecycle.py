@@ -30,6 +30,7 @@ class Trigger(StrEnum):
     FORCE_CLOSE = "force_close"
     REDACT = "redact"
     PUBLISH = "publish"
+    ACCOUNT = "account"
 
 
 UNFINISHED = (Status.ACTIVE, Status.PAUSED)
@@ -46,6 +47,7 @@ _RULES: tuple[tuple[Trigger, tuple[Status, ...], Status | None], ...] = (
     (Trigger.FORCE_CLOSE, tuple(Status), Status.FORCE_CLOSED),
     (Trigger.REDACT, tuple(Status), None),
     (Trigger.PUBLISH, tuple(Status), None),
+    (Trigger.ACCOUNT, tuple(Status), None),
 )
 
 _DEFINITION: dict[str, Any] = {

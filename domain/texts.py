@@ -40,6 +40,10 @@ class Text:
     salt: bytes
     body: str
 
+    def is_blank(self) -> bool:
+        """What an erasure leaves of a text's row."""
+        return self.salt == b"" and self.body == ""
+
     def is_intact(self) -> bool:
         """Checks the types too, since a database hands back whatever was put in it."""
         return (

@@ -1,11 +1,11 @@
 """The decision files that are in the folder now. Each is read again only when it changes."""
 
-import json
 import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from moothall.adapters.files import as_text
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
 from moothall.adapters.formats.octave.decision_document import SUFFIX, read_decision
 from moothall.application.messages.search import OutsideDecision
@@ -30,7 +30,7 @@ def decisions_on_file(folder: Path | None = None) -> list[OutsideDecision]:
             try:
                 if entry.name.endswith(SUFFIX) and entry.is_file():
                     readings[entry.path] = _read(entry, _last.get(entry.path))
-            except OSError:
+            except (OSError, UnicodeError):
                 continue
     _last = readings
     return [found for path in sorted(readings) if (found := readings[path].decision)]
@@ -41,6 +41,5 @@ def _read(entry: os.DirEntry[str], before: _Reading | None) -> _Reading:
     stamp = (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino)
     if before and before.stamp == stamp:
         return before
-    data = Path(entry.path).read_bytes()
-    text = clean(data.decode(json.detect_encoding(data), errors="replace"))
+    text = clean(as_text(Path(entry.path).read_bytes()))
     return _Reading(stamp, read_decision(entry.path, clean(entry.name), text))

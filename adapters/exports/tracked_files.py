@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,17 +13,19 @@ from moothall.adapters.exports.decision_files import export_decision, refresh_ex
 from moothall.adapters.files import drafted, write_text
 from moothall.adapters.formats.debate_hall.folders import decisions_folder
 from moothall.adapters.formats.export import ExportDebate, Format, export
+from moothall.adapters.settings import load_settings
 from moothall.application.messages.erasure import DECISIONS, Track, TrackExport
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.views import DebateView, FileOutcome
 from moothall.application.ports.erasure import Note
-from moothall.domain.errors import MoothallError, Unavailable
+from moothall.domain.errors import MoothallError, Refused, Unavailable
 
 if TYPE_CHECKING:
     from moothall.application.app import Client
 
 _SEALED = "+seal"
 _LOCK_SECONDS = 30
+_STORES_OWN = ("moothall.db*", "agents.key", "notary/**/*", "*.lock")
 
 
 def save_export(
@@ -33,6 +35,7 @@ def save_export(
     with client.query(TrackExport(id=request.id)) as track:
         exported = export(client, request)
         path = path / exported.file_name if inside else path
+        _refuse_to_destroy(path)
         regular = os.path.isfile(path) or not os.path.exists(path)  # noqa: PTH110, PTH113 (never raise)
         if regular and request.format is not Format.BUNDLE:  # signed evidence is never rewritten
             kind = request.format + (_SEALED if request.seal else "")
@@ -41,6 +44,21 @@ def save_export(
             return path
     write_text(path, exported.content)  # a pipe keeps nothing, and may block
     return path
+
+
+def _refuse_to_destroy(path: Path) -> None:
+    """The store's own files, under any name that leads to them, and any backup of a store."""
+    home = load_settings().home
+    with suppress(OSError):
+        own = (found for pattern in _STORES_OWN for found in home.glob(pattern))
+        taken = path.resolve().parent == home.resolve() and path.resolve().match(_STORES_OWN[0])
+        if taken or (path.is_file() and (any(map(path.samefile, own)) or _is_a_database(path))):
+            raise Refused(f"{path} is a store's own file, which an export would destroy.")
+
+
+def _is_a_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
 
 
 def save_decision(client: "Client", debate_id: str) -> Path:

@@ -1,5 +1,7 @@
 """A debate as one printable HTML page that runs no script and loads no other file."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
@@ -9,13 +11,14 @@ from jinja2 import Environment, StrictUndefined, Template
 from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.printable import visible
 from moothall.application.messages.dossier import Dossier
-from moothall.application.messages.views import DebateView
+from moothall.application.messages.views import DebateView, Redaction
 
 
 def to_html(dossier: Dossier) -> str:
     return _template().render(
         **vars(dossier),
         votes=_votes(dossier.debate) if dossier.debate else [],
+        links=_erasure_links(dossier.log.redactions if dossier.log else ()),
         flawed={problem.seq for problem in dossier.verification.problems},
         now=datetime.now(UTC).isoformat(),
         phrases=phrases,
@@ -36,6 +39,16 @@ def _template() -> Template:
     environment.filters.update(clock=phrases.clock, counted=phrases.counted)
     source = files("moothall.adapters.formats").joinpath("dossier.html.jinja")
     return environment.from_string(source.read_text("utf-8"))
+
+
+def _erasure_links(redactions: Iterable[Redaction]) -> dict[int, dict[int, str]]:
+    """By event, the words of each link between a redaction and what it erased."""
+    links: dict[int, dict[int, str]] = defaultdict(dict)
+    for redaction in redactions:
+        for part in redaction.parts:
+            links[redaction.seq].setdefault(part.seq, part.what)
+            links[part.seq][redaction.seq] = f"erased at {redaction.seq}"
+    return links
 
 
 def _votes(debate: DebateView) -> list[dict[str, object]]:

@@ -1,9 +1,10 @@
-"""One plain sentence for each event. It needs no text, so erasing one never changes it."""
+"""One plain sentence for each event."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from moothall.adapters.formats.phrases import counted, spaced
-from moothall.application.messages.views import LoggedEvent
+from moothall.adapters.formats.phrases import capitalised, counted, redaction_line, spaced
+from moothall.application.messages.views import LoggedEvent, Redaction
 
 _MOST_NAMED = 3
 SENTENCES = {
@@ -21,7 +22,7 @@ SENTENCES = {
     "seat.reassigned": "{seat} passed to {holder}",
     "settings.changed": "The settings changed",
     "debate.concluded": "The debate ended: {status}",
-    "texts.redacted": "A redaction erased {erased}",
+    "calls.abandoned": "The run ended without the replies to {calls}",
     "debate.force_closed": "The debate was force-closed",
     "debate.deleted": "The debate was deleted",
     "github.sync_started": "A sync to GitHub started",
@@ -32,7 +33,10 @@ SENTENCES = {
 }
 
 
-def event_line(event: LoggedEvent) -> str:
+def event_line(event: LoggedEvent, redactions: Iterable[Redaction]) -> str:
+    for redaction in redactions:
+        if redaction.seq == event.seq:
+            return capitalised(redaction_line(redaction))
     return SENTENCES[event.type].format_map(event.data | _in_words(event.data))
 
 
@@ -50,5 +54,5 @@ def _in_words(data: dict[str, Any]) -> dict[str, str]:
         **{field: spaced(name) for field, name in names.items()},
         "holder": (holder.get("model") or {}).get("name", "a person"),
         "ballot": "an opening ballot" if data.get("opening") else "a ballot",
-        "erased": counted(len(data.get("erased", ())), "text"),
+        "calls": counted(len(data.get("calls", ())), "call"),
     }

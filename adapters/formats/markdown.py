@@ -36,7 +36,7 @@ def to_adr(debate: DebateView, title_prefix: str = "") -> str:
             f"# {title_prefix}{inline(debate.title)}",
             f"Date: {decision.decided_at[:10]}",
             "## Status",
-            _adr_status(decision),
+            "Deleted" if debate.deleted else _adr_status(decision),
             *_notices(debate),
             *_question(debate, "## Context"),
             *_decision(debate, decision),

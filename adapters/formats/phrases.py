@@ -12,13 +12,17 @@ from moothall.application.messages.views import (
     Failure,
     Imported,
     Interjection,
+    Intervention,
     Receipt,
+    Redaction,
     Turn,
 )
 from moothall.domain.events.fields import Origin
 from moothall.domain.events.import_fields import Findings
 from moothall.domain.lifecycle import Status
 from moothall.domain.replay.reply_checks import Misread
+from moothall.domain.replay.report import Report
+from moothall.domain.rules.erasure_scope import erased_in_words
 
 DELETED_NOTICE = "This debate was deleted. Its texts are erased, and only its events remain."
 OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This is no advice."
@@ -96,10 +100,13 @@ def spoken(debate: DebateView) -> Iterator[tuple[str, str, str]]:
     ]
     for entry in sorted(entries, key=lambda entry: entry.seq):
         if isinstance(entry, Interjection):
-            yield entry.author or entry.actor.name, "interjection", entry.text
+            yield entry.author or done_by(debate, entry), "interjection", entry.text
         elif isinstance(entry, Turn):
             speaker = f"{entry.index}. {entry.seat}{labels.get(entry.seat, '')}"
-            yield speaker, notes_on(entry, "cut short" if entry.truncated else ""), entry.content
+            note = "cut short" if entry.truncated else ""
+            for redaction in erasures_of(debate, entry.seq) if entry.erased else ():
+                note = f"erased at event {redaction.seq}"
+            yield speaker, notes_on(entry, note), entry.content
         else:
             words = ballot_words(entry)
             note = "unreadable, so a rejection" if entry.unreadable else ""
@@ -107,8 +114,22 @@ def spoken(debate: DebateView) -> Iterator[tuple[str, str, str]]:
 
 
 def model_of(entry: Turn | Ballot) -> str | None:
-    called = entry.origin is Origin.RUNNER or entry.latency_ms is not None
-    return entry.model and entry.model + ("" if called else " (claimed)")
+    return entry.model and entry.model + (" (claimed)" if entry.claimed else "")
+
+
+def done_by(debate: DebateView, entry: Intervention | Interjection) -> str:
+    """A copy bears the name of whoever forked, who did not do what it says."""
+    copied = debate.forked and entry.seq < debate.forked.seq
+    return "someone in the origin" if copied else entry.actor.name
+
+
+def redaction_line(redaction: Redaction) -> str:
+    return f"{erased_in_words([part.what for part in redaction.parts])}: {redaction.reason}"
+
+
+def erasures_of(debate: DebateView, seq: int) -> list[Redaction]:
+    """The redactions that erased any of this event's words."""
+    return [r for r in debate.redactions if any(part.seq == seq for part in r.parts)]
 
 
 def notes_on(entry: Turn | Ballot, last: str) -> str:
@@ -129,6 +150,18 @@ def misread_line(misread: Misread) -> str:
     return f"{misread.seat}'s reply, event {misread.seq}, was {then}; today's rules would {now}."
 
 
+def replayed_line(report: Report) -> str:
+    return (
+        f"{counted(report.events, 'event')}, {counted(report.ballots, 'ballot')} read again, "
+        f"{counted(report.prompts, 'prompt')} proved"
+    )
+
+
+def unproved_line(report: Report) -> str:
+    prompts = counted(report.unproved_prompts, "prompt")
+    return f"Not proved: {prompts}, whose commitment is erased or withheld, or was never made."
+
+
 def whose_turn(debate: DebateView | Receipt) -> str:
     if debate.next:
         return f"Next: {', '.join(debate.next.seats) or 'anyone'} ({debate.next.phase})."
@@ -146,7 +179,7 @@ def event_detail(data: dict[str, Any]) -> str:
             parts.append(", ".join(value) or "anyone")
         else:
             parts.append(f"{name} {value}" if isinstance(value, int) else value)
-    parts += [f"{len(data['erased'])} erased"] if "erased" in data else []
+    parts += [counted(len(data["calls"]), "call")] if "calls" in data else []
     return DOT.join(parts)
 
 

@@ -46,10 +46,12 @@ def _figure(value: float | None, form: str = ",", *, partial: int = 0) -> str:
 
 
 def _decision(row: messages.DecisionLine) -> Sequence[str]:
-    outcome = shorten(outcome_label(row) or "no outcome", 30)
+    outcome = shorten(outcome_label(row) or "no outcome", 30) if row.ballots else "no vote"
+    outcome += ", withdrawn" if "withdrawn" in row.marks else ""
+    marks = [f"forked from {row.forked_from}" if mark == "forked" else mark for mark in row.marks]
     agree = "" if row.confidence is None else f"{row.confidence:.0%}"
-    debate, topic = _marked(row.id, row.marks), shorten(row.topic, 80)
-    return row.decided_at[:10], debate, topic, outcome if row.ballots else "no vote", agree
+    debate, topic = _marked(row.id, marks), shorten(row.topic, 80)
+    return row.decided_at[:10], debate, topic, outcome, agree
 
 
 def _intervention(row: messages.InterventionLine) -> Sequence[str]:

@@ -61,8 +61,8 @@ def verdict(debate: DebateView, decision: Decision) -> Text:
     line = Text.assemble(safe(f" {shown} ", f"bold reverse {colour_of(decision)}"))
     if decision.tally:
         line.append(safe(f"  {outcomes.tally_line(decision)}"))
-    if decision.withdrawn:
-        line.append("  WITHDRAWN", "bold red")
+    if debate.deleted or decision.withdrawn:
+        line.append("  DELETED" if debate.deleted else "  WITHDRAWN", "bold red")
     return line
 
 

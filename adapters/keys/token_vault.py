@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _KEY_BYTES = 32
 _NONCE_BYTES = 12
-_ADVICE = "restore it, or give the token again with `moothall agents edit`"
+_ADVICE = "restore it, or run `moothall agents forget-tokens` and give each token again"
 
 
 class KeyFileVault:
@@ -60,7 +60,7 @@ class KeyFileVault:
             ) from None
         if len(key) != _KEY_BYTES:
             raise Refused(
-                f"The key file {self._path.name} is damaged; restore it, or delete it and give the "
-                "tokens again."
+                f"The key file {self._path.name} is damaged; restore it, or delete it and run "
+                "`moothall agents forget-tokens`."
             )
         return AESGCM(key)

@@ -192,7 +192,8 @@ class ForceCloseDebate(BlockingTool):
 
 
 class TombstoneTurn(BlockingTool):
-    """Erase a turn's text, and every copy made from it, for good. turn_index counts from 0."""
+    """Erase a turn's text, and its thread's copies of it, for good. turn_index counts from 0.
+    Forks that hold it are named; forks=true erases it there too."""
 
     name = "tombstone_turn"
     sends = commands.Redact
@@ -201,11 +202,16 @@ class TombstoneTurn(BlockingTool):
     thread_id: str
     turn_index: int
     reason: str
+    forks: bool = False
 
     def run(self, session: Session) -> Result:
         turns = session.debate(self.thread_id).transcript
         receipt = session.execute(
-            commands.Redact, id=self.thread_id, turn=self.turn_index, reason=self.reason
+            commands.Redact,
+            id=self.thread_id,
+            turn=self.turn_index,
+            reason=self.reason,
+            forks=self.forks,
         )
         # Given once and never stored: a kept digest would let a short secret be guessed.
         words = [
@@ -214,7 +220,10 @@ class TombstoneTurn(BlockingTool):
         digest = hashlib.sha256(words[0].encode()).hexdigest() if words else None
         audit = _audited(session.debate(self.thread_id), receipt)
         erasure = {"scrub": receipt.scrub, "out_of_reach": receipt.out_of_reach}
-        return vars(self) | audit | {"original_content_hash": digest} | erasure
+        found = receipt.model_dump(include={"forks", "warnings"})
+        erasure |= {name: value for name, value in found.items() if value}
+        echoed = self.model_dump(exclude={"forks"})
+        return echoed | audit | {"original_content_hash": digest} | erasure
 
 
 def _audited(debate: DebateView, receipt: Receipt) -> Result:

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import CompoundSelect, Connection, Select
 
-from moothall.adapters.store.searchable import StoredIndex
-
 Query = Select[Any] | CompoundSelect[Any]
 
 
 class Backend(NamedTuple):
-    search: Callable[[Connection], StoredIndex]
     scan: Callable[[Connection, Query], Iterator[Any]]
     """A query's rows, without holding them all. It may be left unfinished."""
     unreadable: tuple[type[Exception], ...]
     """The errors that a damaged row gives, after which the transaction can go on."""
+    flaw_in_pages: Callable[[Connection], str | None] = lambda _: None
+    """What the database's own check of its files finds, if it has one."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal_column, select
 
 from moothall.adapters.store.backend import Backend
 from moothall.adapters.store.statements import Prepared, delete_a_batch, insert_into
@@ -10,11 +10,14 @@ from moothall.adapters.store.tables import report_facts, report_totals, states
 from moothall.application.ports.reports import DayTotal, Fact
 from moothall.application.ports.rows import DELETED
 from moothall.application.timestamps import Span
+from moothall.domain.lifecycle import Status
 
 _fact, _total = report_facts.c, report_totals.c
 _FACTS = select(*(_fact[name] for name in Fact._fields))
 _DAY = func.substr(_fact.at, literal_column("1"), literal_column("10"))
 _NOT_DELETED = _fact.stream.not_in(select(states.c.stream).where(states.c.status == DELETED))
+_STOPPED = select(states.c.stream).where(states.c.status == Status.FORCE_CLOSED.value)
+_ENDING = case((_fact.stream.in_(_STOPPED), "withdrawn"), else_=_fact.kind)
 _INSERT_FACT, _INSERT_TOTAL = insert_into(report_facts), insert_into(report_totals)
 _DELETE_TOTAL = Prepared(
     report_totals.delete().where(*(key == bindparam(key.name) for key in report_totals.primary_key))
@@ -32,9 +35,10 @@ class SqlReportRows:
         in_order = query.order_by(_fact.at, _fact.stream, _fact.seq, _fact.kind).offset(skip)
         return map(Fact._make, self._backend.scan(self._connection, in_order))
 
-    def count_by_day(self, span: Span, *, deleted: bool = True) -> dict[tuple[str, str], int]:
-        query = select(_DAY, _fact.kind, func.count()).where(*self._within(span, deleted))
-        rows = self._connection.execute(query.group_by(_DAY, _fact.kind))
+    def count_by_day(self, span: Span, *, as_decisions: bool = False) -> dict[tuple[str, str], int]:
+        named = _ENDING if as_decisions else _fact.kind
+        query = select(_DAY, named, func.count()).where(*self._within(span, not as_decisions))
+        rows = self._connection.execute(query.group_by(literal_column("1"), literal_column("2")))
         return {(day, kind): count for day, kind, count in rows}
 
     def facts_between(self, first: int, last: int) -> list[Fact]:

@@ -4,10 +4,10 @@ Running these on the driver's own cursor takes a fifth of the time that `Connect
 which is most of the cost of a turn. Only columns that need no type conversion may appear here.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import cycle
-from typing import Any
+from itertools import cycle, islice
+from typing import Any, TypeVar
 
 from sqlalchemy import (
     ColumnElement,
@@ -16,15 +16,28 @@ from sqlalchemy import (
     Table,
     bindparam,
     func,
+    null,
     or_,
     select,
     tuple_,
 )
 from sqlalchemy.sql import ClauseElement
 
-from moothall.adapters.store.tables import agents, decisions, entries, events, heads, states, texts
+from moothall.adapters.store.tables import (
+    agents,
+    decisions,
+    entries,
+    events,
+    heads,
+    names,
+    states,
+    texts,
+)
+
+T = TypeVar("T")
 
 _DELETED_AT_ONCE = 5_000
+_BATCH = 500  # well under any database's limit on bound values
 
 
 class Prepared:
@@ -47,23 +60,35 @@ class Prepared:
         return self._sql[dialect.name]
 
 
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch
+
+
 def insert_into(table: Table) -> Prepared:
-    names = [column.name for column in table.columns if column is not table.autoincrement_column]
-    return Prepared(table.insert().values({name: bindparam(name) for name in names}).inline())
+    given = [column.name for column in table.columns if column is not table.autoincrement_column]
+    return Prepared(table.insert().values({name: bindparam(name) for name in given}).inline())
 
 
-def _update(table: Table, *names: str) -> Prepared:
-    values: dict[str, Any] = {name: bindparam(name) for name in names}
+def _update(table: Table, *columns: str) -> Prepared:
+    values: dict[str, Any] = {name: bindparam(name) for name in columns}
     return Prepared(table.update().where(table.c.stream == bindparam("of")).values(values))
 
 
 _last_position = select(func.max(events.c.id)).scalar_subquery()
 _head = {"length": bindparam("length"), "head": bindparam("head"), "position": _last_position}
 
+STATES = select(states.c.stream, names.c.name, *states.c[1:]).outerjoin_from(
+    states, names, names.c.stream == states.c.stream
+)
+"""The fields of a `StateRow`."""
+STATE = Prepared(STATES.where(states.c.stream == bindparam("stream")))
+_named = select(names.c.stream).where(names.c.name == bindparam("id")).scalar_subquery()
 FIND = Prepared(
     select(states.c.stream, heads.c.length, heads.c.head)
     .join_from(states, heads, states.c.stream == heads.c.stream, isouter=True)
-    .where(or_(states.c.name == bindparam("id"), states.c.stream == bindparam("id")))
+    .where(states.c.stream == func.coalesce(_named, bindparam("id")))
 )
 FIND_AGENT = Prepared(
     select(agents.c.stream).where(
@@ -83,7 +108,12 @@ UPDATE_DOC = Prepared(
     .values(doc=bindparam("doc"), model_due=bindparam("model_due"))
 )
 UPDATE_STATE = _update(states, "status", "doc", "model_due")
-UPDATE_NAME = _update(states, "name")
+INSERT_NAME = insert_into(names)
+BLANK_NAMES = Prepared(
+    names.update()
+    .where(or_(names.c.stream == bindparam("of"), names.c.name == bindparam("held")))
+    .values(stream=null(), name=null())
+)
 INSERT_ENTRY = insert_into(entries)
 INSERT_DECISION = insert_into(decisions)
 
@@ -99,12 +129,6 @@ def delete_a_batch(connection: Connection, table: Table, *only: ColumnElement[bo
 def deletion_from(table: Table) -> Prepared:
     """The statement that deletes one stream's rows."""
     return Prepared(table.delete().where(table.c.stream == bindparam("stream")))
-
-
-@cache
-def release_name_in(table: Table) -> Prepared:
-    holding = table.update().where(table.c.name == bindparam("held"))
-    return Prepared(holding.values(name=bindparam("name")))
 
 
 @cache

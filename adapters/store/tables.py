@@ -1,4 +1,8 @@
-"""The schema as it is today. Each change to it needs a migration; a test holds the two together."""
+"""The schema as it is today. Each change to it needs a migration; a test holds the two together.
+
+Never delete or lengthen a row of `texts`, `names`, `requests`, `ledger`, `search_words` or
+`search_postings`; blank it. SQLite would move its neighbours, leaving copies that no erasure finds.
+"""
 
 from sqlalchemy import (
     BigInteger,
@@ -12,16 +16,17 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0007"
+REVISION = "0008"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
+_ROWID = BigInteger().with_variant(Integer, "sqlite")
 
 # The first five columns are the ones that the eventsourcing library expects.
 events = Table(
     "events",
     metadata,
-    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("id", _ROWID, primary_key=True),
     Column("originator_id", Text, nullable=False),
     Column("originator_version", Integer, nullable=False),
     Column("topic", Text, nullable=False),
@@ -64,15 +69,25 @@ states = Table(
     "states",
     metadata,
     Column("stream", Text, primary_key=True),
-    Column("name", Text),
     Column("status", Text, nullable=False),
     Column("opened_at", Text, nullable=False),
     Column("doc", Text, nullable=False),
     # It has no index, which every turn would have to write.
     Column("model_due", Integer, nullable=False, server_default="0"),
-    UniqueConstraint("name", name="states_by_name"),
+    Column("origin", Text),
+    Index("states_by_origin", "origin"),
     Index("states_by_age", "opened_at", "stream"),
     Index("states_by_status", "status", "opened_at", "stream"),
+)
+
+# A readable id can be erased, so it is kept apart from `states`, whose rows move as they grow.
+names = Table(
+    "names",
+    metadata,
+    Column("stream", Text),
+    Column("name", Text),
+    Index("names_by_stream", "stream", unique=True),
+    Index("names_by_name", "name", unique=True),
 )
 
 # With a rowid: in a WITHOUT ROWID table a row of this size spills into a page of its own.
@@ -92,17 +107,36 @@ decisions = Table(
     Column("doc", Text, nullable=False),
 )
 
-# Its words are in the tables `search_*`, which each database has in its own form.
 searchable = Table(
     "searchable",
     metadata,
-    Column("position", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("position", _ROWID, primary_key=True, autoincrement=False),
     Column("stream", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("protocol", Text, nullable=False),
     Column("decided_at", Text, nullable=False),
     Column("synthesis", Text, nullable=False),
     UniqueConstraint("stream", name="searchable_by_stream"),
+)
+
+search_words = Table(
+    "search_words",
+    metadata,
+    Column("id", _ROWID, primary_key=True, autoincrement=False),
+    Column("field", Text, nullable=False),
+    Column("position", BigInteger, nullable=False),
+    Column("length", Integer, nullable=False),
+    Column("sources", Text, nullable=False),
+    Column("stems", Text, nullable=False),
+    Column("words", Text, nullable=False),
+    Index("search_words_by_field", "field", "position", "length"),
+)
+
+search_postings = Table(
+    "search_postings",
+    metadata,
+    Column("id", _ROWID, primary_key=True, autoincrement=False),
+    Column("lines", LargeBinary, nullable=False),
 )
 
 agents = Table(
@@ -124,12 +158,7 @@ tokens = Table(
 tree_leaves = Table(
     "tree_leaves",
     metadata,
-    Column(
-        "number",
-        BigInteger().with_variant(Integer, "sqlite"),
-        primary_key=True,
-        autoincrement=False,
-    ),
+    Column("number", _ROWID, primary_key=True, autoincrement=False),
     Column("position", BigInteger, nullable=False),
     UniqueConstraint("position", name="tree_leaves_by_position"),
 )
@@ -137,12 +166,7 @@ tree_leaves = Table(
 tree_nodes = Table(
     "tree_nodes",
     metadata,
-    Column(
-        "number",
-        BigInteger().with_variant(Integer, "sqlite"),
-        primary_key=True,
-        autoincrement=False,
-    ),
+    Column("number", _ROWID, primary_key=True, autoincrement=False),
     Column("hash", LargeBinary, nullable=False),
 )
 
@@ -206,4 +230,4 @@ tracking = Table(
     Column("checksum", Text, nullable=False),
 )
 
-READ_MODELS = (states, entries, decisions, searchable, agents)
+READ_MODELS = (states, names, entries, decisions, searchable, agents)

@@ -1,7 +1,6 @@
 """The store's reads and writes, each on a connection that is already inside a transaction."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Table, func, literal, select, tuple_, union
@@ -12,7 +11,8 @@ from moothall.adapters.store.court_table_rows import DiscussionRows, NumberRows
 from moothall.adapters.store.event_log import EventLog, Recorder
 from moothall.adapters.store.ledger import SqlLedger
 from moothall.adapters.store.report_rows import SqlReportRows
-from moothall.adapters.store.searchable import StoredIndex
+from moothall.adapters.store.search.stored_index import StoredIndex
+from moothall.adapters.store.statements import STATES, batches
 from moothall.adapters.store.tracking import SqlTracking
 from moothall.adapters.store.tree_rows import TreeRows
 from moothall.application.ports.rows import (
@@ -36,16 +36,8 @@ from moothall.domain.events.envelope import Envelope
 from moothall.domain.lifecycle import Status
 from moothall.domain.texts import Bodies, Text
 
-_BATCH = 500  # well under any database's limit on bound values
-
 _ACTIVE = tables.states.c.status == Status.ACTIVE.value
 _MODEL_DUE = tables.states.c.model_due == 1
-
-
-def _batches(items: Collection[str]) -> Iterator[list[str]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, _BATCH)):
-        yield batch
 
 
 class SqlSnapshot:
@@ -58,7 +50,7 @@ class SqlSnapshot:
 
     @property
     def search(self) -> StoredIndex:
-        return self._backend.search(self.connection)
+        return StoredIndex(self.connection)
 
     @property
     def log(self) -> Recorder:
@@ -100,9 +92,10 @@ class SqlSnapshot:
         """Each is checked as it is read, so no view or prompt carries a forged text."""
         rows = [
             row
-            for batch in _batches(commitments)
+            for batch in batches(commitments)
             for row in statements.read_texts(self.connection, stream, batch)
         ]
+        rows = [row for row in rows if not Text(*row).is_blank()]
         if not all(Text(*row).is_intact() for row in rows):
             raise Damaged("A stored text was altered; run `moothall verify` to see where.")
         return {commitment: body for commitment, _, body in rows}
@@ -112,7 +105,13 @@ class SqlSnapshot:
         return ReadModels(self.state(stream), entries, self.decision(stream))
 
     def state(self, stream: str) -> StateRow | None:
-        return next(map(StateRow._make, self._rows(tables.states, stream)), None)
+        rows = statements.STATE.run(self.connection, stream=stream).fetchall()
+        return next(map(StateRow._make, rows), None)
+
+    def forks(self, stream: str) -> list[str]:
+        states = tables.states.c
+        query = select(states.stream).where(states.origin == stream).order_by(states.opened_at)
+        return list(self.connection.scalars(query))
 
     def decision(self, stream: str) -> DecisionRow | None:
         return next(map(DecisionRow._make, self._rows(tables.decisions, stream)), None)
@@ -121,7 +120,7 @@ class SqlSnapshot:
         self, *, status: str | None, before: tuple[str, str] | None, limit: int
     ) -> list[StateRow]:
         states = tables.states.c
-        query = select(tables.states).order_by(states.opened_at.desc(), states.stream.desc())
+        query = STATES.order_by(states.opened_at.desc(), states.stream.desc())
         query = query.where(states.status == status if status else states.status != DELETED)
         if before:
             query = query.where(
@@ -131,13 +130,13 @@ class SqlSnapshot:
 
     def active_states(self, *, by_model: bool, limit: int | None) -> list[StateRow]:
         states = tables.states.c
-        query = select(tables.states).order_by(states.opened_at.desc(), states.stream.desc())
+        query = STATES.order_by(states.opened_at.desc(), states.stream.desc())
         query = query.where(_ACTIVE, _MODEL_DUE if by_model else ~_MODEL_DUE)
         return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
 
     def concluded_states(self, limit: int) -> list[StateRow]:
         states, concluded = tables.states.c, tables.searchable.c
-        query = select(tables.states).order_by(concluded.position.desc())
+        query = STATES.order_by(concluded.position.desc())
         standing = states.status.in_((Status.DECIDED.value, Status.STALEMATE.value))
         query = query.where(states.stream == concluded.stream, standing)
         return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
@@ -186,7 +185,7 @@ class SqlSnapshot:
         others = (heads, tables.texts, tables.requests, tables.tokens, *tables.READ_MODELS)
         named = union(select(tables.events.c.originator_id), *(select(t.c.stream) for t in others))
         (stream,) = named.subquery().c
-        query = select(stream).outerjoin(heads, heads.c.stream == stream)
+        query = select(stream).outerjoin(heads, heads.c.stream == stream).where(stream.is_not(None))
         in_order = query.order_by(heads.c.position.nulls_first(), stream)
         return (stream for (stream,) in self.scan(in_order))
 
@@ -196,11 +195,13 @@ class SqlSnapshot:
 
     def stored(self, stream: str) -> StoredStream:
         try:
+            texts = [Text(*row[1:]) for row in self._rows(tables.texts, stream)]
             return StoredStream(
                 stream=stream,
                 head=self.head(stream),
                 events=list(map(EventRow._make, self._rows(tables.events, stream))),
-                texts=[Text(*row[1:]) for row in self._rows(tables.texts, stream)],
+                texts=[text for text in texts if not text.is_blank()],
+                blanked=[text.commitment for text in texts if text.is_blank()],
                 read_models=self.read_models(stream),
                 requests=self.requests(stream),
                 search=self.search.stored(stream),
@@ -209,6 +210,9 @@ class SqlSnapshot:
             )
         except self._backend.unreadable as error:
             raise Damaged(f"The rows of the stream {stream} cannot be read.") from error
+
+    def flaw_in_pages(self) -> str | None:
+        return self._backend.flaw_in_pages(self.connection)
 
     def first_gap(self) -> int | None:
         position = tables.events.c.id
@@ -242,7 +246,18 @@ class SqlTransaction(SqlSnapshot):
         self, event: Envelope[Event], texts: Sequence[Text], sealed_token: bytes | None
     ) -> None:
         self._append([event], texts)
-        self._replace(tables.tokens, event.stream, {"sealed": sealed_token} if sealed_token else {})
+        if sealed_token == self.sealed_token(event.stream):
+            return
+        # Emptying the table wipes its pages, so no copy of the old ciphertext stays behind.
+        tokens: dict[str, bytes | None] = dict(
+            self.connection.execute(select(tables.tokens)).tuples().all()
+        )
+        self.connection.execute(tables.tokens.delete())
+        for stream, sealed in (tokens | {event.stream: sealed_token}).items():
+            if sealed:
+                self.connection.execute(
+                    tables.tokens.insert(), {"stream": stream, "sealed": sealed}
+                )
 
     def _append(self, events: Sequence[Envelope[Event]], texts: Sequence[Text]) -> None:
         connection, last = self.connection, events[-1]
@@ -259,8 +274,9 @@ class SqlTransaction(SqlSnapshot):
         )
 
     def erase(self, stream: str, commitments: Collection[str]) -> None:
-        of_stream = tables.texts.delete().where(tables.texts.c.stream == stream)
-        for batch in _batches(commitments):
+        of_stream = tables.texts.update().where(tables.texts.c.stream == stream)
+        of_stream = of_stream.values(salt=b"", body="")
+        for batch in batches(commitments):
             self.connection.execute(of_stream.where(tables.texts.c.commitment.in_(batch)))
 
     def project(self, rows: ReadModels) -> None:
@@ -272,14 +288,17 @@ class SqlTransaction(SqlSnapshot):
             statements.INSERT_DECISION.run(connection, **rows.decision._asdict())
 
     def delete_rows(self, stream: str) -> None:
-        for table in (tables.states, tables.entries, tables.decisions, tables.agents):
-            statements.deletion_from(table).run(self.connection, stream=stream)
+        self._delete_all_but_the_name(stream)
+        statements.BLANK_NAMES.run(self.connection, of=stream, held=None)
 
     def replace_rows(self, rows: ReadModels) -> None:
         assert rows.state is not None
-        self.delete_rows(rows.state.stream)
-        self._free_name(tables.states, rows.state.name)
+        self._delete_all_but_the_name(rows.state.stream)
         self.project(rows)
+
+    def _delete_all_but_the_name(self, stream: str) -> None:
+        for table in (tables.states, tables.entries, tables.decisions, tables.agents):
+            statements.deletion_from(table).run(self.connection, stream=stream)
 
     def _put_state(self, state: StateRow) -> None:
         connection, of, status = self.connection, state.stream, state.status
@@ -289,29 +308,29 @@ class SqlTransaction(SqlSnapshot):
             or statements.UPDATE_STATE.run(connection, status=status, **now).rowcount
         ):
             statements.INSERT_STATE.run(connection, **state._asdict())
+            self._put_name(of, state.name)
         elif state.name is None:
-            statements.UPDATE_NAME.run(connection, of=of, name=None)
+            self._put_name(of, None)
+
+    def _put_name(self, stream: str, name: str | None) -> None:
+        """Another stream that has the name is damaged, and loses it."""
+        if [(stream, name)] != self._rows(tables.names, stream):
+            statements.BLANK_NAMES.run(self.connection, of=stream, held=name)
+            if name is not None:
+                statements.INSERT_NAME.run(self.connection, stream=stream, name=name)
 
     def index(self, row: SearchRow) -> None:
         self.search.put(row)
 
     def project_agent(self, row: AgentRow) -> None:
-        self._free_name(tables.agents, row.name)
-        self._replace(tables.agents, row.stream, row._asdict())
+        """Another agent that has the name is damaged, and loses it."""
+        agents, run = tables.agents, self.connection.execute
+        run(agents.update().where(agents.c.name == (row.name or "")).values(name=None))
+        statements.deletion_from(agents).run(self.connection, stream=row.stream)
+        run(agents.insert(), row._asdict())
 
-    def _replace(self, table: Table, stream: str, values: dict[str, Any]) -> None:
-        """With no values, the stream is left with no row."""
-        statements.deletion_from(table).run(self.connection, stream=stream)
-        if values:
-            self.connection.execute(table.insert(), values | {"stream": stream})
-
-    def _free_name(self, table: Table, name: str | None) -> None:
-        """Take a name from any other stream's row, which is damaged and about to be replaced."""
-        statements.release_name_in(table).run(self.connection, held=name, name=None)
-
-    def clear_index(self) -> None:
-        self.search.clear_words()
-        self.connection.execute(tables.searchable.delete())
+    def clear_index(self) -> bool:
+        return self.search.clear()
 
     def request(self, key: str) -> RequestRow | None:
         query = select(tables.requests).where(tables.requests.c.key == key)
@@ -319,5 +338,7 @@ class SqlTransaction(SqlSnapshot):
 
     def remember(self, request: RequestRow) -> None:
         requests = tables.requests
-        self.connection.execute(requests.delete().where(requests.c.key == request.key))
-        self.connection.execute(requests.insert(), request._asdict())
+        change = requests.update().where(requests.c.key == request.key)
+        fields = {name: value for name, value in request._asdict().items() if name != "key"}
+        if not self.connection.execute(change, fields).rowcount:
+            self.connection.execute(requests.insert(), request._asdict())

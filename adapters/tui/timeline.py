@@ -21,6 +21,7 @@ class Timeline:
         self.debate = debate
         self.events = log.events[: debate.version]
         self._texts = log.texts
+        self._redactions = {redaction.seq: redaction for redaction in log.redactions}
         spoken: list[Turn | Ballot] = [*debate.transcript, *debate.ballots]
         self._spoken = {entry.seq: entry for entry in spoken}
 
@@ -57,6 +58,8 @@ class Timeline:
     def _said(self, event: LoggedEvent) -> str:
         if isinstance(entry := self._spoken.get(event.seq), Ballot):
             return phrases.ballot_words(entry)
+        if redaction := self._redactions.get(event.seq):
+            return phrases.redaction_line(redaction)
         if event.type == DebateOpened.type:
             return self.debate.topic
         if event.type == DebateConcluded.type and self.debate.decision:

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 
@@ -17,6 +18,7 @@ from moothall.application.messages.agents import (
     AgentReceipt,
     DuplicateAgent,
     EditAgent,
+    ForgetTokens,
     ListAgents,
     Ping,
     PingAgent,
@@ -114,6 +116,20 @@ class Agents:
         dropped = wanted and agent.profile.sealed is None
         return AgentReceipt(**dict(view), removed=agent.removed, token_dropped=dropped)
 
+    def forget_tokens(self, _: ForgetTokens, caller: Caller) -> AgentList:
+        """Only those that the key file no longer opens. Answers with the agents that lost one."""
+        views = []
+        with self._store.writing() as tx:
+            for agent in _with_tokens(tx):
+                try:
+                    self.access(tx, agent.stream)
+                except Refused:
+                    change = self._edit(tx, agent, EditAgent(name=agent.name, clear_token=True))
+                    changed = _append(tx, agent.stream, agent.history, change, caller)
+                    views.append(agent_view(tx, agent_row(changed)))
+        self._store.scrub()
+        return AgentList(agents=views)
+
     def adopt(self, adoption: AdoptAgent, caller: Caller) -> bool:
         stream, command, gone = adoption.stream, adoption.agent, adoption.gone
         with self._store.writing() as tx:
@@ -188,13 +204,13 @@ class Agents:
         token = command.token.get_secret_value() if command.token else None
         model, url = self._endpoint(command.model, command.url, token, command.url_as_given)
         profile = Profile(name=command.name, model=model, timeout=command.timeout)
-        return self._described(AgentRegistered, stream, profile, Access(url, token))
+        return self._described(tx, AgentRegistered, stream, profile, Access(url, token))
 
     def _duplicate(self, tx: Transaction, stream: str, agent: Agent, name: str | None) -> _Change:
         name = name or _free_name(tx, agent.name, " - Copy")
         _require_free(tx, name, stream)
         profile = Profile(name=name, model=agent.model, timeout=agent.timeout)
-        return self._described(AgentRegistered, stream, profile, self.access(tx, agent.stream))
+        return self._described(tx, AgentRegistered, stream, profile, self.access(tx, agent.stream))
 
     def _edit(self, tx: Transaction, agent: Agent, command: EditAgent) -> _Change:
         name, model = command.new_name or agent.name, command.model or agent.model
@@ -210,7 +226,7 @@ class Agents:
         model, url = self._endpoint(model, url, token, command.url_as_given)
         timeout = command.timeout or (None if command.clear_timeout else agent.timeout)
         profile = Profile(name=name, model=model, timeout=timeout)
-        return self._described(AgentChanged, agent.stream, profile, Access(url, token))
+        return self._described(tx, AgentChanged, agent.stream, profile, Access(url, token))
 
     def _endpoint(
         self, model: str, url: str | None, token: str | None, as_given: bool
@@ -223,8 +239,23 @@ class Agents:
             return model, url.strip() if as_given and url and "://" in url else tidied
         raise InvalidInput(f"'{model}' is not reached over HTTP, so it takes no URL or token.")
 
+    def _require_the_key(self, snapshot: Snapshot, sealing_for: str) -> None:
+        """A token under a new key would be lost in turn when the old key is restored."""
+        others = [each for each in _with_tokens(snapshot) if each.stream != sealing_for]
+        for agent in others:
+            with suppress(Refused):
+                self.access(snapshot, agent.stream)
+                return
+        if others:
+            raise Refused(
+                f"The key file that the tokens of {', '.join(a.name for a in others)} were saved "
+                "with is missing or replaced. Restore it, or run `moothall agents forget-tokens` "
+                "and then give each again."
+            )
+
     def _described(
         self,
+        snapshot: Snapshot,
         kind: type[AgentRegistered | AgentChanged],
         stream: str,
         profile: Profile,
@@ -232,6 +263,8 @@ class Agents:
     ) -> _Change:
         if access.url is None:
             return _Change(kind(profile=profile))
+        if access.token:
+            self._require_the_key(snapshot, stream)
         salt = secrets.token_bytes(SALT_BYTES)
         text = Text(commit(salt, access.url), salt, access.url)
         binding = _binding(stream, access.url)
@@ -254,6 +287,11 @@ def _append(
     tx.append_to_agent(envelope, change.texts, change.sealed)
     tx.project_agent(agent_row(agent))
     return agent
+
+
+def _with_tokens(snapshot: Snapshot) -> list[Agent]:
+    sealed = (row.stream for row in snapshot.agents() if snapshot.sealed_token(row.stream))
+    return list(filter(None, map(snapshot.load_agent, sealed)))
 
 
 def _free_name(snapshot: Snapshot, stem: str, suffix: str = "") -> str:

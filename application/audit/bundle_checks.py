@@ -1,14 +1,20 @@
 """Verifying and replaying a bundle, which needs no store."""
 
-from moothall.application.messages.checkpoints import BundleFinding
+from collections.abc import Sequence
+
+from moothall.application.messages.checkpoints import BundleFinding, ProvenTime
+from moothall.application.ports.signing import TimeAuthority
 from moothall.domain.debate.state import Debate
 from moothall.domain.errors import Damaged
 from moothall.domain.events import TurnRecorded
-from moothall.domain.proofs.signed_notes import SignatureCheck
+from moothall.domain.proofs.bundle import Timestamp
+from moothall.domain.proofs.signed_notes import SignatureCheck, from_base64
 from moothall.domain.proofs.verify_bundle import check_bundle
 from moothall.domain.replay.report import Report, replay
 
 UNSIGNED = "who signed it: no key was given, and anyone can make one"
+_TIMED = "each timestamp, against the authority's certificate"
+_UNTIMED = "when it happened: the events' times are the writer's own"
 
 
 _CHECKED = (
@@ -25,12 +31,20 @@ _NOT_CHECKED = (
 )
 
 
-def verify_bundle(data: bytes, key: str | None, check: SignatureCheck) -> BundleFinding:
+def verify_bundle(
+    data: bytes,
+    key: str | None,
+    check: SignatureCheck,
+    authority: TimeAuthority,
+    tsa_cert: str | None,
+) -> BundleFinding:
     try:
         opened = check_bundle(data, key, check)
         debate = Debate.begin(opened.envelopes[0])
+        times = _times(opened.timestamps, authority, tsa_cert)
     except Damaged as damage:
         return BundleFinding(ok=False, problem=str(damage))
+    unchecked = [*([] if opened.authentic else [UNSIGNED]), *([] if times else [_UNTIMED])]
     turns = (e.event for e in opened.envelopes if isinstance(e.event, TurnRecorded))
     return BundleFinding(
         ok=True,
@@ -43,9 +57,23 @@ def verify_bundle(data: bytes, key: str | None, check: SignatureCheck) -> Bundle
         erased=len(opened.erased),
         withheld=len(opened.withheld),
         withheld_turns=tuple(t.index for t in turns if t.speech.commitment in opened.withheld),
-        checked=_CHECKED,
-        not_checked=_NOT_CHECKED if opened.authentic else (UNSIGNED, *_NOT_CHECKED),
+        timestamps=len(opened.timestamps),
+        times=times,
+        checked=(*_CHECKED, *([_TIMED] if times else [])),
+        not_checked=(*unchecked, *_NOT_CHECKED),
     )
+
+
+def _times(
+    timestamps: Sequence[Timestamp], authority: TimeAuthority, tsa_cert: str | None
+) -> tuple[ProvenTime, ...]:
+    """With no certificate a token proves no time, but must still be for its checkpoint."""
+    times, first = [], 1
+    for each in timestamps:
+        time = authority.time_of(from_base64(each.token), each.checkpoint.encode(), tsa_cert)
+        times.append(ProvenTime(first=first, last=each.seq, existed_by=time))
+        first = each.seq + 1
+    return tuple(times) if tsa_cert is not None else ()
 
 
 def replay_bundle(data: bytes, key: str | None, check: SignatureCheck) -> Report:

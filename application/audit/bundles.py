@@ -1,20 +1,31 @@
 """Gathering one debate's evidence from the store."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from moothall.application.audit.merkle_projection import nodes_of, tree_mismatch
 from moothall.application.audit.stream_checks import inspect_stream
 from moothall.application.messages.checkpoints import ExportBundle
+from moothall.application.ports.signing import Keyring
 from moothall.application.ports.store import Snapshot
 from moothall.application.read_models.loading import unknown_debate
 from moothall.domain.debate.state import fold
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event
 from moothall.domain.events.envelope import Envelope
-from moothall.domain.proofs.bundle import FORMAT, Bundle, ProvenEvent, SaltedText, statement
+from moothall.domain.proofs.bundle import (
+    FORMAT,
+    TIMESTAMPED,
+    Bundle,
+    ProvenEvent,
+    SaltedText,
+    Timestamp,
+    statement,
+)
 from moothall.domain.proofs.checkpoints import Checkpoint
-from moothall.domain.proofs.merkle import inclusion_proof
-from moothall.domain.proofs.signed_notes import Signer
+from moothall.domain.proofs.merkle import Nodes, inclusion_proof
+from moothall.domain.proofs.signed_notes import Signer, to_base64
 from moothall.domain.rules.moderation import erased_with, texts_of_turn
 
 
@@ -26,20 +37,24 @@ class Evidence:
     events: list[ProvenEvent]
     texts: list[SaltedText]
     withheld: list[str]
+    timestamps: list[Timestamp]
 
     def signed(self, signer: Signer, checkpoint: str) -> Bundle:
         return Bundle(
-            format=FORMAT,
+            format=TIMESTAMPED if self.timestamps else FORMAT,
             key=str(signer.key),
             checkpoint=checkpoint,
-            statement=signer.note(statement(self.last, checkpoint, self.withheld)),
+            statement=signer.note(statement(self.last, checkpoint, self.withheld, self.timestamps)),
             events=self.events,
             texts=self.texts,
             withheld=self.withheld,
+            timestamps=self.timestamps,
         )
 
 
-def gather(snapshot: Snapshot, checkpoint: Checkpoint, request: ExportBundle) -> Evidence:
+def gather(
+    snapshot: Snapshot, checkpoint: Checkpoint, request: ExportBundle, keyring: Keyring
+) -> Evidence:
     if not (stream := snapshot.find(request.id)):
         raise unknown_debate(request.id)
     stored = snapshot.stored(stream)
@@ -70,4 +85,24 @@ def gather(snapshot: Snapshot, checkpoint: Checkpoint, request: ExportBundle) ->
         )
         for commitment in sorted(kept.keys() - withheld)
     ]
-    return Evidence(debate.history[-1], events, texts, withheld)
+    return Evidence(
+        debate.history[-1], events, texts, withheld, _timestamps(keyring, nodes, events)
+    )
+
+
+def _timestamps(keyring: Keyring, nodes: Nodes, events: Sequence[ProvenEvent]) -> list[Timestamp]:
+    """For each event, the earliest token that covers it."""
+    sizes, last_covered = keyring.stamped_sizes(), {}
+    for seq, event in enumerate(events, 1):
+        if (place := bisect_right(sizes, event.leaf)) < len(sizes):
+            last_covered[sizes[place]] = seq
+    timestamps = []
+    for size, seq in last_covered.items():
+        (note, token), event = keyring.stamped(size), events[seq - 1]
+        proof = inclusion_proof(nodes, event.leaf, size)
+        stamped = Checkpoint.read(note, keyring.signer().key, keyring.check)
+        if not stamped.holds(event.stored.encode(), event.leaf, proof):
+            raise Damaged(f"Nothing was signed, because the timestamp at {size} is of another log.")
+        path = [node.hex() for node in proof]
+        timestamps.append(Timestamp(seq=seq, proof=path, checkpoint=note, token=to_base64(token)))
+    return timestamps

@@ -1,6 +1,6 @@
 """Signing checkpoints and bundles, and checking the log against earlier checkpoints."""
 
-from moothall.application.audit.bundle_checks import UNSIGNED, verify_bundle
+from moothall.application.audit.bundle_checks import UNSIGNED
 from moothall.application.audit.bundles import gather
 from moothall.application.audit.merkle_projection import (
     MERKLE_TREE,
@@ -11,7 +11,7 @@ from moothall.application.audit.merkle_projection import (
 )
 from moothall.application.audit.verify import Auditor
 from moothall.application.messages import checkpoints as messages
-from moothall.application.messages.audit import Verify
+from moothall.application.messages.audit import Problem, Progress, Verification, Verify
 from moothall.application.ports.signing import Keyring
 from moothall.application.ports.store import Snapshot, Store
 from moothall.application.projections.catch_up import up_to_the_last_event
@@ -21,6 +21,7 @@ from moothall.domain.proofs.checkpoints import Checkpoint, as_signed
 from moothall.domain.proofs.signed_notes import Signer, VerifierKey, to_base64
 
 _EXTENDS = "that the log begins with the checkpoint's events, hashed afresh"
+_OWN_CHECKPOINT = "that the log extends the last checkpoint that this store signed"
 _NOT_CHECKED = (
     "that events after the checkpoint were not replaced or cut off, hashes and all",
     "that others were shown the same log",
@@ -55,12 +56,8 @@ class Checkpoints:
             signer = self._keyring.signer()
             with up_to_the_last_event(self._store, MERKLE_TREE) as snapshot:
                 today = self._next(signer, snapshot)
-                evidence = gather(snapshot, today, request)
+                evidence = gather(snapshot, today, request, self._keyring)
             return evidence.signed(signer, self._sign(signer, today))
-
-    def verify_bundle(self, query: messages.VerifyBundle) -> messages.BundleFinding:
-        data = query.bundle.encode(errors="surrogatepass")
-        return verify_bundle(data, query.key, self._keyring.check)
 
     def verify_checkpoint(self, query: messages.VerifyCheckpoint) -> messages.Finding:
         """Also verifies the store, since the tree covers a text only through its commitment."""
@@ -84,6 +81,23 @@ class Checkpoints:
             checked=(_EXTENDS, *store.checked),
             not_checked=_NOT_CHECKED if key else (UNSIGNED, *_NOT_CHECKED),
         )
+
+    def verify_store(self, query: Verify, progress: Progress | None = None) -> Verification:
+        """A store that lost its end, or all of itself, is intact by every other check."""
+        found = self._auditor.verify(query, progress)
+        if query.id or not found.ok or (kept := self._keyring.kept_checkpoint()) is None:
+            return found
+        note, key = kept
+        try:
+            last = Checkpoint.read(as_signed(note), VerifierKey.read(key), self._keyring.check)
+            problem = self._contradiction(last)
+        except Damaged as damage:
+            problem = str(damage)
+        if problem is None:
+            return found.model_copy(update={"checked": (*found.checked, _OWN_CHECKPOINT)})
+        against = f"it fails against the last checkpoint in its `notary` folder. {problem}"
+        problems = [Problem(id=None, seq=None, problem=against.rstrip("."))]
+        return found.model_copy(update={"ok": False, "problems": problems})
 
     def is_behind(self) -> bool:
         """Whether today's log fails to extend the last checkpoint. Reads the events it covers."""

@@ -71,7 +71,14 @@ def inspect_record(stored: StoredStream) -> Inspection:
     envelopes, flaw = _follow_chain(stored)
     texts = {text.commitment: text for text in stored.texts}
     flaw = _check_texts(envelopes, texts, whole=flaw is None) or flaw
+    if not flaw and stored.blanked and not _erased_by(envelopes).issuperset(stored.blanked):
+        flaw = Flaw(None, "a blanked text belongs to no redaction")
     return Inspection(_name(envelopes, texts), flaw, envelopes)
+
+
+def require_one_chain(stored: StoredStream) -> None:
+    if flaw := _follow_chain(stored)[1]:
+        raise Damaged(f"The record is damaged at event {flaw.seq}: {flaw.problem}.")
 
 
 def inspect_stream(stored: StoredStream) -> Inspection:

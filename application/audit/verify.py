@@ -98,6 +98,9 @@ def _locate(snapshot: Snapshot, debate_id: str) -> str:
 
 def _damage_beside_the_log(snapshot: Snapshot, projections: Sequence[Projection]) -> Iterator[str]:
     """Trailing the log is no damage. Nor are an earlier version's rows, which are never read."""
+    if flaw := snapshot.flaw_in_pages():
+        yield f"its database file is damaged ({flaw})"
+        return
     if not pending_work.is_sound(snapshot):
         yield "its ledger of exported files and pending erasures was altered"
     if not snapshot.tracking.is_sound():

@@ -5,9 +5,10 @@ from typing import Any
 
 from moothall.application import idempotency, unit_of_work
 from moothall.application.agents.model_resolver import Models
+from moothall.application.debates.erase import erase
 from moothall.application.debates.fork import draft_fork
 from moothall.application.debates.open import Opener
-from moothall.application.debates.receipts import ERASURES, earlier_receipt, receipt_for
+from moothall.application.debates.receipts import earlier_receipt, receipt_for
 from moothall.application.debates.resume import Resumer
 from moothall.application.erasure import pending_work
 from moothall.application.erasure.cleanup import Cleanup
@@ -28,7 +29,7 @@ from moothall.domain.events.fields import Actor, Usage
 from moothall.domain.rules import manual_turns, moderation, runs
 
 _COUNTS = tuple(Usage.model_fields)
-_OVERRIDES = (*ERASURES, commands.ForceClose)
+_OVERRIDES = (commands.Erasure, commands.ForceClose)
 
 
 class Commands:
@@ -57,7 +58,7 @@ class Commands:
             receipt = earlier or self._carry_out(tx, command, caller)
         if not earlier:
             log.info("command", command=type(command).__name__, debate=receipt.stream)
-        if isinstance(command, ERASURES):
+        if isinstance(command, commands.Erasure):
             return receipt.model_copy(update=dict(self._cleanup.sweep_for(caller)))
         if isinstance(command, commands.ForceClose):
             return receipt.model_copy(update={"files": self._cleanup.sweep_for(caller).files})
@@ -81,6 +82,7 @@ class Commands:
         return draft.debate
 
     def _carry_out(self, tx: Transaction, command: DebateChange, caller: Caller) -> Receipt:
+        findings = {}
         if isinstance(command, commands.OpenDebate):
             draft, debate_id = self._opener.open(tx, command, caller)
         elif isinstance(command, commands.ForkDebate):
@@ -96,6 +98,8 @@ class Commands:
                 self._resumer.start_run(tx, draft, command, caller)
             elif isinstance(command, commands.RetryTurn):
                 self._resumer.retry(tx, draft, command, caller)
+            elif isinstance(command, commands.Erasure):
+                findings = erase(tx, draft, command, caller.actor)
             else:
                 _HANDLERS[type(command)](draft, command)
         if isinstance(command, _OVERRIDES):
@@ -105,7 +109,8 @@ class Commands:
         unit_of_work.save(tx, draft, debate_id)
         if self._queue and runs.needs_a_runner(draft.debate):
             self._queue.add(tx, draft.stream)
-        return receipt_for(command, debate_id, draft.debate, draft.events)
+        receipt = receipt_for(command, debate_id, draft.debate, draft.events)
+        return receipt.model_copy(update=findings) if findings else receipt
 
 
 def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
@@ -126,24 +131,6 @@ def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:
     )
 
 
-def _redact(draft: Draft, command: commands.Redact) -> None:
-    if command.all:
-        moderation.redact_all(draft, command.reason)
-        return
-    if command.turn is not None:
-        targets = moderation.texts_of_turn(draft.debate, command.turn)
-    elif command.event is not None:
-        targets = moderation.texts_of_event(draft.debate, command.event)
-    elif command.document is not None:
-        targets = moderation.texts_of_document(draft.debate, command.document)
-    elif command.commitment is not None:
-        targets = moderation.texts_committed_as(draft.debate, [command.commitment])
-    else:
-        assert command.section is not None
-        targets = moderation.texts_of_section(draft.debate, command.section)
-    moderation.redact(draft, targets, command.reason)
-
-
 _HANDLERS: dict[type[DebateChange], Callable[[Draft, Any], None]] = {
     commands.SubmitTurn: _submit_turn,
     commands.PickSpeaker: lambda draft, c: manual_turns.pick_speaker(
@@ -154,6 +141,4 @@ _HANDLERS: dict[type[DebateChange], Callable[[Draft, Any], None]] = {
     commands.ForceClose: lambda draft, command: moderation.force_close(
         draft, command.reason, command.only_if
     ),
-    commands.Redact: _redact,
-    commands.DeleteDebate: lambda draft, command: moderation.delete(draft, command.reason),
 }

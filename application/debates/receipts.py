@@ -17,14 +17,14 @@ from moothall.domain.parsing.cognition_checks import check_synthesis, check_turn
 from moothall.domain.rules.erasure_scope import out_of_reach
 from moothall.domain.rules.given_votes import why_not_counted
 
-ERASURES = (commands.Redact, commands.DeleteDebate)
-
 
 def receipt_for(
     command: DebateChange, debate_id: str, debate: Debate, written: Sequence[Envelope[Event]]
 ) -> Receipt:
     first, last, warnings = written[0].event, written[-1].event, []
-    redaction = last if isinstance(command, ERASURES) and isinstance(last, TextsRedacted) else None
+    redaction = (
+        last if isinstance(command, commands.Erasure) and isinstance(last, TextsRedacted) else None
+    )
     if isinstance(command, commands.SubmitTurn) and isinstance(first, TurnRecorded):
         warnings = check_turn(first.seat, first.cognition, command.words, strict=False)
     elif isinstance(command, commands.CloseDebate) and debate.protocol.seat_named("Door"):

@@ -1,6 +1,7 @@
 """Cleanup after a redaction: rewrite exported files, then scrub the database's own bytes."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -10,13 +11,16 @@ from moothall.application.messages.caller import Caller
 from moothall.application.messages.erasure import DECISIONS, Swept, Track
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.views import FileOutcome
-from moothall.application.ports.erasure import FORMER_ID, OWED, SCRUB, Files, Note
+from moothall.application.ports.erasure import FORMER_ID, OWED, SCRUB_NAMES, SCRUBS, Files, Note
 from moothall.application.ports.store import Store
+from moothall.application.projections.catch_up import catch_up, position_of
 from moothall.application.read_models.loading import load
+from moothall.application.read_models.projections import SEARCH
 from moothall.application.read_models.queries import Queries
 from moothall.domain.errors import MoothallError
 
 _RETRY_SECONDS = 5
+_REMOVED_AT_ONCE = 200
 _UNFINISHED = ("pending", "changed")
 _UNNAMED = "a file on the server"
 
@@ -73,20 +77,29 @@ class Cleanup:
     def _settle(self, files: list[FileOutcome], *, wait: bool, reported: bool) -> bool:
         with self._files.exclusively(wait=wait):
             owed = self._owed()  # a redaction that commits after this is left to its own sweep
-            stale = {note.stream for note in owed if note.kind != SCRUB}
+            stale = {note.stream for note in owed if note.kind not in SCRUBS}
+            by_stream: dict[str, list[Note]] = defaultdict(list)
+            for note in owed:
+                by_stream[note.stream].append(note)
             for stream in sorted(stale):
                 with suppress(MoothallError):  # a damaged debate must not hold up the others
-                    its_own = [note for note in owed if note.stream == stream]
-                    outcomes = self._refresh(stream, its_own, reported)
+                    outcomes = self._refresh(stream, by_stream[stream], reported)
                     files += outcomes
                     if all(outcome.result != "pending" for outcome in outcomes):
                         stale.remove(stream)
             # Last, because the notes just removed held paths and ids.
-            scrubs = [note for note in owed if note.kind == SCRUB]
-            if scrubs and not self._store.scrub(wait=wait):
+            scrubs = [note for note in owed if note.kind in SCRUBS]
+            if scrubs and not self._scrub(scrubs, wait=wait):
                 return False
             self._remove([note for note in scrubs if note.stream not in stale])
             return not stale
+
+    def _scrub(self, scrubs: Sequence[Note], *, wait: bool) -> bool:
+        with self._store.reading() as snapshot:
+            half_cleared = position_of(snapshot, SEARCH) is None
+        if half_cleared:  # clearing an index moves its rows, and wipes their copies only at the end
+            catch_up(self._store, SEARCH)
+        return self._store.scrub(wait=wait, names=any(n.kind == SCRUB_NAMES for n in scrubs))
 
     def _refresh(self, stream: str, owed: Sequence[Note], reported: bool) -> list[FileOutcome]:
         debate = self._queries.debate(GetDebate(id=stream))
@@ -96,7 +109,7 @@ class Cleanup:
             folders=[note.place for note in written if note.kind == DECISIONS],
             former_ids=[note.place for note in owed if note.kind == FORMER_ID],
         )
-        if any(note.kind == SCRUB for note in owed):  # a force close leaves exports as they were
+        if any(note.kind in SCRUBS for note in owed):  # a force close leaves exports as they were
             for place in sorted({note.place for note in written if note.kind != DECISIONS}):
                 versions = [note for note in written if note.place == place]
                 fresh: list[Note] = []
@@ -109,7 +122,7 @@ class Cleanup:
                         [old for old in versions if old._replace(checksum="") not in fresh]
                     )
         if all(outcome.result != "pending" for outcome in outcomes):
-            self._remove([note for note in owed if note.kind != SCRUB])
+            self._remove([note for note in owed if note.kind not in SCRUBS])
         return outcomes
 
     def _written(self, stream: str) -> list[Note]:
@@ -126,6 +139,6 @@ class Cleanup:
             into.append(note)
 
     def _remove(self, notes: Sequence[Note]) -> None:
-        if notes:
+        for start in range(0, len(notes), _REMOVED_AT_ONCE):
             with self._store.writing() as tx:
-                tx.ledger.remove(notes)
+                tx.ledger.remove(notes[start : start + _REMOVED_AT_ONCE])

@@ -1,7 +1,7 @@
 """Writing and checking the ledger of pending cleanup, which cannot be rebuilt from the log."""
 
 from moothall.application.idempotency import digest_of
-from moothall.application.ports.erasure import FORMER_ID, REFRESH, SCRUB, Note
+from moothall.application.ports.erasure import FORMER_ID, REFRESH, SCRUB, SCRUB_NAMES, Note
 from moothall.application.ports.store import Snapshot, Transaction
 from moothall.domain.debate.draft import Draft
 from moothall.domain.events import TextsRedacted
@@ -16,8 +16,9 @@ def record_pending(tx: Transaction, draft: Draft) -> None:
     debate, last = draft.debate, draft.events[-1]
     add(tx, Note(debate.stream, REFRESH, str(last.seq)))
     if isinstance(last.event, TextsRedacted):
-        add(tx, Note(debate.stream, SCRUB, str(last.seq)))
-        if (name := debate.opened.id).commitment in last.event.erased:
+        nameless = (name := debate.opened.id).commitment in last.event.erased
+        add(tx, Note(debate.stream, SCRUB_NAMES if nameless else SCRUB, str(last.seq)))
+        if nameless:
             add(tx, Note(debate.stream, FORMER_ID, draft.read([name])[name.commitment]))
 
 

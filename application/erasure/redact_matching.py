@@ -1,7 +1,9 @@
-"""Finding every text that holds some words, in any debate, and erasing them all at once."""
+"""Finding every text that holds some words, in any debate, and erasing them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, partial
 
 from moothall.application import unit_of_work
 from moothall.application.erasure import pending_work
@@ -9,11 +11,17 @@ from moothall.application.erasure.cleanup import Cleanup
 from moothall.application.logging import log
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.erasure import Match, Matches, RedactMatching
-from moothall.application.ports.store import Snapshot, Store
+from moothall.application.ports.store import Snapshot, Store, Transaction
+from moothall.application.projections.catch_up import in_batches
 from moothall.application.read_models.loading import id_of, load
-from moothall.domain.debate.state import Debate
+from moothall.domain.errors import Damaged
+from moothall.domain.events import DebateOpened, Event, TurnRecorded
+from moothall.domain.events.envelope import Envelope, unseal
 from moothall.domain.rules import moderation
-from moothall.domain.rules.erasure_scope import Phrase, out_of_reach, places_of
+from moothall.domain.rules.erasure_scope import out_of_reach, places_of
+from moothall.domain.search.phrase import Phrase
+
+_EVENTS_AT_ONCE = 2_000
 
 
 class Matcher:
@@ -22,44 +30,97 @@ class Matcher:
         self._cleanup = cleanup
 
     def execute(self, command: RedactMatching, caller: Caller) -> Matches:
-        if not command.erase:
-            with self._store.reading() as snapshot:
-                return _report(snapshot, list(_search(snapshot, command)), [])
-        assert command.reason is not None
-        with self._store.writing() as tx:  # the search too, so that no new quotation slips by
-            found, erased = list(_search(tx, command)), list[str]()
-            for debate, commitments in found:
-                draft = unit_of_work.begin(tx, debate.stream, debate, caller.actor)
-                targets = moderation.texts_committed_as(debate, commitments)
-                moderation.redact(draft, targets, command.reason)
-                pending_work.record_pending(tx, draft)
-                unit_of_work.save(tx, draft, debate.stream)
-                erased += sorted(draft.debate.erased - debate.erased)
-            report = _report(tx, found, erased)
-        for debate, _ in found:
-            log.info("command", command=type(command).__name__, debate=debate.stream)
-        return report.model_copy(update={"swept": self._cleanup.sweep_for(caller)})
+        """The long search keeps no writer waiting, and nor does erasing in many debates."""
+        with self._store.reading() as snapshot:
+            search = _Search(snapshot, command)
+            named = _names_holding(snapshot, search.phrase, search.only)
+            while not command.erase and search.found:
+                search.take_next(snapshot)
+        if command.erase:
+            in_batches(self._store, partial(search.erase_next, caller=caller))
+        with self._store.reading() as snapshot:
+            beyond = [
+                f"The name '{name}', of {whose} in {id_of(snapshot, load(snapshot, stream))}: "
+                "such names are in the events for good."
+                for stream, name, whose in named
+            ]
+        return Matches(
+            matches=search.matches,
+            erased=search.erased,
+            swept=self._cleanup.sweep_for(caller) if command.erase else None,
+            out_of_reach=[*beyond, *search.copies],
+        )
 
 
-def _search(snapshot: Snapshot, command: RedactMatching) -> Iterator[tuple[Debate, set[str]]]:
-    only = load(snapshot, command.id).stream if command.id else None
-    phrase, holding = Phrase(command.text), defaultdict(set)
-    for stream, commitment, body in snapshot.ledger.every_text(only):
-        if phrase.is_in(body):
-            holding[stream].add(commitment)
-    for stream, commitments in holding.items():
-        yield load(snapshot, stream), commitments
+class _Search:
+    def __init__(self, snapshot: Snapshot, command: RedactMatching) -> None:
+        self.only = load(snapshot, command.id).stream if command.id else None
+        self.phrase, self._reason = Phrase(command.text), command.reason
+        self.found: dict[str, set[str]] = defaultdict(set)
+        """By stream, the commitments that are still to be dealt with."""
+        self.matches: list[Match] = []
+        self.erased: list[str] = []
+        self.copies: dict[str, None] = {}
+        self._searched_to = 0
+        self._look(snapshot)
 
+    def _look(self, snapshot: Snapshot) -> None:
+        for stream, commitment, body in snapshot.ledger.every_text(self.only, self._searched_to):
+            if self.phrase.is_in(body):
+                self.found[stream].add(commitment)
+        self._searched_to = snapshot.log.length()
 
-def _report(snapshot: Snapshot, found: list[tuple[Debate, set[str]]], erased: list[str]) -> Matches:
-    matches, beyond = [], []
-    for debate, commitments in found:
+    def take_next(self, snapshot: Snapshot) -> list[Match]:
+        stream = next(iter(self.found))
+        debate = load(snapshot, stream)
+        places = places_of(debate, self.found.pop(stream) - debate.erased)
         known_as = id_of(snapshot, debate)
-        matches += [
-            Match(id=known_as, stream=debate.stream, **place._asdict())
-            for place in places_of(debate, commitments)
-        ]
-        beyond += out_of_reach(debate)
-    return Matches(
-        matches=matches, erased=erased, swept=None, out_of_reach=list(dict.fromkeys(beyond))
-    )
+        matches = [Match(id=known_as, stream=stream, **place._asdict()) for place in places]
+        self.matches += matches
+        self.copies |= dict.fromkeys(out_of_reach(debate) if matches else ())
+        return matches
+
+    def erase_next(self, tx: Transaction, caller: Caller) -> bool:
+        """False once nothing is left, under the write lock, so that no new quotation slips by."""
+        if self._searched_to < tx.log.length():
+            self._look(tx)
+        if self.found and (matches := self.take_next(tx)):
+            assert self._reason is not None
+            debate = load(tx, stream := matches[0].stream)
+            draft = unit_of_work.begin(tx, stream, debate, caller.actor)
+            targets = moderation.texts_committed_as(debate, {m.commitment for m in matches})
+            moderation.redact(draft, targets, self._reason)
+            pending_work.record_pending(tx, draft)
+            unit_of_work.save(tx, draft, stream)
+            self.erased += sorted(draft.debate.erased - debate.erased)
+            self._searched_to = tx.log.length()
+            if debate.opened.id.commitment in draft.debate.erased:  # the answer must not repeat it
+                self.matches[-len(matches) :] = [
+                    m.model_copy(update={"id": stream}) for m in matches
+                ]
+            log.info("command", command=RedactMatching.__name__, debate=stream)
+        return bool(self.found)
+
+
+def _names_holding(
+    snapshot: Snapshot, phrase: Phrase, only: str | None
+) -> list[tuple[str, str, str]]:
+    """The stream, the name and whose it is, for each seat or actor that is so called."""
+    holds, found = cache(phrase.is_in), dict[tuple[str, str, str], None]()
+    for envelope in snapshot.history(only) if only else _openings_and_turns(snapshot):
+        names = {envelope.actor.name: "an actor"}
+        if isinstance(event := envelope.event, DebateOpened):
+            names |= {holder.seat: "a seat" for holder in event.holders}
+        elif isinstance(event, TurnRecorded):  # on an open floor, a speaker may take any name
+            names[event.seat] = "a seat"
+        found |= {(envelope.stream, n, whose): None for n, whose in names.items() if holds(n)}
+    return list(found)
+
+
+def _openings_and_turns(snapshot: Snapshot) -> Iterator[Envelope[Event]]:
+    position, topics = 0, (DebateOpened.type, TurnRecorded.type)
+    while batch := snapshot.log.select_notifications(position + 1, _EVENTS_AT_ONCE, None, topics):
+        position = batch[-1].id
+        for each in batch:
+            with suppress(Damaged):  # one damaged debate must not hold up an erasure in the others
+                yield unseal(each.state)

@@ -85,6 +85,10 @@ class AdoptAgent(Command[bool]):
     """It is removed at once, so that it only names a speaker in past debates."""
 
 
+class ForgetTokens(Command["AgentList"]):
+    """Delete every token that the key file no longer opens, so that each can be given again."""
+
+
 class ListAgents(Query["AgentList"]):
     pass
 

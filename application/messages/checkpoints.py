@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from moothall.application.messages.fields import Count, DebateId
+from moothall.application.messages.fields import AuthorityUrl, Count, DebateId
 from moothall.application.messages.requests import Command, Query
 from moothall.domain.proofs.bundle import Bundle
 from moothall.domain.proofs.checkpoints import MAX_CHECKPOINT_BYTES
@@ -16,6 +16,14 @@ _Key = Annotated[str | None, Field(description="A verifier key that you already 
 
 class MakeCheckpoint(Command["SignedCheckpoint"]):
     needs = Scope.READ
+
+
+class TimestampLog(Command["Timestamped"]):
+    """Make a checkpoint, have an RFC 3161 authority timestamp it, and keep the token."""
+
+    local_only = "A timestamp calls a URL from this machine"
+
+    url: AuthorityUrl = Field(repr=False)
 
 
 class GetVerifierKey(Query["PublicKey"]):
@@ -37,6 +45,7 @@ class ExportBundle(Query[Bundle]):
 class VerifyBundle(Query["BundleFinding"]):
     bundle: str = Field(description="The file's content, as one string.")
     key: _Key = None
+    tsa_cert: str | None = Field(None, description="A timestamp authority's root, as PEM.")
 
 
 class SignedCheckpoint(Value):
@@ -44,6 +53,17 @@ class SignedCheckpoint(Value):
     origin: str
     size: int
     root: str
+
+
+class Timestamped(SignedCheckpoint):
+    time: str = Field(description="As the authority says; nobody has checked its certificate.")
+    token: str = Field(description="Its response, in base64.")
+
+
+class ProvenTime(Value):
+    first: int
+    last: int
+    existed_by: str = Field(description="For the events from the one `seq` to the other.")
 
 
 class PublicKey(Value):
@@ -67,3 +87,5 @@ class BundleFinding(Finding):
     erased: int = 0
     withheld: int = 0
     withheld_turns: tuple[int, ...] = ()
+    timestamps: int = 0
+    times: tuple[ProvenTime, ...] = Field((), description="Only with an authority's certificate.")

@@ -227,20 +227,20 @@ class ForceClose(DebateCommand):
     )
 
 
-class DeleteDebate(DebateCommand):
+class Erasure(DebateCommand):
+    needs = Scope.MODERATE
+
+    reason: Text
+    forks: bool = Field(False, strict=True, description="Erase the copies in its forks too.")
+
+
+class DeleteDebate(Erasure):
     """Stop a debate, erase all its texts and take it out of every listing. Its events stay."""
 
-    needs = Scope.MODERATE
 
-    reason: Text
-
-
-class Redact(DebateCommand):
+class Redact(Erasure):
     """Erase one part of a debate, or all of it, with everything copied from that."""
 
-    needs = Scope.MODERATE
-
-    reason: Text
     turn: Count | None = None
     event: Count | None = None
     section: Section | None = None

@@ -39,6 +39,8 @@ class Parting(Value):
     round: int
     a_seq: int | None = Field(description="Null if that debate has no such reply.")
     b_seq: int | None
+    a_reply: str | None
+    b_reply: str | None
 
 
 class Comparison(Value):

@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 from moothall.application.messages.fields import DebateId, Text
 from moothall.application.messages.requests import Command, Query
 from moothall.application.messages.views import FileOutcome
-from moothall.domain.rules.erasure_scope import Phrase
 from moothall.domain.scopes import Scope
+from moothall.domain.search.phrase import Phrase
 from moothall.domain.values import Value
 
 

@@ -41,6 +41,15 @@ def _printable(value: str) -> str:
     return value.strip()
 
 
+def _web_address(value: str) -> str:
+    if not re.fullmatch(r"https?://[\w.:@%-]+(/\S*)?|https?://\[[\w:]+\](:\d+)?(/\S*)?", value):
+        raise ValueError("must be an http:// or https:// URL")
+    return value
+
+
+AuthorityUrl = Annotated[str, Field(max_length=2000), AfterValidator(_web_address)]
+
+
 def _readable_id(value: str) -> str:
     if not _ID.fullmatch(value):
         raise ValueError("may hold only ASCII letters, digits, '.', '_' and '-'")

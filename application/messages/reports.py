@@ -13,7 +13,7 @@ from moothall.domain.lifecycle import Status
 from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
 
-Mark = Literal["offline", "imported", "withdrawn", "deleted"]
+Mark = Literal["offline", "imported", "forked", "withdrawn", "deleted"]
 InterventionKind = Literal["redaction", "force_close", "interjection", "fallback"]
 
 
@@ -54,6 +54,7 @@ class DecisionLine(Value):
     marks: list[Mark]
     on_motion: bool = Field(description="The outcome is of a seat's words, not of the question.")
     split: bool = Field(description="The outcome is `iterate` for want of any majority.")
+    forked_from: str | None
 
 
 class InterventionLine(Value):
@@ -149,7 +150,7 @@ class ReportAgreement(ReportLines[AgreementLine]):
 
 
 class CountDecisions(ReportQuery[Counter[tuple[str, str]]]):
-    """By day and ending, which is an outcome, or `option`, `stalemate` or `synthesis`."""
+    """By day and ending: an outcome, `option`, `stalemate`, `synthesis` or `withdrawn`."""
 
 
 class CountInterventions(ReportQuery[Counter[tuple[str, str]]]):

@@ -38,6 +38,14 @@ class FileOutcome(Value):
     problem: str | None = None
 
 
+class ForkCopy(Value):
+    """A fork that had its own copy of an erased text."""
+
+    id: str
+    stream: str
+    erased: bool = Field(description="Otherwise it still has: send the command with `forks`.")
+
+
 class Receipt(Value):
     id: str
     stream: str = Field(description="The debate's UUID, which still finds it if its id is erased.")
@@ -51,13 +59,14 @@ class Receipt(Value):
     first_hash: str = Field(description="The hash of the first event that this command wrote.")
     voted: bool = Field(description="Whether it recorded a ballot.")
     not_counted: str | None = Field(None, description="Why a turn in a vote recorded no ballot.")
-    warnings: list[str] = Field(description="Cognition findings, or why a run did not start.")
+    warnings: list[str] = Field(description="Such as why a run did not start.")
     erased: list[str] = Field(description="The commitments of the texts that it erased.")
     scrub: Literal["done", "pending"] | None = Field(
         None,
         description="Whether erased text has also left the database's files and exported ones.",
     )
     files: list[FileOutcome] = Field(default_factory=list)
+    forks: list[ForkCopy] = Field(default_factory=list)
     out_of_reach: list[str] = Field(
         default_factory=list, description="The copies that a redaction cannot erase."
     )
@@ -73,7 +82,8 @@ class Contribution(Entry):
     phase: str
     round: int
     model: str | None
-    origin: Origin = Field(description="Unless this is `runner`, `model` and `usage` are claims.")
+    origin: Origin
+    claimed: bool = Field(description="No call was made for it, so `model` and `usage` are claims.")
     offline: bool
     usage: Usage | None
     cost: float | None
@@ -112,7 +122,13 @@ class Intervention(Entry):
     reason: str
 
 
+class ErasedPart(Value):
+    seq: int
+    what: str = Field(description='Such as "turn 4 (cost_roi)".')
+
+
 class Redaction(Intervention):
+    parts: list[ErasedPart]
     erased: list[str]
     turns: list[int] = Field(description="The turns whose words it erased.")
 
@@ -135,6 +151,7 @@ class Reassignment(Entry):
 class Spending(Value):
     """The runner's calls. A total is null if any part of it is unknown."""
 
+    abandoned_calls: int = Field(description="Cut off by a stop, or answered too late to count.")
     input_tokens: int | None
     output_tokens: int | None
     cost: float | None
@@ -299,6 +316,7 @@ class Log(Value):
     stream: str
     events: list[LoggedEvent]
     texts: dict[str, str | None] = Field(description="The words of each commitment, unless erased.")
+    redactions: list[Redaction]
 
 
 class ProtocolInfo(Value):

@@ -13,7 +13,10 @@ REFRESH = "owed.refresh"
 """The debate's files are out of date. `place` is the event's `seq`."""
 FORMER_ID = "owed.former_id"
 """`place` is an erased id, held only until the files that go by it have been found."""
-OWED = (SCRUB, REFRESH, FORMER_ID)
+SCRUB_NAMES = "owed.scrub_names"
+"""As `SCRUB`, when the readable id was erased too."""
+OWED = (SCRUB, SCRUB_NAMES, REFRESH, FORMER_ID)
+SCRUBS = (SCRUB, SCRUB_NAMES)
 
 
 class Note(NamedTuple):
@@ -40,8 +43,11 @@ class Ledger(Protocol):
     def nameless(self) -> list[str]:
         """The debates whose readable id was erased."""
 
-    def every_text(self, stream: str | None) -> Iterator[tuple[str, str, str]]:
-        """The stream, commitment and words of each text of one debate, or of all."""
+    def every_text(self, stream: str | None, since: int) -> Iterator[tuple[str, str, str]]:
+        """The stream, commitment and words of each text of one debate, or of all.
+
+        Debates with no event after the position `since` are left out.
+        """
 
 
 class Files(Protocol):

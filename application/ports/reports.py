@@ -31,8 +31,11 @@ class ReportRows(Protocol):
     def facts(self, span: Span, *, skip: int = 0, deleted: bool = True) -> Iterator[Fact]:
         """Oldest first. Without `deleted`, those of deleted debates are left out."""
 
-    def count_by_day(self, span: Span, *, deleted: bool = True) -> dict[tuple[str, str], int]:
-        """How many facts there are, by day and kind."""
+    def count_by_day(self, span: Span, *, as_decisions: bool = False) -> dict[tuple[str, str], int]:
+        """How many facts there are, by day and kind.
+
+        `as_decisions` leaves deleted debates out, and counts force-closed ones as `withdrawn`.
+        """
 
     def facts_between(self, first: int, last: int) -> list[Fact]:
         """The facts between two positions in the log, inclusive."""

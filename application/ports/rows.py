@@ -16,6 +16,8 @@ class StateRow(NamedTuple):
     doc: str
     model_due: int
     """1 if a model is due to speak, else 0."""
+    origin: str | None
+    """The stream that it was forked from."""
 
 
 class EntryRow(NamedTuple):

@@ -41,6 +41,8 @@ class StoredStream:
     head: HeadRow | None
     events: Sequence[EventRow]
     texts: Sequence[Text]
+    blanked: Sequence[str]
+    """The commitments of the rows that hold no salt and no words any more."""
     read_models: ReadModels
     requests: Sequence[RequestRow]
     search: SearchRow | None
@@ -86,6 +88,9 @@ class Snapshot(Protocol):
 
     def state(self, stream: str) -> StateRow | None: ...
 
+    def forks(self, stream: str) -> list[str]:
+        """The debates that were forked from this one itself, oldest first."""
+
     def decision(self, stream: str) -> DecisionRow | None: ...
 
     def states(
@@ -129,6 +134,9 @@ class Snapshot(Protocol):
 
     def stored(self, stream: str) -> StoredStream: ...
 
+    def flaw_in_pages(self) -> str | None:
+        """What the database's own check of its tables and indexes finds."""
+
     def first_gap(self) -> int | None:
         """The first position missing from the log's numbering, which runs from 1 with no gaps."""
 
@@ -165,7 +173,8 @@ class Transaction(Snapshot, Protocol):
 
     def project_agent(self, row: AgentRow) -> None: ...
 
-    def clear_index(self) -> None: ...
+    def clear_index(self) -> bool:
+        """Delete a batch of the search index. True if there may be more."""
 
     def request(self, key: str) -> RequestRow | None: ...
 
@@ -180,8 +189,11 @@ class Store(Protocol):
 
     def writing(self) -> AbstractContextManager[Transaction]: ...
 
-    def scrub(self, *, wait: bool = True) -> bool:
-        """Clear erased text out of the database's files. False if a reader is in the way."""
+    def scrub(self, *, wait: bool = True, names: bool = False) -> bool:
+        """Clear erased text out of the database's files. False if a reader is in the way.
+
+        `names` also writes the index of readable ids anew.
+        """
 
     def index_of(self, rows: Iterable[tuple[Listing, Mapping[str, SearchField]]]) -> WordIndex:
         """An index of just these, which matches words as the store's does and is never stored."""

@@ -52,6 +52,11 @@ def catch_up(store: Store, *projections: Projection) -> None:
         pass
 
 
+def is_up_to_date(store: Store, *projections: Projection) -> bool:
+    with store.reading() as snapshot:
+        return all(_covers(snapshot, each, snapshot.log.length()) for each in projections)
+
+
 async def keep_up(store: Store, projections: Sequence[Projection]) -> None:
     """Catch up every so often, until it is cancelled, which takes one short transaction at most."""
     while True:

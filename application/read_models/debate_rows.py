@@ -12,9 +12,10 @@ from moothall.domain.debate.options import on_options, options_of, takes_write_i
 from moothall.domain.debate.question_type import is_open
 from moothall.domain.debate.state import Debate
 from moothall.domain.events.envelope import Envelope
-from moothall.domain.events.fields import Origin
 from moothall.domain.lifecycle import Status
+from moothall.domain.prompts.shown_events import call_of
 from moothall.domain.rule_sets.registry import count
+from moothall.domain.rules.erasure_scope import erased_parts
 from moothall.domain.rules.next_step import AtLimit, Speak, next_step
 from moothall.domain.values import OFFLINE
 
@@ -40,6 +41,7 @@ def debate_rows(
         opened_at=debate.history[0].at,
         doc=state.dump(),
         model_due=int(state.next is not None and state.next.by_model),
+        origin=debate.forked.event.origin if debate.forked else None,
     )
     return ReadModels(row, entries, decision)
 
@@ -118,15 +120,26 @@ def _entry(debate: Debate, envelope: Envelope[events.Event]) -> documents.Entry:
         return documents.ReassignmentEntry(
             seq=envelope.seq, at=envelope.at, seat=seat, model=model and model.name, by=event.by
         )
+    if isinstance(event, events.CallsAbandoned):
+        prices = debate.opened.prices
+        calls = [(call.usage, cost_of(call.usage, call.model, prices)) for call in event.calls]
+        return documents.AbandonedEntry(seq=envelope.seq, at=envelope.at, calls=calls)
+    if isinstance(event, events.TextsRedacted):
+        return redaction_entry(debate, envelope)
     kind = documents.ENTRIES[event.type]
     assert issubclass(kind, documents.ActionEntry)
     return _action(kind, envelope)
 
 
+def redaction_entry(debate: Debate, envelope: Envelope[events.Event]) -> documents.RedactionEntry:
+    entry = _action(documents.RedactionEntry, envelope)
+    return entry.model_copy(update={"parts": tuple(erased_parts(debate, entry.erased))})
+
+
 def _contribution(
     debate: Debate, envelope: Envelope[events.Event], event: events.Contribution
 ) -> documents.ContributionEntry:
-    call = event.call
+    call, called = event.call, call_of(debate, envelope.seq) is not None
     shared: dict[str, Any] = {
         "seq": envelope.seq,
         "at": envelope.at,
@@ -134,7 +147,8 @@ def _contribution(
         **vars(event.step),
         "model": event.model,
         "origin": event.origin,
-        "offline": event.model == OFFLINE and (event.origin is Origin.RUNNER or bool(call)),
+        "claimed": not called,
+        "offline": event.model == OFFLINE and called,
         "usage": event.usage,
         "cost": cost_of(event.usage, event.model, debate.opened.prices) if call else None,
         "latency_ms": call.latency_ms if call else None,

@@ -6,6 +6,7 @@ from moothall.application.messages.diff import Comparison, DiffDebates, Parting,
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.views import Ballot, DebateView, Turn
 from moothall.application.read_models.queries import Queries
+from moothall.domain.events.fields import Origin
 
 _COMPARED = ("topic", "protocol", "status", "outcome", "tally", "votes", "models", "summary")
 
@@ -14,13 +15,19 @@ def compare(queries: Queries, query: DiffDebates) -> Comparison:
     one, other = (queries.debate(GetDebate(id=name)) for name in (query.a, query.b))
     a, b, in_a, in_b = _side(one), _side(other), _replies(one), _replies(other)
     places = in_a | in_b
-    apart = [place for place in places if _words(in_a.get(place)) != _words(in_b.get(place))]
+    apart = [place for place in places if not _alike(in_a.get(place), in_b.get(place))]
     parting = None
     if apart:
         first = places[apart[0]]
-        a_seq, b_seq = (side[apart[0]].seq if apart[0] in side else None for side in (in_a, in_b))
+        a_reply, b_reply = in_a.get(apart[0]), in_b.get(apart[0])
         parting = Parting(
-            seat=first.seat, phase=first.phase, round=first.round, a_seq=a_seq, b_seq=b_seq
+            seat=first.seat,
+            phase=first.phase,
+            round=first.round,
+            a_seq=a_reply and a_reply.seq,
+            b_seq=b_reply and b_reply.seq,
+            a_reply=a_reply and _words(a_reply),
+            b_reply=b_reply and _words(b_reply),
         )
     return Comparison(
         a=a,
@@ -54,7 +61,16 @@ def _replies(debate: DebateView) -> dict[object, Turn | Ballot]:
     return replies
 
 
-def _words(reply: Turn | Ballot | None) -> object:
+def _alike(one: Turn | Ballot | None, other: Turn | Ballot | None) -> bool:
+    """A fork's copy is the same reply as its original, even if only one of them was erased."""
+    if one is None or other is None:
+        return False
+    words = _words(one), _words(other)
+    copied = Origin.FORKED in (one.origin, other.origin)
+    return words[0] == words[1] or (copied and any("[erased" in each for each in words))
+
+
+def _words(reply: Turn | Ballot) -> str:
     if isinstance(reply, Ballot):
-        return reply.vote, reply.reasons, reply.conditions
-    return reply and reply.content
+        return "\n".join([f"Vote: {reply.vote}", *reply.reasons, *reply.conditions])
+    return reply.content

@@ -70,6 +70,7 @@ class ContributionEntry(Entry):
     round: int
     model: str | None = None
     origin: Origin
+    claimed: bool = False
     offline: bool
     usage: Usage | None = None
     cost: float | None = None
@@ -107,6 +108,11 @@ class ReassignmentEntry(Entry):
     by: Literal["caller", "fallback"]
 
 
+class AbandonedEntry(Entry):
+    calls: tuple[tuple[Usage | None, float | None], ...]
+    """The usage and cost of each."""
+
+
 class ActionEntry(Entry):
     actor: Actor
 
@@ -117,6 +123,7 @@ class ForceCloseEntry(ActionEntry):
 
 class RedactionEntry(ActionEntry):
     erased: tuple[str, ...]
+    parts: tuple[tuple[int, str], ...] = ()
     reason: TextRef
 
 
@@ -148,6 +155,7 @@ ENTRIES: dict[str, type[Entry]] = {
     events.TurnRecorded.type: TurnEntry,
     events.BallotCast.type: BallotEntry,
     events.AttemptFailed.type: FailureEntry,
+    events.CallsAbandoned.type: AbandonedEntry,
     events.SeatReassigned.type: ReassignmentEntry,
     events.DebateForceClosed.type: ForceCloseEntry,
     events.TextsRedacted.type: RedactionEntry,

@@ -16,6 +16,13 @@ def load(snapshot: Snapshot, debate_id: str) -> Debate:
     raise unknown_debate(debate_id)
 
 
+def load_afresh(snapshot: Snapshot, debate_id: str) -> Debate:
+    """For an audit, which must read the stored bytes and never a cache."""
+    if stream := snapshot.find(debate_id):
+        return load_stream(snapshot, stream)
+    raise unknown_debate(debate_id)
+
+
 def current(store: Store, debate_id: str) -> Debate:
     with store.reading() as snapshot:
         return load(snapshot, debate_id)

@@ -10,13 +10,15 @@ from moothall.application.messages.past_states import (
 from moothall.application.messages.views import DebateView, LoggedEvent
 from moothall.application.ports.store import Store
 from moothall.application.read_models.debate_rows import debate_rows
-from moothall.application.read_models.loading import load, reader
-from moothall.application.read_models.view_builder import debate_view, logged_fields
+from moothall.application.read_models.loading import load_afresh, reader
+from moothall.application.read_models.view_builder import debate_view, logged_fields, redactions_of
 from moothall.domain.debate.state import Debate, fold, require_event
 from moothall.domain.errors import InvalidInput, Refused
-from moothall.domain.prompts.shown_events import events_shown
+from moothall.domain.events import Contribution, TurnRecorded
+from moothall.domain.prompts.shown_events import call_of, events_shown
 from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules.moderation import texts_of_turn
+from moothall.domain.texts import refs_in
 
 
 class PastStates:
@@ -25,7 +27,7 @@ class PastStates:
 
     def debate_at(self, query: GetDebateAt) -> DebateView:
         with self._store.reading() as snapshot:
-            now = load(snapshot, query.id)
+            now = load_afresh(snapshot, query.id)
             then = _as_of(now, query.at if isinstance(query.at, int) else _seq_at(now, query.at))
             name = now.opened.id.commitment
             rows = debate_rows(then, then.history, snapshot.texts(now.stream, [name]).get(name))
@@ -33,7 +35,8 @@ class PastStates:
 
     def events(self, query: GetEvents) -> EventPage:
         with self._store.reading() as snapshot:
-            now = load(snapshot, query.id)
+            now = load_afresh(snapshot, query.id)
+            redactions = redactions_of(snapshot, now)
         seq = now.version if query.around is None else query.around
         require_event(now, seq)
         start = (seq - 1) // query.limit * query.limit
@@ -41,29 +44,43 @@ class PastStates:
         return EventPage(
             events=[LoggedEvent(**logged_fields(envelope)) for envelope in page],
             version=now.version,
+            redactions=redactions,
         )
 
     def prompt(self, query: GetPrompt) -> PromptView:
         with self._store.reading() as snapshot:
-            now = load(snapshot, query.id)
-            texts_of_turn(now, query.index)  # refuses a turn that is not there
-            turn = now.turns[query.index].event
-            if turn.call is None:
-                raise Refused(f"No model was called for turn {query.index}, so it has no prompt.")
-            shown, read = turn.call.shown, reader(snapshot, now.stream)
+            now = load_afresh(snapshot, query.id)
+            seq = _seq_asked_for(now, query)
+            reply, call = now.history[seq - 1].event, call_of(now, seq)
+            if call is None or not isinstance(reply, Contribution):
+                what = f"event {seq}" if query.index is None else f"turn {query.index}"
+                raise Refused(f"No model was called for {what}, so it has no prompt.")
+            shown, read = call.shown, reader(snapshot, now.stream)
             then = _as_of(now, shown.as_of)
-            prompt = rules_of(now).past_prompt(then, turn.step, turn.seat, read, shown)
+            prompt = rules_of(now).past_prompt(then, reply.step, reply.seat, read, shown)
+            recorded = read(refs_in(call)).values()
         return PromptView(
-            index=turn.index,
-            seat=turn.seat,
-            model=turn.model,
+            index=reply.index if isinstance(reply, TurnRecorded) else None,
+            seq=seq,
+            seat=reply.seat,
+            model=reply.model,
             system=prompt.system,
             user=prompt.user,
             reply_schema=prompt.schema,
             shown=shown,
             events=events_shown(now, shown),
             exact=not prompt.texts & now.erased,
+            proved=prompt.digest in recorded,
         )
+
+
+def _seq_asked_for(debate: Debate, query: GetPrompt) -> int:
+    if query.index is not None:
+        texts_of_turn(debate, query.index)  # refuses a turn that is not there
+        return debate.turns[query.index].seq
+    assert query.event is not None
+    require_event(debate, query.event)
+    return query.event
 
 
 def _as_of(debate: Debate, seq: int) -> Debate:

@@ -58,6 +58,7 @@ class _Agents(StreamProjection):
 
 class _Search(StreamProjection):
     name, description = "search", "search index"
+    version = 2
     topics = (DebateConcluded.type,)
 
     def replace(self, tx: Transaction, stream: str) -> None:
@@ -65,8 +66,7 @@ class _Search(StreamProjection):
             tx.index(row)
 
     def clear(self, tx: Transaction) -> bool:
-        tx.clear_index()
-        return False
+        return tx.clear_index()
 
     def is_sound(self, snapshot: Snapshot, position: int) -> bool:
         return snapshot.search.is_sound()

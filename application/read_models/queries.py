@@ -9,10 +9,15 @@ from moothall.application.messages.queries import (
 )
 from moothall.application.ports.store import Store
 from moothall.application.read_models.loading import (
-    load,
+    load_afresh,
     unknown_debate,
 )
-from moothall.application.read_models.view_builder import debate_view, logged_fields, summary_view
+from moothall.application.read_models.view_builder import (
+    debate_view,
+    logged_fields,
+    redactions_of,
+    summary_view,
+)
 from moothall.domain.errors import InvalidInput
 from moothall.domain.texts import commitments_in
 
@@ -48,13 +53,15 @@ class Queries:
 
     def log(self, query: GetLog) -> views.Log:
         with self._store.reading() as snapshot:
-            debate = load(snapshot, query.id)
+            debate = load_afresh(snapshot, query.id)
             touch(debate.stream)
             commitments = commitments_in([envelope.event for envelope in debate.history])
             bodies = snapshot.texts(debate.stream, commitments)
+            redactions = redactions_of(snapshot, debate)
         return views.Log(
             id=bodies.get(debate.opened.id.commitment, debate.stream),
             stream=debate.stream,
             events=[views.LoggedEvent(**logged_fields(e)) for e in debate.history],
             texts={commitment: bodies.get(commitment) for commitment in commitments},
+            redactions=redactions,
         )

@@ -1,7 +1,7 @@
 """From read-model rows to views: commitments become words, and options their names."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -11,11 +11,14 @@ from moothall.application.messages import views
 from moothall.application.ports.rows import DELETED, EntryRow, ReadModels, StateRow
 from moothall.application.ports.store import Snapshot
 from moothall.application.read_models import documents
+from moothall.application.read_models.debate_rows import redaction_entry
 from moothall.application.read_models.decision_view import decision_view
 from moothall.application.read_models.words import Words
 from moothall.domain import events
 from moothall.domain.choices import Result, name_of
+from moothall.domain.debate.state import Debate
 from moothall.domain.events.envelope import Envelope
+from moothall.domain.events.fields import Usage
 
 E = TypeVar("E", bound=documents.Entry)
 V = TypeVar("V", bound=BaseModel)
@@ -123,13 +126,30 @@ def debate_view(
         interjections=[view(views.Interjection, e) for e in of(documents.InterjectionEntry)],
         reassignments=[view(views.Reassignment, e) for e in of(documents.ReassignmentEntry)],
         # A call that failed without a reply reported nothing, and is left out.
-        usage=_spending([*turns, *ballots, *(failure for failure in failures if failure.usage)]),
-        redactions=[
-            view(views.Redaction, r, turns=sorted(turn_of[c] for c in r.erased if c in turn_of))
-            for r in of(documents.RedactionEntry)
-        ],
+        usage=_spending(
+            [*turns, *ballots, *(failure for failure in failures if failure.usage)],
+            [call for entry in of(documents.AbandonedEntry) for call in entry.calls],
+        ),
+        redactions=[_redaction(r, words, turn_of) for r in of(documents.RedactionEntry)],
         decision=decision and decision_view(decision, state, summary, words),
     )
+
+
+def redactions_of(snapshot: Snapshot, debate: Debate) -> list[views.Redaction]:
+    """From the events themselves, for an audit."""
+    made = (each for each in debate.history if isinstance(each.event, events.TextsRedacted))
+    entries = [redaction_entry(debate, envelope) for envelope in made]
+    words = Words(snapshot, debate.stream, entries, debate.erased)
+    turn_of = {turn.event.speech.commitment: turn.event.index for turn in debate.turns}
+    return [_redaction(entry, words, turn_of) for entry in entries]
+
+
+def _redaction(
+    entry: documents.RedactionEntry, words: Words, turn_of: Mapping[str, int]
+) -> views.Redaction:
+    parts = [views.ErasedPart(seq=seq, what=what) for seq, what in entry.parts]
+    turns = sorted(turn_of[c] for c in entry.erased if c in turn_of)
+    return views.Redaction(**words.fields(entry, views.Redaction) | {"parts": parts}, turns=turns)
 
 
 def read_entry(row: EntryRow) -> documents.Entry:
@@ -161,12 +181,16 @@ def _unfilled(
     return [(failure, attempts[key]) for key, failure in last.items() if key not in done]
 
 
-def _spending(entries: Iterable[documents.ContributionEntry]) -> views.Spending:
-    calls = [entry for entry in entries if entry.latency_ms is not None]
+def _spending(
+    entries: Iterable[documents.ContributionEntry],
+    abandoned: Sequence[tuple[Usage | None, float | None]],
+) -> views.Spending:
+    calls = [*((e.usage, e.cost) for e in entries if e.latency_ms is not None), *abandoned]
     return views.Spending(
-        input_tokens=_total([c.usage.input_tokens if c.usage else None for c in calls]),
-        output_tokens=_total([c.usage.output_tokens if c.usage else None for c in calls]),
-        cost=_total([call.cost for call in calls]),
+        abandoned_calls=len(abandoned),
+        input_tokens=_total([usage.input_tokens if usage else None for usage, _ in calls]),
+        output_tokens=_total([usage.output_tokens if usage else None for usage, _ in calls]),
+        cost=_total([cost for _, cost in calls]),
     )
 
 

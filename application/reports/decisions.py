@@ -10,7 +10,7 @@ from moothall.application.read_models.debate_rows import on_motion
 from moothall.application.read_models.documents import Decision, State, damaged_read_model
 from moothall.application.read_models.view_builder import summary_of, summary_texts
 from moothall.application.read_models.words import words_checked
-from moothall.application.reports.marks import debate_marks
+from moothall.application.reports.marks import debate_marks, origin_of
 from moothall.application.reports.projection import Load, Report
 from moothall.domain.choices import Option, Outcome
 from moothall.domain.debate.state import Debate
@@ -61,6 +61,7 @@ def decision_line(snapshot: Snapshot, stream: str) -> DecisionLine:
         absent=vote.absent if vote else [],
         summary=" ".join(words.each(summary)),
         marks=debate_marks(row, state),
+        forked_from=origin_of(snapshot, row),
     )
 
 

@@ -14,7 +14,7 @@ from moothall.domain import events
 from moothall.domain.debate.state import Debate
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import Actor
-from moothall.domain.rules.fork import fork_of
+from moothall.domain.rules.erasure_scope import erased_in_words, erased_parts
 from moothall.domain.texts import TextRef
 
 
@@ -42,12 +42,8 @@ class _Interventions(Report):
     def facts_of(
         self, position: int, envelope: Envelope[events.Event], load: Load
     ) -> Iterator[Fact]:
-        """What a fork copied is reported in the debate where it happened."""
         debate = load(envelope.stream)
-        forked = fork_of(debate.history)
-        if not (forked and envelope.seq < forked.seq) and (
-            found := intervention_at(debate, envelope)
-        ):
+        if found := intervention_at(debate, envelope):
             yield Fact(position, found.kind, found.at, debate.stream, found.seq, found.dump())
 
 
@@ -55,11 +51,18 @@ INTERVENTIONS = _Interventions()
 
 
 def intervention_at(debate: Debate, envelope: Envelope[events.Event]) -> Intervention | None:
+    """What a fork copied is reported in the debate where it happened."""
+    if debate.forked and envelope.seq < debate.forked.seq:
+        return None
     made = partial(Intervention, at=envelope.at, seq=envelope.seq, actor=envelope.actor)
     # The failure that caused a fallback is recorded just before it.
     match debate.history[envelope.seq - 2].event, envelope.event:
         case _, events.TextsRedacted(reason=reason, erased=erased):
-            return made(kind="redaction", reason=reason, detail=f"texts erased: {len(erased)}")
+            return made(
+                kind="redaction",
+                reason=reason,
+                detail=erased_in_words([what for _, what in erased_parts(debate, erased)]),
+            )
         case _, events.DebateForceClosed(reason=reason):
             return made(kind="force_close", reason=reason)
         case _, events.ContextInterjected(text=text, author=author):

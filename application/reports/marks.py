@@ -2,6 +2,7 @@
 
 from moothall.application.messages.reports import Mark
 from moothall.application.ports.rows import DELETED, StateRow
+from moothall.application.ports.store import Snapshot
 from moothall.application.read_models.documents import State
 from moothall.domain.events.fields import Origin
 from moothall.domain.lifecycle import Status
@@ -14,10 +15,17 @@ def speaker_marks(model: str | None, origin: Origin) -> list[Mark]:
     return ["offline"] if (model, origin) == (OFFLINE, Origin.RUNNER) else []
 
 
+def origin_of(snapshot: Snapshot, row: StateRow) -> str | None:
+    """The id of the debate that this one was forked from."""
+    origin = snapshot.state(row.origin) if row.origin else None
+    return (origin and origin.name) or row.origin
+
+
 def debate_marks(row: StateRow, state: State) -> list[Mark]:
     marks: dict[Mark, bool] = {
         "offline": state.offline,
         "imported": state.imported is not None,
+        "forked": row.origin is not None,
         "withdrawn": state.status is Status.FORCE_CLOSED,
         "deleted": row.status == DELETED,
     }

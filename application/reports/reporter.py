@@ -6,7 +6,7 @@ from moothall.application.messages import reports
 from moothall.application.messages.reports import Lines
 from moothall.application.ports.store import Store
 from moothall.application.projections.catch_up import up_to_date
-from moothall.application.read_models.loading import load
+from moothall.application.read_models.loading import load_afresh
 from moothall.application.reports.agreement import AGREEMENT, agreement_lines
 from moothall.application.reports.decisions import DECISIONS, decision_line
 from moothall.application.reports.interventions import (
@@ -50,7 +50,7 @@ class Reporter:
     def count_decisions(self, query: reports.CountDecisions) -> Counter[tuple[str, str]]:
         with up_to_date(self._store, DECISIONS) as snapshot:
             return Counter(
-                snapshot.report(DECISIONS.name).count_by_day(query.period.span, deleted=False)
+                snapshot.report(DECISIONS.name).count_by_day(query.period.span, as_decisions=True)
             )
 
     def count_interventions(self, query: reports.CountInterventions) -> Counter[tuple[str, str]]:
@@ -58,8 +58,8 @@ class Reporter:
             return Counter(snapshot.report(INTERVENTIONS.name).count_by_day(query.period.span))
 
     def interventions_in(self, debate_id: str) -> list[reports.InterventionLine]:
-        """All of one debate's, with those that it copied from its origin."""
+        """All of one debate's, but for those that it copied from its origin."""
         with self._store.reading() as snapshot:
-            debate = load(snapshot, debate_id)
+            debate = load_afresh(snapshot, debate_id)
             found = filter(None, (intervention_at(debate, each) for each in debate.history))
             return [intervention_line(snapshot, debate.stream, each) for each in found]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import Self, TypeVar
 
 from moothall.application.messages.reports import UsageLine
@@ -12,7 +13,7 @@ from moothall.domain import events
 from moothall.domain.debate.budgets import cost_of, is_known
 from moothall.domain.debate.state import Debate
 from moothall.domain.events.envelope import Envelope
-from moothall.domain.events.fields import Origin, Usage
+from moothall.domain.events.fields import AbandonedCall, Origin, Usage
 
 N = TypeVar("N", int, float)
 
@@ -28,9 +29,9 @@ class UsageSums(Sums):
     calls_without_usage: int
     cost: float | None = None
     calls_without_cost: int
-    timed_calls: int
-    latency_ms: int
-    max_latency_ms: int
+    timed_calls: int = 0
+    latency_ms: int = 0
+    max_latency_ms: int = 0
 
     def plus(self, other: Self) -> Self:
         return type(self)(
@@ -52,7 +53,12 @@ class UsageSums(Sums):
 
 class _Usage(SummedReport[UsageSums]):
     name, description = "report_usage", "report on usage"
-    topics = (events.TurnRecorded.type, events.BallotCast.type, events.AttemptFailed.type)
+    topics = (
+        events.TurnRecorded.type,
+        events.BallotCast.type,
+        events.AttemptFailed.type,
+        events.CallsAbandoned.type,
+    )
     batch = 100
     sums = UsageSums
 
@@ -61,6 +67,12 @@ class _Usage(SummedReport[UsageSums]):
     ) -> Iterator[Fact]:
         """What a fork copied is counted in the debate that it was copied from."""
         event = envelope.event
+        if isinstance(event, events.CallsAbandoned):
+            for model in dict.fromkeys(call.model for call in event.calls):
+                own = (call for call in event.calls if call.model == model)
+                sums = reduce(UsageSums.plus, (_abandoned(load(envelope.stream), c) for c in own))
+                kind = f"{Origin.RUNNER} {model}"
+                yield Fact(position, kind, envelope.at, envelope.stream, envelope.seq, sums.dump())
         if not isinstance(event, events.Contribution) or event.origin is Origin.FORKED:
             return
         if (event.model or event.usage) and not _repeats_a_turn(
@@ -110,6 +122,21 @@ def _one_call(debate: Debate, event: events.Contribution) -> UsageSums:
         timed_calls=event.call is not None,
         latency_ms=latency_ms,
         max_latency_ms=latency_ms,
+    )
+
+
+def _abandoned(debate: Debate, call: AbandonedCall) -> UsageSums:
+    usage, cost = call.usage or Usage(), cost_of(call.usage, call.model, debate.opened.prices)
+    return UsageSums(
+        model=call.model,
+        origin=Origin.RUNNER,
+        calls=1,
+        faults={},
+        input_tokens=usage.input_tokens,
+        output_tokens=usage.output_tokens,
+        calls_without_usage=not is_known(usage),
+        cost=cost,
+        calls_without_cost=cost is None,
     )
 
 

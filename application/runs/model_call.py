@@ -17,7 +17,17 @@ from moothall.application.runs.work_queues import WorkQueues
 from moothall.domain.debate.budgets import estimate_tokens, is_known
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
-from moothall.domain.events.fields import Actor, Call, CallSettings, Fault, Model, Step, Usage
+from moothall.domain.errors import Superseded
+from moothall.domain.events.fields import (
+    AbandonedCall,
+    Actor,
+    Call,
+    CallSettings,
+    Fault,
+    Model,
+    Step,
+    Usage,
+)
 from moothall.domain.parsing.model_reply import Reply
 from moothall.domain.prompts.context_window import reply_room
 from moothall.domain.prompts.prompt import Prompt
@@ -46,6 +56,7 @@ class ModelCall:
     """Learned from refusals and shared by the run's calls, so that each is paid for once."""
     on_text: Callable[[str], None] | None
     on_change: Callable[[Debate], None]
+    on_abandon: Callable[[AbandonedCall], None]
     queues: WorkQueues
 
     @property
@@ -74,6 +85,9 @@ class ModelCall:
             # An SDK's own timeout bounds each read, which a trickling reply outlives.
             async with asyncio.timeout_at(deadline):
                 reply = await self.provider.complete(prompt, settings, self.on_text)
+        except asyncio.CancelledError:
+            self._abandon()
+            raise
         except TimeoutError:
             late = f"No reply came within the timeout of {self._timeout:g} s."
             failure = ProviderFailure(Fault.TIMEOUT, late)
@@ -82,7 +96,9 @@ class ModelCall:
         else:
             attempt = self._named(prompt, started, reply)
             attempt = replace(attempt, output_limit=settings.max_output_tokens)
-            await self._record(partial(model_replies.record_reply, attempt=attempt, reply=reply))
+            await self._record(
+                partial(model_replies.record_reply, attempt=attempt, reply=reply), reply.usage
+            )
             return None
 
         if failure.fault is Fault.TOO_LONG:
@@ -146,11 +162,21 @@ class ModelCall:
             estimate = Usage(input_tokens=prompt.tokens, output_tokens=written)
         latency_ms = round((time.perf_counter() - started) * 1000)
         call = Call(run=self.run, shown=prompt.shown, latency_ms=latency_ms, estimate=estimate)
-        return model_replies.Attempt(self.step, self.seat, self.model.name, call, prompt.texts)
+        return model_replies.Attempt(
+            self.step, self.seat, self.model.name, call, prompt.texts, prompt.digest
+        )
 
-    async def _record(self, decide: Callable[[Draft], None]) -> None:
+    async def _record(self, decide: Callable[[Draft], None], usage: Usage | None = None) -> None:
         change = partial(self.commands.change, self.stream, self.actor, decide)
-        self.on_change(await self.queues.recording.do(change))
+        try:
+            self.on_change(await self.queues.recording.do(change))
+        except Superseded:
+            self._abandon(usage)
+            raise
+
+    def _abandon(self, usage: Usage | None = None) -> None:
+        step, seat, model = self.step, self.seat, self.model.name
+        self.on_abandon(AbandonedCall(step=step, seat=seat, model=model, usage=usage))
 
 
 def _doubling_wait(number: int) -> float:

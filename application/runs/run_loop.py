@@ -21,7 +21,7 @@ from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
 from moothall.domain.errors import MoothallError, Superseded, Unavailable
 from moothall.domain.events import RunStarted
-from moothall.domain.events.fields import Actor, Model, PauseCause, Step
+from moothall.domain.events.fields import AbandonedCall, Actor, Model, PauseCause, Step
 from moothall.domain.lifecycle import Status
 from moothall.domain.rules import runs
 from moothall.domain.rules.model_replies import settings_for
@@ -44,6 +44,7 @@ class RunLoop:
     debate: Debate
     """As last seen; at first, just after this run's start."""
     _calls: dict[tuple[Step, str], "asyncio.Task[None]"] = field(default_factory=dict)
+    _abandoned: list[AbandonedCall] = field(default_factory=list)
     _windows: dict[Model, int] = field(default_factory=dict)
 
     async def to_the_end(self) -> None:
@@ -56,6 +57,9 @@ class RunLoop:
                 for task in self._calls.values():
                     task.cancel()
                 await asyncio.gather(*self._calls.values(), return_exceptions=True)
+                if self._abandoned:
+                    with suppress(MoothallError):
+                        self._change(partial(runs.account_for, calls=self._abandoned))
         except Unavailable:
             raise  # the debate stays active, for whoever finds the store working again
         except BaseException as error:
@@ -133,6 +137,7 @@ class RunLoop:
                 windows=self._windows,
                 on_text=partial(self.watcher.speaking, seat) if self.watcher.streams else None,
                 on_change=self._see,
+                on_abandon=self._abandoned.append,
                 queues=self.queues,
             ).make()
 

@@ -52,6 +52,7 @@ class Debate:
     ballots: list[Envelope[events.BallotCast]] = field(default_factory=list)
     erased: frozenset[str] = frozenset()
     imported: Envelope[events.DebateImported] | None = None
+    forked: Envelope[events.DebateForked] | None = None
     pause: events.RunPaused | None = None
     conclusion: Envelope[events.DebateConcluded] | None = None
     force_close: Envelope[events.DebateForceClosed] | None = None
@@ -111,6 +112,9 @@ class Debate:
 
     def _imported(self, _: object, envelope: Envelope[events.DebateImported]) -> None:
         self.imported = envelope
+
+    def _forked(self, _: object, envelope: Envelope[events.DebateForked]) -> None:
+        self.forked = self.forked or envelope
 
     def _handed_off(self, event: events.RoleHandedOff, _: object) -> None:
         self.suspended = (self.suspended or self.floor) if event.by == "retry" else None
@@ -203,7 +207,7 @@ _FIELDS = attrgetter(*(each.name for each in fields(Debate)))
 _APPLIERS: dict[str, Any] = {
     events.DebateOpened.type: Debate._opened_again,
     events.DebateImported.type: Debate._imported,
-    events.DebateForked.type: lambda *_: None,
+    events.DebateForked.type: Debate._forked,
     events.RoleHandedOff.type: Debate._handed_off,
     events.TurnRecorded.type: Debate._turn_recorded,
     events.BallotCast.type: Debate._ballot_cast,
@@ -212,6 +216,7 @@ _APPLIERS: dict[str, Any] = {
     events.ContextInterjected.type: Debate._interjected,
     events.RunStarted.type: Debate._run_started,
     events.RunPaused.type: Debate._run_paused,
+    events.CallsAbandoned.type: lambda *_: None,
     events.SeatReassigned.type: Debate._seat_reassigned,
     events.SettingsChanged.type: Debate._settings_changed,
     events.DebateConcluded.type: Debate._concluded,

@@ -9,6 +9,7 @@ from moothall.domain.choices import (
     Result,
 )
 from moothall.domain.events.fields import (
+    AbandonedCall,
     Brief,
     Call,
     CallSettings,
@@ -209,6 +210,15 @@ class RunPaused(Event):
     absent: tuple[str, ...] = ()
 
 
+class CallsAbandoned(Event):
+    """Calls that were made, and may be billed, but whose replies were not waited for or kept."""
+
+    type = "calls.abandoned"
+    trigger = Trigger.ACCOUNT
+
+    calls: tuple[AbandonedCall, ...]
+
+
 class SeatReassigned(Event):
     type = "seat.reassigned"
     trigger = Trigger.AMEND
@@ -282,6 +292,7 @@ EVENT_TYPES: dict[str, type[Event]] = {
         ContextInterjected,
         RunStarted,
         RunPaused,
+        CallsAbandoned,
         SeatReassigned,
         SettingsChanged,
         DebateConcluded,

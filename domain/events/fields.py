@@ -166,6 +166,16 @@ class Call(Value):
     latency_ms: int
     estimate: Usage | None = None
     """What budgets count when the provider reported no usage. Never shown as usage."""
+    prompt: TextRef | None = None
+    """The digest of the rendered prompt, kept as a text so that it is salted and can be erased."""
+
+
+class AbandonedCall(Value):
+    step: Step
+    seat: str
+    model: str
+    usage: Usage | None = None
+    """Known only if the reply came, too late to be recorded."""
 
 
 class Cognition(StrEnum):

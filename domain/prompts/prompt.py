@@ -1,11 +1,13 @@
 """A prompt, as a provider is given it."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Any
 
 from moothall.domain.debate.budgets import estimate_tokens
 from moothall.domain.events.fields import Shown
 from moothall.domain.protocols.definition import Form
+from moothall.domain.texts import clean
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,11 @@ class Prompt:
     cue: "Cue"
     arguments: tuple[str, ...] = ()
     """For the command line, if a program holds the seat."""
+
+    @property
+    def digest(self) -> str:
+        """Neither text can hold a NUL, so one marks where the first ends."""
+        return hashlib.sha256(f"{clean(self.system)}\0{clean(self.user)}".encode()).hexdigest()
 
     @property
     def tokens(self) -> int:

@@ -13,6 +13,9 @@ from moothall.domain.texts import clean, shorten
 from moothall.domain.values import Value
 
 FORMAT: Final = "moothall-bundle/1"
+TIMESTAMPED: Final = "moothall-bundle/2"
+"""A bundle with no timestamp keeps the first format, which every verifier reads."""
+MAX_TOKEN_BYTES = 100_000
 MAX_BUNDLE_BYTES = 64_000_000
 MAX_MARKS = 4_000_000
 """The most `[`, `{` and `,` allowed, which bounds what parsing can build before it starts."""
@@ -34,24 +37,40 @@ class SaltedText(Value):
     body: str
 
 
+class Timestamp(Value):
+    """Proves that an event was in a stamped checkpoint, and so that all before it existed."""
+
+    seq: int
+    proof: list[_Hex] = Field(fail_fast=True)
+    checkpoint: _Note
+    token: str = Field(max_length=2 * MAX_TOKEN_BYTES)
+
+
 class Bundle(Value):
-    format: Literal["moothall-bundle/1"]
+    format: Literal["moothall-bundle/1", "moothall-bundle/2"]
     key: _Note
     checkpoint: _Note
     statement: _Note
     events: list[ProvenEvent] = Field(min_length=1, fail_fast=True)
     texts: list[SaltedText] = Field(fail_fast=True)
     withheld: list[_Hex] = Field(fail_fast=True)
+    timestamps: list[Timestamp] = Field([], fail_fast=True, exclude_if=lambda held: not held)
 
 
-def statement(last: Envelope[Event], checkpoint: str, withheld: Sequence[str]) -> str:
+def statement(
+    last: Envelope[Event],
+    checkpoint: str,
+    withheld: Sequence[str],
+    timestamps: Sequence[Timestamp] = (),
+) -> str:
     """The text to sign. Its second line is not a number, so it cannot pass for a checkpoint."""
     left_out = "".join(f"{commitment}\n" for commitment in withheld)
+    tokens = "".join(f"{each.seq} {each.token}\n" for each in timestamps)
     return (
         f"moothall bundle statement v1\nstream {last.stream}\nlength {last.seq}\n"
         f"head {last.hash}\ncheckpoint {digest(checkpoint.encode())}\n"
         f"withheld {digest(left_out.encode())}\n"
-    )
+    ) + (f"timestamps {digest(tokens.encode())}\n" if timestamps else "")
 
 
 def over_limit(data: bytes) -> str | None:
@@ -68,7 +87,7 @@ def read_bundle(data: bytes) -> Bundle:
         raise Damaged(problem)
     try:
         document = json.loads(data.decode("utf-8-sig"), object_pairs_hook=_object)
-        return Bundle.model_validate(document, strict=True)
+        bundle = Bundle.model_validate(document, strict=True)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         place = shorten(clean(".".join(map(str, first["loc"]))), 80) or "the top level"
@@ -79,6 +98,10 @@ def read_bundle(data: bytes) -> Bundle:
         raise Damaged("The file is nested too deeply: a bundle has four levels.") from None
     except ValueError:
         raise Damaged("The bundle is not complete, valid JSON in UTF-8.") from None
+    stamped = bundle.format == TIMESTAMPED
+    if not stamped == bool(bundle.timestamps) == ("timestamps" in document):
+        raise Damaged(f"A bundle has `timestamps` if, and only if, its format is {TIMESTAMPED}.")
+    return bundle
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

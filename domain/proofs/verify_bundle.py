@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event, TextsRedacted
 from moothall.domain.events.envelope import Envelope, unseal
-from moothall.domain.proofs.bundle import Bundle, read_bundle, statement
+from moothall.domain.proofs.bundle import Bundle, Timestamp, read_bundle, statement
 from moothall.domain.proofs.checkpoints import Checkpoint
 from moothall.domain.proofs.signed_notes import Note, SignatureCheck, VerifierKey
 from moothall.domain.texts import Bodies, Text, refs_in
@@ -21,6 +21,8 @@ class OpenedBundle:
     checkpoint: Checkpoint
     authentic: bool
     """Signed by a key that the reader brought, and not merely by the one inside."""
+    timestamps: Sequence[Timestamp]
+    """Each one's checkpoint holds its event. Its token is still to be checked."""
 
 
 def check_bundle(data: bytes, trusted: str | None, check: SignatureCheck) -> OpenedBundle:
@@ -35,16 +37,21 @@ def check_bundle(data: bytes, trusted: str | None, check: SignatureCheck) -> Ope
         raise Damaged("The bundle's statement was altered, or was not signed by its key.")
     try:
         envelopes = _proven_chain(bundle, checkpoint)
-        if stated.text != statement(envelopes[-1], bundle.checkpoint, bundle.withheld):
+        if stated.text != statement(
+            envelopes[-1], bundle.checkpoint, bundle.withheld, bundle.timestamps
+        ):
             raise Damaged(
                 "The bundle's events, checkpoint or withheld texts are not those it was signed for."
             )
         bodies = _bodies(bundle)
+        _check_timestamps(bundle, key, check)
     except UnicodeEncodeError:
         raise Damaged("The bundle holds a string that is not Unicode text.") from None
     erased = _account_for_texts(bundle, [envelope.event for envelope in envelopes])
     withheld = frozenset(bundle.withheld)
-    return OpenedBundle(envelopes, bodies, withheld, erased, checkpoint, trusted is not None)
+    return OpenedBundle(
+        envelopes, bodies, withheld, erased, checkpoint, trusted is not None, bundle.timestamps
+    )
 
 
 def _proven_chain(bundle: Bundle, checkpoint: Checkpoint) -> list[Envelope[Event]]:
@@ -62,6 +69,20 @@ def _proven_chain(bundle: Bundle, checkpoint: Checkpoint) -> list[Envelope[Event
         chain.append(envelope)
         last_leaf = event.leaf
     return chain
+
+
+def _check_timestamps(bundle: Bundle, key: VerifierKey, check: SignatureCheck) -> None:
+    covered = 0
+    for each in bundle.timestamps:
+        if not covered < each.seq <= len(bundle.events):
+            raise Damaged("The bundle's timestamps are out of order, or name no event of it.")
+        covered, event = each.seq, bundle.events[each.seq - 1]
+        stamped, proof = (
+            Checkpoint.read(each.checkpoint, key, check),
+            map(bytes.fromhex, each.proof),
+        )
+        if not stamped.holds(event.stored.encode(), event.leaf, list(proof)):
+            raise Damaged(f"Event {each.seq} is not in the checkpoint that was timestamped.")
 
 
 def _bodies(bundle: Bundle) -> Bodies:

@@ -16,6 +16,7 @@ from moothall.domain.events.fields import Fault, Origin, PauseCause
 from moothall.domain.prompts.render import words_of
 from moothall.domain.prompts.shown_events import events_shown
 from moothall.domain.protocols.definition import Form
+from moothall.domain.replay.prompt_checks import PromptChecks
 from moothall.domain.replay.reply_checks import Breach, Misread, ReplyChecks, require
 from moothall.domain.rule_sets.registry import count, rules_of
 from moothall.domain.rules import manual_turns, next_step, runs
@@ -53,6 +54,7 @@ class EventChecks:
         self._envelopes, self._bodies, self._withheld = envelopes, bodies, withheld
         redactions = (e.event for e in envelopes if isinstance(e.event, events.TextsRedacted))
         self._gone = {*withheld, *(c for redaction in redactions for c in redaction.erased)}
+        self.prompts = PromptChecks(envelopes, bodies, self._gone)
         self._run_began = 0
         self.wording_unchecked = False
 
@@ -77,6 +79,7 @@ class EventChecks:
                 debate.apply(envelope)
             else:
                 self._opened(debate.opened)
+            self.prompts.passing(debate)
             self.passed += 1
 
     @property
@@ -151,6 +154,7 @@ class EventChecks:
         if event.call:
             require(holder and holder.name == event.model, f"{event.model} did not hold {seat}")
             self._fenced(event)
+            self.prompts.check(event)
         else:
             require(holder is None, f"someone submitted for {seat}, which a model held")
         return debate.phase_of(event.step).form
@@ -270,7 +274,8 @@ class EventChecks:
         debate = self._debate
         spoken = [envelope.event for envelope in (*debate.turns, *debate.ballots)]
         drawn_on = refs_in([debate.opened.brief.topic, spoken, event.record, event.dissent])
-        if any(ref.commitment in self._gone for ref in drawn_on):
+        digests = set(refs_in([event.call for event in spoken]))
+        if any(ref.commitment in self._gone for ref in drawn_on if ref not in digests):
             self.wording_unchecked = bool(event.record or event.dissent)
         else:
             got, wanted = (refs_in([e.record, e.dissent]) for e in (event, due))

@@ -38,6 +38,8 @@ class Report(Value):
     ok: bool
     events: int = Field(description="How many passed.")
     ballots: int = Field(description="How many were read again from their raw replies.")
+    prompts: int = Field(description="How many were rendered again, and matched their commitment.")
+    unproved_prompts: int = Field(description="Theirs is erased or withheld, or was never made.")
     problem: BrokenRule | None = Field(description="The first; nothing after it was checked.")
     unread: list[Unread]
     misread: list[Misread] = Field(description="Ballots that the latest rules read differently.")
@@ -64,6 +66,8 @@ def replay(
         ok=problem is None,
         events=checks.passed,
         ballots=checks.reread,
+        prompts=checks.prompts.proved,
+        unproved_prompts=checks.prompts.unproved,
         problem=BrokenRule(seq=checks.passed + 1, problem=problem) if problem else None,
         unread=checks.unread,
         misread=checks.misread,

@@ -1,41 +1,35 @@
-"""Finding a phrase in a debate's texts, and listing the copies that no redaction can reach."""
+"""Where a debate's texts are, in words, and the copies that no redaction can reach."""
 
-import json
-import re
-import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from moothall.domain.debate.state import Debate
-from moothall.domain.events import ContextInterjected, Contribution
+from moothall.domain.events import (
+    BallotCast,
+    ContextInterjected,
+    Contribution,
+    DebateOpened,
+    TurnRecorded,
+)
 from moothall.domain.events.github import PullRequestOpened, RatificationStarted, SyncStarted
 from moothall.domain.texts import TextRef
 from moothall.domain.values import OFFLINE
 
-_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
-_NESTING = 3  # a reply's JSON may quote JSON, which a provider's error may quote again
-
-
-class Phrase:
-    """Words to look for, whatever their letter case, spacing, Unicode form or JSON escapes."""
-
-    def __init__(self, words: str) -> None:
-        self._words = _plain(words)
-
-    def is_in(self, text: str) -> bool:
-        for _ in range(_NESTING + 1):
-            if self._words in _plain(text):
-                return True
-            text, escapes = _ESCAPES.subn(lambda run: json.loads(f'"{run[0]}"'), text)
-            if not escapes:
-                break
-        return False
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+_MOST_NAMED = 4
+_OF_THE_OPENING = {
+    **dict.fromkeys(("topic", "title", "goals", "constraints"), "the question"),
+    "context": "a context document",
+    "protocol": "the templates",
+}
+_OF_AN_EVENT = {
+    "context.interjected": "an interjection",
+    "debate.concluded": "the decision's wording",
+    "debate.force_closed": "the reason for stopping",
+    "texts.redacted": "an earlier redaction's reason",
+    "settings.changed": "the templates",
+}
 
 
 class Place(NamedTuple):
@@ -46,13 +40,39 @@ class Place(NamedTuple):
 
 
 def places_of(debate: Debate, commitments: Collection[str]) -> Iterator[Place]:
-    """Where each of these texts first appears."""
+    """Where each of these texts first appears. A prompt's digest is nobody's words."""
     unseen = set(commitments)
     for envelope in debate.history:
         for path, commitment in _fields(envelope.event, ()):
-            if commitment in unseen:
+            if commitment in unseen and path[0] != "call":
                 unseen.remove(commitment)
                 yield Place(envelope.seq, envelope.event.type, ".".join(path), commitment)
+
+
+def erased_parts(debate: Debate, commitments: Collection[str]) -> list[tuple[int, str]]:
+    """Each event that these texts were first in, and what a reader would call them."""
+    places = places_of(debate, commitments)
+    return list(dict.fromkeys((place.seq, _called(debate, place)) for place in places))
+
+
+def erased_in_words(parts: Sequence[str]) -> str:
+    """Such as "erased turn 4 (cost_roi)"."""
+    more = [f"and {len(parts) - _MOST_NAMED:,} more"] if len(parts) > _MOST_NAMED else []
+    return "erased " + (", ".join([*parts[:_MOST_NAMED], *more]) or "nothing that was left")
+
+
+def _called(debate: Debate, place: Place) -> str:
+    match event := debate.history[place.seq - 1].event:
+        case TurnRecorded():
+            return f"turn {event.index} ({event.seat})"
+        case BallotCast():
+            return f"a ballot ({event.seat})"
+        case Contribution():
+            return f"a failed attempt ({event.seat})"
+        case DebateOpened():
+            field = place.kind.removeprefix("brief.").partition(".")[0]
+            return _OF_THE_OPENING.get(field, f"the {field}")
+    return _OF_AN_EVENT.get(place.event, f"the texts of event {place.seq}")
 
 
 def _fields(value: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:

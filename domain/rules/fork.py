@@ -53,10 +53,7 @@ def fork(
     needed = refs_in([origin.opened.brief.topic, origin.protocol])
     if any(ref.commitment in origin.erased for ref in needed):
         raise Refused("The debate's topic or templates are erased, so a fork could not go on.")
-    # Events about the origin's publication and its own source are not copied.
-    kept = [
-        e for e in origin.history[: last.seq] if not isinstance(e.event, GitHubEvent | DebateForked)
-    ]
+    kept = _copied(origin, last.seq)
     copier = _Copier([envelope.seq for envelope in kept])
     copier.names[origin.opened.id.commitment] = draft.keep(debate_id).commitment
     for name in dict.fromkeys(ref.commitment for ref in refs_in([e.event for e in kept])):
@@ -83,6 +80,24 @@ def fork(
     _seat(draft, seating)
     if draft.debate.status is Status.ACTIVE:
         advance(draft)
+
+
+def _copied(origin: Debate, until: int) -> list[Envelope[Event]]:
+    """Not those about the origin's publication, its own source or calls that gave nothing."""
+    left = GitHubEvent | DebateForked | events.CallsAbandoned
+    return [envelope for envelope in origin.history[:until] if not isinstance(envelope.event, left)]
+
+
+def copies_in(child: Debate, origin: Debate) -> dict[str, TextRef]:
+    """By the commitment of each text that a fork copied, its own. The two ids are not copies."""
+    assert child.forked is not None
+    pairs = zip(_copied(origin, child.forked.event.origin_seq), child.history, strict=False)
+    return {
+        original.commitment: copy
+        for theirs, own in pairs
+        for original, copy in zip(refs_in(theirs.event), refs_in(own.event), strict=False)
+        if original != origin.opened.id
+    }
 
 
 def _last_copied(origin: Debate, at: int) -> Envelope[Event]:

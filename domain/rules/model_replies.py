@@ -32,17 +32,18 @@ class Attempt:
     model: str
     call: Call
     texts_shown: frozenset[str]
+    prompt_digest: str
     output_limit: int | None = None
     """What was sent, if fitting to a window made it lower than the debate's own."""
 
 
 def record_failure(draft: Draft, attempt: Attempt, fault: Fault, message: str, final: bool) -> None:
-    _fail(draft, _admit(draft.debate, attempt), None, fault, message, final=final)
+    _fail(draft, _admit(draft, attempt), None, fault, message, final=final)
     advance(draft)
 
 
 def record_reply(draft: Draft, attempt: Attempt, reply: Reply) -> None:
-    provenance = _admit(draft.debate, attempt)
+    provenance = _admit(draft, attempt)
     text = clean(reply.text[:MAX_TEXT_CHARS])
     raw = draft.keep(text)
     thinking, said = rules_of(draft.debate).split_thinking(text)
@@ -150,8 +151,9 @@ def require_due(debate: Debate, run: int, step: Step, seat: str, model: str) -> 
         raise Superseded("Another model has taken the seat.")
 
 
-def _admit(debate: Debate, attempt: Attempt) -> Provenance:
+def _admit(draft: Draft, attempt: Attempt) -> Provenance:
     """Refuse a reply that is no longer due, or whose prompt held a text that is now erased."""
+    debate = draft.debate
     require_due(debate, attempt.call.run, attempt.step, attempt.seat, attempt.model)
     if attempt.texts_shown & debate.erased:
         raise Superseded("A text that the model was shown has since been erased.")
@@ -161,5 +163,5 @@ def _admit(debate: Debate, attempt: Attempt) -> Provenance:
         origin=Origin.RUNNER,
         model=attempt.model,
         usage=None,
-        call=attempt.call,
+        call=attempt.call.model_copy(update={"prompt": draft.keep(attempt.prompt_digest)}),
     )

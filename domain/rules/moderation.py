@@ -1,6 +1,6 @@
 """The overrides, which work in every status: redaction, force close and deletion."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 from moothall.domain.choices import (
@@ -18,14 +18,15 @@ from moothall.domain.events import (
 )
 from moothall.domain.events.fields import Fault
 from moothall.domain.lifecycle import UNFINISHED, Status
-from moothall.domain.prompts.shown_events import events_shown
+from moothall.domain.prompts.shown_events import calls_shown
 from moothall.domain.texts import TextRef, refs_in
 
 Section = Literal[
     "topic", "options", "context", "tags", "synthesis", "id", "title", "language", "templates"
 ]
 
-_QUOTING = (Fault.BAD_REQUEST, Fault.TOO_LONG, Fault.SERVER_ERROR, Fault.MALFORMED, Fault.REFUSED)
+# Moothall words these failures itself. Any other may quote the prompt, as a provider pleases.
+_OWN_WORDS = (Fault.EMPTY, Fault.CUT_OFF, Fault.UNREADABLE, Fault.LOW_QUALITY)
 
 
 def force_close(draft: Draft, reason: str, only_if: Collection[Status] = ()) -> None:
@@ -42,17 +43,34 @@ def redact(draft: Draft, targets: Iterable[TextRef], reason: str) -> None:
 
 def erased_with(debate: Debate, targets: Iterable[TextRef]) -> list[str]:
     """The commitments that must go for these texts' words to be gone, in order."""
+    return sorted({ref.commitment for ref in with_copies(debate, targets)} - debate.erased)
+
+
+def with_copies(debate: Debate, targets: Iterable[TextRef]) -> list[TextRef]:
+    """These texts' families, and what follows from a prompt that held any of them."""
     families = {ref.family for ref in targets}
-    families |= {message.family for message in _quoting_errors(debate, families)}
-    held = {ref.commitment for ref in _every_text(debate) if ref.family in families}
-    return sorted(held - debate.erased)
+    for event in calls_shown(debate, families):
+        families.update(digest.family for digest in refs_in(event.call))
+        if isinstance(event, AttemptFailed) and event.fault not in _OWN_WORDS:
+            families.add(event.message.family)
+    return [ref for ref in every_text(debate) if ref.family in families]
 
 
 def redact_all(draft: Draft, reason: str) -> None:
     """Leave only this redaction's reason. A debate with no topic or templates cannot go on."""
     if draft.debate.status in UNFINISHED:
         force_close(draft, reason)
-    redact(draft, _every_text(draft.debate), reason)
+    redact(draft, every_text(draft.debate), reason)
+
+
+def redact_copies(draft: Draft, copies: Collection[TextRef], reason: str) -> None:
+    """In a fork, which cannot go on once it has lost both its topic and its templates."""
+    debate = draft.debate
+    if debate.status in UNFINISHED and set(refs_in([debate.opened.brief, debate.protocol])) <= set(
+        copies
+    ):
+        force_close(draft, reason)
+    redact(draft, copies, reason)
 
 
 def delete(draft: Draft, reason: str) -> None:
@@ -64,17 +82,8 @@ def delete(draft: Draft, reason: str) -> None:
     redact_all(draft, reason)
 
 
-def _every_text(debate: Debate) -> list[TextRef]:
+def every_text(debate: Debate) -> list[TextRef]:
     return refs_in([envelope.event for envelope in debate.history])
-
-
-def _quoting_errors(debate: Debate, families: set[str]) -> Iterator[TextRef]:
-    """Provider errors that may quote an erased text, because their prompt included it."""
-    holding = {e.seq for e in debate.history if any(r.family in families for r in refs_in(e.event))}
-    for failure in (e.event for e in debate.history if isinstance(e.event, AttemptFailed)):
-        shown = (1, *events_shown(debate, failure.call.shown)) if failure.call else ()
-        if failure.fault in _QUOTING and holding.intersection(shown):
-            yield failure.message
 
 
 def texts_of_turn(debate: Debate, index: int) -> list[TextRef]:
@@ -98,7 +107,7 @@ def texts_of_document(debate: Debate, index: int) -> list[TextRef]:
 
 
 def texts_committed_as(debate: Debate, commitments: Collection[str]) -> list[TextRef]:
-    named = [ref for ref in _every_text(debate) if ref.commitment in commitments]
+    named = [ref for ref in every_text(debate) if ref.commitment in commitments]
     return _some(named, "The debate has no text with that commitment; see `moothall log --json`.")
 
 

@@ -1,5 +1,7 @@
 """Starting, pausing and ending an automatic run, and asking for a failed turn again."""
 
+from collections.abc import Sequence
+
 from moothall.domain import lifecycle
 from moothall.domain.debate.budgets import require_prices
 from moothall.domain.debate.draft import Draft
@@ -8,13 +10,14 @@ from moothall.domain.debate.state import Debate
 from moothall.domain.errors import Refused, Superseded
 from moothall.domain.events import (
     AttemptFailed,
+    CallsAbandoned,
     RetryRequested,
     RunPaused,
     RunStarted,
     SeatReassigned,
     SettingsChanged,
 )
-from moothall.domain.events.fields import CallSettings, Holder, PauseCause, Step
+from moothall.domain.events.fields import AbandonedCall, CallSettings, Holder, PauseCause, Step
 from moothall.domain.lifecycle import Status, Trigger
 from moothall.domain.rules.advance import advance, conclude
 from moothall.domain.rules.next_step import due_models, limit_reached, missing_for_quorum, unheard
@@ -87,6 +90,10 @@ def missed_turns(debate: Debate) -> list[tuple[Step, str]]:
 def pause_run(draft: Draft, run: int, cause: PauseCause) -> None:
     require_current(draft.debate, run)
     draft.record(RunPaused(cause=cause))
+
+
+def account_for(draft: Draft, calls: Sequence[AbandonedCall]) -> None:
+    draft.record(CallsAbandoned(calls=tuple(calls)))
 
 
 def run_out_of_time(draft: Draft, run: int) -> None:

@@ -77,13 +77,13 @@ def index_words(text: str) -> str:
 def query_terms(query: str) -> list[str]:
     """What to look for. Stop words count only in a query that has nothing else."""
     terms = _terms(fold(query))
-    return ([term for term in terms if not _is_stop(term)] or terms)[:MAX_TERMS]
+    return ([term for term in terms if not is_stop(term)] or terms)[:MAX_TERMS]
 
 
 def subject_terms(topic: str) -> list[str]:
     """The terms that say what a topic is about."""
     terms = _terms(_UNSPACED_FRAMING.sub(" ", fold(topic)))
-    return [term for term in terms if not _is_stop(term) and term not in _FRAMING][:MAX_TERMS]
+    return [term for term in terms if not is_stop(term) and term not in _FRAMING][:MAX_TERMS]
 
 
 def is_prefix(term: str) -> bool:
@@ -121,11 +121,11 @@ def _terms(folded: str) -> list[str]:
             continue
         if found.start() != joinable_at:
             terms.append(word)
-        elif word != "s" or _is_stop(terms[-1]):  # "team's" is about the team
+        elif word != "s" or is_stop(terms[-1]):  # "team's" is about the team
             terms[-1] += f" {word}"
         joinable_at = found.end() + 1 if folded[found.end() : found.end() + 1] in _JOINERS else None
     return list(dict.fromkeys(terms))
 
 
-def _is_stop(term: str) -> bool:
+def is_stop(term: str) -> bool:
     return _STOP_WORDS.issuperset(term.split())

@@ -15,6 +15,7 @@ from moothall.domain.choices import (
 from moothall.domain.debate.options import offered
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import BallotCast
+from moothall.domain.events.fields import Origin
 from moothall.domain.protocols.definition import Form
 from moothall.domain.texts import TextRef
 
@@ -59,8 +60,9 @@ class Tally:
     def first(self, ballot: BallotCast, *, same_model: bool = False) -> BallotCast:
         """The seat's first ballot or, with `same_model`, the first that this model cast for it."""
         own = (each for each in self.cast if each.seat == ballot.seat)
-        voter = ballot.model, ballot.origin
-        return next(each for each in own if not same_model or (each.model, each.origin) == voter)
+        origins = (ballot.origin, Origin.FORKED)  # a fork carries on what its origin began
+        same = (each for each in own if each.model == ballot.model and each.origin in origins)
+        return next(same if same_model else own)
 
     def change(self, ballot: BallotCast, *, same_model: bool = False) -> Change | None:
         first = self.first(ballot, same_model=same_model).choice

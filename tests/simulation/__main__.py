@@ -12,6 +12,7 @@ from collections import Counter
 from tempfile import TemporaryDirectory
 
 from simulation.world import Broken, simulate
+from support.postgres import Cluster
 
 
 def main():
@@ -19,15 +20,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--postgres", action="store_true", help="on a cluster of its own")
     options = parser.parse_args()
     logging.getLogger("moothall").addHandler(logging.NullHandler())
     gc.freeze()
     gc.set_threshold(50_000)
     seen, schedules, failed, done = Counter(), Counter(), [], 0
-    with contextlib.suppress(KeyboardInterrupt):
+    database = Cluster() if options.postgres else contextlib.nullcontext()
+    with contextlib.suppress(KeyboardInterrupt), database as cluster:
         for seed in range(options.first, options.first + options.count):
             try:
-                counts = +simulate(seed).seen
+                counts = +simulate(seed, cluster).seen
             except Broken as broken:
                 failed.append(seed)
                 print(traceback.format_exc() if options.count == 1 else broken, flush=True)

@@ -1,14 +1,11 @@
 """One moothall service: it has its own loop, connections, caches and locks, and can die."""
 
 import asyncio
-import sqlite3
 from contextlib import contextmanager, suppress
 from unittest.mock import patch
 
 from moothall.adapters import bootstrap
 from moothall.adapters.settings import Settings
-from moothall.adapters.store.sqlite.run_locks import FileRunLocks
-from moothall.adapters.store.sqlite.store import SqliteStore
 from moothall.domain.errors import Damaged, MoothallError, Unavailable
 from simulation.models import ScriptedProviders
 from simulation.scheduler import Loop
@@ -22,9 +19,11 @@ class NoAnswer(Exception):
     """The caller cannot know whether its request was carried out."""
 
 
-class MortalStore(SqliteStore):
+class MortalStore:
+    """Comes before either database's store, among a class's bases."""
+
     def __init__(self, process, world):
-        super().__init__(world.database)
+        super().__init__(world.database.address)
         self._process, self._world = process, world
 
     @contextmanager
@@ -45,10 +44,10 @@ class MortalStore(SqliteStore):
         self._world.witness.look()
         self._may_die("death: after a commit")
 
-    def scrub(self, *, wait=True):
+    def scrub(self, **options):
         self._process.require_alive()
         self._may_die("death: before a scrub")
-        return super().scrub(wait=wait)
+        return super().scrub(**options)
 
     def _may_die(self, fault):
         if self._world.strikes(fault):
@@ -57,9 +56,7 @@ class MortalStore(SqliteStore):
 
     def _may_fail(self, fault):
         if self._world.strikes(fault):
-            error = sqlite3.OperationalError("disk I/O error")
-            error.sqlite_errorname = "SQLITE_IOERR"
-            raise error
+            raise self._world.database.failure()
 
 
 class Process:
@@ -68,14 +65,14 @@ class Process:
         self.alive = True
         self.serving = False
         self.loop = Loop(world.scheduler, self._task_failed)
-        self._store = MortalStore(self, world)
+        self._store = type("Store", (MortalStore, world.database.store), {})(self, world)
         self.loop.create_task(self._start(delay))
 
     async def _start(self, delay):
         await asyncio.sleep(delay)
-        home = self._world.database.parent
+        home = self._world.home
         settings = Settings.model_construct(home=home, concurrency=self._world.concurrency)
-        parts = self._store, FileRunLocks(home / "runs")
+        parts = self._store, self._world.database.run_locks(self._store)
         try:
             with patch.object(bootstrap, "_open_store", lambda *_: parts):
                 self.application = bootstrap.open_application(

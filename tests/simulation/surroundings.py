@@ -12,7 +12,8 @@ from unittest.mock import patch
 
 from sqlalchemy import create_engine
 
-from moothall.adapters.store.sqlite import store
+from moothall.adapters.store.postgres import scrubbing as vacuuming
+from moothall.adapters.store.sqlite import scrubbing, store
 
 _EPOCH = datetime(2030, 1, 1, tzinfo=UTC)
 _DIALECTS, _COMPILED = {}, {}
@@ -57,5 +58,7 @@ def simulated(scheduler, rng):
                     patches.enter_context(patch.object(module, name, stand_in))
         patches.enter_context(patch.object(store, "create_engine", _engine_sharing_compiled_sql))
         # Whoever is in SQLite's way cannot move while it waits, so waiting would be in vain.
-        patches.enter_context(patch.multiple(store, BUSY_SECONDS=0, _SCRUB_WAIT_MS=0))
+        patches.enter_context(patch.object(store, "BUSY_SECONDS", 0))
+        patches.enter_context(patch.object(scrubbing, "WAIT_SECONDS", 0))
+        patches.enter_context(patch.object(vacuuming, "_WAIT_SECONDS", 0))
         yield

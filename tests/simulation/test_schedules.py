@@ -33,3 +33,9 @@ def test_a_seed_gives_the_same_log_every_time():
     logs = [simulate(seed).witness.log for seed in (3, 4, 5, 3, 4, 5)]
     assert logs[:3] == logs[3:]
     assert logs[0] != logs[1]
+
+
+@pytest.mark.parametrize("first", [0, 20])
+def test_every_promise_holds_on_postgresql_too(postgres, first):
+    seen = sum((simulate(seed, postgres).seen for seed in range(first, first + 20)), Counter())
+    assert min(seen[fault] for fault in ("death: after a commit", "store: commit fails")) > 0

@@ -5,7 +5,6 @@ Every text that a schedule supplies holds a mark of its own, so its copies can b
 
 import json
 import re
-import sqlite3
 from collections import defaultdict
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,7 +20,13 @@ _MARK = re.compile(r"zq\d{3,}x")
 _VOTE = re.compile(r'"vote": "Option \w+')
 """A vote quotes its option, and neither is a copy of the other."""
 _COMMITMENT = re.compile(r'"commitment":"(\w+)"')
-_AFTER_A_FORCE_CLOSE = ("debate.force_closed", "texts.redacted", "debate.deleted")
+_AFTER_A_FORCE_CLOSE = (
+    "debate.force_closed",
+    "texts.redacted",
+    "debate.deleted",
+    "calls.abandoned",
+)
+_HELD = "FROM texts WHERE length(salt) + length(body) > 0"
 _ONCE_A_REQUEST = ("turn.recorded", "ballot.cast", "context.interjected", "debate.opened")
 _CANCEL_SECONDS = 1
 
@@ -40,7 +45,7 @@ class _Stream:
 class Witness:
     def __init__(self, world):
         self._world = world
-        self._connection = sqlite3.connect(world.database, isolation_level=None)
+        self._rows = world.database.rows
         self._numbers = count()
         self.streams = defaultdict(_Stream)
         self.log = []
@@ -54,11 +59,7 @@ class Witness:
         self._carried_out = set()
         self._rows("SELECT 1 FROM events")
 
-    def close(self):
-        self._connection.close()
-
     def new_mark(self):
-        # The search index stores only what a word does not share with the one before.
         return (
             "".join(self._world.rng.choices(ascii_lowercase, k=4)) + f"zq{next(self._numbers):03}x"
         )
@@ -73,10 +74,12 @@ class Witness:
 
     def texts_with(self, mark):
         """Commitments, as in the next three: what a redaction asked for now must take away."""
-        return {c for (c,) in self._rows("SELECT commitment FROM texts WHERE instr(body, ?)", mark)}
+        return {
+            c for (c,) in self._rows("SELECT commitment FROM texts WHERE body LIKE ?", f"%{mark}%")
+        }
 
     def texts_of_debate(self, name):
-        return {c for (c,) in self._rows("SELECT commitment FROM texts WHERE stream = ?", name)}
+        return {c for (c,) in self._rows(f"SELECT commitment {_HELD} AND stream = ?", name)}
 
     @staticmethod
     def texts_in(part):
@@ -96,7 +99,7 @@ class Witness:
         return status, json.loads(doc)
 
     def owed(self):
-        return self._rows("SELECT * FROM ledger")
+        return self._rows("SELECT * FROM ledger WHERE kind != ''")
 
     def look(self):
         """Judge the commit that was just made."""
@@ -106,7 +109,7 @@ class Witness:
         if not events:
             return
         stored = {
-            c: (s, body) for s, c, body in self._rows("SELECT stream, commitment, body FROM texts")
+            c: (s, body) for s, c, body in self._rows(f"SELECT stream, commitment, body {_HELD}")
         }
         for commitment in sorted(stored.keys() - self._texts.keys()):
             self._texts[commitment] = stored[commitment]
@@ -197,7 +200,7 @@ class Witness:
         self._require(stored, "nothing lost", f"the text {mark} was never stored")
 
     def acknowledged_erasure(self, commitments):
-        stored = {commitment for (commitment,) in self._rows("SELECT commitment FROM texts")}
+        stored = {commitment for (commitment,) in self._rows(f"SELECT commitment {_HELD}")}
         self._require(not commitments & stored, "erased", "the target was not erased")
 
     def acknowledged_force_close(self, name):
@@ -207,8 +210,7 @@ class Witness:
         """The files hold nothing that was erased up to that event, or by default at all."""
         length = self.log.index(head) + 1 if head in self.log else len(self.log)
         if gone := {mark for mark, since in self._gone.items() if since <= length}:
-            files = self._world.database.parent.glob("moothall.db*")
-            found = self.marks_in("".join(file.read_bytes().decode("latin-1") for file in files))
+            found = self.marks_in(self._world.database.stored_bytes().decode("latin-1"))
             left = sorted(gone & found)
             self._require(not left, "erased", f"the database's bytes still hold {left}")
 
@@ -216,11 +218,8 @@ class Witness:
         log = [hash_ for (hash_,) in self._rows("SELECT hash FROM events ORDER BY id")]
         self._require(log == self.log, "nothing lost", "the log is not what was committed")
         due = {c for c, (name, _) in self._texts.items() if c not in self.streams[name].erased}
-        stored = {commitment for (commitment,) in self._rows("SELECT commitment FROM texts")}
+        stored = {commitment for (commitment,) in self._rows(f"SELECT commitment {_HELD}")}
         self._require(due <= stored, "nothing lost", "a text went with no redaction")
-
-    def _rows(self, query, *values):
-        return self._connection.execute(query, values).fetchall()
 
     def _require(self, holds, invariant, problem):
         if not holds:

@@ -2,19 +2,17 @@
 
 import asyncio
 import random
-import sqlite3
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from moothall.adapters.store.sqlite.store import SqliteStore
 from moothall.application.messages.audit import Replay, Verify
 from moothall.application.messages.caller import Caller
 from simulation import models
 from simulation.callers import Callers
+from simulation.databases import Postgres, Sqlite
 from simulation.openings import AUTOMATIC, SHAPES
 from simulation.process import Process
 from simulation.scheduler import Loop, Scheduler
@@ -70,27 +68,20 @@ class Focus:
     """A fault, and the number of the commit at which it strikes."""
 
 
-def simulate(seed, **focus):
-    """Gives the world as it ended, or raises Broken."""
-    with TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None) as home:
-        database = Path(home, "moothall.db")
-        database.write_bytes(_empty_database())
-        world = World(seed, database, Focus(**focus))
-        with simulated(world.scheduler, world.rng), closing(world):
-            world.run()
+def simulate(seed, cluster=None, **focus):
+    """Gives the world as it ended, or raises Broken. With a `cluster`, it runs on PostgreSQL."""
+    with TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None) as folder:
+        home = Path(folder)
+        with closing(Postgres(cluster) if cluster else Sqlite(home)) as database:
+            world = World(seed, home, database, Focus(**focus))
+            with simulated(world.scheduler, world.rng), closing(world):
+                world.run()
         return world
 
 
-@cache
-def _empty_database():
-    with TemporaryDirectory() as folder:
-        SqliteStore(path := Path(folder, "empty.db")).close()
-        return path.read_bytes()
-
-
 class World:
-    def __init__(self, seed, database, focus):
-        self.seed, self.database, self._focus = seed, database, focus
+    def __init__(self, seed, home, database, focus):
+        self.seed, self.home, self.database, self._focus = seed, home, database, focus
         self.rng = rng = random.Random(seed)
         self.scheduler = Scheduler(rng)
         self.witness = Witness(self)
@@ -137,7 +128,6 @@ class World:
         self._loop.unwind()
         for process in self._processes:
             process.bury()
-        self.witness.close()
 
     def _until_quiet(self, work):
         self._loop.create_task(work)
@@ -183,9 +173,7 @@ class World:
             case "stop: Ctrl-C":
                 process.stop()
             case "store: a long reader":
-                with closing(sqlite3.connect(self.database, isolation_level=None)) as reader:
-                    reader.execute("BEGIN")
-                    reader.execute("SELECT count(*) FROM texts").fetchall()
+                with self.database.long_reader():
                     await asyncio.sleep(self.rng.uniform(0.5, 2))
 
     def _unfinished(self):

@@ -1,7 +1,8 @@
-"""`agents add`, `list`, `edit`, `duplicate`, `remove` and `ping`."""
+"""`agents` and its subcommands."""
 
 import getpass
 import os
+import shlex
 import sys
 from typing import Annotated
 
@@ -116,6 +117,18 @@ def remove(
     """Remove an agent and delete its token. Its turns in past debates stay."""
     command = parse(messages.RemoveAgent, name=name, expected_version=expected_version)
     _execute("Removed", command, idempotency_key, as_json)
+
+
+@app.command()
+def forget_tokens(as_json: args.Json = False) -> None:
+    """After agents.key is lost: delete the tokens that it sealed, so they can be given again."""
+    found = args.execute(messages.ForgetTokens())
+    if as_json:
+        print_json(found)
+        return
+    say("Give each token again:" if found.agents else "Every saved token can be read.")
+    for agent in found.agents:
+        say(f"  moothall agents edit {shlex.quote(agent.name)} --token-stdin")
 
 
 @app.command()

@@ -14,7 +14,7 @@ from moothall.adapters.cli.output.terminal import console, print_document, print
 from moothall.adapters.exports.tracked_files import save_export
 from moothall.adapters.formats.export import ExportDebate, Format, export
 from moothall.adapters.formats.outcomes import outcome_label
-from moothall.adapters.formats.phrases import clock, event_detail
+from moothall.adapters.formats.phrases import clock, event_detail, redaction_line
 from moothall.adapters.formats.protocol_file import to_toml
 from moothall.adapters.formats.styled import safe
 from moothall.application.catalogue import protocols
@@ -64,13 +64,16 @@ def show(
     prompt: Annotated[
         int | None, Option(metavar="INDEX", help="What the speaker of this turn was shown.")
     ] = None,
+    prompt_event: Annotated[
+        int | None, Option(metavar="SEQ", help="The same for a ballot, by its number in `log`.")
+    ] = None,
     as_json: args.Json = False,
 ) -> None:
     """Print a debate's decision and transcript."""
-    if prompt is not None:
-        if at is not None:
-            raise InvalidInput("Give --at or --prompt, not both.")
-        _show_prompt(parse(GetPrompt, id=debate_id, index=prompt), as_json)
+    if sum(given is not None for given in (at, prompt, prompt_event)) > 1:
+        raise InvalidInput("Give only one of --at, --prompt and --prompt-event.")
+    if prompt is not None or prompt_event is not None:
+        _show_prompt(parse(GetPrompt, id=debate_id, index=prompt, event=prompt_event), as_json)
         return
     query = (
         parse(GetDebate, id=debate_id) if at is None else parse(GetDebateAt, id=debate_id, at=at)
@@ -91,7 +94,10 @@ def _show_prompt(query: GetPrompt, as_json: bool) -> None:
     if as_json:
         print_json(prompt)
         return
-    say(f"Turn {prompt.index}: what {prompt.seat} ({prompt.model}) was shown", "bold")
+    reply = f"Event {prompt.seq}" if prompt.index is None else f"Turn {prompt.index}"
+    say(f"{reply}: what {prompt.seat} ({prompt.model}) was shown", "bold")
+    if prompt.proved:
+        say("It matches the commitment that was recorded with the reply.", "green")
     if not prompt.exact:
         say("Some of its texts have been erased since.", "yellow")
     for heading, words in (("System", prompt.system), ("User", prompt.user)):
@@ -107,9 +113,11 @@ def log(debate_id: args.Id, as_json: args.Json = False) -> None:
         print_json(found)
         return
     table = _table("seq", "time (UTC)", "event", "actor", "hash", "detail")
+    erased = {redaction.seq: redaction_line(redaction) for redaction in found.redactions}
     for event in found.events:
+        detail = erased.get(event.seq) or event_detail(event.data)
         actor, time = f"{event.actor.kind} {event.actor.name}", clock(event.at)
-        row = (str(event.seq), time, event.type, actor, event.hash[:8], event_detail(event.data))
+        row = (str(event.seq), time, event.type, actor, event.hash[:8], detail)
         table.add_row(*map(safe, row))
     console().print(table)
 

@@ -13,7 +13,7 @@ from moothall.adapters.formats.phrases import counted, whose_turn
 from moothall.application.messages.commands import DeleteDebate, Redact
 from moothall.application.messages.erasure import FinishErasures, RedactMatching
 from moothall.application.messages.fields import parse
-from moothall.application.messages.views import FileOutcome
+from moothall.application.messages.views import FileOutcome, Receipt
 from moothall.domain.errors import InvalidInput
 
 _SECTIONS = "topic, title, options, context, tags, language, templates, synthesis, id"
@@ -25,6 +25,9 @@ _FILES = {
 }
 
 
+Forks = Annotated[bool, Option("--forks", help="Erase the copies in its forks too.")]
+
+
 @dataclass
 class Target:
     debate_id: Annotated[str | None, Argument(metavar="ID", help="The debate's id.")] = None
@@ -34,6 +37,7 @@ class Target:
     document: Annotated[int | None, Option(help="Or one context document, from 0.")] = None
     commitment: Annotated[str | None, Option(help="Or any text, from `log --json`.")] = None
     all: Annotated[bool, Option("--all", help="Or the whole debate, with its id.")] = False
+    forks: Forks = False
     expected_version: args.ExpectedVersion = None
     idempotency_key: args.IdempotencyKey = None
 
@@ -48,7 +52,7 @@ def redact(
     pending: Annotated[bool, Option("--pending", help="Finish earlier erasures.")] = False,
     as_json: args.Json = False,
 ) -> None:
-    """Erase a text and everything copied from it. The record still verifies."""
+    """Erase a text and all that its debate copied from it. The record still verifies."""
     if pending:
         if (target, matching, reason) != (Target(), None, None):
             raise InvalidInput("--pending erases nothing new, so it takes no target or reason.")
@@ -63,16 +67,17 @@ def redact(
         _match(parse(RedactMatching, **fields), as_json)
 
 
-def delete(change: args.Change, reason: args.Reason) -> None:
+def delete(change: args.Change, reason: args.Reason, forks: Forks = False) -> None:
     """Stop a debate, erase all its texts and take it out of every listing. Its events stay."""
-    command = parse(DeleteDebate, **change.fields(), reason=reason)
+    command = parse(DeleteDebate, **change.fields(), reason=reason, forks=forks)
     receipt, _ = args.execute(command, change.idempotency_key)
     if change.as_json:
         print_json(receipt)
     else:
         say(f"Deleted, with {counted(len(receipt.erased), 'text')}; its events are {receipt.id}.")
+        _name_forks(receipt, f"run `moothall redact {receipt.id} --all --forks --reason R`")
         _name_copies(receipt.out_of_reach)
-    _report_sweep(receipt.scrub, receipt.files)
+    _report_receipt(receipt)
 
 
 def report_files(files: Sequence[FileOutcome]) -> None:
@@ -94,9 +99,10 @@ def _redact(target: Target, reason: str | None, as_json: bool) -> None:
         say(f"Erased {counted(len(receipt.erased), 'text')}. {whose_turn(receipt)}")
         if receipt.id != command.id:
             say(f"The debate now goes by {receipt.id}.")
-        say("Quotations and forks keep their own copies; find them with --matching.")
+        _name_forks(receipt, f"repeat this for {receipt.id} with --forks")
+        say("A speaker's quotation is a text of its own; find those with --matching.")
         _name_copies(receipt.out_of_reach)
-    _report_sweep(receipt.scrub, receipt.files)
+    _report_receipt(receipt)
 
 
 def _match(command: RedactMatching, as_json: bool) -> None:
@@ -127,6 +133,20 @@ def _finish(as_json: bool) -> None:
     _report_sweep(swept.scrub, swept.files)
     if swept.scrub == "pending":
         raise typer.Exit(Exit.REFUSED)
+
+
+def _name_forks(receipt: Receipt, remedy: str) -> None:
+    for fork in receipt.forks:
+        if fork.erased:
+            say(f"Erased the copy in the fork {fork.id} too.")
+        else:
+            say(f"The fork {fork.id} still has its own copy; to erase it, {remedy}.", "yellow")
+
+
+def _report_receipt(receipt: Receipt) -> None:
+    for warning in receipt.warnings:
+        say(f"warning: {warning}", "yellow", stderr=True)
+    _report_sweep(receipt.scrub, receipt.files)
 
 
 def _name_copies(copies: Sequence[str]) -> None:

@@ -11,10 +11,16 @@ from moothall.adapters.cli import flags, foreground
 from moothall.adapters.cli.commands.proofs import print_scope
 from moothall.adapters.cli.output import terminal
 from moothall.adapters.cli.output.terminal import console, print_json, say
-from moothall.adapters.formats.bundle import replay_bundle_file
+from moothall.adapters.formats.bundle import given_key, replay_bundle_file
 from moothall.adapters.formats.comparison import parting_line, side_by_side
-from moothall.adapters.formats.phrases import OFFLINE_NOTICE, counted, forked_notice, misread_line
-from moothall.adapters.formats.styled import safe
+from moothall.adapters.formats.phrases import (
+    OFFLINE_NOTICE,
+    forked_notice,
+    misread_line,
+    replayed_line,
+    unproved_line,
+)
+from moothall.adapters.formats.styled import safe, section
 from moothall.application.messages.audit import Replay
 from moothall.application.messages.commands import ForkDebate
 from moothall.application.messages.diff import DiffDebates
@@ -36,7 +42,7 @@ def replay(
     if (debate_id is None) == (bundle is None) or (key and not bundle):
         raise InvalidInput("Give either an ID, or --bundle and optionally its --key.")
     if bundle:
-        report = replay_bundle_file(bundle, key)
+        report = replay_bundle_file(bundle, given_key(key))
         if key is None:
             say("No --key was given, so anyone could have made this bundle.", "yellow", stderr=True)
     else:
@@ -53,8 +59,9 @@ def print_report(report: Report) -> None:
     if report.problem:
         say(f"FAILED at event {report.problem.seq}: {report.problem.problem}.", "bold red")
         return
-    scope = f"{counted(report.events, 'event')}, {counted(report.ballots, 'ballot')} read again"
-    say(f"The rules were kept: {scope}.", "bold green")
+    say(f"The rules were kept: {replayed_line(report)}.", "bold green")
+    if report.unproved_prompts:
+        say(unproved_line(report), "yellow")
     for unread in report.unread:
         say(f"Not read again: {unread.seat}'s vote, event {unread.seq} ({unread.why}).", "yellow")
     for misread in report.misread:
@@ -106,5 +113,8 @@ def diff(
         table.add_row(mark, safe(name, "dim"), safe(one, style), safe(other, style))
     console().print(table)
     say(parting_line(found))
+    if at := found.parting:
+        for name, reply in ((found.a.id, at.a_reply), (found.b.id, at.b_reply)):
+            console().print(section(name, safe(reply or "No such reply.")))
     if found.a.offline or found.b.offline:
         say(OFFLINE_NOTICE, "italic yellow")

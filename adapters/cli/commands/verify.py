@@ -8,6 +8,7 @@ import typer
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.commands import proofs
 from moothall.adapters.cli.output.terminal import Exit, print_json, progress_bar, say
+from moothall.adapters.formats.bundle import given_key
 from moothall.adapters.formats.phrases import counted
 from moothall.application.messages.audit import Rebuild, Verification, Verify, VerifyWithProgress
 from moothall.application.messages.fields import parse
@@ -25,17 +26,25 @@ def verify(
         Path | None, typer.Option(metavar="FILE", help="Check this bundle; needs no store.")
     ] = None,
     key: Annotated[
-        str | None, typer.Option(metavar="VKEY", help="The signer's key; without it, exits 4.")
+        str | None,
+        typer.Option(
+            metavar="VKEY", help="The signer's key, or a file of it; without it, exits 4."
+        ),
+    ] = None,
+    tsa_cert: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check a bundle's times against this root.")
     ] = None,
     as_json: args.Json = False,
 ) -> None:
     """Check every hash, link, head, text and read model. Exits 1 if anything was changed."""
     if sum(given is not None for given in (debate_id, checkpoint, bundle)) > 1:
         raise InvalidInput("Give only one of ID, --checkpoint and --bundle.")
+    if tsa_cert and not bundle:
+        raise InvalidInput("--tsa-cert goes with --bundle.")
     if checkpoint:
-        proofs.verify_checkpoint(checkpoint, key, as_json)
+        proofs.verify_checkpoint(checkpoint, given_key(key), as_json)
     elif bundle:
-        proofs.verify_bundle(bundle, key, as_json)
+        proofs.verify_bundle(bundle, given_key(key), tsa_cert, as_json)
     elif key is not None:
         raise InvalidInput("--key goes with --checkpoint or --bundle.")
     else:

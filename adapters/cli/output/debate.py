@@ -97,7 +97,7 @@ def _transcript(debate: DebateView) -> Iterator[RenderableType]:
         yield section(speaker, safe(words), notes)
     if debate.redactions:
         erased = (
-            f"{counted(len(r.erased), 'text')} erased by {r.actor.name}: {r.reason}"
+            f"Event {r.seq}, {phrases.done_by(debate, r)} {phrases.redaction_line(r)}"
             for r in debate.redactions
         )
         yield section("Redactions", bullets(erased))
@@ -115,6 +115,8 @@ def _footer(debate: DebateView, transcript: bool) -> Text:
     if usage.input_tokens and usage.output_tokens:
         cost = "" if usage.cost is None else f", costing {usage.cost:.4f}"
         lines.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out{cost}.")
+    if usage.abandoned_calls:
+        lines.append(f"{counted(usage.abandoned_calls, 'call')} abandoned, which may be billed.")
     if not transcript:
         lines.append(f"Transcript: moothall show {debate.id}    Check: moothall verify {debate.id}")
     elif debate.status is not Status.ACTIVE:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from moothall.adapters.files import ENCODING, unreadable
+from moothall.adapters.files import as_text, unreadable
 from moothall.adapters.formats.debate_hall.threads import USUAL_ROUNDS, USUAL_TURNS
 from moothall.application.messages.fields import Count, explain
 from moothall.domain.errors import InvalidInput
@@ -127,8 +127,8 @@ def read_state(path: Path) -> StateFile:
             raise InvalidInput("It is not a file.")
         if path.stat().st_size > MAX_MEGABYTES * 2**20:
             raise InvalidInput(f"It is over the limit of {MAX_MEGABYTES} MB.")
-        document = json.loads(path.read_text(ENCODING))
-    except (OSError, UnicodeDecodeError) as error:
+        document = json.loads(as_text(path.read_bytes()))
+    except (OSError, UnicodeError) as error:
         raise unreadable("it", error) from None
     except json.JSONDecodeError as error:
         raise InvalidInput(f"It is not JSON: see line {error.lineno}.") from None

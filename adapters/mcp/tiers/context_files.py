@@ -1,16 +1,18 @@
 """Reading a run's context files, and saying which were left out or cut."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from moothall.adapters.files import ENCODING
+from moothall.adapters.files import as_text
 from moothall.adapters.mcp.tiers.search_paths import first_file
 from moothall.application.messages.commands import ContextDocument
 from moothall.domain.errors import InvalidInput
 from moothall.domain.texts import clean
 
 MAX_FILES, MAX_FILE_CHARS, MAX_TOTAL_CHARS = 20, 10_000, 100_000
+MAX_MEGABYTES = 64
 
 
 class Skipped(TypedDict):
@@ -42,12 +44,14 @@ def _read(given: str, most: int) -> tuple[str, str | None]:
     if not most:
         return "", f"skipped: earlier files reached the limit of {MAX_TOTAL_CHARS:,} characters"
     try:
-        with path.open(encoding=ENCODING) as file:
-            text = file.read(most + 1)
+        if path.stat().st_size > MAX_MEGABYTES * 2**20:
+            return "", f"skipped: it is over the limit of {MAX_MEGABYTES} MB"
+        # Whole, since a cut through a character would hide the encoding.
+        text = io.StringIO(as_text(path.read_bytes()), newline=None).read(most + 1)
     except OSError as error:
         return "", f"skipped: it cannot be read ({error.strerror})"
-    except UnicodeDecodeError:
-        return "", "skipped: it is not UTF-8 text"
+    except UnicodeError:
+        return "", "skipped: it is not text"
     if not text[:most].strip():
         return "", "skipped: it is empty"
     return text[:most], f"cut to its first {most:,} characters" if len(text) > most else None

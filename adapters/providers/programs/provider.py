@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from moothall.adapters.files import ENCODING
 from moothall.adapters.providers.http.reply_assembly import Assembly, Piece
 from moothall.adapters.providers.json_access import dig
 from moothall.adapters.providers.programs.assistants import DIALECTS, as_api_error
@@ -108,7 +107,7 @@ class Program:
                 await child.exit_status()
                 return
         status = await child.exit_status()
-        if plain and status == 0 and (text := printed.decode(ENCODING, "replace").strip()):
+        if plain and status == 0 and (text := printed.decode("utf-8-sig", "replace").strip()):
             assembly.add(Piece(whole_text=text, finish="stop"))
             return
         said = secrets.hide(child.errors or stray.decode(errors="replace"))[-_QUOTED_ERROR_CHARS:]

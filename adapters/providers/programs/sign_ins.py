@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from moothall.adapters.files import ENCODING
+from moothall.adapters.files import as_text
 
 _CLAUDE_KEYS = (
     *("env", "apiKeyHelper", "forceLoginMethod", "forceLoginOrgUUID"),
@@ -94,7 +94,7 @@ def _read(variable: str, folder: str, name: str, parse: Callable[[str], object])
     """Empty if the file is missing or unreadable, since the program may be signed in otherwise."""
     with suppress(OSError, ValueError, RuntimeError):
         path = Path(os.environ.get(variable) or Path.home() / folder, name)
-        if isinstance(document := parse(path.read_text(ENCODING)), dict):
+        if isinstance(document := parse(as_text(path.read_bytes())), dict):
             return document
     return {}
 

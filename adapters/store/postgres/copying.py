@@ -31,7 +31,6 @@ def copy_store(
             new.connection.execute(tables.tracking.delete())
             for table in tables.metadata.sorted_tables:
                 _copy_table(table, old, new)
-            _index_words(old, new)
             if _verified(new, projections, "the copy") != before:
                 raise Damaged("Nothing was copied, because the copy differs from the store.")
     return before
@@ -62,10 +61,3 @@ def _copy_table(table: Table, source: SqlSnapshot, target: SqlTransaction) -> No
     if (counter := table.autoincrement_column) is not None:  # setval ignores a NULL sequence
         sequence = func.pg_get_serial_sequence(table.name, counter.name)
         list(target.scan(select(func.setval(sequence, func.max(counter)))))
-
-
-def _index_words(source: SqlSnapshot, target: SqlTransaction) -> None:
-    """They are not in `metadata`, since each database keeps them in its own form."""
-    for (stream,) in source.scan(select(tables.searchable.c.stream)):
-        if row := source.search.stored(stream):
-            target.index(row)

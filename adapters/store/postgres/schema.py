@@ -7,16 +7,15 @@ from sqlalchemy import Connection, inspect, text
 
 from moothall.adapters.store import schema, tables
 from moothall.adapters.store.postgres.connecting import Driver, driver_of
-from moothall.domain.search.relevance import WEIGHTS
 
 ERASABLE = {
     "texts": ("salt", "body"),
-    "states": ("name",),
-    "agents": ("name",),
+    "names": ("name",),
     "requests": ("fingerprint", "checksum"),
     "tokens": ("sealed",),
     "ledger": ("place", "digest", "checksum"),
-    **{f"search_{field}": ("words", "stems", "counts") for field in WEIGHTS},
+    "search_words": ("words", "stems"),
+    "search_postings": ("lines",),
 }
 """The columns that hold something which may later be erased."""
 

@@ -9,12 +9,9 @@ from collections.abc import Callable
 from moothall.adapters.store.postgres.connecting import Driver
 from moothall.adapters.store.postgres.locks import SCRUB_LOCK
 from moothall.adapters.store.postgres.schema import ERASABLE
-from moothall.domain.search.relevance import WEIGHTS
 
 _WAIT_SECONDS = 2
 _POLL_SECONDS = 0.05
-# VACUUM never drops a key from a GIN index, or one that divides two pages of a B-tree.
-_INDEXES = ("states_by_name", "agents_by_name", *(f"search_{field}_stems" for field in WEIGHTS))
 _OLDER_READERS = (
     "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND usesysid IS NOT NULL "
     "AND pid != pg_backend_pid() AND age(backend_xmin) > age(%s::xid8::xid)"
@@ -25,7 +22,7 @@ _HALF_BUILT = (
 )
 
 
-def scrub(driver: Driver, *, wait: bool) -> bool:
+def scrub(driver: Driver, *, wait: bool, names: bool) -> bool:
     """Close the connection afterwards: it keeps a lock and a setting."""
     deadline = time.monotonic() + (_WAIT_SECONDS if wait else 0)
     ((now,),) = driver.execute("SELECT pg_snapshot_xmax(pg_current_snapshot())::text")
@@ -42,8 +39,8 @@ def scrub(driver: Driver, *, wait: bool) -> bool:
     for (index,) in driver.execute(_HALF_BUILT, [list(ERASABLE)]).fetchall():
         driver.execute(f"DROP INDEX CONCURRENTLY {index}")  # left by a scrub that was cut short
     driver.execute(f"VACUUM (INDEX_CLEANUP ON, TRUNCATE OFF) {', '.join(ERASABLE)}")
-    for index in _INDEXES:
-        driver.execute(f"REINDEX INDEX CONCURRENTLY {index}")
+    if names:  # VACUUM never drops a key that divides two pages of an index
+        driver.execute("REINDEX INDEX CONCURRENTLY names_by_name")
     return True
 
 

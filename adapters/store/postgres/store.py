@@ -11,19 +11,18 @@ from sqlalchemy import BindTyping, Connection, create_engine
 
 from moothall.adapters.store.backend import Backend
 from moothall.adapters.store.event_log import EventLog
-from moothall.adapters.store.memory_index import MemoryIndex
 from moothall.adapters.store.postgres import connecting, schema, scrubbing
 from moothall.adapters.store.postgres.connecting import Address, Driver, driver_of
 from moothall.adapters.store.postgres.locks import WRITE_LOCK, AdvisoryRunLocks
 from moothall.adapters.store.postgres.scanning import scan
-from moothall.adapters.store.postgres.search_index import GinIndex
+from moothall.adapters.store.search.memory_index import MemoryIndex
 from moothall.adapters.store.transaction import SqlSnapshot, SqlTransaction
 from moothall.domain.errors import Unavailable
 
 READERS = 8
 """A process has at most so many connections, and one each to write, scrub and hold run locks."""
 
-_BACKEND = Backend(GinIndex, scan, unreadable=())
+_BACKEND = Backend(scan, unreadable=())
 _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # Each statement after the lock sees all that earlier writers committed. A lock on the events table
 # would do too, but would fight with autovacuum. A writer that freezes is cut off.
@@ -85,10 +84,10 @@ class PostgresStore:
         if tx.latest:
             self._log.keep(tx.latest)
 
-    def scrub(self, *, wait: bool = True) -> bool:
+    def scrub(self, *, wait: bool = True, names: bool = False) -> bool:
         try:
             with closing(self._address.connect()) as driver:
-                return scrubbing.scrub(driver, wait=wait)
+                return scrubbing.scrub(driver, wait=wait, names=names)
         except psycopg.Error:
             return False
 

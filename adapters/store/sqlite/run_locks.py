@@ -1,12 +1,14 @@
 """File locks that allow one runner per debate, and that the OS frees when a process dies."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from moothall.domain.errors import Conflict, Unavailable
+
+_FOLDER_SECONDS = 5
 
 
 class FileRunLocks:
@@ -15,11 +17,25 @@ class FileRunLocks:
 
     @contextmanager
     def hold(self, stream: str) -> Iterator[None]:
+        path = self._folder / f"{stream}.lock"
+        lock = FileLock(path)
         try:
-            held = FileLock(self._folder / f"{stream}.lock").acquire(blocking=False)
-        except Timeout:
-            raise Conflict("The debate is already being run.") from None
+            with self._whole_folder():
+                try:
+                    lock.acquire(blocking=False)
+                except Timeout:
+                    raise Conflict("The debate is already being run.") from None
         except OSError as error:
-            raise Unavailable(f"Cannot take the debate's lock: {error.strerror}.") from None
-        with held:
+            cause = error.strerror or "another process is stuck"
+            raise Unavailable(f"Cannot take the debate's lock: {cause}.") from None
+        try:
             yield
+        finally:
+            with suppress(OSError), self._whole_folder():
+                lock.release()
+                path.unlink()
+            lock.release()
+
+    def _whole_folder(self) -> FileLock:
+        """Held for a moment, so that nobody locks a file that is just being removed."""
+        return FileLock(self._folder.with_suffix(".lock"), _FOLDER_SECONDS)

@@ -14,14 +14,12 @@ from sqlalchemy.exc import DBAPIError
 from moothall.adapters.store import schema
 from moothall.adapters.store.backend import Backend, Query
 from moothall.adapters.store.event_log import EventLog
-from moothall.adapters.store.memory_index import MemoryIndex
-from moothall.adapters.store.sqlite.search_index import FtsIndex
+from moothall.adapters.store.search.memory_index import MemoryIndex
+from moothall.adapters.store.sqlite import scrubbing
 from moothall.adapters.store.transaction import SqlSnapshot, SqlTransaction
 from moothall.domain.errors import Damaged, MoothallError, Unavailable
 
 BUSY_SECONDS = 30
-_SCRUB_WAIT_MS = 2000
-_TRUNCATE_WAL = "PRAGMA wal_checkpoint(TRUNCATE)"
 DAMAGE_CODES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 
 
@@ -31,14 +29,23 @@ def _scan(connection: Connection, query: Query) -> Iterator[Any]:
         yield from result
 
 
-_BACKEND = Backend(FtsIndex, _scan, unreadable=(DBAPIError, sqlite3.Error))
+def _flaw_in_pages(connection: Connection) -> str | None:
+    found = str(connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar())
+    return None if found == "ok" else found.splitlines()[-1]
+
+
+_BACKEND = Backend(_scan, (DBAPIError, sqlite3.Error), _flaw_in_pages)
 
 
 class SqliteStore:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, immutable: bool = False) -> None:
+        """An `immutable` file is read as it is, with no lock taken and no file made beside it."""
         self._path = path
+        uri, query = path.absolute().as_uri(), {"uri": "true", "immutable": "1"}
         self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
+            URL.create("sqlite", database=uri, query=query)
+            if immutable
+            else URL.create("sqlite", database=str(path)),
             # The store says BEGIN itself, because the driver's own BEGIN is deferred.
             connect_args={"isolation_level": None, "timeout": BUSY_SECONDS},
             paramstyle="named",
@@ -49,7 +56,8 @@ class SqliteStore:
         self._write_lock = threading.Lock()
         try:
             self._writer = self._engine.connect()
-            self._prepare()
+            if not immutable:
+                self._prepare()
         except (sqlite3.Error, DBAPIError) as error:
             raise self._explain(error) from error
         self._log = EventLog()
@@ -63,6 +71,11 @@ class SqliteStore:
             if not schema.is_current(self._writer):
                 with _transaction(self._writer, "BEGIN IMMEDIATE"):
                     schema.migrate(self._writer)
+                self.scrub()  # an earlier version's file is rewritten now, not at the first erasure
+
+    def is_current(self) -> bool:
+        with self.reading() as snapshot:
+            return schema.is_current(snapshot.connection)
 
     @contextmanager
     def reading(self) -> Iterator[SqlSnapshot]:
@@ -87,17 +100,14 @@ class SqliteStore:
             if tx.latest:
                 self._log.keep(tx.latest)
 
-    def scrub(self, *, wait: bool = True) -> bool:
+    def scrub(self, *, wait: bool = True, names: bool = False) -> bool:
         try:
+            if names:  # an index keeps keys in its upper pages, and copies of those that moved
+                with self._write_lock:
+                    self._writer.exec_driver_sql("REINDEX names_by_name")
             with self._engine.connect() as connection:
                 connection.detach()  # its shorter busy timeout must not go back into the pool
-                run = connection.exec_driver_sql
-                run(f"PRAGMA busy_timeout={_SCRUB_WAIT_MS if wait else 0}").all()
-                if run(_TRUNCATE_WAL).one().busy:  # a VACUUM now would only swell the WAL
-                    return False
-                # `secure_delete` misses the stale copy that a row leaves when it moves page.
-                run("VACUUM")
-                return not run(_TRUNCATE_WAL).one().busy
+                return scrubbing.scrub(connection, wait=wait)
         except (sqlite3.Error, DBAPIError):
             return False
 

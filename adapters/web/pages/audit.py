@@ -1,6 +1,7 @@
 """The Audit pages: the timeline, the checks, a speaker's prompt, and what can be downloaded."""
 
 import shlex
+from functools import partial
 from typing import Literal
 
 from fastapi import Response
@@ -38,7 +39,8 @@ def timeline(
         events=found.events,
         version=found.version,
         said=page_of(then, visit.query(GetNextSteps(id=then.stream)).grouping, page),
-        event_line=event_line,
+        event_line=partial(event_line, redactions=found.redactions),
+        redactions=found.redactions,
     )
 
 
@@ -65,6 +67,12 @@ def prompt(debate_id: str, index: int, visit: TheVisit) -> Response:
     shown = visit.query(parse(GetPrompt, id=debate_id, index=index))
     debate = visit.debate(debate_id)
     return visit.render("audit/prompt.html", debate=debate, prompt=shown)
+
+
+@router.page("/debates/{debate_id}/audit/events/{seq}/prompt", GetPrompt)
+def prompt_of_event(debate_id: str, seq: int, visit: TheVisit) -> Response:
+    shown = visit.query(parse(GetPrompt, id=debate_id, event=seq))
+    return visit.render("audit/prompt.html", debate=visit.debate(debate_id), prompt=shown)
 
 
 @router.page("/debates/{debate_id}/audit/download", GetVerifierKey)

@@ -47,7 +47,9 @@ def delete(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
         receipt, _ = visit.execute(command)
     except CORRECTABLE as error:
         return _ask(visit, "delete", debate, form, error)
-    return visit.render("erased.html", receipt=receipt, back=None)
+    return visit.render(
+        "erased.html", receipt=receipt, back=None, again={"section": "all", "reason": reason}
+    )
 
 
 @router.page("/debates/{debate_id}/redact", Redact)
@@ -61,7 +63,12 @@ def redact(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     target = {"all": True} if section == "all" else {"section": section}
     try:
         command = parse(
-            Redact, id=debate.stream, reason=form["reason"], event=form.number("event"), **target
+            Redact,
+            id=debate.stream,
+            reason=form["reason"],
+            event=form.number("event"),
+            forks=bool(form["forks"]),
+            **target,
         )
         receipt, _ = visit.execute(command)
     except CORRECTABLE as error:
@@ -69,7 +76,8 @@ def redact(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     back = f"/debates/{debate.stream}"  # its readable id may be gone
     if command.event:
         back += f"?page={page_holding(debate, command.event)}#event-{command.event}"
-    return visit.render("erased.html", receipt=receipt, back=back)
+    again = {name: form[name] for name in ("section", "event", "reason")}
+    return visit.render("erased.html", receipt=receipt, back=back, again=again)
 
 
 def _ask(

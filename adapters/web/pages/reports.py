@@ -27,7 +27,16 @@ _BY_DAY: dict[Report, type[CountDecisions | CountInterventions]] = {
     Report.INTERVENTIONS: CountInterventions,
 }
 _KINDS = {
-    Report.DECISIONS: ("go", "iterate", "stop", "answered", "option", "synthesis", "stalemate"),
+    Report.DECISIONS: (
+        "go",
+        "iterate",
+        "stop",
+        "answered",
+        "option",
+        "synthesis",
+        "stalemate",
+        "withdrawn",
+    ),
     Report.INTERVENTIONS: ("interjection", "fallback", "force_close", "redaction"),
 }
 

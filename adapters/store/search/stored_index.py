@@ -1,0 +1,213 @@
+"""The stored search index. A decision's key is the position in the log of its conclusion."""
+
+from collections.abc import Collection, Iterable
+from functools import cache, cached_property
+from itertools import accumulate
+from typing import Any
+
+from sqlalchemy import Connection, Select, bindparam, case, func, select
+
+from moothall.adapters.store import statements
+from moothall.adapters.store.search import postings
+from moothall.adapters.store.search.postings import BUCKETS, SEGMENT
+from moothall.adapters.store.search.stems import stems_of
+from moothall.adapters.store.search.word_rows import STEMMED, WordRows
+from moothall.adapters.store.statements import STATES, Prepared, batches, insert_into
+from moothall.adapters.store.tables import (
+    events,
+    names,
+    search_postings,
+    search_words,
+    searchable,
+    states,
+)
+from moothall.application.ports.rows import StateRow
+from moothall.application.ports.search import Found, Listing, SearchFilter, SearchRow
+from moothall.domain.errors import Damaged
+from moothall.domain.search.relevance import WEIGHTS
+from moothall.domain.search.words import is_prefix
+
+_K1, _B = 1.2, 0.75  # as in FTS5, which scores the decision files that are searched beside these
+_listed, _word = searchable.c, search_words.c
+
+_SIZE = Prepared(select(func.count()).select_from(searchable))
+_VERSION = Prepared(select(func.max(events.c.id)))
+_FOUND = Prepared(
+    STATES.add_columns(_listed.decided_at, _listed.synthesis).where(
+        _listed.stream == states.c.stream, _listed.position == bindparam("key")
+    )
+)
+_STORED = Prepared(
+    select(
+        _listed.position,
+        case((events.c.originator_id == _listed.stream, events.c.originator_version)),
+        *searchable.c[2:],
+    )
+    .outerjoin_from(searchable, events, events.c.id == _listed.position)
+    .where(_listed.stream == bindparam("stream"))
+)
+_POSITION = Prepared(
+    select(events.c.id).where(
+        events.c.originator_id == bindparam("stream"),
+        events.c.originator_version == bindparam("seq"),
+    )
+)
+_UNLIST = Prepared(
+    searchable.delete().where(
+        (_listed.stream == bindparam("stream")) | (_listed.position == bindparam("position"))
+    )
+)
+_LIST = insert_into(searchable)
+_MEAN = Prepared(select(func.avg(_word.length)).where(_word.field == bindparam("field")))
+_NEWEST = Prepared(STEMMED.where(_word.id >= bindparam("first")))
+
+_Matches = dict[int, tuple[int, int]]
+"""By key, how often a term is in a field, and that field's length."""
+
+
+def damaged_index() -> Damaged:
+    return Damaged("The search index is damaged; run `moothall rebuild`.")
+
+
+class StoredIndex:
+    """Make one for each search: it remembers what it has read."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._rows = WordRows(connection)
+
+    def size(self) -> int:
+        return int(self._all(_SIZE)[0][0])
+
+    def version(self) -> int:
+        return int(self._all(_VERSION)[0][0] or 0)
+
+    def count(self, field: str, term: str) -> int:
+        return len(self._lookups.matches(field, term))
+
+    def strengths(
+        self, field: str, term: str, only: SearchFilter, among: Collection[int] | None
+    ) -> list[tuple[int, float]]:
+        matches = self._lookups.matches(field, term)
+        keys: Iterable[int] = matches if among is None else matches.keys() & among
+        if any(only):
+            keys = self._lookups.passing(only).intersection(keys)
+        mean = self._lookups.mean_length(field)
+        counted = ((key, *matches[key]) for key in keys)
+        return [(key, n / (n + _K1 * (1 - _B + _B * length / mean))) for key, n, length in counted]
+
+    def locate(self, key: int, field: str, term: str) -> tuple[str, str]:
+        if held := self._rows.field(field, key):
+            for source, line in zip(held.sources.split(), held.words.split("\n"), strict=False):
+                if (at := stems_of(line).find(_as_stems(term))) >= 0:
+                    return source, _word_at(line, at)
+        raise damaged_index()
+
+    def found(self, key: int) -> Found:
+        for *state, decided_at, synthesis in self._all(_FOUND, key=key):
+            return Found(StateRow(*state), decided_at, synthesis.split())
+        raise damaged_index()
+
+    def listings(self, ids: Collection[str]) -> dict[str, Listing | None]:
+        found: dict[str, Listing | None] = {}
+        listing = _listed.position, _listed.status, _listed.protocol, _listed.decided_at
+        for batch in batches([name for name in ids if name.isascii()]):  # as every id is
+            for known_as in (names.c.name, states.c.stream):
+                query: Select[Any] = select(known_as, *listing).where(known_as.in_(batch))
+                query = query.outerjoin(searchable, _listed.stream == known_as.table.c.stream)
+                for name, *row in self._connection.execute(query):
+                    found[name] = Listing(*row) if row[0] else None
+        return found
+
+    def stored(self, stream: str) -> SearchRow | None:
+        for key, *columns in self._all(_STORED, stream=stream):
+            fields = {name: held for name in WEIGHTS if (held := self._rows.field(name, key))}
+            return SearchRow._make([stream, *columns, fields])
+        return None
+
+    def put(self, row: SearchRow) -> None:
+        ((key,),) = self._all(_POSITION, stream=row.stream, seq=row.seq)
+        _UNLIST.run(self._connection, stream=row.stream, position=key)
+        columns = {column.name: getattr(row, column.name) for column in searchable.c[1:]}
+        _LIST.run(self._connection, position=key, **columns)
+        for name in WEIGHTS:
+            self._rows.put(name, key, row.fields.get(name))
+
+    def clear(self) -> bool:
+        """Delete a batch. True if there may be more."""
+        return statements.delete_a_batch(self._connection, searchable) or self._rows.clear()
+
+    def is_sound(self) -> bool:
+        return self._rows.is_sound()
+
+    @cached_property
+    def _lookups(self) -> "_Lookups":
+        return _Lookups(self._connection, self._rows.size() // SEGMENT)
+
+    def _all(self, query: Prepared, **values: object) -> list[Any]:
+        return list(query.run(self._connection, **values).fetchall())
+
+
+class _Lookups:
+    """Full segments are looked up in their postings, and the rows after them are read whole."""
+
+    def __init__(self, connection: Connection, segments: int) -> None:
+        self._connection, self._segments = connection, segments
+        self._newest = _NEWEST.run(connection, first=segments * SEGMENT).fetchall()
+        self.matches, self.passing = cache(self._matches), cache(self._passing)
+        self.mean_length, self._lines = cache(self._mean_length), cache(self._read_lines)
+
+    def _matches(self, field: str, term: str) -> _Matches:
+        wanted = _as_stems(term)
+        if not (stems := [f"{term}*"] if is_prefix(term) else wanted.split()):
+            return {}
+        first, *others = (dict(postings.postings_in(self._lines(s), field, s)) for s in stems)
+        if not others:
+            return first | _scan(self._newest, field, wanted)
+        rows = list(self._newest)
+        for batch in batches(set(first).intersection(*others)):  # they hold a phrase's every word
+            query = STEMMED.where(_word.field == field, _word.position.in_(batch))
+            rows += self._connection.execute(query)
+        return _scan(rows, field, wanted)
+
+    def _read_lines(self, stem: str) -> bytes:
+        numbers = range(postings.bucket_of(stem), self._segments * BUCKETS, BUCKETS)
+        lines: list[Any] = []
+        for batch in batches(numbers):
+            query = select(search_postings.c.lines).where(search_postings.c.id.in_(batch))
+            lines += self._connection.scalars(query)
+        if not all(isinstance(each, bytes) for each in lines):
+            raise damaged_index()
+        return b"".join(lines)
+
+    def _passing(self, only: SearchFilter) -> set[int]:
+        protocol = func.lower(_listed.protocol)
+        conditions = {
+            "status": _listed.status == only.status,
+            "protocol": protocol == func.lower(only.protocol),
+            "since": _listed.decided_at >= (only.since or ""),
+            "until": _listed.decided_at <= (only.until or ""),
+            "without": _listed.stream != only.without,
+        }
+        asked = (condition for name, condition in conditions.items() if getattr(only, name))
+        return set(self._connection.scalars(select(_listed.position).where(*asked)))
+
+    def _mean_length(self, field: str) -> float:
+        return float(_MEAN.run(self._connection, field=field).fetchall()[0][0] or 1)
+
+
+def _as_stems(term: str) -> str:
+    """What to look for in a row's stems."""
+    return f" {term}" if is_prefix(term) else stems_of(term)
+
+
+def _scan(rows: Iterable[Any], field: str, wanted: str) -> _Matches:
+    own = (row for row in rows if row[0] == field)
+    return {key: (n, length) for _, key, length, stems in own if (n := str(stems).count(wanted))}
+
+
+def _word_at(line: str, place: int) -> str:
+    """The word whose stems begin at this place among the line's."""
+    words = line.split()
+    ends = accumulate(len(stems_of(word)) for word in words)
+    return next(word for word, end in zip(words, ends, strict=True) if end > place)
