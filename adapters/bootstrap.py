@@ -249,14 +249,12 @@ def _database_in(home: Path) -> Path:
 
 
 def _open_store(settings: Settings, home: Path, read_only: bool) -> tuple[Store, RunLocks]:
-    from moothall.adapters.store.sqlite.read_only import open_read_only
+    from moothall.adapters.store.sqlite.read_only import ReadOnlyStore
     from moothall.adapters.store.sqlite.run_locks import FileRunLocks
     from moothall.adapters.store.sqlite.store import SqliteStore
-    from moothall.application.services import PROJECTIONS
 
     if read_only:
-        inline = (projection for projection in PROJECTIONS if projection.inline)
-        return open_read_only(home / _DATABASE, *inline), FileRunLocks(home / "runs")
+        return ReadOnlyStore(home / _DATABASE), FileRunLocks(home / "runs")
     if settings.database_url:
         store = _open_postgres(settings.database_url)
         return store, store.run_locks

@@ -151,7 +151,7 @@ class Reassignment(Entry):
 class Spending(Value):
     """The runner's calls. A total is null if any part of it is unknown."""
 
-    abandoned_calls: int = Field(description="Cut off by a stop, or answered too late to count.")
+    abandoned_calls: int = Field(description="Cut off by a stop; the totals may leave these out.")
     input_tokens: int | None
     output_tokens: int | None
     cost: float | None

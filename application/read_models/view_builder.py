@@ -185,7 +185,8 @@ def _spending(
     entries: Iterable[documents.ContributionEntry],
     abandoned: Sequence[tuple[Usage | None, float | None]],
 ) -> views.Spending:
-    calls = [*((e.usage, e.cost) for e in entries if e.latency_ms is not None), *abandoned]
+    calls = [(e.usage, e.cost) for e in entries if e.latency_ms is not None]
+    calls += [call for call in abandoned if call[0] or not calls]
     return views.Spending(
         abandoned_calls=len(abandoned),
         input_tokens=_total([usage.input_tokens if usage else None for usage, _ in calls]),

@@ -51,7 +51,7 @@ class ModelCall:
     provider: Provider
     settings: CallSettings
     more_room: bool
-    """The seat's last reply was cut off before it said anything."""
+    """The seat's last reply was cut off, and is being asked for again."""
     windows: dict[Model, int]
     """Learned from refusals and shared by the run's calls, so that each is paid for once."""
     on_text: Callable[[str], None] | None

@@ -14,7 +14,8 @@ _CLOSES = re.compile(r"""\}(?=["\],.]{0,2}[ \t\r]*+$)""", re.MULTILINE)
 _TOKEN = re.compile(
     r"""
       "(?P<double>(?:[^"\\]|\\.){0,4000})"
-    | ['\u2018\u201c](?P<other>(?:[^\\]|\\.){0,2000}?)['\u2019\u201d](?=\s*[,:\]}])
+    | (?<!['\u2018\u201c])  # or each of a run of quotes would start the search again
+      ['\u2018\u201c](?P<other>(?:[^\\]|\\.){0,2000}?)['\u2019\u201d](?=\s*+[,:\]}])
     | (?P<needless>,(?=\s*[\]}])|//[^\n]*)
     | (?P<word>\b[A-Za-z_]\w*+)
     """,

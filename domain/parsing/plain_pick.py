@@ -19,7 +19,8 @@ _VOTE_FIELD = re.compile(
     r"""[{,\n]\s{0,40}\W?vote\W? ?: ?["'`]([^"'`\n]{1,200})["'`]""", re.IGNORECASE
 )
 _SPELLED_OUT = re.compile(
-    r"^(\W*i vote) (?:(yes|no|aye|nay)(?: (?:for|on|to) (?:it|this|(?:this|the)(?: \w+){1,2}))?"
+    r"^([^\w\n]*+i vote) "
+    r"(?:(yes|no|aye|nay)(?: (?:for|on|to) (?:it|this|(?:this|the)(?: \w+){1,2}))?"
     r"|(for|in favou?r(?: of)?|against)(?: it| this(?: \w+)?| the (?:motion|proposal))?)"
     r"(?<!ed)(?=[.!,;]|$| because\b)",
     re.IGNORECASE | re.MULTILINE,

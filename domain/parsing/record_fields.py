@@ -25,8 +25,8 @@ SIZES = {
 AT_LEAST = {part.name: max(part.at_least, 1) for part in PARTS[Form.RECORD]}
 
 _PLACEHOLDER = re.compile(
-    r"\W*((final |no )?(summary|rationale|trade-?offs?|risks?|actions?|minority report)( ?\d+)?"
-    r"|string|todo|tbd|n/a|none|yes|no)?\W*",
+    r"\W*+((final |no )?(summary|rationale|trade-?offs?|risks?|actions?|minority report)( ?\d+)?"
+    r"|string|todo|tbd|n/a|none|yes|no)?\W*+",
     re.IGNORECASE,
 )
 # Undecodable bytes, a chat template's tokens, or a model stuck on one letter or word.

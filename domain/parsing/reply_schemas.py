@@ -21,6 +21,7 @@ class Part:
     is_list: bool = False
     at_least: int = 0
     one_of: tuple[str, ...] = ()
+    most_chars: int | None = None
 
 
 PARTS: dict[Form, tuple[Part, ...]] = {
@@ -71,7 +72,8 @@ def schema_of(parts: Sequence[Part], choices: Sequence[str]) -> dict[str, Any] |
 
 def _schema_of(part: Part) -> dict[str, Any]:
     if not part.is_list:
-        return {"type": "string", **({"enum": list(part.one_of)} if part.one_of else {})}
+        limits = {"enum": list(part.one_of), "maxLength": part.most_chars}
+        return {"type": "string", **{name: limit for name, limit in limits.items() if limit}}
     bounds = {"minItems": part.at_least, "maxItems": _ITEMS_ASKED}
     return {"type": "array", "items": {"type": "string"}, **bounds}
 

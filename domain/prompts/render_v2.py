@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from moothall.domain.debate.attempts import ran_out_of_room
 from moothall.domain.debate.question_type import is_open
 from moothall.domain.parsing.reply_schemas import Part
 from moothall.domain.prompts.render import Renderer
@@ -15,11 +16,18 @@ QUESTION_TYPE = Part(
     'it is asked; otherwise "open", as for a task, a choice, or a what or how',
     one_of=("open", "yes_no"),
 )
+_ONE_REASON = Part(
+    "reason",
+    "one short sentence, with any condition; your last reply ran out of room before its vote",
+    most_chars=300,
+)
 
 
 class RendererV2(Renderer):
     def parts(self) -> Sequence[Part]:
         parts = super().parts()
+        if self.phase.form is Form.BALLOT and ran_out_of_room(self.debate, self.step, self.seat):
+            return [_ONE_REASON]
         if self.phase.form is Form.RECORD:
             return [_may_be_empty(part) if part.is_list else part for part in parts]
         return [QUESTION_TYPE, *parts] if self._asks_for_the_type() else parts

@@ -22,7 +22,7 @@ class RulesV1:
     pauses_in_any_silent_round = False
     """Otherwise only a silent first round pauses the run, and a later one is the last."""
     asks_again_with_more_room = False
-    """After a reply that was cut off before it said anything."""
+    """After a reply that was cut off before it said anything, or before its vote."""
 
     def prompt(
         self, debate: Debate, step: Step, seat: str, read: Reader, room: int | None = None

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from moothall.domain.choices import Vote
+from moothall.domain.debate.attempts import ran_out_of_room
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
 from moothall.domain.errors import Superseded
-from moothall.domain.events import AttemptFailed, BallotCast, RoleHandedOff, SeatReassigned
+from moothall.domain.events import AttemptFailed, BallotCast, SeatReassigned
 from moothall.domain.events.fields import Call, CallSettings, Fault, Holder, Model, Origin, Step
 from moothall.domain.parsing.model_reply import Reply
 from moothall.domain.protocols.definition import Form
@@ -56,23 +57,11 @@ def record_reply(draft: Draft, attempt: Attempt, reply: Reply) -> None:
 
 
 def settings_for(debate: Debate, step: Step, seat: str) -> CallSettings:
-    """The debate's own, with twice the room if the seat's reasoning has just used it all up."""
+    """The debate's own, with twice the room if the seat has just used it all up."""
     settings = debate.settings
-    if not _ran_out_of_room(debate, step, seat):
+    if not ran_out_of_room(debate, step, seat):
         return settings
     return settings.model_copy(update={"max_output_tokens": 2 * settings.max_output_tokens})
-
-
-def _ran_out_of_room(debate: Debate, step: Step, seat: str) -> bool:
-    """Whether the seat's last attempt at this step was cut off, and is to be made again."""
-    for event in (envelope.event for envelope in reversed(debate.history)):
-        if isinstance(event, RoleHandedOff):
-            break
-        if not isinstance(event, AttemptFailed) or (event.step, event.seat) != (step, seat):
-            continue
-        if event.final or event.fault is Fault.CUT_OFF:
-            return not event.final
-    return False
 
 
 def _cut_off(debate: Debate, attempt: Attempt) -> str:
@@ -91,8 +80,8 @@ def _judge(
     last_chance = debate.floor is not None and provenance["seat"] in debate.floor.warned
     # Half a speech is still worth reading. Half a ballot, motion or record is not.
     if cut_off and (blank or form in (Form.BALLOT, Form.MOTION, Form.RECORD)):
-        first = not _ran_out_of_room(debate, provenance["step"], provenance["seat"])
-        again = blank and first and rules.asks_again_with_more_room
+        first = not ran_out_of_room(debate, provenance["step"], provenance["seat"])
+        again = (blank or form is Form.BALLOT) and first and rules.asks_again_with_more_room
         _fail(draft, provenance, raw, Fault.CUT_OFF, cut_off, final=not again)
     elif blank:
         _fail(draft, provenance, raw, Fault.EMPTY, "The reply was empty.", final=last_chance)

@@ -91,7 +91,11 @@ def test_old_and_new_debates_work_side_by_side_in_one_store(later, home, server)
     later.edit("application/read_models/projections.py", "version = 3", "version = 4")
     later.edit("application/read_models/debate_rows.py", "marks=opened.marks", "marks=['v3']")
     later.edit("application/reports/decisions.py", "    topics =", "    version = 2\n    topics =")
-    later.edit("application/reports/decisions.py", "_ending(event), e", "'any', e")
+    later.edit(
+        "application/reports/decisions.py",
+        "_ending(partial(load, envelope.stream), event)",
+        "'any'",
+    )
     server.script, server.requests = cost_roi_opposes, []
     later("resume", "paused")
     later("fork", "old", "--at", "3", "--id", "fork")
@@ -146,7 +150,7 @@ def test_unknown_rules_say_to_upgrade_and_hide_no_damage(desk, monkeypatch):
             check()
     desk.open(id="e")
     with database(desk.home) as connection:
-        connection.execute("DELETE FROM states WHERE name = 'e'")
+        connection.execute("DELETE FROM names WHERE name = 'e'")
     assert [problem.id for problem in desk.verify().problems] == ["e"]
 
 

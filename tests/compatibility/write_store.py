@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,7 +23,7 @@ from moothall.application.messages.queries import ListDebates
 from support import publisher, state_files
 from support.desk import ACTOR, Desk
 from support.github_server import TOKEN, GitHubServer
-from support.model_server import ModelServer, error
+from support.model_server import HANG, ModelServer, error, wait_until
 from support.proofs import bundle_of, checkpoint, key_of
 
 CALLER = Caller(ACTOR)
@@ -61,11 +62,22 @@ def by_hand(desk):
     desk.do(commands.DeleteDebate, id="deleted", reason="a mistake")
 
 
+def stopped_in_flight(desk, server):
+    server.script, before = lambda request: HANG, len(server.requests)
+    with ThreadPoolExecutor(1) as thread:
+        run = thread.submit(desk.ask, id="cut", protocol="speed")
+        wait_until(lambda: len(server.requests) > before)
+        desk.force_close(id="cut")
+        run.result()
+    server.script = lambda request: None
+
+
 def record_every_event(desk, server):
     """Returns an API key that is in force."""
     desk.ask(id="council", prices={"openai:m": {"input": 1.25, "output": 10}})
     desk.ask("Review the lease.", id="answer", settings={"effort": "low"})
     among_agents(desk, server)
+    stopped_in_flight(desk, server)
     by_hand(desk)
     desk.execute(ForkDebate(id="d", at=4, new_id="fork"))
     saved = state_files.save(Path("debates"), state_files.thread(thread_id="imported"))

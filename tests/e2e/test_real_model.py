@@ -18,7 +18,7 @@ GIVEN_URL = os.environ.get("OPENAI_BASE_URL")
 MODEL = os.environ.get("OPENAI_MODEL", "smollm2")
 LOCAL_MODEL = ROOT.parent / "shared" / "local-model"
 ITS_OWN_FAULTS = {"cut_off", "unreadable", "empty", "low_quality"}  # of the model, not of the route
-SLOW = ("--concurrency", "1", "--timeout", "600", "--max-output-tokens", "700")
+SLOW = ("--concurrency", "1", "--timeout", "600", "--max-output-tokens", "300")
 
 
 @contextmanager

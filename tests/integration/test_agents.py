@@ -1,6 +1,7 @@
 import asyncio
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -14,6 +15,7 @@ from moothall.adapters.store.sqlite.store import SqliteStore
 from moothall.application.messages.agents import (
     AddAgent,
     EditAgent,
+    ForgetTokens,
     ListAgents,
     PingAgent,
     RemoveAgent,
@@ -199,16 +201,20 @@ def test_the_old_ciphertext_leaves_the_files(office, home, kind, fields):
     assert old not in bytes_in(home)
 
 
-def test_a_lost_key_is_explained_and_a_new_token_mends_it(office, home):
+def test_a_lost_key_is_never_replaced_in_silence_and_tokens_can_be_given_again(office, home):
     office.add(token=TOKEN)
     office.add(name="Grace", token=TOKEN)
     (home / "agents.key").unlink()
     with pytest.raises(errors.Refused, match=r"agents\.key is missing"):
         office.ping()
+    for give_a_token in (office.edit, partial(office.add, name="New")):
+        with pytest.raises(errors.Refused, match=r"Grace.*forget-tokens"):
+            give_a_token(token=TOKEN)
+    assert not (home / "agents.key").exists()
+    assert [agent.name for agent in office.do(ForgetTokens).agents] == ["Ada", "Grace"]
     office.edit(token=TOKEN)
     assert office.ping().ok
-    with pytest.raises(errors.Refused, match="not the one"):
-        office.ping("Grace")
+    assert office.do(ForgetTokens).agents == []
     assert office.do(RemoveAgent, name="Grace").removed
 
 

@@ -60,7 +60,8 @@ def test_what_the_chain_cannot_show_fails_against_a_checkpoint(desk, note, tampe
 
     refused()  # although the stored tree still has the signed root
     desk.rebuild()
-    assert desk.verify().ok
+    assert desk.verify("other").ok
+    assert "last checkpoint" in desk.verify().problems[0].problem
     refused()
     for name in "abc":
         desk.open(id=name)

@@ -29,7 +29,7 @@ def voting(server, final, opening=None):
         ([N, N, N, N, S], "stop", "no", 0.8),
         ([S, S, N, N, C], "iterate", "conditional", 0.2),
         ([C, C, C, C, N], "iterate", "conditional", 0.8),
-        ([S, S, N, None, None], "iterate", "conditional", None),
+        ([S, S, N, None, None], "iterate", None, None),
         ([S, S, S, None, None], "go", "yes", 0.6),
     ],
 )
@@ -193,3 +193,17 @@ def test_a_chairs_refusal_is_not_put_to_the_vote(desk, server):
     server.script = lambda r: "I'm sorry, I can't help." if r.seat == "chair" else None
     assert desk.ask("What next?").pause.absent == ["chair"]
     assert server.asked("ballot") == []
+
+
+def test_a_voter_who_runs_out_of_room_is_asked_for_one_reason_and_the_vote(desk, server):
+    def script(request):
+        if request.form == "ballot" and (request.seat == "skeptic" or '"reasons"' in request.user):
+            return completion('{"vote": "support", "reasons": ["On and on', finish="length")
+        return {"reason": "Too dear.", "vote": "oppose"} if request.form == "ballot" else None
+
+    server.script = script
+    debate = desk.ask()
+    assert (debate.decision.outcome, debate.decision.absent) == ("stop", ["skeptic"])
+    assert debate.ballots[-1].reasons == ["Too dear."]
+    assert len(server.asked("ballot")) == 10
+    assert '"maxLength": 300' in json.dumps(server.asked("ballot")[-1].body)

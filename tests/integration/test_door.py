@@ -92,6 +92,7 @@ def test_the_application_itself_takes_no_request():
     assert public == {
         *("client", "authenticate", "requires_key", "while_authenticated"),
         *("finish_pending_work", "recover", "serving", "run_job", "interrupt", "drain"),
+        "timestamping",
         *("check_store", "load", "on_model_call", "aclose", "close"),
     }
     for path in (ROOT / "adapters").rglob("*.py"):

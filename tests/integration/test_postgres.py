@@ -18,7 +18,7 @@ from moothall.adapters.settings import load_settings
 from moothall.adapters.store import tables
 from moothall.adapters.store.postgres import connecting, copying
 from moothall.adapters.store.postgres.connecting import driver_of
-from moothall.adapters.store.postgres.schema import SchemaStep
+from moothall.adapters.store.postgres.schema import ERASABLE, SchemaStep
 from moothall.adapters.store.postgres.store import READERS, PostgresStore
 from moothall.adapters.store.sqlite.store import SqliteStore
 from moothall.application.messages.agents import AddAgent
@@ -193,20 +193,20 @@ def test_after_a_scrub_only_free_space_can_hold_erased_text(desk, postgres, data
         decide(desk, f"qzebrax{n}", speech=f"The code is qzebrax{n}.")
     with connect(database_url) as connection:
         connection.execute("ANALYZE")
-        ((index,),) = connection.execute("SELECT pg_relation_filepath('search_rationale_stems')")
+        ((index,),) = connection.execute("SELECT pg_relation_filepath('names_by_name')")
         assert Path(index) in postgres.files_holding(b"qzebrax1")
         assert desk.redact(id="qzebrax1", all=True).scrub == "done"
-        ((index,),) = connection.execute("SELECT pg_relation_filepath('search_rationale_stems')")
+        ((index,),) = connection.execute("SELECT pg_relation_filepath('names_by_name')")
         assert Path(index) not in postgres.files_holding(b"qzebrax1")
-        connection.execute("VACUUM FULL texts, states, ledger, search_rationale")
+        connection.execute(f"VACUUM FULL {', '.join(ERASABLE)}")
     assert postgres.files_holding(b"qzebrax1") == set()
 
 
-@pytest.mark.parametrize("change", ["counts = '{}'", "stems = ''", "length = 9", "position = 99"])
+@pytest.mark.parametrize("change", ["words = 'x'", "stems = ''", "length = 9", "position = 99"])
 def test_a_damaged_index_is_caught_and_rebuilt(desk, database_url, change):
     decide(desk, "d")
     with connect(database_url) as connection:
-        connection.execute(f"UPDATE search_topic SET {change}")
+        connection.execute(f"UPDATE search_words SET {change}")
     assert "rebuild" in desk.verify().problems[0].problem
     desk.rebuild()
     assert desk.verify().ok
@@ -258,7 +258,8 @@ def test_migrate_leaves_the_target_empty_if_either_side_is_damaged(old, database
 
     empty = rows_in(store_at(database_url))
     assert [name for name, rows in empty.items() if rows] == ["tracking"]
-    monkeypatch.setattr(copying, "_index_words", lambda *_: None)
+    copy = copying._copy_table
+    monkeypatch.setattr(copying, "_copy_table", lambda t, *s: t is tables.entries or copy(t, *s))
     refused("the copy")
     with database(old.home) as connection:
         connection.execute("UPDATE texts SET body = 'Forged.' WHERE body = 'Done.'")

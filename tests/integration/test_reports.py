@@ -124,8 +124,8 @@ def test_a_fork_does_not_repeat_the_interventions_that_it_copied(desk, council):
         ("e", "redaction"),
         ("f", "interjection"),
     ]
-    in_dossier = [row.reason for row in desk.services.reports.interventions_in("g")]
-    assert in_dossier == ["Before.", "private", "After."]
+    for name, own in (("f", ["After."]), ("g", [])):
+        assert [row.reason for row in desk.services.reports.interventions_in(name)] == own
 
 
 def test_claims_are_kept_apart_and_imports_marked(desk, tmp_path):
@@ -257,3 +257,31 @@ def test_a_fork_counts_revotes_from_the_first_ballot_that_its_own_model_cast(des
     desk.execute(ForkDebate(id="d", at=first, new_id="again"))
     (wind,) = (row for row in desk.report("agreement") if row.seat == "Wind")
     assert (wind.ballots, wind.revoted, wind.changed) == (2, 2, 0)
+
+
+def test_a_fork_is_marked_and_its_copies_are_not_counted_again(desk, server):
+    def script(request):
+        return sensible(request, "oppose" if request.form == "proposal" else "support")
+
+    server.script = script
+    debate = desk.ask()
+    desk.execute(ForkDebate(id="d", at=debate.transcript[9].seq, new_id="fork"))
+    origin, fork = sorted(desk.report("decisions"), key=lambda row: row.id)
+    assert (origin.marks, fork.marks, fork.forked_from) == ([], ["forked"], "d")
+    (usage,) = desk.report("usage")
+    assert usage.calls == len(server.requests)
+    assert {(row.ballots, row.changed) for row in desk.report("agreement")} == {(2, 2)}
+    dossier = export(desk.client, ExportDebate(id="fork", format="html")).content
+    assert (debate.stream in dossier, "(claimed)" in dossier) == (True, False)
+    assert dossier.count(">copied<") == desk.show("fork").forked.seq - 1
+
+
+def test_a_withdrawn_or_deleted_decision_is_marked(desk, moothall):
+    streams = {name: desk.ask(id=name).stream for name in ("withdrawn", "deleted")}
+    desk.force_close(id="withdrawn")
+    desk.do(commands.DeleteDebate, id="deleted", reason="unwanted")
+    assert [row.marks for row in desk.report("decisions")] == [["withdrawn"]]
+    assert "go, withdrawn" in moothall("report", "decisions", COLUMNS="200").stdout
+    for mark, stream in streams.items():
+        dossier = export(desk.client, ExportDebate(id=stream, format="html")).content
+        assert f"<small>{mark}</small>" in dossier

@@ -99,7 +99,10 @@ def test_a_force_close_from_elsewhere_cancels_the_calls_in_flight(desk, server, 
         other.force_close()
     assert run.result(PATIENCE).status == "force_closed"
     assert all(request.hung_up.wait(PATIENCE) for request in server.asked())
-    assert desk.log().events[-1].type == "debate.force_closed"
+    assert [e.type for e in desk.log().events[-2:]] == ["debate.force_closed", "calls.abandoned"]
+    (line,) = desk.report("usage")
+    assert (line.calls, line.calls_without_usage, line.input_tokens) == (5, 5, None)
+    assert (desk.show().usage.abandoned_calls, desk.show().usage.input_tokens) == (5, None)
     with pytest.raises(Refused):
         desk.resume()
 

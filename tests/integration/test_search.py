@@ -177,11 +177,11 @@ def test_erased_words_leave_the_index_and_the_file(desk, field, target, rebuilt)
 @pytest.mark.parametrize(
     "statement",
     [
-        "UPDATE search_topic SET words = 'forged'",
-        "DELETE FROM search_topic",
-        "INSERT INTO search_tags (rowid, words, sources) VALUES (999, 'forged', '')",
-        "DELETE FROM search_topic_data",
-        "UPDATE search_topic_config SET v = 99",
+        "UPDATE search_words SET words = 'forged'",
+        "UPDATE search_words SET stems = ' forg '",
+        "DELETE FROM search_words",
+        "INSERT INTO search_words VALUES (3, 'tags', 999, 1, '', ' forg ', 'forged')",
+        "INSERT INTO search_postings VALUES (0, x'00')",
         "DELETE FROM searchable",
     ],
 )
@@ -225,3 +225,22 @@ def test_only_decisions_on_much_the_same_topic_are_similar(desk):
     for n in range(4):
         decide(desk, f"again-{n}", QUESTION)
     assert similar(QUESTION) == ["again-3", "again-2", "again-1"]
+
+
+def test_search_and_erasure_reach_across_full_segments_of_the_index(desk):
+    for n in range(100):
+        decide(desk, f"d{n}", topic=f"Queue zq{n}x", speech=f"Foo bar \u6210\u672c zs{n}x.")
+    for query in ("queues", '"foo bar"', "\u6210"):
+        assert len(ids(desk, query, limit=100)) == 100
+    for n in (3, 99):  # the one in a full segment, the other after it
+        assert ids(desk, f"zq{n}x") == ids(desk, f"zs{n}x") == [f"d{n}"]
+        desk.redact(id=f"d{n}", section="topic")
+        assert (ids(desk, f"zq{n}x"), ids(desk, f"zs{n}x")) == ([], [f"d{n}"])
+        assert f"zq{n}x".encode() not in bytes_in(desk.home)
+    assert desk.verify().ok
+    with database(desk.home) as connection:
+        change = "UPDATE search_postings SET lines = x'' WHERE instr(lines, CAST('zq5x' AS BLOB))"
+        assert connection.execute(change).rowcount == 1
+    assert "rebuild" in desk.verify().problems[0].problem
+    desk.rebuild()
+    assert ids(desk, "zq5x") == ["d5"]

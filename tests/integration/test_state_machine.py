@@ -123,7 +123,7 @@ def answer(reply, draft):
         (step, seat), model = next(iter(due_models(debate).items()))
         prompt = rules_of(debate).prompt(debate, step, seat, draft.read)
         call = Call(run=debate.run, shown=prompt.shown, latency_ms=1)
-        attempt = model_replies.Attempt(step, seat, model.name, call, prompt.texts)
+        attempt = model_replies.Attempt(step, seat, model.name, call, prompt.texts, prompt.digest)
         if reply is None:
             return model_replies.record_failure(draft, attempt, Fault.TIMEOUT, "Late.", final=True)
         return model_replies.record_reply(draft, attempt, Reply(reply))

@@ -14,14 +14,10 @@ from moothall.domain.errors import Damaged, NewerVersion
 from support.desk import Desk, database, dump
 
 
-def not_fts(name, *_):
-    return not str(name).startswith("search_")
-
-
 def test_the_migrations_build_the_schema_that_the_code_uses(desk):
     engine = create_engine(f"sqlite:///{desk.home / 'moothall.db'}")
     with engine.connect() as connection:
-        context = MigrationContext.configure(connection, opts={"include_name": not_fts})
+        context = MigrationContext.configure(connection)
         assert compare_metadata(context, tables.metadata) == []
         assert context.get_current_revision() == tables.REVISION
     engine.dispose()

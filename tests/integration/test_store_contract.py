@@ -61,7 +61,7 @@ def desk(home, url):
 @contextmanager
 def opened(home):
     """The store and run locks, as another process would have them."""
-    store, locks = _open_store(load_settings(home=home), home)
+    store, locks = _open_store(load_settings(home=home), home, read_only=False)
     with closing(store):
         yield store, locks
 
@@ -360,9 +360,7 @@ def test_checkpoints_and_bundles_outlive_growth_and_a_rebuild(desk):
     assert desk.rebuild().debates == 2
     assert desk.show() == before
     assert against(desk, note, key).authentic
-    assert desk.services.checkpoints.verify_bundle(
-        VerifyBundle(bundle=bundle_of(desk), key=key)
-    ).authentic
+    assert desk.query(VerifyBundle, bundle=bundle_of(desk), key=key).authentic
 
 
 MENDED_BY_REBUILD = {
@@ -374,7 +372,7 @@ MENDED_BY_REBUILD = {
     "UPDATE states SET doc = '{}'": True,
     "DELETE FROM entries": True,
     "DELETE FROM searchable": True,
-    "UPDATE search_topic SET words = 'forged'": True,
+    "UPDATE search_words SET words = 'forged'": True,
     "DELETE FROM tree_nodes WHERE number = 1": True,
 }
 

@@ -14,7 +14,7 @@ from moothall.application.messages.court_table import ListDiscussions
 from moothall.domain.errors import Damaged
 from support.desk import ACTOR, Desk, database, dump
 
-ROW_KEYS = {"entries": "stream, seq", "idx": "segid, term", "config": "k"}  # or else the rowid
+ROW_KEYS = {"entries": "stream, seq"}  # or else the rowid
 
 
 @pytest.fixture
@@ -61,12 +61,11 @@ def test_changing_any_one_stored_field_is_caught(desk, store):
     desk.query(ListDiscussions)
     for name in ("decisions", "interventions", "usage", "agreement"):
         desk.report(name)
-    # A virtual table has no pages: FTS5 keeps its fields in ordinary tables, which are all tried.
-    stored = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+    stored = "SELECT name FROM sqlite_master WHERE type = 'table'"
     tables = [name for (name,) in store.execute(stored)]
     tried = 0
-    for table in set(tables) - {"alembic_version"}:
-        key = ROW_KEYS.get(table.rpartition("_")[2], "rowid")
+    for table in set(tables) - {"alembic_version", "search_postings"}:  # see test_search.py
+        key = ROW_KEYS.get(table, "rowid")
         cursor = store.execute(f"SELECT {key}, * FROM {table}")
         width = len(key.split(","))
         columns = [column[0] for column in cursor.description][width:]
@@ -102,8 +101,8 @@ def test_changing_any_one_stored_field_is_caught(desk, store):
         ("DELETE FROM entries WHERE seq = 5", 5),
         ("DELETE FROM heads WHERE length = 10", 10),
         ("DELETE FROM decisions", None),
-        ("DELETE FROM states WHERE name = 'd'", None),
-        ("UPDATE states SET name = 'x' WHERE name = 'd'", None),
+        ("DELETE FROM states WHERE status = 'decided'", None),
+        ("UPDATE names SET name = 'x' WHERE name = 'd'", None),
     ],
 )
 @pytest.mark.tampers
@@ -138,7 +137,7 @@ def test_an_edit_with_its_own_hash_recomputed_breaks_the_next_link(desk, store):
 def test_erased_text_that_is_put_back_is_tampering(desk, store):
     (saved,) = store.execute("SELECT * FROM texts WHERE body = 'First.'")
     desk.redact(turn=0)
-    store.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", saved)
+    store.execute("REPLACE INTO texts VALUES (?, ?, ?, ?)", saved)
     assert first_bad(desk) == [("d", 3)]
 
 
@@ -146,7 +145,8 @@ def test_erased_text_that_is_put_back_is_tampering(desk, store):
 def test_removing_a_whole_debate_from_the_middle_leaves_a_gap(desk, store):
     stream = desk.show().stream
     store.execute("DELETE FROM events WHERE originator_id = ?", (stream,))
-    for table in ("heads", "texts", "requests", "states", "entries", "decisions", "searchable"):
+    read_models = ("states", "names", "entries", "decisions", "searchable")
+    for table in ("heads", "texts", "requests", *read_models):
         store.execute(f"DELETE FROM {table} WHERE stream = ?", (stream,))
     assert first_bad(desk) == [(None, None)]
 

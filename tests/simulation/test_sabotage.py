@@ -14,7 +14,8 @@ from moothall.application.runs.runner import Runner
 from moothall.application.streams.log_poller import LogPoller
 from moothall.domain.choices import Vote
 from moothall.domain.debate import state
-from moothall.domain.rules import erasure_scope, model_replies, moderation, record_turn
+from moothall.domain.rules import model_replies, moderation, record_turn
+from moothall.domain.search.phrase import Phrase
 from simulation.callers import Callers
 from simulation.world import Broken, simulate
 
@@ -83,7 +84,7 @@ def erase_a_text_without_its_copies(patch):
 
 
 def overlook_what_matches(patch):
-    patch(erasure_scope.Phrase, "is_in", lambda *_: False)
+    patch(Phrase, "is_in", lambda *_: False)
 
 
 def delete_without_erasing(patch):

@@ -1,7 +1,6 @@
 """The application on a real SQLite file, with a short verb for each use case."""
 
 import asyncio
-import re
 import sqlite3
 from contextlib import aclosing, closing, contextmanager
 
@@ -121,10 +120,9 @@ def database(home, *, tampering=False):
 
 
 def dump(home):
-    """Every row, but not the layout of the search index, which depends on the order of writing."""
-    layout = re.compile(r'INSERT INTO "search_\w+_(data|idx)"')
+    """Every row, but not the search index's, whose order depends on the order of writing."""
     with database(home) as connection:
-        return sorted(line for line in connection.iterdump() if not layout.match(line))
+        return sorted(line for line in connection.iterdump() if 'INTO "search_' not in line)
 
 
 def bytes_in(folder):

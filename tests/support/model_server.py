@@ -51,7 +51,7 @@ class Request:
         marks = {
             "proposal": '- "recommendation"',
             "critique": '- "critiques"',
-            "ballot": '- "reasons"',
+            "ballot": '- "reason',
             "record": '- "tradeoffs"',
         }
         task = self.user.rpartition("## Your task")[2]

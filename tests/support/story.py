@@ -92,4 +92,5 @@ class Story:
     def _attempt(self, seat):
         prompt = self.prompt(seat)
         call = Call(run=self.debate.run, shown=prompt.shown, latency_ms=1)
-        return model_replies.Attempt(self.debate.floor.step, seat, MODEL.name, call, prompt.texts)
+        step = self.debate.floor.step
+        return model_replies.Attempt(step, seat, MODEL.name, call, prompt.texts, prompt.digest)

@@ -94,4 +94,4 @@ def _origin_and_path(url: str) -> tuple[str, str]:
 
 
 def _without(endings: str, path: str) -> str:
-    return re.sub(f"(?:{endings}|/)+$", "", path)
+    return re.sub(f"(?<!/)(?:{endings}|/)++$", "", path)

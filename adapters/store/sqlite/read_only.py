@@ -3,12 +3,14 @@
 import os
 import shutil
 import stat
+import threading
+from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from moothall.adapters.store.search.memory_index import MemoryIndex
 from moothall.adapters.store.sqlite.store import SqliteStore
-from moothall.application.projections.catch_up import is_up_to_date
-from moothall.application.projections.projection import Projection
+from moothall.adapters.store.transaction import SqlSnapshot, SqlTransaction
 
 
 def is_read_only(database: Path) -> bool:
@@ -20,23 +22,39 @@ def is_read_only(database: Path) -> bool:
     )
 
 
-def open_read_only(database: Path, *needed: Projection) -> SqliteStore:
-    """In place if it is whole and current. Otherwise a private copy is brought up to date."""
-    wal = database.with_name(f"{database.name}-wal")
-    if not (wal.exists() and wal.stat().st_size):
-        store = SqliteStore(database, immutable=True)
-        if store.is_current() and is_up_to_date(store, *needed):
-            return store
-        store.close()
-    return _PrivateCopy([path for path in (database, wal) if path.exists()])
+class ReadOnlyStore:
+    """Reads the file in place. A read model that must be built goes into a private copy."""
 
+    def __init__(self, database: Path) -> None:
+        self._files = [database, database.with_name(f"{database.name}-wal")]
+        self._opened, self._copying = ExitStack(), threading.Lock()
+        self._store = self._in_place = self._open(database, immutable=True)
+        wal = self._files[1]
+        if (wal.exists() and wal.stat().st_size) or not self._store.is_current():
+            self._private_copy()
 
-class _PrivateCopy(SqliteStore):
-    def __init__(self, files: list[Path]) -> None:
-        self._folder = TemporaryDirectory(prefix="moothall-")
-        copies = [shutil.copyfile(path, Path(self._folder.name, path.name)) for path in files]
-        super().__init__(copies[0])
+    def reading(self) -> AbstractContextManager[SqlSnapshot]:
+        return self._store.reading()
+
+    def writing(self) -> AbstractContextManager[SqlTransaction]:
+        return self._private_copy().writing()
+
+    def scrub(self, *, wait: bool = True, names: bool = False) -> bool:
+        return False
+
+    index_of = staticmethod(MemoryIndex)
 
     def close(self) -> None:
-        super().close()
-        self._folder.cleanup()
+        self._opened.close()
+
+    def _private_copy(self) -> SqliteStore:
+        with self._copying:
+            if self._store is self._in_place:
+                folder = Path(self._opened.enter_context(TemporaryDirectory(prefix="moothall-")))
+                for path in filter(Path.exists, self._files):
+                    shutil.copyfile(path, folder / path.name)
+                self._store = self._open(folder / self._files[0].name, immutable=False)
+        return self._store
+
+    def _open(self, path: Path, *, immutable: bool) -> SqliteStore:
+        return self._opened.enter_context(closing(SqliteStore(path, immutable=immutable)))
