@@ -1,7 +1,6 @@
 """Reading the files that users bring, and writing those they ask for."""
 
 import io
-import math
 import os
 import re
 import tomllib
@@ -13,25 +12,15 @@ from typing import Any
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import MAX_TEXT_CHARS
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
 
 
 def as_text(data: bytes) -> str:
     """Every file that a user brings becomes text here. Raises UnicodeError if it is not text."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # With its usual threshold and samples, the library turns down or misreads ordinary Markdown.
-    found = from_bytes(
-        data,
-        steps=1,
-        chunk_size=4096,
-        threshold=math.inf,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
-    ).best()
-    if found is None:
-        raise UnicodeError
-    return str(found)
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    return data.decode(found["encoding"] or "utf-8")  # it takes a coloured log for binary
 
 
 def unreadable(path: Path | str, error: OSError | UnicodeError) -> InvalidInput:
@@ -46,9 +35,8 @@ def read_text(path: Path | None, limit: int = MAX_TEXT_CHARS) -> str:
         with open(path or 0, "rb", closefd=path is not None) as file:
             data = file.read(most)
         if len(data) < most:
-            # What a program pipes in is often a few words, too few to tell an encoding by.
-            text = as_text(data) if path else data.decode("utf-8-sig")
-            if len(text := io.StringIO(text, newline=None).read()) <= limit:
+            text = io.StringIO(as_text(data), newline=None).read()
+            if len(text) <= limit:
                 return text
     except (OSError, UnicodeError) as error:
         raise unreadable(name, error) from None

@@ -211,10 +211,11 @@ def test_a_lost_key_is_never_replaced_in_silence_and_tokens_can_be_given_again(o
         with pytest.raises(errors.Refused, match=r"Grace.*forget-tokens"):
             give_a_token(token=TOKEN)
     assert not (home / "agents.key").exists()
-    assert [agent.name for agent in office.do(ForgetTokens).agents] == ["Ada", "Grace"]
+    forget = partial(office.services.agents.forget_tokens, ForgetTokens(), Caller(ACTOR))
+    assert [agent.name for agent in forget().agents] == ["Ada", "Grace"]
     office.edit(token=TOKEN)
     assert office.ping().ok
-    assert office.do(ForgetTokens).agents == []
+    assert forget().agents == []
     assert office.do(RemoveAgent, name="Grace").removed
 
 

@@ -82,7 +82,7 @@ def test_a_fallback_that_fails_too_is_tried_once(desk, server):
 def test_a_reply_cut_off_by_the_window_names_the_window(desk, server):
     server.script = lambda request: completion("", finish="length")
     debate = desk.ask(protocol="speed", settings={"context_window": 1024})
-    first, again = (request.body["max_completion_tokens"] for request in server.requests)
+    first, again = (request.body["max_tokens"] for request in server.requests)
     assert first == 512 < again < 1024
     assert f"{again} tokens; raise context_window" in debate.failures[0].cause
 

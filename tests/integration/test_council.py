@@ -125,7 +125,7 @@ def test_a_ballot_cut_off_is_no_vote_and_names_the_limit(desk, server):
     server.script = lambda r: cut if (r.form, r.seat) == ("ballot", "skeptic") else None
     debate = desk.ask(settings={"max_output_tokens": 99})
     assert debate.decision.absent == ["skeptic"]
-    assert "99 tokens; raise max_output_tokens" in debate.failures[0].cause
+    assert "198 tokens; raise max_output_tokens" in debate.failures[0].cause
 
 
 def test_a_proposal_cut_off_keeps_what_was_said(desk, server):

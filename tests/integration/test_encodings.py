@@ -36,6 +36,13 @@ def test_other_scripts_too(encoding):
     assert read_text(saved("notes.md", text * 3, encoding)) == text * 3
 
 
+@pytest.mark.parametrize(
+    "text", ["\u20ac", "~~", "\u2705 ok", "\u044f" * 9000, "\x1b[31mred\x1b[0m\n" * 9], ids=range(5)
+)
+def test_valid_utf8_is_never_taken_for_anything_else(text):
+    assert read_text(saved("notes.md", text, "utf-8")) == text
+
+
 def test_a_file_that_is_no_text_is_refused_by_name():
     Path("a.png").write_bytes(b"\x89PNG\r\n\x1a\n\x00\x81\x8d\xd8\x00\xd8\x00\x8f\x90")
     with pytest.raises(InvalidInput, match=r"a\.png: it is not text"):

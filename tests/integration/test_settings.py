@@ -30,10 +30,10 @@ def test_files_saved_on_windows_work(name, line):
         ("moothall.toml", b"\ntimeout = ", "not valid TOML"),
         ("moothall.toml", b"timeuot = 1", "timeuot"),
         ("moothall.toml", b"timeout = -1", "`timeout`"),
-        ("moothall.toml", "timeout = 1".encode("utf-16"), "not UTF-8"),
+        ("moothall.toml", b"\x89PNG\r\n\x1a\n\x00", "not text"),
         ("moothall.toml", b'home = "~moothall-store"', "line 1: the setting `home` names no user"),
         ("moothall.toml", b"[prices.a]\ninput=1\n[prices.b]\ninput=1\noutput=1", "line 1: "),
-        (".env", "A=1".encode("utf-16"), "not UTF-8"),
+        (".env", b"\x89PNG\r\n\x1a\n\x00", "not text"),
     ],
 )
 def test_a_bad_file_gets_its_cause_named(name, content, cause):

@@ -324,7 +324,7 @@ def test_erased_text_leaves_every_view_and_the_record_still_verifies(desk, store
         desk.show()
     with store.reading() as snapshot:
         assert (snapshot.ledger.nameless(), snapshot.ledger.owed()) == ([stream], [])
-        assert not any("Zebra" in body for *_, body in snapshot.ledger.every_text(None))
+        assert not any("Zebra" in body for *_, body in snapshot.ledger.every_text(None, 0))
     desk.open()
     assert desk.verify().ok
 

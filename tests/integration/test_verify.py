@@ -36,6 +36,8 @@ def store(desk):
 
 
 def altered(value):
+    if value is None:
+        return "~"
     if isinstance(value, int):
         return value + 1000
     if isinstance(value, bytes):  # random bytes may already end in a tilde
