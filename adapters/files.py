@@ -12,7 +12,7 @@ from typing import Any
 from moothall.domain.errors import InvalidInput
 from moothall.domain.values import MAX_TEXT_CHARS
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def as_text(data: bytes) -> str:

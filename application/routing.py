@@ -66,7 +66,7 @@ def query_handlers(s: Services) -> Handlers:
         audit.Replay: s.replayer.replay,
         checkpoints.GetVerifierKey: s.checkpoints.verifier_key,
         checkpoints.VerifyCheckpoint: s.checkpoints.verify_checkpoint,
-        checkpoints.ExportBundle: s.checkpoints.bundle,
+        checkpoints.ExportBundle: s.timestamps.bundle,
         checkpoints.VerifyBundle: s.timestamps.verify_bundle,
         court_table.ListNumberedAgents: s.court_table.agents,
         court_table.GetNumberedAgent: s.court_table.agent,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from moothall.application.audit.merkle_projection import nodes_of, tree_mismatch
 from moothall.application.audit.stream_checks import inspect_stream
 from moothall.application.messages.checkpoints import ExportBundle
-from moothall.application.ports.signing import Keyring
+from moothall.application.ports.signing import Keyring, Stamped, TimeAuthority
 from moothall.application.ports.store import Snapshot
 from moothall.application.read_models.loading import unknown_debate
 from moothall.domain.debate.state import fold
@@ -53,7 +53,11 @@ class Evidence:
 
 
 def gather(
-    snapshot: Snapshot, checkpoint: Checkpoint, request: ExportBundle, keyring: Keyring
+    snapshot: Snapshot,
+    checkpoint: Checkpoint,
+    request: ExportBundle,
+    keyring: Keyring,
+    authority: TimeAuthority,
 ) -> Evidence:
     if not (stream := snapshot.find(request.id)):
         raise unknown_debate(request.id)
@@ -86,11 +90,13 @@ def gather(
         for commitment in sorted(kept.keys() - withheld)
     ]
     return Evidence(
-        debate.history[-1], events, texts, withheld, _timestamps(keyring, nodes, events)
+        debate.history[-1], events, texts, withheld, _timestamps(keyring, authority, nodes, events)
     )
 
 
-def _timestamps(keyring: Keyring, nodes: Nodes, events: Sequence[ProvenEvent]) -> list[Timestamp]:
+def _timestamps(
+    keyring: Keyring, authority: TimeAuthority, nodes: Nodes, events: Sequence[ProvenEvent]
+) -> list[Timestamp]:
     """For each event, the earliest token that covers it."""
     sizes, last_covered = keyring.stamped_sizes(), {}
     for seq, event in enumerate(events, 1):
@@ -98,7 +104,7 @@ def _timestamps(keyring: Keyring, nodes: Nodes, events: Sequence[ProvenEvent]) -
             last_covered[sizes[place]] = seq
     timestamps = []
     for size, seq in last_covered.items():
-        (note, token), event = keyring.stamped(size), events[seq - 1]
+        (note, token), event = _checked(keyring, authority, size), events[seq - 1]
         proof = inclusion_proof(nodes, event.leaf, size)
         stamped = Checkpoint.read(note, keyring.signer().key, keyring.check)
         if not stamped.holds(event.stored.encode(), event.leaf, proof):
@@ -106,3 +112,15 @@ def _timestamps(keyring: Keyring, nodes: Nodes, events: Sequence[ProvenEvent]) -
         path = [node.hex() for node in proof]
         timestamps.append(Timestamp(seq=seq, proof=path, checkpoint=note, token=to_base64(token)))
     return timestamps
+
+
+def _checked(keyring: Keyring, authority: TimeAuthority, size: int) -> Stamped:
+    try:
+        note, token = stamped = keyring.stamped(size)
+        authority.time_of(token, note.encode(), None)
+    except (Damaged, OSError):
+        raise Damaged(
+            f"Nothing was signed, because the timestamp {size}.tsr in the `notary` folder, or its "
+            "checkpoint, is damaged; restore the two, or remove them."
+        ) from None
+    return stamped

@@ -12,7 +12,7 @@ from moothall.application.audit.merkle_projection import (
 from moothall.application.audit.verify import Auditor
 from moothall.application.messages import checkpoints as messages
 from moothall.application.messages.audit import Problem, Progress, Verification, Verify
-from moothall.application.ports.signing import Keyring
+from moothall.application.ports.signing import Keyring, TimeAuthority
 from moothall.application.ports.store import Snapshot, Store
 from moothall.application.projections.catch_up import up_to_the_last_event
 from moothall.domain.errors import Damaged
@@ -51,12 +51,12 @@ class Checkpoints:
             note=note, origin=today.origin, size=today.size, root=to_base64(today.root)
         )
 
-    def bundle(self, request: messages.ExportBundle) -> Bundle:
+    def bundle(self, request: messages.ExportBundle, authority: TimeAuthority) -> Bundle:
         with self._keyring.held():
             signer = self._keyring.signer()
             with up_to_the_last_event(self._store, MERKLE_TREE) as snapshot:
                 today = self._next(signer, snapshot)
-                evidence = gather(snapshot, today, request, self._keyring)
+                evidence = gather(snapshot, today, request, self._keyring, authority)
             return evidence.signed(signer, self._sign(signer, today))
 
     def verify_checkpoint(self, query: messages.VerifyCheckpoint) -> messages.Finding:

@@ -7,6 +7,7 @@ from moothall.application.audit.checkpoints import Checkpoints
 from moothall.application.logging import log
 from moothall.application.messages.checkpoints import (
     BundleFinding,
+    ExportBundle,
     MakeCheckpoint,
     Timestamped,
     VerifyBundle,
@@ -14,6 +15,7 @@ from moothall.application.messages.checkpoints import (
 from moothall.application.ports.signing import Keyring, Stamped, TimeAuthority
 from moothall.application.ports.store import Store
 from moothall.domain.errors import MoothallError
+from moothall.domain.proofs.bundle import Bundle
 from moothall.domain.proofs.signed_notes import to_base64
 
 
@@ -35,6 +37,9 @@ class Timestamps:
                 self._keyring.keep_stamped(signed.size, Stamped(signed.note, token))
         time = self._authority.time_of(token, signed.note.encode(), None)
         return Timestamped(**dict(signed), time=time, token=to_base64(token))
+
+    def bundle(self, query: ExportBundle) -> Bundle:
+        return self._checkpoints.bundle(query, self._authority)
 
     def verify_bundle(self, query: VerifyBundle) -> BundleFinding:
         data = query.bundle.encode(errors="surrogatepass")

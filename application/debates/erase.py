@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from moothall.application.erasure import forks
+from moothall.application.erasure.forks import Copies
 from moothall.application.messages import commands
 from moothall.application.ports.store import Transaction
 from moothall.domain.debate.draft import Draft
@@ -25,9 +25,9 @@ def erase(tx: Transaction, draft: Draft, command: commands.Erasure, actor: Actor
         moderation.redact(draft, targets, reason)
     else:
         targets = moderation.every_text(debate)
-        whole = moderation.redact_all if isinstance(command, commands.Redact) else moderation.delete
-        whole(draft, reason)
-    texts = moderation.with_copies(debate, targets)
+        again = isinstance(command, commands.Redact) or (debate.deleted and command.forks)
+        (moderation.redact_all if again else moderation.delete)(draft, reason)
+    copies = Copies(tx, debate, {ref.commitment for ref in moderation.with_copies(debate, targets)})
     # The templates are Moothall's own words, and earlier reasons are apt to be alike.
     stock = set(refs_in([debate.protocol, _reasons(debate)]))
     said = {ref.commitment for ref in targets if ref not in stock}
@@ -36,10 +36,8 @@ def erase(tx: Transaction, draft: Draft, command: commands.Erasure, actor: Actor
         f"`moothall redact {debate.stream} --event {debate.version}`."
     )
     return {
-        "forks": forks.erase_in_forks(tx, debate, texts, reason, actor)
-        if command.forks
-        else forks.forks_holding(tx, debate, texts),
-        "out_of_reach": [*forks.origin_holding(tx, debate, texts), *out_of_reach(debate)],
+        "forks": copies.erase_in_forks(tx, actor) if command.forks else copies.in_forks(),
+        "out_of_reach": [*copies.out_of_reach(), *out_of_reach(debate)],
         "warnings": [warning] if _repeated(tx, debate, said, reason) else [],
     }
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from moothall.application import idempotency
+from moothall.application.erasure.forks import Copies
 from moothall.application.messages import commands
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import DebateChange
@@ -60,7 +61,12 @@ def earlier_receipt(tx: Transaction, command: DebateChange, caller: Caller) -> R
         _may_be_called(tx, now, named) and _same_seat(command, written[0].event)
     ):
         raise idempotency.different_request()
-    return receipt_for(command, named or id_of(tx, now), then, written)
+    receipt = receipt_for(command, named or id_of(tx, now), then, written)
+    if not receipt.erased:
+        return receipt
+    copies = Copies(tx, now, set(receipt.erased))
+    beyond = [*copies.out_of_reach(), *receipt.out_of_reach]
+    return receipt.model_copy(update={"forks": copies.in_forks(), "out_of_reach": beyond})
 
 
 def _may_be_called(tx: Transaction, debate: Debate, debate_id: str | None) -> bool:

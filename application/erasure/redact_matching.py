@@ -8,6 +8,7 @@ from functools import cache, partial
 from moothall.application import unit_of_work
 from moothall.application.erasure import pending_work
 from moothall.application.erasure.cleanup import Cleanup
+from moothall.application.erasure.forks import Copies, unreadable
 from moothall.application.logging import log
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.erasure import Match, Matches, RedactMatching
@@ -16,6 +17,7 @@ from moothall.application.projections.catch_up import in_batches
 from moothall.application.read_models.loading import id_of, load
 from moothall.domain.errors import Damaged
 from moothall.domain.events import DebateOpened, Event, TurnRecorded
+from moothall.domain.events.agent import AgentChanged, AgentRegistered
 from moothall.domain.events.envelope import Envelope, unseal
 from moothall.domain.rules import moderation
 from moothall.domain.rules.erasure_scope import out_of_reach, places_of
@@ -40,7 +42,7 @@ class Matcher:
             in_batches(self._store, partial(search.erase_next, caller=caller))
         with self._store.reading() as snapshot:
             beyond = [
-                f"The name '{name}', of {whose} in {id_of(snapshot, load(snapshot, stream))}: "
+                f"The name '{name}', of {whose}{_place_of(snapshot, stream)}: "
                 "such names are in the events for good."
                 for stream, name, whose in named
             ]
@@ -66,14 +68,23 @@ class _Search:
 
     def _look(self, snapshot: Snapshot) -> None:
         for stream, commitment, body in snapshot.ledger.every_text(self.only, self._searched_to):
-            if self.phrase.is_in(body):
+            if self.phrase.is_in(str(body)):  # a damaged row may hold bytes
                 self.found[stream].add(commitment)
         self._searched_to = snapshot.log.length()
 
     def take_next(self, snapshot: Snapshot) -> list[Match]:
         stream = next(iter(self.found))
-        debate = load(snapshot, stream)
-        places = places_of(debate, self.found.pop(stream) - debate.erased)
+        commitments = self.found.pop(stream)
+        try:
+            debate = load(snapshot, stream)
+        except Damaged:  # it must not hold up the erasure in the others
+            self.copies[unreadable(snapshot, stream)] = None
+            return []
+        if self.only:
+            copies = Copies(snapshot, debate, commitments)
+            forks = (f"{fork.id}, a fork of this; redact it too." for fork in copies.in_forks())
+            self.copies |= dict.fromkeys([*forks, *copies.out_of_reach()])
+        places = places_of(debate, commitments - debate.erased)
         known_as = id_of(snapshot, debate)
         matches = [Match(id=known_as, stream=stream, **place._asdict()) for place in places]
         self.matches += matches
@@ -105,21 +116,28 @@ class _Search:
 def _names_holding(
     snapshot: Snapshot, phrase: Phrase, only: str | None
 ) -> list[tuple[str, str, str]]:
-    """The stream, the name and whose it is, for each seat or actor that is so called."""
+    """The stream, the name and whose it is, for each seat, actor or agent that is so called."""
     holds, found = cache(phrase.is_in), dict[tuple[str, str, str], None]()
-    for envelope in snapshot.history(only) if only else _openings_and_turns(snapshot):
+    for envelope in snapshot.history(only) if only else _every_event(snapshot):
         names = {envelope.actor.name: "an actor"}
         if isinstance(event := envelope.event, DebateOpened):
             names |= {holder.seat: "a seat" for holder in event.holders}
         elif isinstance(event, TurnRecorded):  # on an open floor, a speaker may take any name
             names[event.seat] = "a seat"
+        elif isinstance(event, AgentRegistered | AgentChanged):
+            names[event.profile.name] = "an agent"
         found |= {(envelope.stream, n, whose): None for n, whose in names.items() if holds(n)}
     return list(found)
 
 
-def _openings_and_turns(snapshot: Snapshot) -> Iterator[Envelope[Event]]:
-    position, topics = 0, (DebateOpened.type, TurnRecorded.type)
-    while batch := snapshot.log.select_notifications(position + 1, _EVENTS_AT_ONCE, None, topics):
+def _place_of(snapshot: Snapshot, stream: str) -> str:
+    row = snapshot.state(stream)
+    return f" in {row.name or stream}" if row else ""
+
+
+def _every_event(snapshot: Snapshot) -> Iterator[Envelope[Event]]:
+    position = 0
+    while batch := snapshot.log.select_notifications(position + 1, _EVENTS_AT_ONCE):
         position = batch[-1].id
         for each in batch:
             with suppress(Damaged):  # one damaged debate must not hold up an erasure in the others

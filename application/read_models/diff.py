@@ -1,12 +1,12 @@
 """`diff`: how two debates came out, and where they part."""
 
+import sys
 from collections import Counter
 
 from moothall.application.messages.diff import Comparison, DiffDebates, Parting, Side
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.views import Ballot, DebateView, Turn
 from moothall.application.read_models.queries import Queries
-from moothall.domain.events.fields import Origin
 
 _COMPARED = ("topic", "protocol", "status", "outcome", "tally", "votes", "models", "summary")
 
@@ -15,7 +15,12 @@ def compare(queries: Queries, query: DiffDebates) -> Comparison:
     one, other = (queries.debate(GetDebate(id=name)) for name in (query.a, query.b))
     a, b, in_a, in_b = _side(one), _side(other), _replies(one), _replies(other)
     places = in_a | in_b
-    apart = [place for place in places if not _alike(in_a.get(place), in_b.get(place))]
+    copied = set(list(in_a)[: _replies_in_common(queries, one, other)])
+    apart = [
+        place
+        for place in places
+        if place not in copied and not _alike(in_a.get(place), in_b.get(place))
+    ]
     parting = None
     if apart:
         first = places[apart[0]]
@@ -61,13 +66,26 @@ def _replies(debate: DebateView) -> dict[object, Turn | Ballot]:
     return replies
 
 
+def _replies_in_common(queries: Queries, one: DebateView, other: DebateView) -> int:
+    """Copies of one reply are alike, even if only one of them was erased."""
+    ours, theirs = _origins(queries, one), _origins(queries, other)
+    shared = (min(ours[stream], theirs[stream]) for stream in ours.keys() & theirs.keys())
+    return max(shared, default=0)
+
+
+def _origins(queries: Queries, debate: DebateView) -> dict[str, int]:
+    """For itself and each debate that it descends from, how many replies it has from that one."""
+    kept = sys.maxsize
+    origins = {debate.stream: kept}
+    while (forked := debate.forked) and forked.origin not in origins:
+        copies = sum(reply.seq < forked.seq for reply in _replies(debate).values())
+        origins[forked.origin] = kept = min(kept, copies)
+        debate = queries.debate(GetDebate(id=forked.origin))
+    return origins
+
+
 def _alike(one: Turn | Ballot | None, other: Turn | Ballot | None) -> bool:
-    """A fork's copy is the same reply as its original, even if only one of them was erased."""
-    if one is None or other is None:
-        return False
-    words = _words(one), _words(other)
-    copied = Origin.FORKED in (one.origin, other.origin)
-    return words[0] == words[1] or (copied and any("[erased" in each for each in words))
+    return one is not None and other is not None and _words(one) == _words(other)
 
 
 def _words(reply: Turn | Ballot) -> str:

@@ -21,7 +21,7 @@ from moothall.domain.rules.advance import advance
 from moothall.domain.rules.runs import reseat
 from moothall.domain.texts import Bodies, TextRef, commit, refs_in
 
-_ERASED_SINCE = "Erased in the debate that this one was forked from."
+ERASED_IN_ORIGIN = "Erased in the debate that this one was forked from."
 
 
 def fork_of(history: Sequence[Envelope[Event]]) -> Envelope[DebateForked] | None:
@@ -76,7 +76,7 @@ def fork(
         )
     )
     if since := sorted(set(copier.erased.values()) - draft.debate.erased):
-        draft.record(events.TextsRedacted(erased=tuple(since), reason=draft.keep(_ERASED_SINCE)))
+        draft.record(events.TextsRedacted(erased=tuple(since), reason=draft.keep(ERASED_IN_ORIGIN)))
     _seat(draft, seating)
     if draft.debate.status is Status.ACTIVE:
         advance(draft)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -9,9 +10,12 @@ from moothall.domain.search.words import fold, is_stop
 
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 _NESTING = 3  # a reply's JSON may quote JSON, which a provider's error may quote again
-_UNSEEN = "*`~\\\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"  # emphasis, and what has no width
-_BETWEEN_WORDS = "'\u2018\u2019\u02bc-\u2010\u2013\u2014\u2212_."
-_LOOSELY = str.maketrans(dict.fromkeys(_UNSEEN) | dict.fromkeys(_BETWEEN_WORDS, " "))
+_EMPHASIS = "*`~\\"
+_WITHIN_A_NAME = "'\u2018\u2019\u02bc-\u2010\u2013\u2014\u2212_."
+_LOOSELY = str.maketrans(dict.fromkeys(_EMPHASIS) | dict.fromkeys(_WITHIN_A_NAME, "-"))
+_CAPITAL_WITHIN = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_LONGEST_NAME = 200
+_FEWEST_TO_JOIN = 5  # or "U.S." would find "us"
 _WORD = re.compile(r"\w+")
 _RARE_LETTERS = 10
 
@@ -21,16 +25,14 @@ class Phrase:
 
     def __init__(self, words: str) -> None:
         self._as_typed = " ".join(fold(words).split())
-        spaced = _loose(self._as_typed)
-        # "Jane Doe" is also "JaneDoe", but "1.5" is not "15", and "-5" is not "5".
-        forms = {spaced, re.sub(r"(?<!\d) | (?!\d)", "", spaced)}
-        self._forms = forms if any(map(str.isalpha, spaced)) and len(spaced) > 2 else set()
+        self._as_a_name = _pattern_of(words) if len(words) <= _LONGEST_NAME else None
 
     def is_in(self, text: str) -> bool:
         for _ in range(_NESTING + 1):
             folded = " ".join(fold(text).split())
-            loose = _loose(folded)
-            if self._as_typed in folded or any(form in loose for form in self._forms):
+            if self._as_typed in folded or (
+                self._as_a_name and self._as_a_name.search(_loose(folded))
+            ):
                 return True
             text, escapes = _ESCAPES.subn(lambda run: json.loads(f'"{run[0]}"'), text)
             if not escapes:
@@ -38,8 +40,21 @@ class Phrase:
         return False
 
 
+def _pattern_of(name: str) -> re.Pattern[str] | None:
+    """Whole words only. "Jane Doe" is also "JaneDoe", but "1.5" is not "15", nor "-5" "5"."""
+    parts = _loose(fold(_CAPITAL_WITHIN.sub(" ", name))).replace("-", " ").split()
+    letters = sum(map(str.isalpha, "".join(parts)))
+    if letters < 2:
+        return None
+    between = "[ -]{0,4}" if letters >= _FEWEST_TO_JOIN else "[ -]{1,4}"
+    words = between.join("-{0,2}".join(map(re.escape, part)) for part in parts)
+    return re.compile(f"(?<![a-z]){words}(?![a-z])")
+
+
 def _loose(folded: str) -> str:
-    return " ".join(folded.translate(_LOOSELY).split())
+    if not folded.isascii():  # formatting characters have no width
+        folded = "".join(each for each in folded if unicodedata.category(each) != "Cf")
+    return folded.translate(_LOOSELY)
 
 
 def repeats(reason: str, texts: Iterable[str]) -> bool:

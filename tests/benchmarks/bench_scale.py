@@ -36,7 +36,7 @@ def one_round(desk, ids):
     for turn in range(5):  # each with its handoff
         yield "a turn", timed(lambda seat: desk.say(seat, TEXT, id=new), SEATS[turn % 3])
     yield "a checkpoint after 10 events", timed(notary.checkpoint, MakeCheckpoint())
-    yield "a bundle", timed(notary.bundle, ExportBundle(id=lot.choice(ids)))
+    yield "a bundle", timed(desk.client.query, ExportBundle(id=lot.choice(ids)))
 
 
 def warm(home):

@@ -12,7 +12,7 @@ from moothall.domain.errors import InvalidInput
 from support.proofs import SCRIPT, bundle_of, checkpoint, key_of
 
 WESTERN = "# Caf\u00e9 M\u00fcller\nThe \u201cbudget\u201d is \u20ac5,000 \u2013 na\u00efve?\n"
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 
 
 def saved(name, text, encoding):

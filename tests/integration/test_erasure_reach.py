@@ -5,10 +5,12 @@ import re
 import pytest
 
 from moothall.adapters.formats.export import ExportDebate, export
-from moothall.application.messages.commands import DeleteDebate, ForkDebate
+from moothall.application.messages.agents import AddAgent
+from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import DeleteDebate, ForceClose, ForkDebate
 from moothall.application.messages.diff import DiffDebates
 from moothall.application.messages.erasure import RedactMatching
-from support.desk import bytes_in
+from support.desk import ACTOR, Desk, bytes_in, database
 from support.model_server import error
 from support.pages import visitor, words
 
@@ -56,7 +58,39 @@ def test_forks_that_hold_a_copy_are_named_and_then_erased_on_request(desk, mooth
 
 def test_erasing_in_a_fork_names_its_origin(desk, forked):
     assert "d, which this was forked from" in desk.redact(id="fork", turn=0).out_of_reach[0]
-    assert [each.id for each in desk.redact(turn=0).forks] == ["grandchild"]
+    fork(desk, new_id="sibling")
+    beyond = desk.redact(id="grandchild", turn=0).out_of_reach
+    assert [each.partition(",")[0] for each in beyond[:-1]] == ["d", "sibling"]
+    assert [each.id for each in desk.redact(turn=0).forks] == ["sibling"]
+
+
+def test_forks_are_named_by_matching_and_by_a_repeated_request(desk, forked):
+    found = desk.execute(RedactMatching(text=SECRET, id="d"))
+    assert [each.partition(",")[0] for each in found.out_of_reach[:2]] == ["fork", "grandchild"]
+    assert desk.redact(turn=0, key="k").forks == desk.redact(turn=0, key="k").forks != []
+
+
+def test_a_reason_is_not_copied_into_forks_and_a_deletion_can_be_repeated_for_them(desk, forked):
+    stream = desk.do(DeleteDebate, reason="unwanted").stream
+    receipt = desk.do(DeleteDebate, id=stream, forks=True, reason=f"It said {SECRET}")
+    desk.redact(id=stream, event=receipt.version)
+    assert SECRET.encode() not in bytes_in(desk.home)
+
+
+@pytest.mark.tampers
+def test_a_damaged_debate_is_named_and_holds_up_no_other(desk, forked):
+    with database(desk.home, tampering=True) as connection:
+        cut = "DELETE FROM events WHERE originator_id = ? AND originator_version = 4"
+        connection.execute(cut, (desk.show("fork").stream,))
+    with Desk(desk.home) as fresh:
+        receipt = fresh.redact(turn=0, forks=True)
+        assert [each.partition(",")[0] for each in receipt.out_of_reach[:2]] == [
+            "fork",
+            "grandchild",
+        ]
+        found = fresh.execute(RedactMatching(text=SECRET, erase=True, reason="private"))
+    assert [each.id for each in found.matches] == ["grandchild"]
+    assert any(each.startswith("fork, whose record") for each in found.out_of_reach)
 
 
 def test_the_dashboard_offers_to_erase_in_the_forks(desk, forked):
@@ -90,6 +124,10 @@ def test_mcp_names_forks_and_erases_there(desk, forked, mcp):
         ("O'Brien", "O\u2019Brien"),
         ("O\u2019Brien", "O'Brien"),
         ("O'Brien", "O\\u2019Brien"),
+        ("OBrien", "O'Brien"),
+        ("JaneDoe", "Jane Doe"),
+        ("Jane Doe", "JaneDoe"),
+        ("Jane Doe", "Ja_ne_ Do\u2063e"),
     ],
 )
 def test_matching_finds_a_name_however_it_is_written(desk, asked, written):
@@ -98,6 +136,22 @@ def test_matching_finds_a_name_however_it_is_written(desk, asked, written):
     desk.say("A", "Ask Maria, or Brian, about it.")
     desk.execute(RedactMatching(text=asked, erase=True, reason="private"))
     assert [turn.erased for turn in desk.show().transcript] == [True, False]
+
+
+@pytest.mark.parametrize("asked", ["U.S.", "C.I.A.", "a.m.", "Ann E", "notable", "1.5", "-5"])
+def test_matching_leaves_what_only_looks_alike(desk, asked):
+    desk.open()
+    desk.say("A", "Because I am not able, tell us: the special team planned 15, or 5, with Anne.")
+    assert desk.execute(RedactMatching(text=asked)).matches == []
+
+
+def test_matching_names_any_actor_or_agent(desk):
+    desk.open()
+    jane = desk.application.client(Caller(ACTOR.model_copy(update={"name": "jane.doe"})))
+    desk.execute(ForceClose(id="d", reason="enough"), jane)
+    desk.execute(AddAgent(name="Jane Doe", model="offline"))
+    actor, agent = desk.execute(RedactMatching(text="Jane Doe")).out_of_reach
+    assert ("of an actor in d" in actor, "of an agent" in agent) == (True, True)
 
 
 def test_matching_finds_an_id_and_names_a_seat_as_out_of_reach(desk, moothall):
@@ -156,3 +210,6 @@ def test_a_debate_and_its_fork_part_where_they_really_do_after_a_redaction(desk,
     found = desk.query(DiffDebates, a="d", b="fork")
     assert (found.shared, found.parting.seat) == (2, "C")
     assert (found.parting.a_reply, found.parting.b_reply) == ("In the origin.", "In the fork.")
+    fork(desk, "fork", "later")
+    desk.redact(turn=2)
+    assert desk.query(DiffDebates, a="d", b="later").parting.b_reply == "In the fork."

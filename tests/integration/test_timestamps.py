@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from moothall.adapters.formats.bundle import verify_bundle_file
+from moothall.application.audit import bundles
 from moothall.application.messages.checkpoints import TimestampLog
-from moothall.domain.errors import Unavailable
+from moothall.domain.errors import Damaged, Unavailable
 from support.api import Api, Service
 from support.desk import Desk
 from support.model_server import wait_until
@@ -93,9 +94,15 @@ def test_both_verifiers_refuse_another_authority_and_any_change(desk, authority,
         assert passes(stamped | {"timestamps": timestamps}, key, authority.root) == (False, False)
 
 
-def test_an_operator_cannot_put_an_early_token_on_later_events(desk, authority, stamped):
+def test_a_wrong_token_is_not_signed_and_would_pass_neither_verifier(
+    desk, authority, stamped, monkeypatch
+):
     early, late = sorted(desk.home.glob("notary/*/*.tsr"), key=lambda path: int(path.stem))
-    late.write_bytes(early.read_bytes())
+    for wrong in (late.read_bytes()[:100], early.read_bytes()):
+        late.write_bytes(wrong)
+        with pytest.raises(Damaged, match=late.name):
+            bundle_of(desk)
+    monkeypatch.setattr(bundles, "_checked", lambda keyring, _, size: keyring.stamped(size))
     assert passes(json.loads(bundle_of(desk)), key_of(desk), authority.root) == (False, False)
 
 
