@@ -25,6 +25,7 @@ SENTENCES = {
     "calls.abandoned": "The run ended without the replies to {calls}",
     "debate.force_closed": "The debate was force-closed",
     "debate.deleted": "The debate was deleted",
+    "texts.redacted": "Texts were erased",
     "github.sync_started": "A sync to GitHub started",
     "github.comment_posted": "Turn {index} was posted to GitHub",
     "github.comment_redacted": "Turn {index} was redacted on GitHub",

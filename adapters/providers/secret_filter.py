@@ -52,16 +52,19 @@ class LiveSpeech:
 
     def _past_thinking(self) -> bool:
         if not self._closing_tag:
-            start = self._held.lstrip().lower()
+            self._held = self._held.lstrip()
+            start = self._held.lower()
             opened = next((tag for tag in _THINK_TAGS if start.startswith(tag)), None)
             if not opened:
                 return not any(tag.startswith(start) for tag in _THINK_TAGS)
             self._closing_tag = f"</{opened[1:]}"
-        closed = re.search(rf"{self._closing_tag}\s*", self._held, re.IGNORECASE)
+        closed = re.search(rf"({self._closing_tag})\s*", self._held, re.IGNORECASE)
         if not closed:
             self._held = self._held[-len(self._closing_tag) :]
         elif closed.end() < len(self._held):
             self._held, self._closing_tag = self._held[closed.end() :], None
+        else:
+            self._held = closed[1]
         return not self._closing_tag
 
     def _release(self, length: int) -> None:

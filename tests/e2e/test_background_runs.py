@@ -114,7 +114,8 @@ def test_a_force_close_from_another_process_hangs_up_and_no_turn_follows(api, se
         version = desk.force_close().version
         assert all(request.hung_up.wait(PATIENCE) for request in server.asked())
         api.stop()
-        assert (desk.show().version, len(server.asked())) == (version, 5)
+        assert [event.type for event in desk.events()[version:]] == ["calls.abandoned"]
+        assert len(server.asked()) == 5
 
 
 def test_recovery_never_starts_a_program_and_says_that_the_run_stopped(moothall, tmp_path):

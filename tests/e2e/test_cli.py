@@ -114,7 +114,7 @@ BAD_INPUT = [
     (("ask", "x" * 12_001), "12,000 characters"),
     (("ask", "Q", "--context", "absent.txt"), "absent.txt: No such file"),
     (("ask", "Q", "--context", "."), "Is a directory"),
-    (("ask", "Q", "--context", "binary"), "not UTF-8"),
+    (("ask", "Q", "--context", "binary"), "it is not text"),
     (("ask", "Q", "--context", "huge"), "100,000 characters"),
     (("ask", "Q", "--model", "gpt"), "'gpt' is not a model"),
     (("ask", "Q", "--model", "openai:m"), "OPENAI_API_KEY"),

@@ -300,6 +300,8 @@ def test_stop_cancels_the_call_and_tells_watchers(court, server):
         (last,) = frames
     assert server.requests[1].hung_up.wait(PATIENCE)
     discussion, logs = court.ended(1)
+    # The cancelled call is recorded after the watchers are told.
+    assert last.data.pop("updated_at") <= discussion.pop("updated_at")
     assert (last.event, last.data) == ("discussion", discussion)
     assert (discussion["status"], discussion["stopped"], len(logs)) == ("completed", True, 1)
     assert "not running" in court("POST", "discussions/1/stop", 400)

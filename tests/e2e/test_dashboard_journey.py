@@ -75,7 +75,7 @@ def test_from_a_new_agent_to_a_bundle_that_verifies(server, api, open_tab, tmp_p
     assert SECRET not in page.content()
 
     follow("Audit")
-    expect(page.locator("#event h2")).to_contain_text("A redaction erased")
+    expect(page.locator("#event h2")).to_contain_text("Erased turn 1 (debater-1)")
     follow("Verify")
     expect(page.locator(".check h2")).to_have_text(["The record is intact", "The rules were kept"])
 

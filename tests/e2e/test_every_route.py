@@ -57,6 +57,7 @@ BEFORE_SIGNING_IN = [
     ("GET", "/static/{name}"),
 ]
 AUDIT_PAGES = ("", "/verify", "/prompts/{index}", "/compare", "/download", "/download/{kind}")
+AUDIT_PAGES += ("/events/{seq}/prompt",)
 AGENT_FORMS = ("new", "{stream}/edit", "{stream}/delete")
 PAGES_NEED = {
     "read": [

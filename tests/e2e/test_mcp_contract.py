@@ -27,6 +27,8 @@ def test_every_tool_has_the_peers_arguments_and_defaults(mcp):
             assert ours[tool["name"]]["properties"].pop("wait_seconds")["default"] is None
         if tool["name"] == "add_turn":
             assert ours["add_turn"]["properties"].pop("vote")["default"] is None
+        if tool["name"] == "tombstone_turn":
+            assert ours["tombstone_turn"]["properties"].pop("forks")["default"] is False
         assert ours[tool["name"]] == schema
 
 

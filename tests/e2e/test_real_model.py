@@ -18,6 +18,7 @@ GIVEN_URL = os.environ.get("OPENAI_BASE_URL")
 MODEL = os.environ.get("OPENAI_MODEL", "smollm2")
 LOCAL_MODEL = ROOT.parent / "shared" / "local-model"
 ITS_OWN_FAULTS = {"cut_off", "unreadable", "empty", "low_quality"}  # of the model, not of the route
+PAUSED = 3
 SLOW = ("--concurrency", "1", "--timeout", "600", "--max-output-tokens", "300")
 
 
@@ -63,6 +64,17 @@ def ollama():
         }
 
 
+def to_its_end(moothall, *command, **env):
+    """A small model writes replies that cannot be read, so a paused run is resumed."""
+    for _ in range(4):
+        ran = moothall(*command, expect=(0, PAUSED), patience=1800, **env)
+        print(ran.stderr, ran.stdout)
+        if ran.returncode != PAUSED:
+            break
+        command = ("resume", "d")
+    assert ran.returncode == 0
+
+
 def test_a_real_model_reaches_a_decision_that_verifies(moothall, model_url):
     ask = ("ask", QUESTION, "--id", "d", "--model", f"openai:{MODEL}", *SLOW)
     print(moothall(*ask, patience=3600, OPENAI_BASE_URL=model_url).stdout)
@@ -93,8 +105,7 @@ def test_one_debate_mixes_the_openai_and_anthropic_routes(moothall, model_url):
 def test_each_route_of_a_real_ollama_streams_speeches_and_ballots(moothall, ollama, route):
     ask = ("ask", QUESTION, "--id", "d", "--protocol", "committee", "--stream")
     seats = ("--member", "Ann", "--member", "Bo", "--model", f"{route}:smollm2")
-    asked = moothall(*ask, *seats, *SLOW, patience=1800, **ollama)
-    print(asked.stderr, asked.stdout)
+    to_its_end(moothall, *ask, *seats, *SLOW, **ollama)
     debate = moothall.json("show", "d")
     assert {turn["model"] for turn in debate["transcript"]} == {f"{route}:smollm2"}
     assert all(turn["usage"]["output_tokens"] for turn in debate["transcript"])

@@ -68,11 +68,8 @@ def test_a_printed_protocol_saved_on_windows_runs(moothall, server):
     assert "From a pipe." in server.asked()[0].user
 
     Path("mine.toml").write_text(printed, "cp1252")
-    line = printed[: printed.index("É")].count("\n") + 1
-    assert (
-        f"line {line} is not UTF-8"
-        in moothall("ask", "Q", "--protocol", "mine.toml", expect=2).stderr
-    )
+    moothall("ask", "Q", "--protocol", "mine.toml")
+    assert "Élargis le champ" in server.asked()[3].system
     Path("mine.toml").write_text('name = "x"\nrounds = = 3\n')
     assert "line 2" in moothall("ask", "Q", "--protocol", "mine.toml", expect=2).stderr
 

@@ -98,7 +98,8 @@ def test_a_debate_waits_for_a_worker_and_the_queue_has_a_limit(moothall, url, se
     version = api("ForceClose", id="stopped", reason="enough")["version"]
     assert all(request.hung_up.wait(PATIENCE) for request in server.requests[before:])
     worker.stop()
-    assert api("GetDebate", id="stopped")["version"] == version
+    afterwards = api("GetLog", id="stopped")["events"][version:]
+    assert [event["type"] for event in afterwards] == ["calls.abandoned"]
     assert api("Replay", id="d")["ok"]
     assert {event["actor"]["name"] for event in api("GetLog", id="d")["events"]} == {"anonymous"}
 

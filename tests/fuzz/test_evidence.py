@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from moothall.adapters.keys import rfc3161
 from moothall.adapters.keys.ed25519 import check_signature, signer_from
 from moothall.application.audit.bundle_checks import verify_bundle
 from moothall.domain.errors import Damaged, NewerVersion
@@ -30,11 +31,11 @@ def test_a_changed_bundle_is_refused(desk):
     desk.redact(turn=0)
     written, key = bundle_of(desk, withhold=[1]), key_of(desk)
     bundle = json.loads(written)
-    assert verify_bundle(as_bytes(written), key, check_signature).ok
+    assert verify_bundle(as_bytes(written), key, check_signature, rfc3161, None).ok
 
     @given(st.one_of(mutated(bundle).map(json.dumps), garbled(written)))
     def check(changed):
-        found = verify_bundle(as_bytes(changed), key, check_signature)
+        found = verify_bundle(as_bytes(changed), key, check_signature, rfc3161, None)
         assert found.model_dump_json()
         assert json.loads(changed.removeprefix("\ufeff")) == bundle if found.ok else found.problem
 

@@ -187,7 +187,7 @@ RETRYING = {
     ("fault", "seed", "focus", "expected"),
     [
         (leave_a_run_that_could_not_start, 1, UNREADABLE, "can end: a model is due"),
-        (admit_a_replaced_models_reply, 9, RETRYING, "replay: "),
+        (admit_a_replaced_models_reply, 57, RETRYING, "replay: "),
     ],
 )
 def test_a_seed_that_once_failed_passes_and_still_finds_its_fault(

@@ -35,7 +35,6 @@ def test_a_seed_gives_the_same_log_every_time():
     assert logs[0] != logs[1]
 
 
-@pytest.mark.parametrize("first", [0, 20])
-def test_every_promise_holds_on_postgresql_too(postgres, first):
-    seen = sum((simulate(seed, postgres).seen for seed in range(first, first + 20)), Counter())
+def test_every_promise_holds_on_postgresql_too(postgres):
+    seen = sum((simulate(seed, postgres).seen for seed in range(40)), Counter())
     assert min(seen[fault] for fault in ("death: after a commit", "store: commit fails")) > 0

@@ -47,5 +47,7 @@ class CommandLine:
 def finish(process, expect=0, stdin="", patience=PATIENCE):
     stdout, stderr = process.communicate(stdin, timeout=patience)
     assert "Traceback" not in stderr, stderr
-    assert process.returncode == expect, stdout + stderr
+    assert process.returncode in (expect if isinstance(expect, tuple) else (expect,)), (
+        stdout + stderr
+    )
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
