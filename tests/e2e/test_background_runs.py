@@ -114,7 +114,7 @@ def test_a_force_close_from_another_process_hangs_up_and_no_turn_follows(api, se
         version = desk.force_close().version
         assert all(request.hung_up.wait(PATIENCE) for request in server.asked())
         api.stop()
-        assert [event.type for event in desk.events()[version:]] == ["calls.abandoned"]
+        assert (desk.show().version, len(desk.events("calls.abandoned"))) == (version + 1, 1)
         assert len(server.asked()) == 5
 
 
