@@ -47,6 +47,7 @@ def open_application(
     queue: Queue | None = None,
 ) -> Application:
     """With a `queue`, workers run the debates; otherwise this process does."""
+    from moothall.adapters.context.documents import text_of
     from moothall.adapters.exports.tracked_files import TrackedFiles
     from moothall.adapters.formats.github_text import GitHubWording
     from moothall.adapters.github.session import connect
@@ -78,6 +79,7 @@ def open_application(
         github_wording=GitHubWording(),
         files=files,
         time_authority=rfc3161,
+        read_document=text_of,
     )
     url = settings.timestamp_url
     stamping = Stamping(url, settings.timestamp_seconds) if url else None
@@ -190,11 +192,11 @@ def work(settings: Settings) -> None:
             runner.run(until_stopped(application, worker))
 
 
-def serve_mcp(client: Client, wait_seconds: float | None = None) -> None:
+def serve_mcp(client: Client, wait_seconds: float | None = None, *, core: bool = False) -> None:
     from moothall.adapters.mcp.server import serve_on_stdio
 
     _collect_garbage_seldom()
-    asyncio.run(serve_on_stdio(client, wait_seconds))
+    asyncio.run(serve_on_stdio(client, wait_seconds, core=core))
 
 
 def serve_tui(

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Self
 
 from moothall.adapters.bootstrap import open_application
+from moothall.adapters.context.paths import read_context
 from moothall.adapters.settings import load_settings
 from moothall.application.messages.audit import Verification, Verify
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import Ask, ResumeDebate
+from moothall.application.messages.estimate import Estimate, EstimateDebate
 from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import GetDebate, ListDebates
 from moothall.application.messages.search import Hits, Search
@@ -19,7 +21,7 @@ from moothall.domain.errors import MoothallError
 from moothall.domain.events.fields import Actor
 from moothall.domain.texts import clean
 
-__all__ = ["DebateView", "Moothall", "MoothallError"]
+__all__ = ["DebateView", "Moothall", "MoothallError", "read_context"]
 
 
 class Moothall:
@@ -41,6 +43,10 @@ class Moothall:
     async def ask_async(self, topic: str, **fields: object) -> DebateView:
         """As `ask`, on the running loop. Cancelling it pauses the debate. Use `async with`."""
         return await self._run(parse(Ask, topic=topic, **fields))
+
+    def estimate(self, topic: str, **fields: object) -> Estimate:
+        """What `ask` would take with these arguments. It calls no model."""
+        return self._client.query(EstimateDebate(ask=parse(Ask, topic=topic, **fields)))
 
     def resume(self, debate_id: str, **fields: object) -> DebateView:
         return self._run_alone(parse(ResumeDebate, id=debate_id, **fields))

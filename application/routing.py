@@ -6,6 +6,7 @@ from typing import Any
 
 from moothall.application import catalogue
 from moothall.application.audit.rebuild import rebuild
+from moothall.application.debates.estimate import estimate
 from moothall.application.messages import (
     agents,
     api_keys,
@@ -25,6 +26,7 @@ from moothall.application.messages import (
     streams,
 )
 from moothall.application.messages.caller import Caller
+from moothall.application.messages.estimate import EstimateDebate
 from moothall.application.messages.requests import Request
 from moothall.application.read_models.diff import compare
 from moothall.application.reports.dossier import compile_dossier
@@ -106,7 +108,11 @@ def query_handlers(s: Services) -> Handlers:
         streams.WatchChanges: lambda query: s.poller.changes(query.stream),
     }
     handlers = {kind: _for_any_caller(answer) for kind, answer in same_for_all.items()}
-    return {**handlers, streams.WatchLog: s.feeds.of_log}
+    return {
+        **handlers,
+        streams.WatchLog: s.feeds.of_log,
+        EstimateDebate: partial(estimate, s.store, s.opener),
+    }
 
 
 def _for_any_caller(answer: Callable[[Any], Any]) -> Callable[[Any, Caller], Any]:

@@ -14,10 +14,12 @@ from moothall.application.court_table.lookups import CourtTableLookups
 from moothall.application.court_table.watch import DiscussionWatcher
 from moothall.application.debates.handlers import Commands
 from moothall.application.debates.import_debate import Importer
+from moothall.application.debates.open import Opener
 from moothall.application.erasure.cleanup import Cleanup
 from moothall.application.erasure.redact_matching import Matcher
 from moothall.application.github.publisher import GitHub
 from moothall.application.messages.commands import CallOptions, PriceList
+from moothall.application.ports.documents import ReadDocument
 from moothall.application.ports.erasure import Files
 from moothall.application.ports.github import Connect, Wording
 from moothall.application.ports.providers import Providers
@@ -63,6 +65,7 @@ class Services:
         github_wording: Wording,
         files: Files,
         time_authority: TimeAuthority,
+        read_document: ReadDocument,
     ) -> None:
         self.store = store
         self.api_keys = ApiKeys(store)
@@ -79,7 +82,8 @@ class Services:
         self.discussions = DiscussionWatcher(store, self.court_table, poller)
         self.cleanup = Cleanup(store, self.queries, files)
         self.matcher = Matcher(store, self.cleanup)
-        self.commands = Commands(store, self.models, configured, prices, self.cleanup, queue)
+        self.opener = Opener(self.models, configured, prices, read_document)
+        self.commands = Commands(store, self.models, configured, self.opener, self.cleanup, queue)
         self.importer = Importer(store, configured)
         self.runs = InProcessRuns(store, self.commands, self.models, locks, poller, concurrency)
         self.dispatch: Dispatch = (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from moothall.application import idempotency
-from moothall.application.ports.store import Transaction
+from moothall.application.ports.store import Snapshot, Transaction
 from moothall.application.read_models.debate_rows import debate_rows
 from moothall.application.read_models.search_entry import search_row
 from moothall.application.timestamps import timestamp
@@ -25,7 +25,7 @@ def seal_after(
     return seal(event, stream=stream, seq=len(history) + 1, at=timestamp(), actor=actor, prev=prev)
 
 
-def begin(tx: Transaction, stream: str, debate: Debate | None, actor: Actor) -> Draft:
+def begin(tx: Snapshot, stream: str, debate: Debate | None, actor: Actor) -> Draft:
     return Draft(
         stream,
         debate,

@@ -31,6 +31,7 @@ class Trigger(StrEnum):
     REDACT = "redact"
     PUBLISH = "publish"
     ACCOUNT = "account"
+    SUPERSEDE = "supersede"
 
 
 UNFINISHED = (Status.ACTIVE, Status.PAUSED)
@@ -48,6 +49,7 @@ _RULES: tuple[tuple[Trigger, tuple[Status, ...], Status | None], ...] = (
     (Trigger.REDACT, tuple(Status), None),
     (Trigger.PUBLISH, tuple(Status), None),
     (Trigger.ACCOUNT, tuple(Status), None),
+    (Trigger.SUPERSEDE, (Status.DECIDED, Status.STALEMATE, Status.FORCE_CLOSED), None),
 )
 
 _DEFINITION: dict[str, Any] = {

@@ -8,7 +8,8 @@ MAX_NAME_CHARS = 128
 MAX_SEATS = 32
 MAX_TURNS = 10_000
 MAX_OPTIONS = 32
-MAX_DOCUMENTS = 32
+MAX_DOCUMENTS = 2_000
+MAX_CONTEXT_BYTES = 10_000_000
 
 OFFLINE = "offline"
 """The model name of the built-in, rule-based provider."""

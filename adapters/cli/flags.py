@@ -8,8 +8,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from moothall.adapters.cli.arguments import STANDARD_INPUT
-from moothall.adapters.files import read_text
+from moothall.adapters.cli.output.terminal import say
+from moothall.adapters.formats.phrases import some_of
 from moothall.adapters.formats.protocol_file import read_protocol
+from moothall.application.messages.context import ContextDocument
 from moothall.domain.errors import InvalidInput
 from moothall.domain.protocols.definition import Protocol
 
@@ -50,7 +52,15 @@ class Brief:
     ] = None
     context: Annotated[
         list[Path] | None,
-        _brief(metavar="FILE", readable=False, help="A text that every seat reads; - for stdin."),
+        _brief(
+            metavar="PATH",
+            readable=False,
+            help="A text, PDF or Word file, a folder or a pattern to read; - for stdin.",
+        ),
+    ] = None
+    follows: Annotated[str | None, _brief(metavar="ID", help="Show the seats its decision.")] = None
+    supersedes: Annotated[
+        str | None, _brief(metavar="ID", help="As --follows; this decision then replaces that.")
     ] = None
     tag: Annotated[Many, _brief(help="A word to find the decision by.")] = None
     anchor: Annotated[Many, _brief(help="A phrase that should find it above all.")] = None
@@ -67,7 +77,9 @@ class Brief:
             "id": self.debate_id,
             "options": self.option,
             "question": self.question_type and self.question_type.casefold().replace("-", "_"),
-            "context": [_document(path) for path in self.context or ()],
+            "context": _documents(self.context) if self.context else (),
+            "follows": self.follows,
+            "supersedes": self.supersedes,
             "tags": self.tag,
             "anchors": self.anchor,
             "title": self.title,
@@ -78,12 +90,14 @@ class Brief:
         }
 
 
-def _document(given: Path) -> dict[str, str | None]:
-    path = None if str(given) == STANDARD_INPUT else given
-    text = read_text(path)
-    if not text.strip():
-        raise InvalidInput(f"The context in {path or 'standard input'} is blank.")
-    return {"name": path.name if path else None, "text": text}
+def _documents(paths: list[Path]) -> list[ContextDocument]:
+    from moothall.adapters.context.paths import read_context
+
+    context = read_context(None if str(path) == STANDARD_INPUT else path for path in paths)
+    for why in dict.fromkeys(context.left_out.values()):
+        names = [name for name, reason in context.left_out.items() if reason == why]
+        say(f"Left out, since {why}: {some_of(names)}", "yellow", stderr=True)
+    return context.documents
 
 
 @dataclass
@@ -92,6 +106,7 @@ class Shape:
         str | None, _shape(metavar="NAME|FILE", help="See `moothall protocols`; or a TOML file.")
     ] = None
     rounds: Annotated[int | None, _shape(help="Replaces the protocol's number of rounds.")] = None
+    quick: Annotated[bool, _shape("--quick", help="End if the blind round is unanimous.")] = False
     role: Annotated[
         Many,
         _shape(
@@ -116,6 +131,7 @@ class Shape:
         return {
             "protocol": self.protocol and _protocol(self.protocol),
             "rounds": self.rounds,
+            "quick": self.quick,
             "roles": {"members": self.member, "decision_type": self.decision_type} | roles,
             "max_turns": self.max_turns,
             "max_rounds": self.max_rounds,
@@ -134,13 +150,17 @@ class Budgets:
     max_seconds: Annotated[float | None, _budget(help="Running time; waiting is free.")] = None
     max_cost: Annotated[float | None, _budget(help="In the currency of the prices.")] = None
     price: Annotated[Many, _budget(metavar="MODEL=IN/OUT", help="For a million tokens.")] = None
+    currency: Annotated[str | None, _budget(help="That of each --price, such as EUR.")] = None
 
     def fields(self) -> dict[str, Any]:
+        if self.currency and not self.price:
+            raise InvalidInput("--currency names the currency of --price, and converts nothing.")
         prices = {
             model: dict(zip(("input", "output"), rates.split("/", 1), strict=False))
+            | {"currency": self.currency}
             for model, rates in table("--price", pairs("--price", self.price)).items()
         }
-        limits = {name: value for name, value in vars(self).items() if name != "price"}
+        limits = {name: value for name, value in vars(self).items() if name.startswith("max_")}
         return limits | {"prices": prices}
 
 

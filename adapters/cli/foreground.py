@@ -15,6 +15,7 @@ from moothall.adapters.cli.output.progress import Progress
 from moothall.adapters.cli.output.terminal import Exit, print_json, say
 from moothall.adapters.exports.tracked_files import save_export
 from moothall.adapters.formats.export import ExportDebate, Format
+from moothall.adapters.formats.phrases import cut_notice
 from moothall.application.messages.commands import DebateChange
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.run import Accepted, Run
@@ -47,6 +48,8 @@ def report(client: "Client", run: Run, as_json: bool, watching: Watching) -> Deb
     debate = client.query(GetDebate(id=run.id))
     if as_json:
         print_json(debate)
+        if cut := cut_notice(debate):
+            say(cut, "yellow", stderr=True)
     elif debate.decision:
         print_debate(debate, transcript=False)
     if watching.artifacts and debate.status not in UNFINISHED:

@@ -46,6 +46,7 @@ def _result(hit: Hit, filed_date: str | None) -> dict[str, Any]:
         "status": status_name(hit.status),
         "outcome": outcome_label(hit),
         "withdrawn": hit.status is Status.FORCE_CLOSED,
+        **({"superseded_by": hit.superseded_by} if hit.superseded_by else {}),
         "score": hit.score,
         # The log dates an imported decision by its import; its file has the original date.
         "decided_at": filed_date or with_offset(hit.decided_at),

@@ -79,7 +79,7 @@ def _rounds(debate: DebateView, log: Log) -> list[dict[str, Any]]:
 def _output(entry: Turn | Ballot, form: Form, raw: str) -> dict[str, Any]:
     if isinstance(entry, Ballot):
         return {"vote": entry.vote, "reasons": entry.reasons, "conditions": entry.conditions}
-    fields = read_fields(form, mended(split_thinking(raw)[1]))
+    fields = read_fields(form, mended(split_thinking(raw)[1])) if form in PARTS else None
     if fields is None:
         return {"content": entry.content}
     given = ((part, fields.get(part.name, [])) for part in PARTS[form])
@@ -95,6 +95,7 @@ def _record(decision: Decision, outcome: str | None) -> dict[str, Any]:
         "actions",
         "confidence",
         "answer",
+        "synthesis",
         "conditions",
         "tally",
     }

@@ -22,6 +22,7 @@ SENTENCES = {
     "seat.reassigned": "{seat} passed to {holder}",
     "settings.changed": "The settings changed",
     "debate.concluded": "The debate ended: {status}",
+    "debate.superseded": "A later debate superseded the decision",
     "calls.abandoned": "The run ended without the replies to {calls}",
     "debate.force_closed": "The debate was force-closed",
     "debate.deleted": "The debate was deleted",

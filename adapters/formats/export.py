@@ -8,6 +8,7 @@ from moothall.adapters.formats.artifact import artifact_name, to_artifact
 from moothall.adapters.formats.markdown import to_adr, to_markdown
 from moothall.adapters.formats.octave.transcript import to_transcript
 from moothall.adapters.formats.printable import to_json
+from moothall.adapters.formats.sarif import to_sarif
 from moothall.application.messages.checkpoints import ExportBundle
 from moothall.application.messages.dossier import GetDossier
 from moothall.application.messages.fields import Count, DebateId, parse
@@ -31,6 +32,7 @@ class Format(StrEnum):
     OCTAVE = "octave"
     HTML = "html"
     BUNDLE = "bundle"
+    SARIF = "sarif"
 
 
 class ExportDebate(Request):
@@ -73,6 +75,8 @@ def export(client: "Client", request: ExportDebate) -> Export:
             return Export(file_name=f"{debate.id}.md", content=to_markdown(debate))
         case Format.ADR:
             return Export(file_name=f"{debate.id}-adr.md", content=to_adr(debate))
+        case Format.SARIF:
+            return Export(file_name=f"{debate.id}.sarif", content=to_json(to_sarif(debate)))
         case Format.OCTAVE:
             content = to_transcript(debate, seal=request.seal)
             return Export(file_name=f"{debate.id}.oct.md", content=content)

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from moothall.adapters.formats import outcomes
-from moothall.adapters.formats.markdown_text import bullet, inline, quote
+from moothall.adapters.formats.markdown_text import bullet, code_block, inline, quote, unchanged
 from moothall.adapters.formats.phrases import (
     OFFLINE_NOTICE,
+    cut_notice,
     dissent_line,
     failure_line,
     imported_notice,
+    link_notices,
     spoken,
 )
 from moothall.application.messages.views import DebateView, Decision
@@ -36,19 +38,21 @@ def to_adr(debate: DebateView, title_prefix: str = "") -> str:
             f"# {title_prefix}{inline(debate.title)}",
             f"Date: {decision.decided_at[:10]}",
             "## Status",
-            "Deleted" if debate.deleted else _adr_status(decision),
+            _adr_status(debate, decision),
             *_notices(debate),
             *_question(debate, "## Context"),
             *_decision(debate, decision),
-            *(_consequences(decision) or _arguments(debate)),
+            *(_consequences(decision) or _arguments(debate, decision)),
             *_provenance(debate),
         ]
     )
 
 
-def _adr_status(decision: Decision) -> str:
-    if decision.withdrawn:
-        return "Withdrawn"
+def _adr_status(debate: DebateView, decision: Decision) -> str:
+    if debate.deleted or decision.withdrawn:
+        return "Deleted" if debate.deleted else "Withdrawn"
+    if debate.superseded_by:
+        return "Superseded"
     if not decision.tally:
         return "Rejected" if decision.rejects else "Accepted"
     if not decision.majority or (decision.on_motion and decision.outcome == "stop"):
@@ -64,6 +68,9 @@ def _notices(debate: DebateView) -> Iterator[str]:
         yield f"**{inline(imported_notice(debate.imported))}**"
     if closed := debate.force_close:
         yield f"**Force-closed** by {inline(closed.actor.name)}: {inline(closed.reason)}"
+    yield from (f"{words} the debate `{stream}`." for words, stream in link_notices(debate))
+    if cut := cut_notice(debate):
+        yield f"**{inline(cut)}**"
 
 
 def _question(debate: DebateView, heading: str = "## Question") -> Iterator[str]:
@@ -87,6 +94,15 @@ def _decision(debate: DebateView, decision: Decision) -> Iterator[str]:
         yield quote(summary)
     if decision.rationale:
         yield _paragraph(decision.rationale)
+    if whole := outcomes.whole_answer(decision):
+        yield from (f"### {outcomes.whole_answer_heading(decision)}", unchanged(whole))
+    for heading, findings in outcomes.finding_groups(decision):
+        yield f"### {heading}"
+        for finding in findings:
+            yield f"#### {inline(outcomes.finding_line(finding))}"
+            yield from (code_block(finding.quote), _paragraph(finding.problem))
+    for heading, items in outcomes.further_lists(decision):
+        yield from _listed(f"### {heading}", items)
     was = {change.seat: f" (was {change.opening})" for change in decision.changed_votes}
     votes = [f"{seat}: {vote}{was.get(seat, '')}" for seat, vote in decision.votes.items()]
     yield from _listed("### Votes", [*votes, *(f"{seat}: absent" for seat in decision.absent)])
@@ -109,11 +125,12 @@ def _paragraph(text: str) -> str:
     return quote(text) if "\n" in text else inline(text)
 
 
-def _arguments(debate: DebateView) -> Iterator[str]:
+def _arguments(debate: DebateView, decision: Decision) -> Iterator[str]:
     """The Consequences section when no risks are on record: each speaker's last turn."""
     yield "## Consequences"
-    synthesis = debate.decision and debate.decision.synthesis
-    last = {turn.seat: turn.content for turn in debate.transcript if turn.content != synthesis}
+    # Rival answers and reviewers' lists are no account of what follows from the decision.
+    turns = [] if decision.method not in (None, "votes") else debate.transcript
+    last = {turn.seat: turn.content for turn in turns if turn.content != decision.synthesis}
     for seat, words in last.items():
         yield from (f"### As {inline(seat)} saw them", quote(words))
     if not last:

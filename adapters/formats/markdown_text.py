@@ -12,6 +12,7 @@ _SPAN = r"(?<!\S)[(*_\"']{0,4}(?P<marks>`{1,3}+)[^`|]{1,500}+(?P=marks)(?!`)"
 _ACTIVE = re.compile(rf"(?P<code>{_SPAN})|[\\<\[`]|&(?=#?\w{{1,40}};)|~(?=~~)")
 _BLOCK_START = re.compile(r"^(\d*)([#>~=|+*.)_-])")
 _FENCE = re.compile(r"([ \t]*+)(`{3,}+|~{3,}+)[^`]*")
+_MAIN_HEADING = re.compile(r"^[ \t>]*+(?:#{1,2}(?!\S)|[=-]++[ \t]*+$)", re.MULTILINE)
 _MOST_INDENTED = 3  # further in, a fence may be read as prose
 
 
@@ -31,6 +32,17 @@ def bullet(text: str) -> str:
         return f"- {inline(text)}"
     # The mark has a line to itself, so that the item's first words cannot change what it is.
     return "\n".join(["-", *(f"  {line}" if line else "" for line in _lines(text))])
+
+
+def code_block(text: str, language: str = "") -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{language}\n{_printable(text)}\n{fence}"
+
+
+def unchanged(text: str) -> str:
+    """As it is, if nothing in it is live or could pass for a section. Otherwise as code."""
+    inert = "\n".join(_lines(text)) == text and not _MAIN_HEADING.search(text)
+    return text if inert else code_block(text, "markdown")
 
 
 def _printable(text: str) -> str:

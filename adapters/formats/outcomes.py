@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from moothall.adapters.formats.phrases import DOT
-from moothall.application.messages.views import DebateView, Decision
+from moothall.application.messages.views import DebateView, Decision, Finding
 
 _OF_A_MOTION = {"go": "answered", "stop": "no answer adopted"}
 
@@ -36,6 +36,8 @@ def headline(decision: Decision) -> str:
         return "synthesis"
     if decision.on_motion and decision.outcome is None:
         return _OF_A_MOTION["stop"]
+    if decision.answers and not decision.majority:
+        return "tie"
     if decision.majority:
         return _named(decision.outcome, decision.on_motion) or ""
     return "no majority" if len(decision.votes) + len(decision.absent) > 1 else "no clear verdict"
@@ -43,12 +45,26 @@ def headline(decision: Decision) -> str:
 
 def tally_line(decision: Decision) -> str:
     """Where the absent may be why nothing was decided, they come first and by name."""
-    counts = [f"{votes} {choice}" for choice, votes in decision.tally.items()]
+    counts = _counts(decision)
     if not decision.majority:
         absent = [f"absent: {', '.join(decision.absent)}"] if decision.absent else []
         return DOT.join([*absent, *counts])
     counts += [f"{len(decision.absent)} absent"] if decision.absent else []
-    return DOT.join(counts) + f"  ({decision.confidence or 0:.0%} of seats agree)"
+    agree = "" if decision.confidence is None else f"  ({decision.confidence:.0%} of seats agree)"
+    return DOT.join(counts) + agree
+
+
+def _counts(decision: Decision) -> list[str]:
+    tally = decision.tally.items()
+    match decision.method:
+        case "findings":
+            return [f"{n} {standing}" for standing, n in tally if n] or ["no findings"]
+        case "short_answers":
+            return [f"{n} for {answer}" for answer, n in tally if n] or ["no short answers"]
+        case "schulze":
+            places = ", ".join(f"{answer.place}. {answer.seat}" for answer in decision.answers)
+            return [f"ranked by Schulze's method: {places}"]
+    return [f"{n} {choice}" for choice, n in tally]
 
 
 def motion_not_adopted(debate: DebateView, decision: Decision) -> str | None:
@@ -58,7 +74,48 @@ def motion_not_adopted(debate: DebateView, decision: Decision) -> str | None:
 
 
 def summary_after_answer(decision: Decision) -> str:
+    if decision.answers and not decision.worded_by:  # it is only the whole answer's start
+        return ""
     return "" if decision.summary in (decision.answer, *decision.conditions) else decision.summary
+
+
+def whole_answer(decision: Decision) -> str:
+    """The answer in full, unless a view shows those very words already."""
+    shown = (decision.answer, decision.motion, summary_after_answer(decision))
+    written = decision.answers or decision.worded_by == "chair"
+    return (
+        decision.synthesis
+        if written and decision.synthesis not in (*shown, *decision.conditions)
+        else ""
+    )
+
+
+def whole_answer_heading(decision: Decision) -> str:
+    return "The tied answers" if decision.answers and not decision.majority else "The whole answer"
+
+
+def further_lists(decision: Decision) -> list[tuple[str, list[str]]]:
+    lists = ("Alternatives", decision.alternatives), ("Open questions", decision.open_questions)
+    return [(heading, items) for heading, items in lists if items]
+
+
+def finding_groups(decision: Decision) -> list[tuple[str, list[Finding]]]:
+    groups = {
+        "Findings": decision.findings,
+        "Disputed findings": decision.disputed_findings,
+        "Rejected findings": decision.rejected_findings,
+        "Set aside: the quotation is not in the context": decision.set_aside_findings,
+    }
+    return [(heading, findings) for heading, findings in groups.items() if findings]
+
+
+def finding_line(finding: Finding) -> str:
+    """All but its problem and its quotation."""
+    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
+    if finding.number is None:
+        return DOT.join(filter(None, (finding.severity, place, f"from {finding.raised_by[0]}")))
+    votes = f"{len(finding.confirmed_by)} confirm, {len(finding.rejected_by)} reject"
+    return DOT.join([f"No. {finding.number}", finding.severity, place, votes])
 
 
 def dissent_heading(decision: Decision) -> str:

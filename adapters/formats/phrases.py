@@ -1,12 +1,13 @@
 """Plain-text phrases for the parts of a debate, shared by every view."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from moothall.adapters.formats.votes import separate_ballots
 from moothall.application.messages.views import (
     Ballot,
+    Costs,
     DebateView,
     Dissent,
     Failure,
@@ -15,6 +16,7 @@ from moothall.application.messages.views import (
     Intervention,
     Receipt,
     Redaction,
+    Spending,
     Turn,
 )
 from moothall.domain.events.fields import Origin
@@ -28,6 +30,7 @@ DELETED_NOTICE = "This debate was deleted. Its texts are erased, and only its ev
 OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This is no advice."
 DOT = " \u00b7 "
 
+_MOST_NAMED = 5
 _DETAILS = ("seat", "seats", "choice", "fault", "cause", "status", "outcome", "model", "run")
 _JSON_MARKS = re.compile(r'"\w+":|\\n|[\[\]{}"],?')
 
@@ -68,6 +71,40 @@ def imported_notice(imported: Imported) -> str:
 
 def forked_notice(origin: str, seq: int) -> str:
     return f"Forked from {origin} at its event {seq}."
+
+
+def link_notices(debate: DebateView) -> list[tuple[str, str]]:
+    """How it is tied to other debates: the words before each one's stream, and that stream."""
+    earlier = "Asked in place of" if debate.supersedes else "Follows"
+    links = ("Superseded by", debate.superseded_by), (earlier, debate.follows)
+    return [(words, stream) for words, stream in links if stream]
+
+
+def cut_notice(debate: DebateView) -> str | None:
+    names = [document.name or "the unnamed text" for document in debate.context if document.cut]
+    if not names:
+        return None
+    return f"The context did not fit a model's window, so seats saw only part of {some_of(names)}."
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def cost_words(costs: Costs) -> str | None:
+    """Each currency's sum stands by itself. None if nothing is known to have cost anything."""
+    sums = (f"{each.amount:,.4f} {each.currency or 'at your prices'}" for each in costs.costs)
+    partial = costs.cost is None and len(costs.costs) == 1
+    return ("at least " if partial else "") + " and ".join(sums) if costs.costs else None
+
+
+def usage_line(usage: Spending) -> str | None:
+    if not (usage.input_tokens and usage.output_tokens):
+        return None
+    cached = f" ({usage.cached_tokens:,} from a cache)" if usage.cached_tokens else ""
+    cost = f", costing {words}" if (words := cost_words(usage)) else ""
+    return f"{usage.input_tokens:,} tokens in{cached} and {usage.output_tokens:,} out{cost}."
 
 
 def findings_line(findings: Findings) -> str:
@@ -140,7 +177,8 @@ def notes_on(entry: Turn | Ballot, last: str) -> str:
 
 
 def ballot_words(ballot: Ballot) -> str:
-    lines = [*ballot.reasons, *(f"Needs: {condition}" for condition in ballot.conditions)]
+    replies = (f"On a critique: {rebuttal}" for rebuttal in ballot.rebuttals)
+    lines = [*replies, *ballot.reasons, *(f"Needs: {condition}" for condition in ballot.conditions)]
     return "\n".join([f"Vote: {ballot.vote}", *(f"- {line}" for line in lines)])
 
 
@@ -177,6 +215,8 @@ def event_detail(data: dict[str, Any]) -> str:
         value = data[name]
         if isinstance(value, list):
             parts.append(", ".join(value) or "anyone")
+        elif isinstance(value, dict):
+            parts.append(" ".join(f"{key} {each}" for key, each in value.items()))
         else:
             parts.append(f"{name} {value}" if isinstance(value, int) else value)
     parts += [counted(len(data["calls"]), "call")] if "calls" in data else []

@@ -62,11 +62,12 @@ def _intervention(row: messages.InterventionLine) -> Sequence[str]:
 def _usage(row: messages.UsageLine) -> Sequence[str]:
     tokens = (row.input_tokens, row.output_tokens)
     total = f", {row.claimed_total_tokens:,} tokens in all" if row.claimed_total_tokens else ""
+    cost = _figure(row.cost, ",.4f", partial=row.calls_without_cost)
     return (
         speaker_name(row) + total,
         *map(_figure, (row.calls, row.failures)),
         *(_figure(count, partial=row.calls_without_usage) for count in tokens),
-        _figure(row.cost, ",.4f", partial=row.calls_without_cost),
+        f"{cost} {row.currency}" if row.currency else cost,
         *map(_figure, (row.mean_latency_ms, row.max_latency_ms)),
     )
 

@@ -9,13 +9,13 @@ from rich.text import Text
 
 from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.printable import visible
-from moothall.application.messages.views import DebateView, Decision
+from moothall.application.messages.views import DebateView, Decision, Finding
 from moothall.domain.events.fields import PauseCause
 from moothall.domain.lifecycle import Status
 
 COLOURS = {
     **dict.fromkeys(("go", "support"), "green"),
-    **dict.fromkeys(("iterate", "conditional", "no majority"), "yellow"),
+    **dict.fromkeys(("iterate", "conditional", "no majority", "tie"), "yellow"),
     **dict.fromkeys(("stop", "oppose"), "red"),
 }
 _PAUSES = {
@@ -67,7 +67,7 @@ def verdict(debate: DebateView, decision: Decision) -> Text:
 
 
 def notices(debate: DebateView) -> Iterator[Text]:
-    """Notices that the debate is deleted, offline, imported or forked."""
+    """What to keep in mind about it, such as that it is deleted, offline or superseded."""
     if debate.deleted:
         yield Text(phrases.DELETED_NOTICE, "bold red")
     if debate.offline:
@@ -76,6 +76,25 @@ def notices(debate: DebateView) -> Iterator[Text]:
         yield safe(phrases.imported_notice(debate.imported), "italic yellow")
     if forked := debate.forked:
         yield safe(phrases.forked_notice(forked.origin, forked.origin_seq), "italic")
+    for words, stream in phrases.link_notices(debate):
+        yield Text(
+            f"{words} {stream}.", "bold yellow" if stream == debate.superseded_by else "italic"
+        )
+    if cut := phrases.cut_notice(debate):
+        yield safe(cut, "italic yellow")
+
+
+def answer_and_findings(decision: Decision) -> Iterator[RenderableType]:
+    if whole := outcomes.whole_answer(decision):
+        yield section(outcomes.whole_answer_heading(decision), safe(whole))
+    for heading, findings in outcomes.finding_groups(decision):
+        yield section(heading, Text("\n\n").join(map(_finding, findings)))
+
+
+def _finding(finding: Finding) -> Text:
+    quoted = (safe(f"\u2502 {line}", "dim") for line in finding.quote.split("\n"))
+    place = safe(outcomes.finding_line(finding), "bold")
+    return Text("\n").join([place, *quoted, safe(finding.problem)])
 
 
 def why_it_stopped(debate: DebateView) -> tuple[str, str] | None:

@@ -8,6 +8,7 @@ from moothall.application.app import Client
 from moothall.application.messages import commands, views
 from moothall.application.messages.audit import Rebuild, Rebuilt, Verification, Verify
 from moothall.application.messages.erasure import Matches, RedactMatching
+from moothall.application.messages.estimate import Estimate, EstimateDebate
 from moothall.application.messages.queries import (
     GetDebate,
     GetLog,
@@ -31,6 +32,12 @@ async def once_ended(client: Client, command: commands.DebateChange) -> views.De
 async def ask(command: commands.Ask, client: TheSender) -> views.DebateView:
     """Open a debate among models, and answer when its run has ended or paused."""
     return await once_ended(client, command)
+
+
+@router.post("/EstimateDebate")
+def estimate_debate(query: EstimateDebate, client: TheClient) -> Estimate:
+    """The calls, tokens and cost that `Ask` would take. It calls no model, and stores nothing."""
+    return client.query(query)
 
 
 @router.post("/ResumeDebate")

@@ -12,6 +12,8 @@ from moothall.adapters.http.errors import NotJson, refusal
 from moothall.adapters.http.pages import Pages
 from moothall.application.app import Application
 from moothall.application.logging import log
+from moothall.application.messages.commands import OpenDebate
+from moothall.application.messages.context import MAX_REQUEST_BYTES
 from moothall.domain.errors import Forbidden, InvalidInput, MoothallError, Unavailable
 
 MAX_BODY_BYTES = 2_000_000
@@ -22,6 +24,11 @@ OPEN_PATHS = ("/healthz", "/readyz")
 """A load balancer has no key, and these tell it only yes or no."""
 
 _FORM = "application/x-www-form-urlencoded"
+_FORM_WITH_FILES = "multipart/form-data"
+_WITH_CONTEXT = (
+    *(f"/moothall.v1.DebateService/{name}" for name in ("Ask", "OpenDebate", "EstimateDebate")),
+    *("/mcp", "/new"),
+)
 _HOST = re.compile(r"([^:\[\]]+|\[[^\]]+\])(:\d{1,5})?")
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
@@ -47,7 +54,7 @@ class SecurityMiddleware:
             is_page = self._pages.owns(request)
             if not (is_page and self._pages.is_open(request)):
                 await asyncio.to_thread(self._admit, request, is_page)
-            body = await _body(request)
+            body = await _body(request, _body_limit(request))
             (_check_form if is_page else _check_json)(request, body)
             unread: list[Message] = [{"type": "http.request", "body": body}]
         except ClientDisconnect:
@@ -85,14 +92,19 @@ def _bearer(headers: Headers) -> str | None:
     return key.strip() if scheme.lower() == "bearer" else None
 
 
-async def _body(request: Request) -> bytes:
-    too_big = InvalidInput(f"The request body is over the limit of {MAX_BODY_BYTES:,} bytes.")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+def _body_limit(request: Request) -> int:
+    has_context = request.scope["path"] in _WITH_CONTEXT and request.state.caller.may(OpenDebate)
+    return MAX_REQUEST_BYTES if has_context else MAX_BODY_BYTES
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    too_big = InvalidInput(f"The request body is over the limit of {limit:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > limit:
         raise too_big
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MAX_BODY_BYTES:
+        if len(body) > limit:
             raise too_big
     return bytes(body)
 
@@ -103,9 +115,10 @@ def _media_type(request: Request) -> str:
 
 def _check_form(request: Request, body: bytes) -> None:
     """Any site can make a browser post a form, so a post must show that it is from our page."""
-    if body and _media_type(request) != _FORM:
+    has_files = _media_type(request) == _FORM_WITH_FILES and request.scope["path"] in _WITH_CONTEXT
+    if body and _media_type(request) != _FORM and not has_files:
         raise InvalidInput(f"Send Content-Type: {_FORM}.")
-    if body.count(b"&") >= MAX_FORM_FIELDS:
+    if not has_files and body.count(b"&") >= MAX_FORM_FIELDS:
         raise InvalidInput(f"The form is over the limit of {MAX_FORM_FIELDS:,} fields.")
     if request.method in ("GET", "HEAD") or _bearer(request.headers):
         return

@@ -1,6 +1,7 @@
 """Every tool, in the order in which clients are shown them."""
 
 from moothall.adapters.mcp import (
+    ask_tools,
     committee_tools,
     github_tools,
     record_tools,
@@ -22,8 +23,8 @@ _LISTED: tuple[type[Tool], ...] = (
     run_tools.RunDebate,
     run_tools.ResumeDebate,
     run_tools.ResolveQuestion,
-    run_tools.Ask,
-    run_tools.WaitDebate,
+    ask_tools.Ask,
+    ask_tools.WaitDebate,
     record_tools.ExtractDecisionRecord,
     record_tools.SearchDecisions,
     record_tools.ListDebates,
@@ -33,3 +34,5 @@ _LISTED: tuple[type[Tool], ...] = (
     github_tools.HumanInterject,
 )
 TOOLS = {tool.name: tool for tool in _LISTED}
+_CORE = ("ask", "wait_debate", "resume_debate", "search_decisions", "extract_decision_record")
+CORE_TOOLS = {name: TOOLS[name] for name in _CORE}

@@ -10,6 +10,11 @@ INSTRUCTIONS = (
     "yourself."
 )
 
+CORE_INSTRUCTIONS = (
+    "Decisions, answers and reviews from several models, with a verifiable record. Try "
+    "search_decisions first, then ask."
+)
+
 PRIMER = """===PRIMER===
 PURPOSE::"Turns may be written in OCTAVE, a compact notation. Plain prose is fine too."
 ASSIGN::"KEY::value"

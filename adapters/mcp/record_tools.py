@@ -68,6 +68,7 @@ class ListDebates(BlockingTool):
                 "status": threads.status_name(debate.status),
                 "outcome": outcome_label(debate),
                 **debate.model_dump(mode="json", include=shown),
+                **({"superseded_by": debate.superseded_by} if debate.superseded_by else {}),
             }
             for debate in page.debates
         ]

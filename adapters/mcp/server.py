@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import aclosing
 from importlib.metadata import version
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from moothall.adapters.mcp import guidance, resources
-from moothall.adapters.mcp.catalogue import TOOLS
+from moothall.adapters.mcp.catalogue import CORE_TOOLS, TOOLS
 from moothall.adapters.mcp.tool import Result, Session, Tool
 from moothall.application.app import Client
 from moothall.application.messages.caller import Caller
@@ -31,12 +31,13 @@ _PROMPT = types.Prompt(
 
 
 def create_server(
-    client_of: Callable[[Any], Client], wait_seconds: float | None = None
+    client_of: Callable[[Any], Client], wait_seconds: float | None = None, *, core: bool = False
 ) -> Server[Any]:
     """`client_of` is given the HTTP request, if there is one."""
+    tools = CORE_TOOLS if core else TOOLS
 
     async def list_tools(*_: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_describe(tool) for tool in TOOLS.values()])
+        return types.ListToolsResult(tools=[_describe(tool) for tool in tools.values()])
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         async def progress(count: float, message: str) -> None:
@@ -44,7 +45,7 @@ def create_server(
 
         try:
             client = client_of(context.request)
-            tool = _parse(params.name, params.arguments or {}, client.caller)
+            tool = _parse(tools, params.name, params.arguments or {}, client.caller)
             return _success(tool, await tool.call(Session(client, progress, wait_seconds)))
         except MoothallError as error:
             return types.CallToolResult(content=[_text(str(error))], is_error=True)
@@ -71,7 +72,7 @@ def create_server(
     return Server(
         "moothall",
         version=version("moothall"),
-        instructions=guidance.INSTRUCTIONS,
+        instructions=guidance.CORE_INSTRUCTIONS if core else guidance.INSTRUCTIONS,
         get_tool_input_schema=lambda _: None,  # no argument is mirrored in a header
         on_list_tools=list_tools,
         on_call_tool=call_tool,
@@ -83,8 +84,10 @@ def create_server(
     )
 
 
-async def serve_on_stdio(client: Client, wait_seconds: float | None = None) -> None:
-    server = create_server(lambda _: client, wait_seconds)
+async def serve_on_stdio(
+    client: Client, wait_seconds: float | None = None, *, core: bool = False
+) -> None:
+    server = create_server(lambda _: client, wait_seconds, core=core)
     server.middleware.clear()  # only the SDK's tracing, for which no exporter is ever set up
     async with aclosing(client.application), stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
@@ -103,12 +106,14 @@ def _describe(tool: type[Tool]) -> types.Tool:
     )
 
 
-def _parse(name: str, arguments: dict[str, Any], caller: Caller) -> Tool:
-    if name not in TOOLS:
+def _parse(
+    tools: Mapping[str, type[Tool]], name: str, arguments: dict[str, Any], caller: Caller
+) -> Tool:
+    if name not in tools:
         raise NotFound(f"There is no tool named '{shorten(name, 80)}'.")
-    caller.require(TOOLS[name].sends)
+    caller.require(tools[name].sends)
     try:
-        return TOOLS[name].from_arguments(arguments)
+        return tools[name].from_arguments(arguments)
     except ValidationError as error:
         raise InvalidInput(explain(error.errors())) from None
 

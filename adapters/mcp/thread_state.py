@@ -31,7 +31,7 @@ def thread_state(debate: DebateView) -> Result:
     if debate.decision:
         state["synthesis"] = debate.decision.synthesis
         found = debate.decision.model_dump(include={"answer", "conditions", "withdrawn"})
-        found["outcome"] = outcome_label(debate)
+        found |= {"outcome": outcome_label(debate), "superseded_by": debate.superseded_by}
         state |= {name: value for name, value in found.items() if value}
     if debate.limit_reached:
         state |= {"exhausted": True, "limit_reached": f"max_{debate.limit_reached}"}

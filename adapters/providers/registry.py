@@ -13,6 +13,7 @@ from moothall.adapters.providers.programs.provider import Program, locate
 from moothall.adapters.settings import Settings
 from moothall.application.ports.providers import Access, Provider
 from moothall.domain.errors import InvalidInput
+from moothall.domain.events.fields import Price
 from moothall.domain.values import OFFLINE
 
 _KEPT = 128  # remote callers can make up any number of models' names
@@ -56,6 +57,13 @@ class ProviderRegistry:
     def base_url(self, model: str, url: str | None = None) -> str | None:
         name = parse_name(model)
         return SERVICES[name.kind].base_url(self._settings, url) if _is_served(name) else None
+
+    def list_price(self, model: str, prompt_tokens: int) -> Price | None:
+        if not _is_served(name := parse_name(model)):
+            return None
+        from moothall.adapters.providers.list_prices import list_price
+
+        return list_price(name, prompt_tokens)
 
     def provider(self, model: str, access: Access | None = None) -> Provider:
         key = parse_name(model), access or Access()

@@ -16,7 +16,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0008"
+REVISION = "0009"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
@@ -75,7 +75,9 @@ states = Table(
     # It has no index, which every turn would have to write.
     Column("model_due", Integer, nullable=False, server_default="0"),
     Column("origin", Text),
+    Column("follows", Text),
     Index("states_by_origin", "origin"),
+    Index("states_by_follows", "follows"),
     Index("states_by_age", "opened_at", "stream"),
     Index("states_by_status", "status", "opened_at", "stream"),
 )

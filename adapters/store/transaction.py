@@ -109,8 +109,14 @@ class SqlSnapshot:
         return next(map(StateRow._make, rows), None)
 
     def forks(self, stream: str) -> list[str]:
+        return self._linked_to(stream, by="origin")
+
+    def follow_ups(self, stream: str) -> list[str]:
+        return self._linked_to(stream, by="follows")
+
+    def _linked_to(self, stream: str, by: str) -> list[str]:
         states = tables.states.c
-        query = select(states.stream).where(states.origin == stream).order_by(states.opened_at)
+        query = select(states.stream).where(states[by] == stream).order_by(states.opened_at)
         return list(self.connection.scalars(query))
 
     def decision(self, stream: str) -> DecisionRow | None:

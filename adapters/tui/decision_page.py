@@ -9,6 +9,7 @@ from rich.text import Text
 from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.styled import (
     COLOURS,
+    answer_and_findings,
     listed,
     notices,
     safe,
@@ -70,6 +71,8 @@ def headline(debate: DebateView, *, running: bool) -> Parts:
 
 def case(debate: DebateView, *, detailed: bool) -> Parts:
     decision = debate.decision
+    if decision and (detailed or decision.method != "votes"):
+        yield from answer_and_findings(decision)
     if decision and (executive := decision.executive):
         yield from listed("Why", executive.why)
         actions = decision.actions if detailed else executive.top_actions
@@ -78,6 +81,8 @@ def case(debate: DebateView, *, detailed: bool) -> Parts:
             yield section("Stop or go", safe(executive.stop_go_criteria))
     if decision and detailed:
         yield from listed("Tradeoffs", decision.tradeoffs)
+        for heading, items in outcomes.further_lists(decision):
+            yield from listed(heading, items)
         if decision.rationale:
             yield section("Rationale", safe(decision.rationale))
         for words in (decision.answer or "", outcomes.summary_after_answer(decision)):
@@ -86,7 +91,7 @@ def case(debate: DebateView, *, detailed: bool) -> Parts:
 
 
 def count(debate: DebateView, *, detailed: bool) -> Parts:
-    if (decision := debate.decision) and decision.tally:
+    if (decision := debate.decision) and (decision.votes or decision.absent):
         yield section("Votes", _votes(debate, decision), "opening \u2192 final")
         dissent = map(phrases.dissent_line, decision.minority_report)
         yield from listed(outcomes.dissent_heading(decision), dissent)
@@ -124,6 +129,6 @@ def _particulars(debate: DebateView) -> Parts:
     facts = [f"{phrases.counted(debate.version, 'event')}, head {debate.head[:16]}"]
     if debate.decision and debate.decision.worded_by:
         facts.append(f"Worded by {'the chair' if debate.decision.worded_by == 'chair' else 'code'}")
-    if (usage := debate.usage).input_tokens and usage.output_tokens:
-        facts.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out")
+    if spent := phrases.usage_line(debate.usage):
+        facts.append(spent.removesuffix("."))
     yield from listed("Record", facts)

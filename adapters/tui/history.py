@@ -78,7 +78,7 @@ class History(PagedList):
 
 def _row(debate: DebateSummary | Hit, at: str, columns: int) -> Text:
     if debate.status is Status.DECIDED:
-        label = outcome_label(debate) or "decided"
+        label = "superseded" if debate.superseded_by else outcome_label(debate) or "decided"
         standing = safe(shorten(label, 17), COLOURS.get(label, "cyan"))
     else:
         standing = Text(debate.status.replace("_", "-"), "magenta")

@@ -1,10 +1,13 @@
 """A posted form."""
 
 import secrets
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import Depends, Request
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, UploadFile
+
+from moothall.domain.values import MAX_DOCUMENTS
 
 
 def new_once() -> str:
@@ -24,6 +27,11 @@ class Form:
     def all(self, name: str) -> list[str]:
         return [str(value).replace("\r\n", "\n") for value in self._fields.getlist(name)]
 
+    def files(self, name: str) -> list[tuple[str, bytes]]:
+        """Each one's name and bytes. A browser sends one with no name if none was chosen."""
+        sent = (each for each in self._fields.getlist(name) if isinstance(each, UploadFile))
+        return [(each.filename, each.file.read()) for each in sent if each.filename]
+
     def text(self, name: str) -> str | None:
         return self[name].strip() or None
 
@@ -39,10 +47,11 @@ class Form:
             return text
 
 
-async def _form(request: Request) -> Form:
+async def _form(request: Request) -> AsyncIterator[Form]:
     # The middleware has bounded the body, so no field needs a limit of its own.
-    posted = await request.form(max_part_size=len(await request.body()))
-    return Form(posted)
+    size = len(await request.body())
+    async with request.form(max_part_size=size, max_files=MAX_DOCUMENTS) as posted:
+        yield Form(posted)
 
 
 TheForm = Annotated[Form, Depends(_form)]

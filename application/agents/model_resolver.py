@@ -10,7 +10,7 @@ from moothall.application.ports.providers import Access, Provider, ProviderFailu
 from moothall.application.ports.store import Snapshot
 from moothall.domain.debate.seats import Seating, is_human
 from moothall.domain.errors import Forbidden, InvalidInput, NotFound, Refused
-from moothall.domain.events.fields import Fault, Model
+from moothall.domain.events.fields import Fault, Model, Price
 from moothall.domain.rules.prompt_settings import Instructions
 
 
@@ -90,6 +90,9 @@ class Models:
             return self._providers.provider(model.name, self._access(snapshot, model))
         except (InvalidInput, NotFound, Refused) as error:
             return _Unusable(str(error))
+
+    def list_price(self, model: str, prompt_tokens: int) -> Price | None:
+        return self._providers.list_price(model, prompt_tokens)
 
     async def aclose(self) -> None:
         await self._providers.aclose()

@@ -35,8 +35,10 @@ def erase(tx: Transaction, draft: Draft, command: commands.Erasure, actor: Actor
         "The reason repeats words that were erased, so they are back on record; erase it with "
         f"`moothall redact {debate.stream} --event {debate.version}`."
     )
+    copies.erase_in_follow_ups(tx, debate, actor)
     return {
         "forks": copies.erase_in_forks(tx, actor) if command.forks else copies.in_forks(),
+        "follow_ups": copies.follow_ups,
         "out_of_reach": [*copies.out_of_reach(), *out_of_reach(debate)],
         "warnings": [warning] if _repeated(tx, debate, said, reason) else [],
     }

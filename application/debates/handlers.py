@@ -10,12 +10,13 @@ from moothall.application.debates.fork import draft_fork
 from moothall.application.debates.open import Opener
 from moothall.application.debates.receipts import earlier_receipt, receipt_for
 from moothall.application.debates.resume import Resumer
+from moothall.application.debates.supersede import supersede_earlier
 from moothall.application.erasure import pending_work
 from moothall.application.erasure.cleanup import Cleanup
 from moothall.application.logging import log
 from moothall.application.messages import commands
 from moothall.application.messages.caller import Caller
-from moothall.application.messages.commands import CallOptions, DebateChange, PriceList
+from moothall.application.messages.commands import CallOptions, DebateChange
 from moothall.application.messages.views import Receipt
 from moothall.application.ports.runs import Queue
 from moothall.application.ports.store import Store, Transaction
@@ -28,7 +29,7 @@ from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import Actor, Usage
 from moothall.domain.rules import manual_turns, moderation, runs
 
-_COUNTS = tuple(Usage.model_fields)
+_COUNTS = ("input_tokens", "output_tokens", "total_tokens")
 _OVERRIDES = (commands.Erasure, commands.ForceClose)
 
 
@@ -38,7 +39,7 @@ class Commands:
         store: Store,
         models: Models,
         configured: CallOptions,
-        prices: PriceList,
+        opener: Opener,
         cleanup: Cleanup,
         queue: Queue | None,
     ) -> None:
@@ -46,16 +47,21 @@ class Commands:
         self._cleanup = cleanup
         self._queue = queue
         self._models = models
-        self._opener = Opener(models, configured, prices)
+        self._opener = opener
         self._resumer = Resumer(models, configured)
         self.on_report: list[Callable[[Sequence[Envelope[Event]]], None]] = []
         """Each is told the events of a runner's report, once they are committed."""
 
     def execute(self, command: DebateChange, caller: Caller) -> Receipt:
         """Carry a command out, whole or not at all. This calls no model: the runner does."""
+        command = self._with_files_read(command)
         with self._store.writing() as tx:
             earlier = earlier_receipt(tx, command, caller)
-            receipt = earlier or self._carry_out(tx, command, caller)
+            receipt, superseded = (
+                (earlier, False) if earlier else self._carry_out(tx, command, caller)
+            )
+        if superseded:
+            self._cleanup.sweep(wait=False)
         if not earlier:
             log.info("command", command=type(command).__name__, debate=receipt.stream)
         if isinstance(command, commands.Erasure):
@@ -68,6 +74,7 @@ class Commands:
     def is_repeat(self, command: DebateChange, caller: Caller) -> bool:
         if caller.idempotency_key is None:
             return False
+        command = self._with_files_read(command)
         with self._store.writing() as tx:
             return earlier_receipt(tx, command, caller) is not None
 
@@ -77,11 +84,22 @@ class Commands:
             draft = unit_of_work.begin(tx, stream, load(tx, stream), actor)
             decide(draft)
             unit_of_work.save(tx, draft, stream)
+            superseded = supersede_earlier(tx, draft, actor)
+        if superseded:
+            self._cleanup.sweep(wait=False)
         for listener in self.on_report:
             listener(draft.events)
         return draft.debate
 
-    def _carry_out(self, tx: Transaction, command: DebateChange, caller: Caller) -> Receipt:
+    def _with_files_read(self, command: DebateChange) -> DebateChange:
+        if isinstance(command, commands.OpenDebate):
+            return self._opener.with_files_read(command)
+        return command
+
+    def _carry_out(
+        self, tx: Transaction, command: DebateChange, caller: Caller
+    ) -> tuple[Receipt, bool]:
+        """Also whether it superseded an earlier decision."""
         findings = {}
         if isinstance(command, commands.OpenDebate):
             draft, debate_id = self._opener.open(tx, command, caller)
@@ -110,7 +128,8 @@ class Commands:
         if self._queue and runs.needs_a_runner(draft.debate):
             self._queue.add(tx, draft.stream)
         receipt = receipt_for(command, debate_id, draft.debate, draft.events)
-        return receipt.model_copy(update=findings) if findings else receipt
+        receipt = receipt.model_copy(update=findings) if findings else receipt
+        return receipt, supersede_earlier(tx, draft, caller.actor)
 
 
 def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:

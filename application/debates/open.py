@@ -2,31 +2,52 @@
 
 import secrets
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import TypeVar
 
 from moothall.application import unit_of_work
 from moothall.application.agents.model_resolver import Models, instructions_from
 from moothall.application.messages import commands
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import CallOptions, PriceList
+from moothall.application.messages.context import ContextDocument, bytes_in, require_within_limits
 from moothall.application.messages.opening import models_to_deal, protocol_of, unnamed_seats
-from moothall.application.ports.store import Transaction
+from moothall.application.ports.documents import ReadDocument
+from moothall.application.ports.store import Snapshot
+from moothall.application.read_models.loading import intact_texts, load
+from moothall.domain.debate.budgets import estimate_tokens
 from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.seats import Seating
 from moothall.domain.errors import AlreadyExists
 from moothall.domain.events.fields import USUAL_SETTINGS, Limits, Price
 from moothall.domain.protocols.definition import Protocol
 from moothall.domain.rules import manual_turns, open_debate, prompt_settings
+from moothall.domain.rules.follow_ups import Followed
+
+Opening = TypeVar("Opening", bound=commands.OpenDebate)
 
 
 class Opener:
-    def __init__(self, models: Models, configured: CallOptions, prices: PriceList) -> None:
+    def __init__(
+        self, models: Models, configured: CallOptions, prices: PriceList, read: ReadDocument
+    ) -> None:
         self._models = models
+        self._read = read
         self._configured = configured
         self._prices = prices
 
-    def open(
-        self, tx: Transaction, command: commands.OpenDebate, caller: Caller
-    ) -> tuple[Draft, str]:
+    def with_files_read(self, command: Opening) -> Opening:
+        """Before any transaction, since a long PDF takes seconds."""
+        context = list(command.context)
+        size = sum(map(bytes_in, context))
+        require_within_limits(len(context) + len(command.files), size)
+        for file in command.files:
+            text = self._read(file.name, file.data)
+            require_within_limits(len(context), size := size + len(text.encode(errors="replace")))
+            context.append(ContextDocument(name=file.name, text=text))
+        return command.model_copy(update={"context": tuple(context), "files": ()})
+
+    def open(self, tx: Snapshot, command: commands.OpenDebate, caller: Caller) -> tuple[Draft, str]:
         """The new debate's first events, and its id."""
         debate_id = new_id(tx, command.id)
         protocol = protocol_of(command)
@@ -45,7 +66,7 @@ class Opener:
         open_debate.open_debate(
             draft,
             debate_id=debate_id,
-            question=_question(command),
+            question=_question(tx, command),
             protocol=protocol,
             seating=seating,
             limits=Limits(
@@ -56,7 +77,7 @@ class Opener:
                 seconds=command.max_seconds,
                 chars=command.max_chars,
             ),
-            prices=_price_list({**self._prices, **command.prices}),
+            prices=self._price_list(command, seating),
             settings=command.settings.over(self._configured.over(USUAL_SETTINGS)),
             strict_cognition=command.strict_cognition,
             marks=command.marks,
@@ -68,6 +89,16 @@ class Opener:
             manual_turns.submit_turn(draft, protocol.seats[0].name, command.opening)
         return draft, debate_id
 
+    def _price_list(self, command: commands.OpenDebate, seating: Seating) -> list[Price]:
+        """Frozen with the debate, so that its cost never changes with a later list."""
+        given = {**self._prices, **command.prices}
+        tokens = estimate_tokens(*(document.text for document in command.context))
+        unpriced = dict.fromkeys(m.name for m in seating.every_model() if m.name not in given)
+        return [
+            *(Price(model=model, **vars(rates)) for model, rates in given.items()),
+            *filter(None, (self._models.list_price(model, tokens) for model in unpriced)),
+        ]
+
     def _dealt(self, command: commands.OpenDebate, protocol: Protocol[str]) -> Sequence[str]:
         dealt = models_to_deal(command, protocol)
         if dealt is not None:
@@ -76,7 +107,7 @@ class Opener:
         return self._models.defaults[: len(unnamed_seats(command, protocol))]
 
 
-def _question(command: commands.OpenDebate) -> open_debate.Question:
+def _question(tx: Snapshot, command: commands.OpenDebate) -> open_debate.Question:
     return open_debate.Question(
         topic=command.topic,
         options=command.options,
@@ -89,20 +120,25 @@ def _question(command: commands.OpenDebate) -> open_debate.Question:
         constraints=command.constraints,
         kind=command.kind,
         type=command.question,
+        follows=_followed(tx, command),
     )
 
 
-def _price_list(prices: Mapping[str, commands.Rates]) -> list[Price]:
-    return [Price(model=model, **vars(rates)) for model, rates in prices.items()]
+def _followed(tx: Snapshot, command: commands.OpenDebate) -> Followed | None:
+    if not (named := command.supersedes or command.follows):
+        return None
+    earlier = load(tx, named)
+    bodies = intact_texts(tx, earlier)
+    return Followed(earlier, lambda _: bodies, supersedes=command.supersedes is not None)
 
 
-def new_id(tx: Transaction, asked: str | None) -> str:
+def new_id(tx: Snapshot, asked: str | None) -> str:
     if asked and tx.find(asked):
         raise AlreadyExists(f"A debate with the id '{asked}' already exists.")
     return asked or _unused_id(tx)
 
 
-def _unused_id(tx: Transaction) -> str:
+def _unused_id(tx: Snapshot) -> str:
     """Random, because an id made from the topic would outlive the topic's erasure."""
     while tx.find(debate_id := secrets.token_hex(4)):
         pass

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from moothall.application import unit_of_work
 from moothall.application.erasure import pending_work
+from moothall.application.erasure.follow_ups import erase_in_follow_ups
 from moothall.application.messages.views import ForkCopy
 from moothall.application.ports.store import Snapshot, Transaction
 from moothall.application.read_models.loading import id_of, load
@@ -31,6 +32,7 @@ class Copies:
     def __init__(self, snapshot: Snapshot, debate: Debate, commitments: Collection[str]) -> None:
         self._snapshot = snapshot
         self._damaged: dict[str, None] = {}
+        self.follow_ups: list[str] = []
         texts = [ref for ref in moderation.every_text(debate) if ref.commitment in commitments]
         self._in_forks = list(self._below((debate, texts)))
         near = {debate.stream, *(fork.stream for fork, _ in self._in_forks)}
@@ -54,7 +56,13 @@ class Copies:
             moderation.redact_copies(draft, copies, ERASED_IN_ORIGIN)
             pending_work.record_pending(tx, draft)
             unit_of_work.save(tx, draft, fork.stream)
+            self.erase_in_follow_ups(tx, draft.debate, actor)
         return self.in_forks(erased=True)
+
+    def erase_in_follow_ups(self, tx: Transaction, debate: Debate, actor: Actor) -> None:
+        reached = erase_in_follow_ups(tx, debate, actor)
+        self.follow_ups += reached.erased_in
+        self._damaged |= dict.fromkeys(reached.damaged)
 
     def out_of_reach(self) -> list[str]:
         ids = dict.fromkeys(id_of(self._snapshot, other) for other in self._elsewhere)

@@ -8,6 +8,7 @@ from functools import cache, partial
 from moothall.application import unit_of_work
 from moothall.application.erasure import pending_work
 from moothall.application.erasure.cleanup import Cleanup
+from moothall.application.erasure.follow_ups import erase_in_follow_ups
 from moothall.application.erasure.forks import Copies, unreadable
 from moothall.application.logging import log
 from moothall.application.messages.caller import Caller
@@ -103,6 +104,8 @@ class _Search:
             moderation.redact(draft, targets, self._reason)
             pending_work.record_pending(tx, draft)
             unit_of_work.save(tx, draft, stream)
+            damaged = erase_in_follow_ups(tx, draft.debate, caller.actor).damaged
+            self.copies |= dict.fromkeys(unreadable(tx, each) for each in damaged)
             self.erased += sorted(draft.debate.erased - debate.erased)
             self._searched_to = tx.log.length()
             if debate.opened.id.commitment in draft.debate.erased:  # the answer must not repeat it

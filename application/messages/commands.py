@@ -2,8 +2,10 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import Discriminator, Field, StringConstraints, Tag, model_validator
 
+from moothall.application.messages.context import ContextDocument as ContextDocument
+from moothall.application.messages.context import Upload
 from moothall.application.messages.fields import Count, DebateId, Line, Name, Text, Topic
 from moothall.application.messages.protocol_input import WrittenProtocol
 from moothall.application.messages.requests import Command
@@ -26,6 +28,7 @@ Seats = Annotated[
 Names = Annotated[tuple[Name, ...], Field(max_length=MAX_SEATS)]
 Lines = Annotated[tuple[Line, ...], Field(max_length=MAX_OPTIONS)]
 Amount = Annotated[float, Field(ge=0, le=1e9)]
+Currency = Annotated[str, StringConstraints(pattern="^[A-Za-z]{3}$", to_upper=True)]
 Bound = Annotated[int, Field(ge=1, le=MAX_TURNS, strict=True)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Timeouts = Annotated[
@@ -75,16 +78,6 @@ class PromptOptions(Value):
     )
 
 
-class ContextDocument(Value):
-    name: Line | None = None
-    text: Text
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_bare_text(cls, value: object) -> object:
-        return {"text": value} if isinstance(value, str) else value
-
-
 class Roles(Value):
     """Names for the seats of raci, consult, committee and round-robin; each takes only its own."""
 
@@ -104,6 +97,9 @@ class Rates(Value):
 
     input: Amount
     output: Amount
+    cache_read: Amount | None = Field(None, description="Left out, this or the next is `input`.")
+    cache_write: Amount | None = None
+    currency: Currency | None = Field(None, description="Such as USD.")
 
 
 PriceList = Annotated[dict[Name, Rates], Field(max_length=256)]
@@ -122,6 +118,11 @@ class OpenDebate(Command[Accepted]):
     id: DebateId | None = None
     options: Lines = ()
     context: tuple[ContextDocument, ...] = Field((), max_length=MAX_DOCUMENTS)
+    files: tuple[Upload, ...] = Field((), max_length=MAX_DOCUMENTS, description="More context.")
+    follows: DebateId | None = Field(None, description="The seats are shown its decision.")
+    supersedes: DebateId | None = Field(
+        None, description="As `follows`, and it is marked superseded once this one is decided."
+    )
     tags: Lines = ()
     anchors: Lines = ()
     title: Line | None = Field(None, description="This and the next three default to the topic's.")
@@ -136,6 +137,7 @@ class OpenDebate(Command[Accepted]):
     protocol: ProtocolChoice = "fixed"
     roles: Roles = Roles()
     rounds: Bound | None = Field(None, description="Replaces the protocol's own number of rounds.")
+    quick: bool = Field(False, description="End after the blind round if that is unanimous.")
     strict_cognition: bool = False
     marks: tuple[DebateId, ...] = Field(
         (), max_length=8, description="Flags for the caller's own use. They cannot be erased."
@@ -157,6 +159,12 @@ class OpenDebate(Command[Accepted]):
     max_cost: Annotated[Amount, Field(gt=0)] | None = None
     max_chars: Annotated[Count, Field(ge=10)] | None = None
     prices: PriceList = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _one_earlier_debate(self) -> Self:
+        if self.follows and self.supersedes not in (None, self.follows):
+            raise ValueError("can name one earlier debate, in `follows` or in `supersedes`")
+        return self
 
     @property
     def seats_models(self) -> bool:

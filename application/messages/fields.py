@@ -8,7 +8,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 
 from moothall.domain.errors import InvalidInput
 from moothall.domain.texts import clean, shorten
-from moothall.domain.values import MAX_NAME_CHARS, MAX_TEXT_CHARS, MAX_TOPIC_CHARS
+from moothall.domain.values import (
+    MAX_CONTEXT_BYTES,
+    MAX_NAME_CHARS,
+    MAX_TEXT_CHARS,
+    MAX_TOPIC_CHARS,
+)
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -57,6 +62,7 @@ def _readable_id(value: str) -> str:
 
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS), _text_of(MAX_TEXT_CHARS)]
+LongText = Annotated[str, Field(max_length=MAX_CONTEXT_BYTES), _text_of(MAX_CONTEXT_BYTES)]
 Topic = Annotated[str, Field(max_length=MAX_TOPIC_CHARS), _text_of(MAX_TOPIC_CHARS)]
 Line = Annotated[Text, AfterValidator(_one_line)]
 _Short = Annotated[str, Field(max_length=MAX_NAME_CHARS), _text_of(MAX_NAME_CHARS)]

@@ -17,6 +17,8 @@ def protocol_of(command: commands.OpenDebate) -> Protocol[str]:
     else:
         protocol = command.protocol
         refuse_roles(roles, "given")
+    if command.quick and protocol.verdict != "answer":  # which always ends when all agree
+        protocol = protocol.model_copy(update={"quick": True})
     if command.rounds is None:
         return protocol
     if protocol.by_hand:

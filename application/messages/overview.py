@@ -41,6 +41,7 @@ class NextSteps(Value):
     rounds: int
     form: Form | None = Field(description="The kind of reply that is due.")
     choices: list[str] = Field(description="The votes that this reply may hold, if any.")
+    how_to_vote: str | None = Field(description="For a ballot that is not one of `choices`.")
     not_counted: str | None = Field(description="Why the turn just taken recorded no ballot.")
     can_pick: bool = Field(description="Whether a mediator may choose the next speaker.")
     retryable: list[int] = Field(description="The failures, by `seq`, that a retry would redo.")

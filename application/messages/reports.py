@@ -13,7 +13,7 @@ from moothall.domain.lifecycle import Status
 from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
 
-Mark = Literal["offline", "imported", "forked", "withdrawn", "deleted"]
+Mark = Literal["offline", "imported", "forked", "withdrawn", "superseded", "deleted"]
 InterventionKind = Literal["redaction", "force_close", "interjection", "fallback"]
 
 
@@ -85,6 +85,8 @@ class UsageLine(Value):
     mean_latency_ms: int | None
     max_latency_ms: int | None
     marks: list[Mark]
+    currency: str | None = Field(description="A model that was priced in two has a row for each.")
+    cached_tokens: int | None
 
 
 class AgreementLine(Value):

@@ -51,6 +51,7 @@ class Hit(Value):
     on_motion: bool = Field(description="The outcome is of a seat's words, not of the question.")
     split: bool = Field(description="The outcome is `iterate` for want of any majority.")
     offline: bool
+    superseded_by: str | None = Field(description="The stream of the debate that replaced it.")
     decided_at: str
     synthesis: str
     snippet: str

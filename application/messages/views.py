@@ -15,6 +15,7 @@ from moothall.domain.events.fields import (
     Limits,
     Origin,
     PauseCause,
+    Severity,
     Usage,
 )
 from moothall.domain.events.import_fields import Consensus, Findings
@@ -67,6 +68,9 @@ class Receipt(Value):
     )
     files: list[FileOutcome] = Field(default_factory=list)
     forks: list[ForkCopy] = Field(default_factory=list)
+    follow_ups: list[str] = Field(
+        default_factory=list, description="The follow-ups whose copies were erased with it."
+    )
     out_of_reach: list[str] = Field(
         default_factory=list, description="The copies that a redaction cannot erase."
     )
@@ -87,6 +91,7 @@ class Contribution(Entry):
     offline: bool
     usage: Usage | None
     cost: float | None
+    currency: str | None
     latency_ms: int | None
     left_out: int = Field(description="Earlier replies that did not fit the model's window.")
     shortened: int = Field(description="Texts of which it was shown only the start.")
@@ -107,6 +112,7 @@ class Ballot(Contribution):
     vote: str
     opening: bool
     unreadable: bool
+    rebuttals: list[str] = Field(description="Its replies to the critiques that it received.")
     reasons: list[str]
     conditions: list[str]
 
@@ -148,13 +154,27 @@ class Reassignment(Entry):
     by: Literal["caller", "fallback"]
 
 
-class Spending(Value):
+class Money(Value):
+    amount: float
+    currency: str | None = Field(description="Null for a user's own price that names none.")
+
+
+class Costs(Value):
+    cost: float | None = Field(description="Null if a part is unknown, or currencies differ.")
+    currency: str | None
+    costs: list[Money] = Field(description="What is known of the cost, in each currency.")
+
+
+class Spending(Costs):
     """The runner's calls. A total is null if any part of it is unknown."""
 
     abandoned_calls: int = Field(description="Cut off by a stop; the totals may leave these out.")
     input_tokens: int | None
     output_tokens: int | None
-    cost: float | None
+    calls: int
+    cached_tokens: int = Field(
+        description="Of `input_tokens`, those reported as read from a cache."
+    )
 
 
 class Dissent(Value):
@@ -179,9 +199,28 @@ class Executive(Value):
     stop_go_criteria: str
 
 
+class PlacedAnswer(Value):
+    seat: str
+    place: int = Field(description="From 1. Answers that tie, or agree, share a place.")
+    short: str | None
+    turn: int = Field(description="The turn that holds it in full.")
+
+
+class Finding(Value):
+    file: str
+    line: int | None
+    quote: str
+    severity: Severity
+    problem: str
+    raised_by: list[str]
+    number: int | None = Field(description="By which it was voted on, unless it was set aside.")
+    confirmed_by: list[str] = Field(default_factory=list)
+    rejected_by: list[str] = Field(default_factory=list)
+
+
 class Decision(Value):
     outcome: str | None = Field(description="`go`, `iterate`, `stop`, `answered` or an option.")
-    answer: str | None = Field(description="Words that a seat wrote and the vote adopted.")
+    answer: str | None = Field(description="The short answer, or the words that a vote adopted.")
     conditions: list[str] = Field(description="What the voters asked for, most often asked first.")
     majority: bool = Field(description="False if the vote decided nothing, or there was none.")
     rejects: bool = Field(description="With no vote: the synthesis opens with a plain rejection.")
@@ -193,8 +232,18 @@ class Decision(Value):
     votes: dict[str, str]
     changed_votes: list[ChangedVote]
     minority_report: list[Dissent]
-    synthesis: str
+    method: Literal["votes", "short_answers", "schulze", "findings"] | None = Field(
+        description="What code counted. `schulze` is the seats' rankings of each other's answers."
+    )
+    answers: list[PlacedAnswer] = Field(description="To an open question, the best first.")
+    findings: list[Finding] = Field(description="Those that more than half the seats confirmed.")
+    disputed_findings: list[Finding] = Field(description="No majority confirmed or rejected these.")
+    rejected_findings: list[Finding]
+    set_aside_findings: list[Finding] = Field(description="Their quotation is not in the context.")
+    synthesis: str = Field(description="The whole answer; in a tie, each of the tied ones.")
     summary: str
+    alternatives: list[str] = Field(description="What else was considered, and why it lost.")
+    open_questions: list[str]
     rationale: str
     tradeoffs: list[str]
     risks: list[str]
@@ -249,6 +298,7 @@ class DebateSummary(Value):
     turn_count: int
     version: int
     imported_from: str | None = Field(description="The program that first recorded it.")
+    superseded_by: str | None = Field(description="The stream of the debate that replaced it.")
     opened_at: str
     updated_at: str
 
@@ -256,6 +306,7 @@ class DebateSummary(Value):
 class DocumentView(Value):
     name: str | None
     text: str
+    cut: bool = Field(description="Some call was shown only a part of it, to fit a window.")
 
 
 class DebateView(DebateSummary):
@@ -275,6 +326,8 @@ class DebateView(DebateSummary):
     phases: list[str]
     imported: Imported | None = None
     forked: Forked | None = None
+    follows: str | None = Field(description="The stream whose decision the seats were shown.")
+    supersedes: bool = Field(description="Deciding this replaces that one.")
     by_hand: bool
     strict_cognition: bool
     marks: list[str]

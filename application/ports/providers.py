@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from moothall.domain.events.fields import CallSettings, Fault
+from moothall.domain.events.fields import CallSettings, Fault, Price
 from moothall.domain.parsing.model_reply import Reply
 from moothall.domain.prompts.prompt import Prompt
 
@@ -74,6 +74,9 @@ class Providers(Protocol):
 
     def base_url(self, model: str, url: str | None = None) -> str | None:
         """`url` tidied, or else where the model is reached by default. None if not over HTTP."""
+
+    def list_price(self, model: str, prompt_tokens: int) -> Price | None:
+        """What its provider asks for prompts of about this length, if that is known."""
 
     def provider(self, model: str, access: Access | None = None) -> Provider: ...
 

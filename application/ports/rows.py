@@ -18,6 +18,7 @@ class StateRow(NamedTuple):
     """1 if a model is due to speak, else 0."""
     origin: str | None
     """The stream that it was forked from."""
+    follows: str | None
 
 
 class EntryRow(NamedTuple):

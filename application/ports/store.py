@@ -91,6 +91,9 @@ class Snapshot(Protocol):
     def forks(self, stream: str) -> list[str]:
         """The debates that were forked from this one itself, oldest first."""
 
+    def follow_ups(self, stream: str) -> list[str]:
+        """The debates that were shown this one's decision, and their forks, oldest first."""
+
     def decision(self, stream: str) -> DecisionRow | None: ...
 
     def states(

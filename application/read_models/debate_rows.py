@@ -5,15 +5,18 @@ from typing import Any, TypeVar
 
 from moothall.application.ports.rows import DELETED, DecisionRow, EntryRow, ReadModels, StateRow
 from moothall.application.read_models import documents
+from moothall.application.read_models.count_document import count_document, on_motion
 from moothall.domain import events
 from moothall.domain.debate.anonymous_labels import labels_of
-from moothall.domain.debate.budgets import cost_of
+from moothall.domain.debate.answers import short_answers
+from moothall.domain.debate.budgets import cost_of, currency_of
 from moothall.domain.debate.options import on_options, options_of, takes_write_ins
-from moothall.domain.debate.question_type import is_open
 from moothall.domain.debate.state import Debate
 from moothall.domain.events.envelope import Envelope
+from moothall.domain.events.fields import Call, Usage
 from moothall.domain.lifecycle import Status
 from moothall.domain.prompts.shown_events import call_of
+from moothall.domain.protocols.definition import Form
 from moothall.domain.rule_sets.registry import count
 from moothall.domain.rules.erasure_scope import erased_parts
 from moothall.domain.rules.next_step import AtLimit, Speak, next_step
@@ -42,6 +45,7 @@ def debate_rows(
         doc=state.dump(),
         model_due=int(state.next is not None and state.next.by_model),
         origin=debate.forked.event.origin if debate.forked else None,
+        follows=earlier.stream if (earlier := debate.opened.brief.follows) else None,
     )
     return ReadModels(row, entries, decision)
 
@@ -83,6 +87,8 @@ def _state(debate: Debate) -> documents.State:
         by_hand=protocol.by_hand,
         on_options=on_options(debate),
         write_ins=options_of(debate) or None if takes_write_ins(debate) else None,
+        short_answers=short_answers(debate) or None if protocol.has(Form.ANSWER) else None,
+        superseded_by=debate.superseded_by,
         on_motion=counted and on_motion(debate),
         split=counted and count(debate).is_split,
         outcome=debate.conclusion.event.outcome if debate.conclusion else None,
@@ -121,8 +127,7 @@ def _entry(debate: Debate, envelope: Envelope[events.Event]) -> documents.Entry:
             seq=envelope.seq, at=envelope.at, seat=seat, model=model and model.name, by=event.by
         )
     if isinstance(event, events.CallsAbandoned):
-        prices = debate.opened.prices
-        calls = [(call.usage, cost_of(call.usage, call.model, prices)) for call in event.calls]
+        calls = [_spent(debate, call.usage, call.model) for call in event.calls]
         return documents.AbandonedEntry(seq=envelope.seq, at=envelope.at, calls=calls)
     if isinstance(event, events.TextsRedacted):
         return redaction_entry(debate, envelope)
@@ -149,11 +154,11 @@ def _contribution(
         "origin": event.origin,
         "claimed": not called,
         "offline": event.model == OFFLINE and called,
-        "usage": event.usage,
-        "cost": cost_of(event.usage, event.model, debate.opened.prices) if call else None,
+        **(_spent(debate, event.usage, event.model) if call else {"usage": event.usage}),
         "latency_ms": call.latency_ms if call else None,
         "left_out": call.shown.left_out if call else 0,
         "shortened": len(call.shown.cuts) if call else 0,
+        "cut_documents": call and _cut_documents(debate, call),
     }
     if isinstance(event, events.TurnRecorded):
         return documents.TurnEntry(
@@ -172,11 +177,23 @@ def _contribution(
             vote=event.choice,
             opening=event.opening,
             unreadable=event.unreadable,
+            rebuttals=event.rebuttals,
             reasons=event.reasons,
             conditions=event.conditions,
         )
     assert isinstance(event, events.AttemptFailed)
     return documents.FailureEntry(**shared, kind=event.fault, cause=event.message)
+
+
+def _spent(debate: Debate, usage: Usage | None, model: str | None) -> dict[str, Any]:
+    prices = debate.opened.prices
+    cost, currency = cost_of(usage, model, prices), currency_of(model, prices)
+    return {"usage": usage, "cost": cost, "currency": currency}
+
+
+def _cut_documents(debate: Debate, call: Call) -> list[int] | None:
+    cut, context = {each.of for each in call.shown.cuts}, debate.opened.brief.context
+    return [n for n, document in enumerate(context) if document.body.commitment in cut] or None
 
 
 def _decision(debate: Debate, envelope: Envelope[events.DebateConcluded]) -> documents.Decision:
@@ -189,25 +206,5 @@ def _decision(debate: Debate, envelope: Envelope[events.DebateConcluded]) -> doc
         dissent=event.dissent,
         limit=event.limit,
         decided_at=envelope.at,
-        vote=None if debate.protocol.verdict == "none" else _count(debate),
-    )
-
-
-def on_motion(debate: Debate) -> bool:
-    return not on_options(debate) and count(debate).motion != debate.opened.brief.topic
-
-
-def _count(debate: Debate) -> documents.Count:
-    tally = count(debate)
-    return documents.Count(
-        motion=None if on_options(debate) else tally.motion,
-        counts=tuple(tally.counts.items()),
-        confidence=tally.confidence,
-        absent=tally.absent,
-        votes=[(ballot.seat, ballot.choice) for ballot in tally.ballots],
-        changes=tally.changes,
-        unreadable=[ballot.seat for ballot in tally.ballots if ballot.unreadable],
-        dissenters=[ballot.seat for ballot in tally.dissenters],
-        conditions=tally.conditions,
-        yes_or_no=not (debate.opened.brief.options or on_motion(debate) or is_open(debate)),
+        vote=None if debate.protocol.verdict == "none" else count_document(debate),
     )

@@ -9,7 +9,7 @@ from typing import Literal, Self
 from pydantic import ValidationError
 
 from moothall.domain import events
-from moothall.domain.choices import Choice, Result
+from moothall.domain.choices import Answer, Choice, Result
 from moothall.domain.errors import Damaged, NewerVersion
 from moothall.domain.events.fields import (
     Actor,
@@ -22,12 +22,14 @@ from moothall.domain.events.fields import (
     Limits,
     Origin,
     Record,
+    Severity,
     Usage,
 )
 from moothall.domain.events.import_fields import Consensus, Findings
 from moothall.domain.lifecycle import Status
 from moothall.domain.texts import TextRef
 from moothall.domain.values import Value
+from moothall.domain.voting.review_tally import Standing
 from moothall.domain.voting.tally import Change
 
 
@@ -74,9 +76,11 @@ class ContributionEntry(Entry):
     offline: bool
     usage: Usage | None = None
     cost: float | None = None
+    currency: str | None = None
     latency_ms: int | None = None
     left_out: int
     shortened: int
+    cut_documents: tuple[int, ...] | None = None
 
 
 class TurnEntry(ContributionEntry):
@@ -93,6 +97,7 @@ class BallotEntry(ContributionEntry):
     vote: Choice
     opening: bool
     unreadable: bool
+    rebuttals: tuple[TextRef, ...] | None = None
     reasons: tuple[TextRef, ...]
     conditions: tuple[TextRef, ...]
 
@@ -108,9 +113,14 @@ class ReassignmentEntry(Entry):
     by: Literal["caller", "fallback"]
 
 
+class Spent(Value):
+    usage: Usage | None = None
+    cost: float | None = None
+    currency: str | None = None
+
+
 class AbandonedEntry(Entry):
-    calls: tuple[tuple[Usage | None, float | None], ...]
-    """The usage and cost of each."""
+    calls: tuple[Spent, ...]
 
 
 class ActionEntry(Entry):
@@ -196,6 +206,8 @@ class State(Document):
     by_hand: bool
     on_options: bool
     write_ins: tuple[TextRef, ...] | None = None
+    short_answers: tuple[TextRef, ...] | None = None
+    superseded_by: str | None = None
     on_motion: bool = False
     split: bool = False
     outcome: Result | None = None
@@ -218,6 +230,28 @@ class State(Document):
         return self.options if self.on_options or self.write_ins else ()
 
 
+class PlacedAnswer(Value):
+    seat: str
+    place: int
+    short: Answer | None = None
+    turn: int
+    whole: TextRef | None = None
+    """Only of those in first place."""
+
+
+class Finding(Value):
+    standing: Standing | Literal["set aside"]
+    file: TextRef
+    line: int | None = None
+    quote: TextRef
+    severity: Severity
+    problem: TextRef
+    raised_by: tuple[str, ...]
+    number: int | None = None
+    confirmed_by: tuple[str, ...] = ()
+    rejected_by: tuple[str, ...] = ()
+
+
 class Count(Value):
     motion: TextRef | None = None
     counts: tuple[tuple[Choice, int], ...]
@@ -231,6 +265,9 @@ class Count(Value):
     conditions: tuple[TextRef, ...] = ()
     yes_or_no: bool = False
     """The ballots answered the question itself, and it was of that type."""
+    method: Literal["short_answers", "schulze", "findings"] | None = None
+    answers: tuple[PlacedAnswer, ...] | None = None
+    findings: tuple[Finding, ...] | None = None
 
 
 class Decision(Document):

@@ -14,13 +14,10 @@ from moothall.application.ports.rows import StateRow
 from moothall.application.ports.store import Snapshot, Store
 from moothall.application.read_models.loading import load, reader
 from moothall.application.read_models.view_builder import summary_view
-from moothall.domain.choices import choice_names
-from moothall.domain.debate.options import ballot_options, takes_only_write_ins
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import AttemptFailed
 from moothall.domain.lifecycle import UNFINISHED, Status
-from moothall.domain.rule_sets.registry import rules_of
-from moothall.domain.rules.given_votes import why_not_counted
+from moothall.domain.rules.given_votes import choices_due, how_to_vote, why_not_counted
 from moothall.domain.rules.runs import missed_turns
 
 _Rows = Callable[..., list[StateRow]]
@@ -52,20 +49,20 @@ class Overviews:
     def next_steps(self, query: GetNextSteps) -> NextSteps:
         with self._store.reading() as snapshot:
             debate = load(snapshot, query.id)
-            options = ballot_options(debate, reader(snapshot, debate.stream))
-            agents = _agents_seated(snapshot, debate)
-        form = debate.phase_of(debate.floor.step).form if debate.floor else None
+            agents, read = _agents_seated(snapshot, debate), reader(snapshot, debate.stream)
+            form = debate.phase_of(debate.floor.step).form if debate.floor else None
+            choices, how = choices_due(debate, form, read) if form else [], None
+            people = [seat for seat, model in debate.holders.items() if not model]
+            if people and form and form.is_ballot and not choices:
+                how = how_to_vote(debate, form, people[0], read)
         return NextSteps(
             grouping={
                 phase.name: debate.protocol.grouping(phase) for phase in debate.protocol.phases
             },
             rounds=debate.protocol.rounds,
             form=form,
-            choices=choice_names(options)
-            if form
-            and rules_of(debate).takes_vote(debate, form)
-            and not takes_only_write_ins(debate)
-            else [],
+            choices=choices,
+            how_to_vote=how,
             not_counted=_not_counted(debate),
             can_pick=not debate.protocol.phases[-1].seats,
             retryable=_retryable(debate) if debate.status in UNFINISHED else [],

@@ -13,16 +13,15 @@ from moothall.application.ports.store import Snapshot
 from moothall.application.read_models import documents
 from moothall.application.read_models.debate_rows import redaction_entry
 from moothall.application.read_models.decision_view import decision_view
+from moothall.application.read_models.spending import spending
 from moothall.application.read_models.words import Words
 from moothall.domain import events
 from moothall.domain.choices import Result, name_of
 from moothall.domain.debate.state import Debate
 from moothall.domain.events.envelope import Envelope
-from moothall.domain.events.fields import Usage
 
 E = TypeVar("E", bound=documents.Entry)
 V = TypeVar("V", bound=BaseModel)
-N = TypeVar("N", int, float)
 
 
 def summary_view(snapshot: Snapshot, row: StateRow) -> views.DebateSummary:
@@ -49,6 +48,7 @@ def summary_of(row: StateRow, state: documents.State, words: Words) -> views.Deb
         turn_count=state.turn_count,
         version=state.version,
         imported_from=state.imported.source if state.imported else None,
+        superseded_by=state.superseded_by,
         opened_at=row.opened_at,
         updated_at=state.updated_at,
     )
@@ -73,7 +73,7 @@ def debate_view(
 
     summary, brief = summary_of(rows.state, state, words), state.brief
     options = words.options(brief.options)
-    on_ballot = words.options(state.on_ballot)
+    on_ballot, answers = words.options(state.on_ballot), words.answers(state.short_answers)
     turns, ballots, failures = (
         of(documents.TurnEntry),
         of(documents.BallotEntry),
@@ -81,8 +81,9 @@ def debate_view(
     )
     # Only an open floor votes in the open: any other ballot is blind until the count.
     members = [seat.name for seat in state.seats if seat.votes and state.by_hand]
-    votes = {b.seat: name_of(b.vote, on_ballot) for b in ballots if b.seat in members}
+    votes = {b.seat: name_of(b.vote, on_ballot, answers) for b in ballots if b.seat in members}
     turn_of = {turn.content.commitment: turn.index for turn in turns}
+    cut = {n for entry in (*turns, *ballots) for n in entry.cut_documents or ()}
     return views.DebateView(
         **dict(summary),
         head=state.head,
@@ -97,13 +98,15 @@ def debate_view(
         anchors=words.each(brief.anchors),
         options=options,
         context=[
-            views.DocumentView(name=words.if_any(d.name), text=words.of(d.body))
-            for d in brief.context
+            views.DocumentView(name=words.if_any(d.name), text=words.of(d.body), cut=n in cut)
+            for n, d in enumerate(brief.context)
         ],
         seats=[view(views.Seat, seat) for seat in state.seats],
         phases=state.phases,
         imported=state.imported and view(views.Imported, state.imported),
         forked=next((view(views.Forked, fork) for fork in of(documents.ForkEntry)), None),
+        follows=brief.follows and brief.follows.stream,
+        supersedes=bool(brief.follows and brief.follows.supersedes),
         by_hand=state.by_hand,
         strict_cognition=state.strict_cognition,
         marks=state.marks,
@@ -115,7 +118,15 @@ def debate_view(
         force_close=state.force_close and view(views.Intervention, state.force_close),
         force_closes=[view(views.Intervention, e) for e in of(documents.ForceCloseEntry)],
         transcript=[view(views.Turn, t, erased=t.content.commitment in erased) for t in turns],
-        ballots=[view(views.Ballot, b, vote=name_of(b.vote, on_ballot)) for b in ballots],
+        ballots=[
+            view(
+                views.Ballot,
+                b,
+                vote=name_of(b.vote, on_ballot, answers),
+                rebuttals=words.each(b.rebuttals or ()),
+            )
+            for b in ballots
+        ],
         failures=[
             view(views.Failure, failure, attempts=attempts)
             for failure, attempts in _unfilled(failures, [*turns, *ballots])
@@ -126,7 +137,7 @@ def debate_view(
         interjections=[view(views.Interjection, e) for e in of(documents.InterjectionEntry)],
         reassignments=[view(views.Reassignment, e) for e in of(documents.ReassignmentEntry)],
         # A call that failed without a reply reported nothing, and is left out.
-        usage=_spending(
+        usage=spending(
             [*turns, *ballots, *(failure for failure in failures if failure.usage)],
             [call for entry in of(documents.AbandonedEntry) for call in entry.calls],
         ),
@@ -179,21 +190,3 @@ def _unfilled(
     done, attempts = set(map(step, filled)), Counter(map(step, failures))
     last = {step(failure): failure for failure in failures}
     return [(failure, attempts[key]) for key, failure in last.items() if key not in done]
-
-
-def _spending(
-    entries: Iterable[documents.ContributionEntry],
-    abandoned: Sequence[tuple[Usage | None, float | None]],
-) -> views.Spending:
-    calls = [(e.usage, e.cost) for e in entries if e.latency_ms is not None]
-    calls += [call for call in abandoned if call[0] or not calls]
-    return views.Spending(
-        abandoned_calls=len(abandoned),
-        input_tokens=_total([usage.input_tokens if usage else None for usage, _ in calls]),
-        output_tokens=_total([usage.output_tokens if usage else None for usage, _ in calls]),
-        cost=_total([cost for _, cost in calls]),
-    )
-
-
-def _total(amounts: Sequence[N | None]) -> N | None:
-    return None if None in amounts else sum(amount or 0 for amount in amounts)

@@ -44,6 +44,11 @@ class Words:
         """The options' names. Each erased one gets its own, so that they can be told apart."""
         return [erased_option(i) if o == ERASED else o for i, o in enumerate(self.each(refs))]
 
+    def answers(self, refs: Iterable[TextRef] | None) -> list[str]:
+        """Likewise the short answers."""
+        given = enumerate(self.each(refs or ()), 1)
+        return [f"[erased answer {n}]" if words == ERASED else words for n, words in given]
+
     def fields(self, value: BaseModel, view: type[BaseModel]) -> dict[str, Any]:
         """The fields of `value` that `view` also has, in words."""
         return {name: self._worded(item) for name, item in value if name in view.model_fields}

@@ -6,7 +6,7 @@ from functools import partial
 from moothall.application.messages.reports import DecisionLine
 from moothall.application.ports.reports import Fact
 from moothall.application.ports.store import Snapshot
-from moothall.application.read_models.debate_rows import on_motion
+from moothall.application.read_models.count_document import on_motion
 from moothall.application.read_models.documents import Decision, State, damaged_read_model
 from moothall.application.read_models.view_builder import summary_of, summary_texts
 from moothall.application.read_models.words import words_checked

@@ -27,6 +27,7 @@ def debate_marks(row: StateRow, state: State) -> list[Mark]:
         "imported": state.imported is not None,
         "forked": row.origin is not None,
         "withdrawn": state.status is Status.FORCE_CLOSED,
+        "superseded": state.superseded_by is not None,
         "deleted": row.status == DELETED,
     }
     return [mark for mark, applies in marks.items() if applies]

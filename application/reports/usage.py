@@ -10,7 +10,7 @@ from moothall.application.ports.reports import Fact
 from moothall.application.reports.marks import speaker_marks
 from moothall.application.reports.projection import Load, SummedReport, Sums
 from moothall.domain import events
-from moothall.domain.debate.budgets import cost_of, is_known
+from moothall.domain.debate.budgets import cost_of, currency_of, is_known
 from moothall.domain.debate.state import Debate
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import AbandonedCall, Origin, Usage
@@ -27,7 +27,9 @@ class UsageSums(Sums):
     output_tokens: int | None = None
     claimed_total_tokens: int | None = None
     calls_without_usage: int
+    cached_tokens: int | None = None
     cost: float | None = None
+    currency: str | None = None
     calls_without_cost: int
     timed_calls: int = 0
     latency_ms: int = 0
@@ -43,12 +45,19 @@ class UsageSums(Sums):
             output_tokens=_add(self.output_tokens, other.output_tokens),
             claimed_total_tokens=_add(self.claimed_total_tokens, other.claimed_total_tokens),
             calls_without_usage=self.calls_without_usage + other.calls_without_usage,
+            cached_tokens=_add(self.cached_tokens, other.cached_tokens),
             cost=_add(self.cost, other.cost),
+            currency=self.currency,
             calls_without_cost=self.calls_without_cost + other.calls_without_cost,
             timed_calls=self.timed_calls + other.timed_calls,
             latency_ms=self.latency_ms + other.latency_ms,
             max_latency_ms=max(self.max_latency_ms, other.max_latency_ms),
         )
+
+    @property
+    def kind(self) -> str:
+        """Only sums of one kind are added up, so two currencies never are."""
+        return f"{self.origin} {self.model or ''}" + (f"\n{self.currency}" if self.currency else "")
 
 
 class _Usage(SummedReport[UsageSums]):
@@ -71,26 +80,25 @@ class _Usage(SummedReport[UsageSums]):
             for model in dict.fromkeys(call.model for call in event.calls):
                 own = (call for call in event.calls if call.model == model)
                 sums = reduce(UsageSums.plus, (_abandoned(load(envelope.stream), c) for c in own))
-                kind = f"{Origin.RUNNER} {model}"
-                yield Fact(position, kind, envelope.at, envelope.stream, envelope.seq, sums.dump())
+                yield _fact(position, envelope, sums)
         if not isinstance(event, events.Contribution) or event.origin is Origin.FORKED:
             return
         if (event.model or event.usage) and not _repeats_a_turn(
             load(envelope.stream), envelope.seq
         ):
-            doc = _one_call(load(envelope.stream), event).dump()
-            kind = f"{event.origin} {event.model or ''}"
-            yield Fact(position, kind, envelope.at, envelope.stream, envelope.seq, doc)
+            yield _fact(position, envelope, _one_call(load(envelope.stream), event))
 
 
 USAGE = _Usage()
 
 
+def _fact(position: int, envelope: Envelope[events.Event], sums: UsageSums) -> Fact:
+    return Fact(position, sums.kind, envelope.at, envelope.stream, envelope.seq, sums.dump())
+
+
 def usage_lines(totals: Iterable[UsageSums]) -> list[UsageLine]:
     """What the runner measured comes first, and then the claims."""
-    in_order = sorted(
-        totals, key=lambda s: (s.origin is not Origin.RUNNER, s.model or "", s.origin)
-    )
+    in_order = sorted(totals, key=lambda s: (s.origin is not Origin.RUNNER, s.model or "", s.kind))
     return [
         UsageLine(
             **sums.model_dump(exclude={"cost", "timed_calls", "latency_ms", "max_latency_ms"}),
@@ -116,6 +124,8 @@ def _one_call(debate: Debate, event: events.Contribution) -> UsageSums:
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
         claimed_total_tokens=usage.total_tokens,
+        cached_tokens=usage.cached_tokens,
+        currency=currency_of(event.model, debate.opened.prices) if event.call else None,
         calls_without_usage=not is_known(usage),
         cost=cost,
         calls_without_cost=cost is None,
@@ -132,6 +142,8 @@ def _abandoned(debate: Debate, call: AbandonedCall) -> UsageSums:
         origin=Origin.RUNNER,
         calls=1,
         faults={},
+        cached_tokens=usage.cached_tokens,
+        currency=currency_of(call.model, debate.opened.prices),
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
         calls_without_usage=not is_known(usage),

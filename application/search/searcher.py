@@ -21,7 +21,10 @@ from moothall.domain.texts import ERASED, TextRef
 MAX_SIMILAR = 3
 _CANDIDATES = 12
 _WITHDRAWN_WORTH = 0.5  # it is still found, but behind a decision that stands
-_HEADLINE = ("id", "topic", "status", "protocol", "outcome", "on_motion", "split", "offline")
+_HEADLINE = (
+    *("id", "topic", "status", "protocol"),
+    *("outcome", "on_motion", "split", "offline", "superseded_by"),
+)
 
 
 class Searcher:
@@ -39,8 +42,12 @@ class Searcher:
             while True:  # withdrawn decisions fall back, so others must be there to pass them
                 best = rank(index, terms, only, wanted)
                 hits = [_hit(snapshot, ranked, files, query.snippets) for ranked in best]
-                standing = sum(hit.status is not Status.FORCE_CLOSED for hit in hits)
-                if query.status or len(best) < wanted or standing >= query.limit:
+                standing = sum(_stands(vars(hit)) for hit in hits)
+                if (
+                    query.status is Status.FORCE_CLOSED
+                    or len(best) < wanted
+                    or standing >= query.limit
+                ):
                     break
                 wanted *= 2
             kept = _scaled(hits)[: query.limit]
@@ -87,9 +94,13 @@ def _hit(
         **fields,
         snippet=excerpt(*_passage(snapshot, ranked, files)) if with_snippet else "",
         matched=[name for name in WEIGHTS if name in matched],
-        score=ranked.score * (_WITHDRAWN_WORTH if fields["status"] is Status.FORCE_CLOSED else 1),
+        score=ranked.score * (1 if _stands(fields) else _WITHDRAWN_WORTH),
         file=files.files.get(ranked.key) if files else None,
     )
+
+
+def _stands(hit: dict[str, Any]) -> bool:
+    return hit["status"] is not Status.FORCE_CLOSED and not hit["superseded_by"]
 
 
 def _from_log(snapshot: Snapshot, key: int) -> dict[str, Any]:
@@ -112,6 +123,7 @@ def _from_outside(decision: OutsideDecision) -> dict[str, Any]:
         "outcome": None,
         "on_motion": False,
         "split": False,
+        "superseded_by": None,
     }
 
 

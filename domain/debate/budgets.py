@@ -1,6 +1,6 @@
 """What a debate has spent on models, and whether a budget is used up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events.fields import Limits, Model, Price, Usage
@@ -17,18 +17,41 @@ def is_known(usage: Usage | None) -> bool:
     return usage is not None and None not in (usage.input_tokens, usage.output_tokens)
 
 
+def price_of(model: str | None, prices: Iterable[Price]) -> Price | None:
+    return next((price for price in prices if price.model == model), None)
+
+
+def currency_of(model: str | None, prices: Iterable[Price]) -> str | None:
+    return price.currency if (price := price_of(model, prices)) else None
+
+
 def cost_of(usage: Usage | None, model: str | None, prices: Iterable[Price]) -> float | None:
-    """None if the usage or the model's price is unknown."""
+    """In the price's currency. None if the usage or the model's price is unknown."""
     if model == OFFLINE:
         return 0
-    price = next((price for price in prices if price.model == model), None)
+    price = price_of(model, prices)
     if not (price and usage) or usage.input_tokens is None or usage.output_tokens is None:
         return None
-    return (usage.input_tokens * price.input + usage.output_tokens * price.output) / 1_000_000
+    cost, unread = usage.output_tokens * price.output, usage.input_tokens
+    for tokens, rate in (
+        (usage.cached_tokens, price.cache_read),
+        (usage.cache_write_tokens, price.cache_write),
+    ):
+        if tokens and rate is not None and tokens <= unread:
+            cost, unread = cost + tokens * rate, unread - tokens
+    return (unread * price.input + cost) / 1_000_000
 
 
-def require_prices(limits: Limits, models: Iterable[Model], prices: Iterable[Price]) -> None:
-    priced = {OFFLINE, *(price.model for price in prices)}
-    for model in models:
-        if limits.cost is not None and model.name not in priced:
-            raise InvalidInput(f"A limit on cost needs a price for {model.name}.")
+def require_prices(limits: Limits, models: Iterable[Model], prices: Sequence[Price]) -> None:
+    if limits.cost is None:
+        return
+    paid = [model.name for model in models if model.name != OFFLINE]
+    for name in paid:
+        if price_of(name, prices) is None:
+            raise InvalidInput(f"A limit on cost needs a price for {name}.")
+    if len(currencies := {currency_of(name, prices) or "one not named" for name in paid}) > 1:
+        named = " and ".join(sorted(currencies))
+        raise InvalidInput(
+            f"A limit on cost needs prices in one currency, not {named}; "
+            "give each model's price, or name the currency of yours."
+        )

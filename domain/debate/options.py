@@ -69,8 +69,8 @@ def offered(debate: Debate) -> list[Choice]:
 def possible_outcomes(protocol: Protocol[str], options: Sequence[str]) -> Sequence[str]:
     if protocol.verdict == "none":
         return ()
-    if protocol.verdict == "unanimous":
+    if protocol.verdict in ("unanimous", "answer"):
         return (Outcome.ANSWERED,)
-    if protocol.has_a_decider:
+    if protocol.has_a_decider or protocol.verdict == "review":
         return Outcome.GO, Outcome.ITERATE, Outcome.STOP
     return options or tuple(Outcome)

@@ -56,6 +56,7 @@ class Debate:
     pause: events.RunPaused | None = None
     conclusion: Envelope[events.DebateConcluded] | None = None
     force_close: Envelope[events.DebateForceClosed] | None = None
+    superseded_by: str | None = None
     deleted: bool = False
 
     @classmethod
@@ -187,6 +188,9 @@ class Debate:
         self.pause = None
         self.force_close = self.force_close or envelope
 
+    def _superseded(self, event: events.DebateSuperseded, _: object) -> None:
+        self.superseded_by = event.by
+
     def _deleted(self, *_: object) -> None:
         self.deleted = True
 
@@ -220,6 +224,7 @@ _APPLIERS: dict[str, Any] = {
     events.SeatReassigned.type: Debate._seat_reassigned,
     events.SettingsChanged.type: Debate._settings_changed,
     events.DebateConcluded.type: Debate._concluded,
+    events.DebateSuperseded.type: Debate._superseded,
     events.TextsRedacted.type: Debate._redacted,
     events.DebateForceClosed.type: Debate._force_closed,
     events.DebateDeleted.type: Debate._deleted,

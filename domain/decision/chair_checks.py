@@ -17,6 +17,7 @@ _REFUSAL = re.compile(
     r"\W*((i['\u2019]?m |i am )?sorry|as an ai|i (cannot|can['\u2019]t|won['\u2019]t|am unable))\b",
     re.IGNORECASE,
 )
+_A_FEW_LINES = 300
 _BODY = r"\b(council|committee|members|we|motion|proposal)( has| have| was| is)?( \w+ly)?"
 _CLAIMS = {
     Outcome.GO: re.compile(
@@ -37,6 +38,10 @@ _JARGON = re.compile(
 )
 
 
+def is_only_a_refusal(said: str) -> bool:
+    return len(said) < _A_FEW_LINES and bool(_REFUSAL.match(said))
+
+
 def is_motion(said: str) -> bool:
     return not (_REFUSAL.match(said) or flaw_in(said.strip()))
 
@@ -49,6 +54,9 @@ def flaw_in_record(quoter: Quoter, tally: Tally, said: str) -> str | None:
     record = quoter.normalise(fields)
     if flaw := quoter.failed_check(record) or flaw_in_summary(tally, record["summary"][0]):
         return flaw
+    for whole in record.get("full_answer", ()):
+        if flaw := flaw_in_summary(tally, whole.partition("\n\n")[0]):
+            return flaw
     if debate.opened.brief.kind == "general" and len(set(_JARGON.findall(said.lower()))) >= 2:
         heard = refs_in([debate.opened.brief, [turn.event.speech for turn in debate.turns]])
         bodies = draft.read(heard)

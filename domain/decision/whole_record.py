@@ -3,15 +3,18 @@
 import re
 
 from moothall.domain.decision.record import Piece, Quoter
-from moothall.domain.parsing.loose_json import mended
 from moothall.domain.parsing.plain_pick import MAX_ITEMS
-from moothall.domain.parsing.record_fields import SIZES, flaw_in, is_placeholder
-from moothall.domain.parsing.reply_schemas import Fields, read_fields
+from moothall.domain.parsing.record_fields import SIZES, Size, flaw_in, is_placeholder
+from moothall.domain.parsing.reply_parts import read_parts
+from moothall.domain.parsing.reply_schemas import Fields
 from moothall.domain.protocols.definition import Form
 from moothall.domain.texts import distinct
 from moothall.domain.voting.tally import Tally
 
 _CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
+_ADDED = ("full_answer", "alternatives", "open_questions")
+_ONE_TEXT = ("summary", "rationale", "stop_go_criteria", "full_answer")
+_A_FEW = Size(5, 0)
 
 
 def _flaw_outside_code(text: str) -> str | None:
@@ -26,9 +29,9 @@ class WholeQuoter(Quoter):
     def normalise(fields: Fields) -> Fields:
         """A list loses its repeats and its placeholders, such as "None"."""
         tidy = {}
-        for name, size in SIZES.items():
+        for name in (*SIZES, *_ADDED):
             items = [item.strip() for item in fields.get(name, [])]
-            if size.items == 1:
+            if name in _ONE_TEXT:
                 items = ["\n\n".join(items)]
             if name != "summary":
                 items = [item for item in items if not is_placeholder(item)]
@@ -53,7 +56,19 @@ class WholeQuoter(Quoter):
         return words.strip()
 
     def fill(self, chosen: dict[str, list[Piece]], tally: Tally) -> None:
-        pass
+        """Add what only rules 2 record. Nothing is added to fill a list."""
+        asked = self.choose(self.draw("open_questions", list(tally.voters)), _A_FEW)
+        chosen["open_questions"] = asked
+        chosen["risks"] = [risk for risk in chosen["risks"] if risk not in asked]
+        lost = self.choose(self.draw("recommendation", _outvoted(tally)), _A_FEW)
+        chosen["alternatives"] = [Piece(f"Outvoted: {words}", source) for words, source in lost]
 
     def read_fields(self, form: Form, said: str) -> Fields | None:
-        return read_fields(form, mended(said))
+        return read_parts(form, said)
+
+
+def _outvoted(tally: Tally) -> list[str]:
+    """The seats whose proposal was for what lost, whether or not they kept to it."""
+    if tally.agreeing is None:
+        return []
+    return [ballot.seat for ballot in tally.ballots if not tally.agrees(tally.first(ballot))]

@@ -16,6 +16,7 @@ from moothall.domain.events.fields import (
     Cognition,
     Dissent,
     Fault,
+    Finding,
     Holder,
     Limit,
     Limits,
@@ -144,6 +145,7 @@ class TurnRecorded(Contribution):
     """When an imported turn says it was spoken."""
     takes_question_as: QuestionType | None = None
     """What a proposal said of a question whose type was unsettled."""
+    findings: tuple[Finding, ...] | None = None
 
 
 class BallotCast(Contribution):
@@ -157,7 +159,9 @@ class BallotCast(Contribution):
     given: bool | None = None
     """The choice came as a field, so no words were read to find it."""
     write_in: TextRef | None = None
-    """An answer in the voter's own words. A new one becomes the debate's next option."""
+    """An answer in the voter's own words. A new one is the debate's next option or short answer."""
+    rebuttals: tuple[TextRef, ...] | None = None
+    """What the voter replied to the critiques of its own proposal."""
     reasons: tuple[TextRef, ...] = ()
     conditions: tuple[TextRef, ...] = ()
 
@@ -247,6 +251,8 @@ class DebateConcluded(Event):
     record: Record | None = None
     dissent: tuple[Dissent, ...] = ()
     limit: Limit | None = None
+    confirmed: tuple[int, ...] | None = None
+    """The numbers of a review's findings that stand."""
 
     def lifecycle_trigger(self) -> Trigger:
         return {
@@ -254,6 +260,14 @@ class DebateConcluded(Event):
             Status.STALEMATE: Trigger.DEADLOCK,
             Status.EXHAUSTED: Trigger.EXHAUST,
         }[self.status]
+
+
+class DebateSuperseded(Event):
+    type = "debate.superseded"
+    trigger = Trigger.SUPERSEDE
+
+    by: str
+    """The stream of the follow-up that was decided in its place."""
 
 
 class TextsRedacted(Event):
@@ -296,6 +310,7 @@ EVENT_TYPES: dict[str, type[Event]] = {
         SeatReassigned,
         SettingsChanged,
         DebateConcluded,
+        DebateSuperseded,
         TextsRedacted,
         DebateForceClosed,
         DebateDeleted,

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Literal
 
+from moothall.domain.choices import Outcome
 from moothall.domain.texts import TextRef
 from moothall.domain.values import MAX_TURNS, Value
 
@@ -25,6 +26,23 @@ Kind = Literal["product", "engineering", "hiring", "growth", "general"]
 QuestionType = Literal["yes_no", "open"]
 
 
+class Copied(Value):
+    part: Literal["question", "answer", "condition", "decision"]
+    text: TextRef
+    of: str
+    """The commitment of the original in the earlier debate, with which this copy is erased."""
+
+
+class Earlier(Value):
+    """The debate that this one follows, and what the seats are shown of it."""
+
+    stream: str
+    supersedes: bool
+    outcome: Outcome | None = None
+    withdrawn: bool
+    copies: tuple[Copied, ...]
+
+
 class Brief(Value):
     """What the debate is about."""
 
@@ -42,6 +60,7 @@ class Brief(Value):
     tags: tuple[TextRef, ...] = ()
     anchors: tuple[TextRef, ...] = ()
     """Phrases by which the decision should be found above all."""
+    follows: Earlier | None = None
 
 
 class Limits(Value):
@@ -56,11 +75,15 @@ class Limits(Value):
 
 
 class Price(Value):
-    """A model's price for a million tokens, in the currency of the limit on cost."""
+    """A model's price for a million tokens."""
 
     model: str
     input: float
     output: float
+    cache_read: float | None = None
+    cache_write: float | None = None
+    """None for either: those tokens cost what other input does."""
+    currency: str | None = None
 
 
 Effort = Literal["low", "medium", "high"]
@@ -140,6 +163,9 @@ class Usage(Value):
     output_tokens: int | None = None
     total_tokens: int | None = None
     """Only as a submitter claimed it; never derived."""
+    cached_tokens: int | None = None
+    """Those of `input_tokens` that the provider read from its cache."""
+    cache_write_tokens: int | None = None
 
 
 class Cut(Value):
@@ -176,6 +202,25 @@ class AbandonedCall(Value):
     model: str
     usage: Usage | None = None
     """Known only if the reply came, too late to be recorded."""
+
+
+Severity = Literal["blocker", "major", "minor"]
+
+
+class Finding(Value):
+    """What one seat found in a review, and where code found its quotation."""
+
+    severity: Severity
+    problem: TextRef
+    quote: TextRef
+    file: TextRef
+    line: int | None = None
+    """Like `file`, as code corrected it, or as the seat gave it if the quotation is not there."""
+    last_line: int | None = None
+    within: tuple[int, int] | None = None
+    """The index of the context document, and of the file in it if it is a diff."""
+    number: int | None = None
+    """From 1, and shared by duplicates. None if it is set aside: its quotation is not there."""
 
 
 class Cognition(StrEnum):
@@ -236,3 +281,6 @@ class Record(Value):
     actions: tuple[TextRef, ...] = ()
     why: tuple[TextRef, ...] = ()
     stop_go_criteria: tuple[TextRef, ...] = ()
+    full_answer: tuple[TextRef, ...] | None = None
+    alternatives: tuple[TextRef, ...] | None = None
+    open_questions: tuple[TextRef, ...] | None = None

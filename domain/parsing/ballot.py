@@ -41,6 +41,7 @@ class Ballot:
     conditions: tuple[str, ...] = ()
     write_in: str | None = None
     """The words of `choice`, if it is an answer of the voter's own."""
+    rebuttals: tuple[str, ...] = ()
 
 
 def read_ballot(

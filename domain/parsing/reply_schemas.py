@@ -22,6 +22,10 @@ class Part:
     at_least: int = 0
     one_of: tuple[str, ...] = ()
     most_chars: int | None = None
+    most_items: int = _ITEMS_ASKED
+    is_number: bool = False
+    fields: tuple["Part", ...] = ()
+    """With these it is an object, or a list of objects."""
 
 
 PARTS: dict[Form, tuple[Part, ...]] = {
@@ -55,7 +59,7 @@ PARTS: dict[Form, tuple[Part, ...]] = {
 
 
 def schema_of(parts: Sequence[Part], choices: Sequence[str]) -> dict[str, Any] | None:
-    """A flat schema with every field required, which is what strict providers accept."""
+    """A schema with every field required, which is what strict providers accept."""
     if not parts:
         return None
     properties: dict[str, Any] = {part.name: _schema_of(part) for part in parts}
@@ -71,11 +75,13 @@ def schema_of(parts: Sequence[Part], choices: Sequence[str]) -> dict[str, Any] |
 
 
 def _schema_of(part: Part) -> dict[str, Any]:
-    if not part.is_list:
-        limits = {"enum": list(part.one_of), "maxLength": part.most_chars}
-        return {"type": "string", **{name: limit for name, limit in limits.items() if limit}}
-    bounds = {"minItems": part.at_least, "maxItems": _ITEMS_ASKED}
-    return {"type": "array", "items": {"type": "string"}, **bounds}
+    limits = {"enum": list(part.one_of), "maxLength": part.most_chars}
+    one = schema_of(part.fields, ()) or {
+        "type": "integer" if part.is_number else "string",
+        **{name: limit for name, limit in limits.items() if limit},
+    }
+    bounds = {"minItems": part.at_least, "maxItems": part.most_items}
+    return {"type": "array", "items": one, **bounds} if part.is_list else one
 
 
 def read_fields(form: Form, text: str) -> Fields | None:
@@ -83,7 +89,7 @@ def read_fields(form: Form, text: str) -> Fields | None:
     if form not in PARTS:
         return None
     names = {field_name(part.name): part.name for part in PARTS[form]}
-    for value in [*reversed(find_objects(text)[0]), _unfinished_object(text)]:
+    for value in [*reversed(find_objects(text)[0]), unfinished_object(text)]:
         if present := names.keys() & value.keys():
             return {names[key]: strings(value[key]) for key in present}
     return None
@@ -92,7 +98,7 @@ def read_fields(form: Form, text: str) -> Fields | None:
 _ANY_OBJECT = TypeAdapter(dict[str, Any])
 
 
-def _unfinished_object(text: str) -> dict[str, Any]:
+def unfinished_object(text: str) -> dict[str, Any]:
     start = text.lstrip().removeprefix("```json")
     try:
         value = _ANY_OBJECT.validate_json(start, experimental_allow_partial="trailing-strings")

@@ -3,21 +3,20 @@
 from bisect import bisect_left
 from collections.abc import Callable
 
-from moothall.domain.values import MAX_TEXT_CHARS
-
 SHORTEST_CUT = 400
 _ENOUGH_FOR_A_REPLY = 4096
 
 
-def fit(size: Callable[[int, int], int], replies: int, room: int) -> tuple[int, int]:
+def fit(
+    size: Callable[[int, int], int], replies: int, room: int, lengths: range
+) -> tuple[int, int]:
     """How many of the oldest replies to drop, and the characters to keep of any one text.
 
     `size(dropped, keep)` is the prompt's size. If nothing fits, the smallest prompt is chosen.
     """
-    if size(0, MAX_TEXT_CHARS) <= room:
-        return 0, MAX_TEXT_CHARS
-    dropped = bisect_left(range(replies), True, key=lambda n: size(n, SHORTEST_CUT) <= room)
-    lengths = range(SHORTEST_CUT, MAX_TEXT_CHARS + 1)
+    if size(0, lengths[-1]) <= room:
+        return 0, lengths[-1]
+    dropped = bisect_left(range(replies), True, key=lambda n: size(n, lengths[0]) <= room)
     too_long = bisect_left(lengths, True, key=lambda keep: size(dropped, keep) > room)
     return dropped, lengths[max(too_long - 1, 0)]
 

@@ -21,6 +21,8 @@ class Prompt:
     cue: "Cue"
     arguments: tuple[str, ...] = ()
     """For the command line, if a program holds the seat."""
+    shared: int = 0
+    """How many characters at the start of `user` are the same for every seat and phase."""
 
     @property
     def digest(self) -> str:

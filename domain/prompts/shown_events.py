@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection
 from itertools import groupby
 
+from moothall.domain.choices import Option
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import (
     BallotCast,
@@ -74,14 +75,14 @@ def _promptable(event: Event) -> object:
         case TurnRecorded():
             return event.speech
         case BallotCast():
-            return event.reasons, event.conditions, event.write_in
+            return event.reasons, event.conditions, event.rebuttals, event.write_in
     return event if isinstance(event, SettingsChanged | ContextInterjected) else None
 
 
 def _stands(debate: Debate, event: Event) -> bool:
-    """A motion and a written-in option are shown on a ballot, whatever else a seat may see."""
+    """A motion, a finding and a written-in option are on a ballot, whatever else a seat may see."""
     if isinstance(event, TurnRecorded):
-        return debate.phase_of(event.step).form in (Form.MOTION, Form.SYNTHESIS)
+        return debate.phase_of(event.step).form in (Form.MOTION, Form.SYNTHESIS, Form.FINDINGS)
     return isinstance(event, DebateOpened | SettingsChanged) or bool(
-        isinstance(event, BallotCast) and event.write_in
+        isinstance(event, BallotCast) and event.write_in and isinstance(event.choice, Option)
     )

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 from moothall.domain.errors import InvalidInput
+from moothall.domain.protocols.answer import answer
 from moothall.domain.protocols.consult_committee import committee, consult
 from moothall.domain.protocols.council import COUNCIL
 from moothall.domain.protocols.definition import Protocol
 from moothall.domain.protocols.raci import raci
+from moothall.domain.protocols.review import REVIEW
 from moothall.domain.protocols.round_robin import MODERATOR, SCRIBE, round_robin
 from moothall.domain.protocols.wind_wall_door import DIALECTIC, FIXED, MEDIATED, SPEED
 
 ABOUT = {
     "council": "Five roles propose, critique and vote; a chair words the record",
+    "answer": "Each model answers blind; if they differ they critique, revise and rank",
+    "review": "Five reviewers list findings in a diff or document; code checks each quotation",
     "dialectic": "Wind, Wall and Door; two vote on Door's synthesis until it stands",
     "speed": "Wind, Wall and Door once each; Door's words are the answer",
     "raci": "One proposes, some advise, one decides, others are told",
@@ -22,14 +26,15 @@ ABOUT = {
     "fixed": "By hand: Wind, Wall and Door in rotation",
     "mediated": "By hand: anyone speaks, or whoever is picked",
 }
-_READY_MADE = {p.name: p for p in (COUNCIL, DIALECTIC, SPEED, FIXED, MEDIATED)}
+_READY_MADE = {p.name: p for p in (COUNCIL, REVIEW, DIALECTIC, SPEED, FIXED, MEDIATED)}
 _TAKES = {
     "raci": ("responsible", "accountable", "consulted", "informed"),
     "round-robin": ("members",),
+    "answer": ("members",),
     "consult": ("questioner", "advisor"),
     "committee": ("members", "chair", "decision_type"),
 }
-_MEMBERS_ARE = {"round-robin": "debater", "committee": "member"}
+_MEMBERS_ARE = {"round-robin": "debater", "committee": "member", "answer": "member"}
 """The protocols that seat any number of members, and what each calls one."""
 CHAIR = "Chair"
 DEFAULT_SIZE = 3
@@ -89,6 +94,8 @@ def built_in(
             chair = roles.chair or CHAIR
             members = _members(roles, seats, models, _MEMBERS_ARE[name], apart=(chair.casefold(),))
             return committee(chair, members, roles.decision_type or "review", by_hand=by_hand)
+        case "answer":
+            return answer(_members(roles, seats, models, _MEMBERS_ARE[name], apart=()))
         case "round-robin":
             debaters = _members(roles, seats, models, _MEMBERS_ARE[name], apart=(MODERATOR, SCRIBE))
             return round_robin(debaters, moderated=MODERATOR in map(str.casefold, seats))
@@ -102,6 +109,8 @@ def seat_plan(name: str) -> SeatPlan:
     match protocol.name:
         case "committee":
             return replace(plan, seats=(CHAIR,), member=_MEMBERS_ARE[protocol.name])
+        case "answer":
+            return replace(plan, seats=(), member=_MEMBERS_ARE[protocol.name])
         case "round-robin":
             return replace(
                 plan, seats=(), optional=(MODERATOR,), member=_MEMBERS_ARE[protocol.name]

@@ -1,25 +1,26 @@
-"""The council: five roles propose blind, critique and vote blind; a chair writes the record."""
+"""The council: five roles propose blind and critique, then vote or, on an open question, revise."""
 
+from moothall.domain.protocols.answer import CRITIQUE_PHASE, RANKING_PHASE, REVISION_PHASE
 from moothall.domain.protocols.definition import Form, Phase, Protocol, Seat
 
 _ROLES = {
-    "strategist": "Judge by what will still matter in a few years, and by how well the choice fits "
-    "where these people are heading.",
-    "skeptic": "Test the premises. Ask what is being taken for granted and what evidence would "
-    "show it to be false.",
-    "risk_analyst": "Look for the ways this could go wrong, how bad each would be, and what would "
-    "contain the harm.",
-    "execution_planner": "Work out what must happen first, what it depends on, and how long it "
-    "would really take.",
-    "cost_roi": "Weigh everything that would be spent, upkeep included, against what comes back "
-    "and when.",
+    "strategist": "Look hardest at what the question is really for, and at what will still matter "
+    "later.",
+    "skeptic": "Look hardest at the premises: what is taken for granted, and what would show it "
+    "to be false.",
+    "risk_analyst": "Look hardest at how an answer could be wrong or do harm, and what would "
+    "contain that.",
+    "execution_planner": "Look hardest at the steps: whether each follows, and what must come "
+    "first.",
+    "cost_roi": "Look hardest at what each course costs and gives, and whether a simpler one would "
+    "do.",
 }
 _MEMBERS = tuple(_ROLES)
 
 CHARTER = (
-    "You sit on a council that must reach a reasoned decision. Be concrete and brief. Use "
-    "the facts you are given, say when one is missing, and invent none. Disagree when you have "
-    "cause to. Answer in the language of the question."
+    "You sit on a council that must give the person who asked the best answer. Use the facts you "
+    "are given and what you know; say when a fact is missing, and invent none. Being right matters "
+    "more than agreeing. Write in the language of the question."
 )
 MOTION_PHASE = Phase[str](
     name="motion",
@@ -34,8 +35,39 @@ RECORD_PHASE = Phase[str](
     form=Form.RECORD,
     stage="closing",
     quorum="none",
-    task="The votes have been counted and the result stands. Word the record of that "
-    "result for someone who was not here, from what the members said.",
+    task="The votes have been counted, and the result stands whatever you think of it. Write it up "
+    "for the person who asked, who will read nothing else. Draw on what the members said, and "
+    "state no count or confidence: code adds those.",
+)
+
+_PHASES = (
+    Phase[str](
+        name="proposal",
+        form=Form.PROPOSAL,
+        sees=(),
+        quorum="majority",
+        task="Work the question through, and give your own answer to all of it. Your seat says "
+        "where to look hardest, not what to conclude.",
+    ),
+    CRITIQUE_PHASE.model_copy(update={"sees": ("proposal",)}),
+    REVISION_PHASE.model_copy(update={"sees": ("proposal", "critique")}),
+    Phase[str](
+        name="ballot",
+        form=Form.BALLOT,
+        sees=("proposal", "critique"),
+        quorum="majority",
+        task="Reply to the critiques of your own proposal, then cast your final vote. Change it if "
+        "you were given a reason to: that others vote otherwise is no reason.",
+    ),
+    RANKING_PHASE,
+    Phase[str](
+        name="run_off",
+        form=Form.RUN_OFF,
+        stage="closing",
+        sees=("proposal", "critique", "ballot"),
+        quorum="majority",
+        task="No option had a majority. Vote once more, between those that led.",
+    ),
 )
 
 COUNCIL = Protocol[str](
@@ -47,33 +79,5 @@ COUNCIL = Protocol[str](
         *(Seat[str](name=name, brief=brief) for name, brief in _ROLES.items()),
         Seat[str](name="chair", brief="You have no vote. Report the members' views fairly."),
     ),
-    phases=(
-        Phase[str](
-            name="proposal",
-            seats=_MEMBERS,
-            form=Form.PROPOSAL,
-            sees=(),
-            quorum="majority",
-            task="Give your own answer to the question, from the standpoint of your seat.",
-        ),
-        Phase[str](
-            name="critique",
-            seats=_MEMBERS,
-            form=Form.CRITIQUE,
-            sees=("proposal",),
-            quorum="majority",
-            task="Find the weak points in the other proposals, and defend yours where it holds.",
-        ),
-        MOTION_PHASE.model_copy(update={"sees": ("proposal", "critique")}),
-        Phase[str](
-            name="ballot",
-            seats=_MEMBERS,
-            form=Form.BALLOT,
-            sees=("proposal", "critique"),
-            quorum="majority",
-            task="Cast your final vote. Change your mind if the arguments warrant it, but not "
-            "for the sake of agreeing.",
-        ),
-        RECORD_PHASE,
-    ),
+    phases=(*(phase.model_copy(update={"seats": _MEMBERS}) for phase in _PHASES), RECORD_PHASE),
 )

@@ -29,6 +29,18 @@ class Form(StrEnum):
     POSITION = "position"
     """A turn that is also the speaker's ballot, if it holds a clear vote."""
     RECORD = "record"
+    ANSWER = "answer"
+    """A whole answer to an open question, and a short one if there is one."""
+    RANKING = "ranking"
+    RUN_OFF = "run_off"
+    FINDINGS = "findings"
+    VERDICTS = "verdicts"
+    """A vote on each of a review's findings."""
+
+    @property
+    def is_ballot(self) -> bool:
+        """Whether the reply is a ballot alone, and no turn."""
+        return self in (Form.BALLOT, Form.RUN_OFF, Form.RANKING, Form.VERDICTS)
 
 
 class Seat(Value, Generic[Words]):
@@ -61,20 +73,24 @@ class Protocol(Value, Generic[Words]):
     """How often the `round` phases may run."""
     by_hand: bool = False
     """No model is called, and rounds repeat until someone closes the debate."""
-    verdict: Literal["majority", "unanimous", "none"] = "none"
+    verdict: Literal["majority", "unanimous", "answer", "review", "none"] = "none"
     anonymous: bool = False
     """Voters read each other under neutral labels."""
     write_ins: bool | None = None
     """With no options set, a position's first line may name an answer of the voter's own."""
+    quick: bool | None = None
+    """It ends after the blind proposals if their votes are all alike."""
     charter: Words | None = None
     """Instructions that every seat is given."""
 
     @property
     def voters(self) -> tuple[str, ...]:
-        voting = {
-            seat for phase in self.phases if phase.form is Form.BALLOT for seat in phase.seats
-        }
+        counted = (Form.BALLOT, Form.ANSWER, Form.FINDINGS)
+        voting = {seat for phase in self.phases if phase.form in counted for seat in phase.seats}
         return tuple(seat.name for seat in self.seats if seat.votes or seat.name in voting)
+
+    def has(self, *forms: Form) -> bool:
+        return any(phase.form in forms for phase in self.phases)
 
     @property
     def has_a_decider(self) -> bool:
@@ -85,7 +101,7 @@ class Protocol(Value, Generic[Words]):
     @property
     def can_answer(self) -> bool:
         """False if its ballots can only ever be on the question itself."""
-        drafts = any(phase.form in (Form.MOTION, Form.SYNTHESIS) for phase in self.phases)
+        drafts = self.has(Form.MOTION, Form.SYNTHESIS, Form.ANSWER)
         return self.verdict == "none" or drafts or bool(self.write_ins)
 
     def grouping(self, phase: Phase[Words]) -> Grouping:

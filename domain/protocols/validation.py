@@ -10,10 +10,18 @@ from moothall.domain.values import MAX_NAME_CHARS, MAX_SEATS, MAX_TEXT_CHARS, MA
 MAX_PHASES = 100
 
 _STAGES = ("opening", "round", "closing")
+_COUNTED: dict[Form, tuple[tuple[str, ...], Form | None]] = {
+    Form.ANSWER: (("answer", "majority"), None),
+    Form.RANKING: (("answer", "majority"), Form.ANSWER),
+    Form.RUN_OFF: (("majority",), Form.BALLOT),
+    Form.FINDINGS: (("review",), None),
+    Form.VERDICTS: (("review",), Form.FINDINGS),
+}
+_NEEDED = {"answer": (Form.ANSWER,), "review": (Form.FINDINGS, Form.VERDICTS)}
 
 
 def check_protocol(protocol: Protocol[str]) -> None:
-    for faults in (_bounds, _names, _phases, _ending, _voting):
+    for faults in (_bounds, _names, _phases, _ending, _counted_forms, _voting):
         if fault := next(faults(protocol), None):
             raise InvalidInput(f"The protocol cannot be used: {fault}.")
 
@@ -74,6 +82,33 @@ def _ending(protocol: Protocol[str]) -> Iterator[str]:
         yield f"its rounds could take more than the limit of {MAX_TURNS:,} turns"
 
 
+def _counted_forms(protocol: Protocol[str]) -> Iterator[str]:
+    """Each form that code counts needs its verdict, all the voters, and a phase before it."""
+    for position, phase in enumerate(protocol.phases):
+        if phase.form not in _COUNTED:
+            continue
+        verdicts, after = _COUNTED[phase.form]
+        earlier = [each.form for each in protocol.phases[:position]]
+        if protocol.verdict not in verdicts:
+            yield f"the form '{phase.form}' needs the `verdict` {' or '.join(verdicts)}"
+        if set(phase.seats) != set(protocol.voters) or phase.quorum not in ("all", "majority"):
+            yield f"the phase '{phase.name}' needs every voter, and the quorum 'all' or 'majority'"
+        if after and (after not in earlier or phase.stage != "closing"):
+            yield f"the phase '{phase.name}' belongs in the closing, after the form '{after}'"
+        if phase.form in earlier and phase.form is not Form.ANSWER:
+            yield f"only one phase may have the form '{phase.form}'"
+        if phase.form is Form.FINDINGS and phase.stage != "opening":
+            yield f"the phase '{phase.name}' belongs in the opening"
+    for form in _NEEDED.get(protocol.verdict, ()):
+        if not protocol.has(form) or protocol.has(Form.BALLOT):
+            yield f"the `verdict` {protocol.verdict} needs the form '{form}', and no 'ballot'"
+    answers_too = protocol.verdict == "majority" and protocol.has(Form.ANSWER)
+    if answers_too and (protocol.has(Form.MOTION) or not protocol.has(Form.BALLOT)):
+        yield "under the `verdict` majority, the form 'answer' needs a 'ballot' and no 'motion'"
+    if protocol.quick and not (protocol.verdict == "majority" and protocol.has(Form.PROPOSAL)):
+        yield "`quick` needs blind proposals and a vote, as the council has"
+
+
 def _voting(protocol: Protocol[str]) -> Iterator[str]:
     ballots = [phase for phase in protocol.phases if phase.form is Form.BALLOT]
     if bool(protocol.voters) != (protocol.verdict != "none"):
@@ -109,6 +144,6 @@ def _place_in_vote(
     if phase.form is Form.MOTION and (phase.stage not in voted_later or phase.quorum != "all"):
         yield f"the motion '{phase.name}' needs the quorum 'all' and a later ballot in its stage"
     if phase.form is Form.RECORD and (
-        protocol.verdict != "majority" or phase.stage != "closing" or voted_later
+        protocol.verdict not in ("majority", "answer") or phase.stage != "closing" or voted_later
     ):
         yield f"the record '{phase.name}' belongs in the closing, after a majority vote"

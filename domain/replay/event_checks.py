@@ -16,22 +16,24 @@ from moothall.domain.events.fields import Fault, Origin, PauseCause
 from moothall.domain.prompts.render import words_of
 from moothall.domain.prompts.shown_events import events_shown
 from moothall.domain.protocols.definition import Form
+from moothall.domain.replay.finding_checks import findings_follow
 from moothall.domain.replay.prompt_checks import PromptChecks
 from moothall.domain.replay.reply_checks import Breach, Misread, ReplyChecks, require
 from moothall.domain.rule_sets.registry import count, rules_of
 from moothall.domain.rules import manual_turns, next_step, runs
 from moothall.domain.rules.advance import conclude
 from moothall.domain.rules.fork import fork_of, imported_until
-from moothall.domain.rules.record_turn import may_vote
+from moothall.domain.rules.record_turn import is_opening, may_vote
 from moothall.domain.texts import SALT_BYTES, Bodies, refs_in
 from moothall.domain.values import Value
 
 
 class Unread(Value):
-    """A ballot, or a reply set aside in place of one, that was taken as recorded."""
+    """A ballot, a reply set aside in place of one, or a list of findings, taken as recorded."""
 
     seq: int
     seat: str
+    what: Literal["vote", "findings"]
     why: Literal["erased", "withheld"]
 
 
@@ -179,8 +181,13 @@ class EventChecks:
                 require(not late, "the speaker was shown a text erased before the reply came")
 
     def _turn(self, turn: events.TurnRecorded) -> None:
-        require(self._entitled(turn) is not Form.BALLOT, "a ballot was due, not a turn")
+        form = self._entitled(turn)
+        require(not form.is_ballot, "a ballot was due, not a turn")
         require(turn.index == len(self._debate.turns), "the turn is misnumbered")
+        if form is Form.FINDINGS or turn.findings is not None:
+            said = self._reader.said(turn.raw or turn.speech, bool(turn.call))
+            if not findings_follow(self._redo(lambda _: None), turn, said, self._gone):
+                self._not_read(turn, "findings")
         if self._reader.turn(turn):
             following = self._envelopes[self.passed + 1 : self.passed + 2]
             require(
@@ -191,7 +198,7 @@ class EventChecks:
     def _ballot(self, cast: events.BallotCast) -> None:
         debate, by_model = self._debate, bool(cast.call)
         form, turn = debate.phase_of(cast.step).form, self._previous
-        if form is Form.BALLOT:
+        if form.is_ballot:
             self._entitled(cast)
         elif isinstance(turn, events.TurnRecorded) and may_vote(
             debate, debate.phase_of(turn.step).form, turn.seat
@@ -204,7 +211,10 @@ class EventChecks:
             by_model = bool(turn.call)
         else:
             raise Breach(f"no ballot was due from {cast.seat}")
-        require(cast.opening == (form is Form.PROPOSAL), "only a proposal's ballot is an opening")
+        require(
+            cast.opening == is_opening(debate, cast.step),
+            "only a blind reply's ballot is an opening",
+        )
         if cast.unreadable:
             rejects = debate.protocol.verdict == "unanimous" and cast.choice is Vote.OPPOSE
             require(rejects and self._warned(cast), "an unreadable reply was no rejection here")
@@ -218,17 +228,19 @@ class EventChecks:
         form = self._entitled(failure)
         if failure.final and failure.fault is Fault.UNREADABLE:
             require(self._warned(failure), f"{failure.seat} was not asked a second time")
-        if form is Form.BALLOT and not self._reader.refused_ballot(failure):
+        if form.is_ballot and not self._reader.refused_ballot(failure):
             self._not_read(failure)
 
     def _warned(self, event: events.Contribution) -> bool:
         return self._debate.floor is not None and event.seat in self._debate.floor.warned
 
-    def _not_read(self, event: events.Contribution) -> None:
+    def _not_read(
+        self, event: events.Contribution, what: Literal["vote", "findings"] = "vote"
+    ) -> None:
         needed = refs_in([event.raw, self._reader.missing_options()])
         withheld = any(ref.commitment in self._withheld for ref in needed)
         why: Literal["erased", "withheld"] = "withheld" if withheld else "erased"
-        self.unread.append(Unread(seq=self.passed + 1, seat=event.seat, why=why))
+        self.unread.append(Unread(seq=self.passed + 1, seat=event.seat, what=what, why=why))
 
     def _retry(self, event: events.RetryRequested) -> None:
         if (event.step, event.seat) not in next_step.unheard(self._debate):
@@ -263,7 +275,7 @@ class EventChecks:
         draft = self._redo(lambda draft: self._conclude(draft, event))
         due = draft.events[0].event
         assert isinstance(due, events.DebateConcluded)
-        for name in ("outcome", "status", "limit"):
+        for name in ("outcome", "status", "limit", "confirmed"):
             got, wanted = getattr(event, name), getattr(due, name)
             require(got == wanted, f"the {name} is {got}, where the rules give {wanted}")
         require(

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from moothall.domain.choices import Choice, Option, Vote, name_of
+from moothall.domain.choices import Answer, Choice, Option, Ranking, Verdicts, Vote, name_of
+from moothall.domain.debate.answers import ranked_by, wordings
+from moothall.domain.debate.findings import merged_findings
 from moothall.domain.debate.options import (
     ballot_options,
     offered,
@@ -16,10 +18,11 @@ from moothall.domain.debate.state import Debate
 from moothall.domain.events import AttemptFailed, BallotCast, Contribution, TurnRecorded
 from moothall.domain.events.fields import Fault
 from moothall.domain.parsing.ballot import Ballot
+from moothall.domain.protocols.definition import Form
 from moothall.domain.rule_sets.registry import RULE_SETS, latest_rules, rules_of
 from moothall.domain.rule_sets.v1 import RulesV1
-from moothall.domain.rules.record_turn import ballot_in, may_vote
-from moothall.domain.texts import Bodies, TextRef, clean, cut_at_word
+from moothall.domain.rules.record_turn import ballot_in, is_in_the_run_off, may_vote
+from moothall.domain.texts import Bodies, TextRef, clean, cut_at_word, refs_in
 from moothall.domain.values import MAX_TEXT_CHARS, Value
 
 
@@ -41,6 +44,27 @@ class Misread(Value):
     today: str | None = Field(description="Null if the seat would be asked again.")
 
 
+def _was_offered(debate: Debate, cast: BallotCast) -> bool:
+    """What can be told of a choice with no words to read."""
+    match debate.phase_of(cast.step).form, choice := cast.choice:
+        case Form.ANSWER | Form.PROPOSAL, Answer(answer=index):
+            return bool(cast.write_in) and 0 <= index <= len(wordings(debate))
+        case Form.RANKING, Ranking(ranking=seats):
+            others = set(ranked_by(debate, cast.seat).values())
+            return 0 < len(seats) == len(others.intersection(seats))
+        case Form.VERDICTS, Verdicts(confirms=confirms, rejects=rejects):
+            numbers = confirms + rejects
+            return len(numbers) == len(merged_findings(debate).keys() & numbers)
+        case Form.ANSWER | Form.RANKING | Form.VERDICTS, _:
+            return False
+        case Form.RUN_OFF, _:
+            return is_in_the_run_off(debate, choice)
+    if cast.write_in:
+        require(takes_write_ins(debate), "this protocol takes no write-in")
+        return isinstance(choice, Option) and choice <= len(options_of(debate))
+    return choice in (*offered(debate), Vote.OPPOSE)
+
+
 class ReplyChecks:
     """`debate` is always the state just before the event in hand. Absent words prove nothing."""
 
@@ -51,7 +75,7 @@ class ReplyChecks:
 
     def turn(self, turn: TurnRecorded) -> bool:
         """Check its speech, and say whether a ballot must follow it."""
-        debate, said = self._debate, self._said(turn.raw or turn.speech, bool(turn.call))
+        debate, said = self._debate, self.said(turn.raw or turn.speech, bool(turn.call))
         if said is None:
             return False
         form = debate.phase_of(turn.step).form
@@ -73,17 +97,13 @@ class ReplyChecks:
     def ballot(self, cast: BallotCast, *, by_model: bool) -> bool:
         """False if its words are gone, so that only its form could be checked."""
         debate = self._debate
-        choices = [*offered(debate), Vote.OPPOSE]
-        if cast.write_in:
-            choices = [*map(Option, range(len(options_of(debate)) + 1))]
-            require(takes_write_ins(debate), "this protocol takes no write-in")
-        require(cast.choice in choices, "the choice was not on the ballot")
+        require(_was_offered(debate, cast), "the choice was not on the ballot")
         require(cast.raw, "the ballot has no raw reply")
         if cast.given:
             require(not by_model, "a model's vote is never given as a field")
             return True
-        said = self._said(cast.raw, by_model)
-        if said is None or self.missing_options():
+        said = self.said(cast.raw, by_model)
+        if said is None or self._lacks_words_for(cast):
             return False
         read = self._read(cast, said)
         if cast.unreadable:
@@ -99,6 +119,7 @@ class ReplyChecks:
         read = Ballot(read.choice) if cast.opening else read
         require(
             self._match(cast.reasons, read.reasons)
+            and self._match(cast.rebuttals or (), read.rebuttals)
             and self._match(cast.conditions, read.conditions),
             f"{cast.seat}'s reasons or conditions are not those of its raw reply",
         )
@@ -109,7 +130,7 @@ class ReplyChecks:
         if failure.raw is None:
             require(failure.fault is not Fault.UNREADABLE, "the unreadable reply was not kept")
             return True
-        said = self._said(failure.raw, by_model=True)
+        said = self.said(failure.raw, by_model=True)
         if said is None or self.missing_options():
             return False
         require(
@@ -120,14 +141,19 @@ class ReplyChecks:
             self._compare(failure, said, None)
         return True
 
+    def _lacks_words_for(self, cast: BallotCast) -> bool:
+        """A ranking names no short answer, so it can be read without them."""
+        return bool(self.missing_options()) and not isinstance(cast.choice, Ranking)
+
     def missing_options(self) -> list[TextRef]:
-        """The options that a voter could read then, and that are now erased or withheld."""
+        """The options and short answers that could be read then, and are now gone."""
         debate = self._debate
         options = options_of(debate) if on_options(debate) or takes_write_ins(debate) else ()
+        options += tuple(refs_in(wordings(debate)))
         gone = (option for option in options if option.commitment not in self._bodies)
         return [option for option in gone if option.commitment not in debate.erased]
 
-    def _said(self, raw: TextRef | None, by_model: bool) -> str | None:
+    def said(self, raw: TextRef | None, by_model: bool) -> str | None:
         text = self._bodies.get(raw.commitment) if raw else None
         return rules_of(self._debate).split_thinking(text)[1] if text and by_model else text
 

@@ -20,6 +20,7 @@ CHECKED = (
     "nobody submitted for a model's seat, and no reply came from a superseded run",
     "the limits on turns, rounds, length, tokens and cost held",
     "each speech and ballot follows from its raw reply, and no clear vote was set aside",
+    "each finding's quotation is in the context where it was placed",
     "the status, outcome and dissenters follow from the ballots",
 )
 NOT_CHECKED = (

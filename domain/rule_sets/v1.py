@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.state import Debate
 from moothall.domain.decision import chair_checks, record
-from moothall.domain.events.fields import Dissent, QuestionType, Record, Shown, Step
+from moothall.domain.events.fields import Dissent, Finding, QuestionType, Record, Shown, Step
 from moothall.domain.parsing import ballot, model_reply, reply_schemas
 from moothall.domain.prompts import render
 from moothall.domain.prompts.prompt import Prompt
 from moothall.domain.protocols.definition import Form
-from moothall.domain.texts import Reader
+from moothall.domain.texts import Reader, TextRef
 from moothall.domain.voting.tally import Tally, count_ballots
 
 
@@ -58,6 +58,26 @@ class RulesV1:
         self, said: str, options: Sequence[str], *, firmly: bool
     ) -> ballot.Ballot | None:
         return ballot.read_ballot(said, options, firmly=firmly)
+
+    def asks_for_a_vote(self, debate: Debate, form: Form, said: str) -> bool:
+        """Otherwise the reply's choice, if it has one, is found by `read_choice`."""
+        return True
+
+    def read_choice(
+        self, debate: Debate, form: Form, seat: str, said: str, read: Reader
+    ) -> ballot.Ballot | None:
+        return None
+
+    def findings_in(
+        self, draft: Draft, form: Form, seat: str, said: str, raw: TextRef
+    ) -> tuple[Finding, ...] | None:
+        return None
+
+    def flaw_in_turn(self, form: Form, said: str) -> str | None:
+        """Why the seat must be asked again."""
+        return (
+            "The reply is no motion." if form is Form.MOTION and not self.is_motion(said) else None
+        )
 
     def question_type_in(self, debate: Debate, form: Form, said: str) -> QuestionType | None:
         """What a reply says of an unsettled question."""

@@ -8,6 +8,7 @@ from moothall.domain.protocols.definition import Form
 from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules.next_step import Conclude, HandOff, Stall, next_step
 from moothall.domain.texts import TextRef
+from moothall.domain.voting.review_tally import ReviewTally
 
 
 def advance(draft: Draft) -> None:
@@ -33,6 +34,7 @@ def conclude(draft: Draft, spent: Limit | None = None, synthesis: TextRef | None
         tally = rules.count(debate)
         # A committee closed before most members voted has a synthesis, and no outcome.
         deadlocked = tally.outcome is None and 2 * len(tally.absent) < len(tally.voters)
+        synthesis = tally.synthesis or synthesis
         worded = debate.last_turn(Form.RECORD) or not synthesis
         draft.record(
             DebateConcluded(
@@ -41,5 +43,6 @@ def conclude(draft: Draft, spent: Limit | None = None, synthesis: TextRef | None
                 synthesis=synthesis,
                 record=rules.write_record(draft, tally) if worded else None,
                 dissent=rules.minority_report(draft, tally),
+                confirmed=tally.confirmed if isinstance(tally, ReviewTally) else None,
             )
         )

@@ -22,6 +22,7 @@ _OF_THE_OPENING = {
     **dict.fromkeys(("topic", "title", "goals", "constraints"), "the question"),
     "context": "a context document",
     "protocol": "the templates",
+    "follows": "a copy from the earlier debate",
 }
 _OF_AN_EVENT = {
     "context.interjected": "an interjection",

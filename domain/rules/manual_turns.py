@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 from moothall.domain import lifecycle
-from moothall.domain.choices import choice_names
 from moothall.domain.debate.draft import Draft
-from moothall.domain.debate.options import ballot_options
 from moothall.domain.debate.state import Debate
 from moothall.domain.errors import InvalidInput, Refused
 from moothall.domain.events import ContextInterjected, RoleHandedOff
@@ -15,7 +13,7 @@ from moothall.domain.parsing.cognition_checks import check_synthesis, check_turn
 from moothall.domain.protocols.definition import Form
 from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rules.advance import advance, conclude
-from moothall.domain.rules.given_votes import given_ballot
+from moothall.domain.rules.given_votes import given_ballot, how_to_vote
 from moothall.domain.rules.next_step import AtLimit, Speak, next_step
 from moothall.domain.rules.record_turn import Provenance, record_ballot, record_turn
 
@@ -46,20 +44,21 @@ def submit_turn(
     form = debate.phase_of(floor.step).form
     given = given_ballot(debate, form, seat, vote, draft.read) if vote else None
     if given and text != vote:
-        given = replace(given, reasons=(text,))
+        given = replace(given, reasons=() if form is Form.ANSWER else (text,))
     if form is Form.RECORD and (flaw := rules_of(debate).flaw_in_summary(debate, text)):
         raise InvalidInput(f"This cannot be the record: {flaw}.")
-    if form is not Form.BALLOT:
+    if form is Form.FINDINGS and (flaw := rules_of(debate).flaw_in_turn(form, text)):
+        raise InvalidInput(flaw)
+    if not form.is_ballot:
         if debate.opened.strict_cognition:
             check_turn(seat, manner, text, strict=True)
         record_turn(
             draft, provenance, source, text, cognition=manner, agent_role=agent_role, given=given
         )
     elif not record_ballot(draft, provenance, source, text, given=given):
-        choices = ", ".join(choice_names(ballot_options(debate, draft.read)))
+        how = how_to_vote(debate, form, seat, draft.read)
         raise InvalidInput(
-            f"A ballot is due, and this is no clear vote; begin with one of: {choices}. "
-            "Or give it as `vote`."
+            f"A ballot is due, and this is no clear vote; begin with {how}. Or give it as `vote`."
         )
     advance(draft)
 

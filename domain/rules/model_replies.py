@@ -76,23 +76,22 @@ def _judge(
 ) -> None:
     debate, rules = draft.debate, rules_of(draft.debate)
     form = debate.phase_of(provenance["step"]).form
-    blank = not (said if form is Form.BALLOT else rules.speech_in(form, said)).strip()
+    blank = not (said if form.is_ballot else rules.speech_in(form, said)).strip()
     last_chance = debate.floor is not None and provenance["seat"] in debate.floor.warned
-    # Half a speech is still worth reading. Half a ballot, motion or record is not.
-    if cut_off and (blank or form in (Form.BALLOT, Form.MOTION, Form.RECORD)):
+    # Half a speech is still worth reading. Half a ballot, list, motion or record is not.
+    counted = form.is_ballot or form is Form.FINDINGS
+    if cut_off and (blank or counted or form in (Form.MOTION, Form.RECORD)):
         first = not ran_out_of_room(debate, provenance["step"], provenance["seat"])
-        again = (blank or form is Form.BALLOT) and first and rules.asks_again_with_more_room
+        again = (blank or counted) and first and rules.asks_again_with_more_room
         _fail(draft, provenance, raw, Fault.CUT_OFF, cut_off, final=not again)
     elif blank:
         _fail(draft, provenance, raw, Fault.EMPTY, "The reply was empty.", final=last_chance)
     elif form is Form.RECORD and (flaw := rules.flaw_in_record(draft, said)):
         message = f"The record was set aside: {flaw}."
         _fail(draft, provenance, raw, Fault.LOW_QUALITY, message, final=True)
-    elif form is Form.MOTION and not rules.is_motion(said):
-        _fail(
-            draft, provenance, raw, Fault.UNREADABLE, "The reply is no motion.", final=last_chance
-        )
-    elif form is not Form.BALLOT:
+    elif flaw := rules.flaw_in_turn(form, said):
+        _fail(draft, provenance, raw, Fault.UNREADABLE, flaw, final=last_chance)
+    elif not form.is_ballot:
         record_turn(draft, provenance, raw, said, truncated=bool(cut_off))
     elif record_ballot(draft, provenance, raw, said):
         pass

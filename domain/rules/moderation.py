@@ -7,6 +7,7 @@ from moothall.domain.choices import (
     Option,
 )
 from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.findings import every_finding
 from moothall.domain.debate.state import Debate, require_event
 from moothall.domain.errors import InvalidInput, Refused
 from moothall.domain.events import (
@@ -49,6 +50,10 @@ def erased_with(debate: Debate, targets: Iterable[TextRef]) -> list[str]:
 def with_copies(debate: Debate, targets: Iterable[TextRef]) -> list[TextRef]:
     """These texts' families, and what follows from a prompt that held any of them."""
     families = {ref.family for ref in targets}
+    context = debate.opened.brief.context
+    for _, finding in every_finding(debate):  # code has found its quotation in that document
+        if finding.within and context[finding.within[0]].body.family in families:
+            families.add(finding.quote.family)
     for event in calls_shown(debate, families):
         families.update(digest.family for digest in refs_in(event.call))
         if isinstance(event, AttemptFailed) and event.fault not in _OWN_WORDS:

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from moothall.domain.choices import Vote
-from moothall.domain.debate.question_type import is_open
 from moothall.domain.debate.state import Debate, Floor
 from moothall.domain.events.fields import Limit, Model, Step
 from moothall.domain.lifecycle import UNFINISHED
-from moothall.domain.protocols.definition import Form, Phase
+from moothall.domain.protocols.definition import Form
 from moothall.domain.rule_sets.registry import count, rules_of
-from moothall.domain.texts import TextRef
-from moothall.domain.values import OFFLINE
+from moothall.domain.rules.needless_phases import is_needless
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +69,7 @@ def next_step(debate: Debate) -> Next:
     if not phase.seats:
         return HandOff(floor.step, ()) if floor.answered else Speak(floor.step, floor.seats)
     if due := tuple(seat for seat in floor.seats if seat not in floor.answered | floor.absent):
-        allowed = due if phase.form is Form.BALLOT else due[: _turns_left(debate)]
+        allowed = due if phase.form.is_ballot else due[: _turns_left(debate)]
         return (
             Speak(floor.step, allowed)
             if allowed
@@ -139,7 +137,7 @@ def limit_reached(debate: Debate, limit: Limit, position: int) -> Conclude:
 def _spent(debate: Debate, form: Form) -> Limit | None:
     """Tokens and cost are checked between phases, so no reply that was paid for is thrown away."""
     limits = debate.opened.limits
-    if form is not Form.BALLOT and _turns_left(debate) <= 0:
+    if not form.is_ballot and _turns_left(debate) <= 0:
         return "turns"
     if limits.tokens is not None and debate.tokens >= limits.tokens:
         return "tokens"
@@ -190,6 +188,7 @@ def _end_round(debate: Debate, round_: int) -> Next:
     in_round = _round_phases(debate)
     protocol, budget = debate.protocol, debate.opened.limits.rounds
     agreed = protocol.verdict == "unanimous" and count(debate).outcome is not None
+    agreed = agreed or all(is_needless(debate, protocol.phases[i]) for i in in_round)
     if agreed or _silent(debate, round_) or (round_ == protocol.rounds and not protocol.by_hand):
         return _enter(debate, in_round[-1] + 1, round_)
     if round_ == budget:
@@ -201,16 +200,8 @@ def _enter(debate: Debate, position: int, round_: int) -> Next:
     if position == len(debate.protocol.phases):
         return Conclude()
     phase = debate.protocol.phases[position]
-    if _needless(debate, phase):
+    if is_needless(debate, phase):
         return _leave(debate, position, round_)
     if limit := _spent(debate, phase.form):
         return limit_reached(debate, limit, position)
     return HandOff(Step(phase=phase.name, position=position, round=round_), phase.seats)
-
-
-def _needless(debate: Debate, phase: Phase[TextRef]) -> bool:
-    if phase.form is Form.MOTION:
-        return not is_open(debate)
-    # The offline provider could only repeat what code assembles anyway.
-    chair = debate.holders[phase.seats[0]] if phase.form is Form.RECORD else None
-    return chair is not None and chair.name == OFFLINE

@@ -24,6 +24,7 @@ from moothall.domain.protocols.definition import Protocol, freeze
 from moothall.domain.protocols.validation import check_protocol
 from moothall.domain.rule_sets.registry import latest_rules
 from moothall.domain.rules.advance import advance
+from moothall.domain.rules.follow_ups import Followed, copy_decision
 from moothall.domain.texts import TextRef
 
 
@@ -42,6 +43,7 @@ class Question:
     constraints: Sequence[str] | None = None
     kind: Kind | None = None
     type: QuestionType | None = None
+    follows: Followed | None = None
 
 
 def open_debate(
@@ -69,11 +71,13 @@ def open_debate(
             f"The {protocol.name} protocol votes on one seat's answer, and never among options; "
             "use the council, or name the choices in the question."
         )
-    if question.type == "open" and not protocol.can_answer:
+    if question.type == "open" and not (protocol.can_answer or protocol.verdict == "review"):
         raise InvalidInput(
             f"This {protocol.name} only approves or rejects what is put to it, so it cannot answer "
             "an open question; use the council, or a committee of the type `vote`."
         )
+    if protocol.verdict == "review" and (question.options or not question.context):
+        raise InvalidInput("A review needs context to review, and takes no options.")
     require_prices(limits, seating.every_model(), prices)
     draft.record(
         DebateOpened(
@@ -119,12 +123,13 @@ def _write_brief(draft: Draft, question: Question) -> Brief:
         unsettled=None if settled else True,
         options=tuple(map(draft.keep, question.options)),
         context=tuple(
-            Document(name=draft.keep(name) if name else None, body=draft.keep(body))
+            Document(name=draft.keep(name) if name else None, body=draft.keep(body, whole=True))
             for name, body in question.context
         ),
         tags=tuple(map(draft.keep, question.tags)),
         anchors=tuple(map(draft.keep, question.anchors)),
         language=draft.keep(question.language) if question.language else None,
+        follows=copy_decision(draft, question.follows) if question.follows else None,
     )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NotRequired, TypedDict
 
-from moothall.domain.choices import Option
+from moothall.domain.choices import Choice, Option, Vote
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.options import (
     ballot_options,
@@ -22,6 +22,7 @@ from moothall.domain.rule_sets.registry import rules_of
 from moothall.domain.rule_sets.v1 import RulesV1
 from moothall.domain.texts import Reader, TextRef, cut_at_word
 from moothall.domain.values import MAX_TEXT_CHARS
+from moothall.domain.voting.final_ballots import run_off_options
 
 
 class Provenance(TypedDict):
@@ -37,6 +38,16 @@ class Provenance(TypedDict):
 def may_vote(debate: Debate, form: Form, seat: str) -> bool:
     """Whether a clear vote in this seat's turn is also a ballot."""
     return rules_of(debate).takes_vote(debate, form) and seat in debate.protocol.voters
+
+
+def is_opening(debate: Debate, step: Step) -> bool:
+    """Whether a ballot in this step comes with a seat's blind first reply."""
+    phase = debate.phase_of(step)
+    return phase.form is Form.PROPOSAL or (phase.form is Form.ANSWER and phase.sees == ())
+
+
+def is_in_the_run_off(debate: Debate, choice: Choice) -> bool:
+    return choice in (*run_off_options(debate), Vote.OPPOSE)
 
 
 def record_turn(
@@ -66,6 +77,7 @@ def record_turn(
             cognition=cognition,
             agent_role=agent_role,
             takes_question_as=rules_of(debate).question_type_in(debate, form, said),
+            findings=rules_of(debate).findings_in(draft, form, provenance["seat"], said, raw),
         )
     )
     if not truncated and may_vote(debate, form, provenance["seat"]):
@@ -77,7 +89,9 @@ def record_turn(
             model=provenance["model"],
             usage=None,
         )
-        record_ballot(draft, voter, raw, said, opening=form is Form.PROPOSAL, given=given)
+        record_ballot(
+            draft, voter, raw, said, opening=is_opening(debate, voter["step"]), given=given
+        )
 
 
 def ballot_in(
@@ -97,11 +111,11 @@ def ballot_in(
     rules, form, firmly = rules or rules_of(debate), debate.phase_of(step).form, False
     if form is Form.POSITION:
         firmly = sum(turn.event.seat == seat for turn in debate.turns) > on_record
-    if form is Form.PROPOSAL and debate.opened.brief.unsettled:
-        taken_as = rules.question_type_in(debate, form, said) or debate.opened.brief.question
-        if taken_as == "open":
-            return None
+    if not rules.asks_for_a_vote(debate, form, said):
+        return rules.read_choice(debate, form, seat, said, read)
     ballot = rules.read_ballot(said, ballot_options(debate, read), firmly=firmly)
+    if ballot and form is Form.RUN_OFF and not is_in_the_run_off(debate, ballot.choice):
+        return None
     if not takes_write_ins(debate) or (ballot and not takes_only_write_ins(debate)):
         return ballot
     has_voted = any(cast.event.seat == seat for cast in debate.ballots)
@@ -131,7 +145,7 @@ def record_ballot(
     if ballot is None:
         return False
     if opening:  # the proposal itself gives the reasons
-        ballot = Ballot(ballot.choice)
+        ballot = Ballot(ballot.choice, write_in=ballot.write_in)
     draft.record(
         BallotCast(
             **provenance,
@@ -140,6 +154,7 @@ def record_ballot(
             opening=opening,
             given=True if given else None,
             write_in=draft.keep(ballot.write_in, raw) if ballot.write_in else None,
+            rebuttals=tuple(draft.keep(each, raw) for each in ballot.rebuttals) or None,
             reasons=tuple(draft.keep(reason, raw) for reason in ballot.reasons),
             conditions=tuple(draft.keep(condition, raw) for condition in ballot.conditions),
         )

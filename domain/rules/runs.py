@@ -56,7 +56,8 @@ def reseat(draft: Draft, seating: Seating) -> None:
     if seating.dealt:
         seats = [seat for seat, model in debate.holders.items() if model and seat not in holders]
         holders |= {h.seat: h.model for h in seat_holders(seats, Seating(seating.dealt))}
-    require_prices(debate.opened.limits, seating.every_model(), debate.opened.prices)
+    seated = [*seating.every_model(), *filter(None, debate.holders.values())]
+    require_prices(debate.opened.limits, seated, debate.opened.prices)
     for seat, model in holders.items():
         if model != debate.holders[seat]:
             draft.record(SeatReassigned(holder=Holder(seat=seat, model=model), by="caller"))

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 from moothall.domain.choices import (
     Option,
+    Outcome,
 )
+from moothall.domain.debate.answers import short_answers
 from moothall.domain.debate.options import options_of
 from moothall.domain.debate.state import Debate
 from moothall.domain.texts import TextRef, refs_in
@@ -31,6 +33,7 @@ def searched_texts(debate: Debate) -> dict[str, list[TextRef]]:
     chosen = (
         [options_of(debate)[conclusion.outcome]] if isinstance(conclusion.outcome, Option) else []
     )
+    chosen += short_answers(debate) if conclusion.outcome is Outcome.ANSWERED else ()
     speeches = [turn.event.speech for turn in debate.turns]
     sources = {
         "anchors": brief.anchors,

@@ -1,6 +1,7 @@
 """Code counts the votes. Majorities are of seats, so silence never approves."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -48,9 +49,15 @@ class Tally:
     @property
     def dissenters(self) -> tuple[BallotCast, ...]:
         """Where no choice won, there is nothing to dissent from."""
-        return tuple(
-            ballot for ballot in self.ballots if self.agreeing not in (None, ballot.choice)
-        )
+        return tuple(b for b in self.ballots if self.agreeing is not None and not self.agrees(b))
+
+    def agrees(self, ballot: BallotCast) -> bool:
+        return ballot.choice == self.agreeing
+
+    @property
+    def synthesis(self) -> TextRef | None:
+        """The whole answer that won, where answers were counted."""
+        return None
 
     @property
     def changes(self) -> tuple[Change, ...]:
@@ -59,7 +66,8 @@ class Tally:
 
     def first(self, ballot: BallotCast, *, same_model: bool = False) -> BallotCast:
         """The seat's first ballot or, with `same_model`, the first that this model cast for it."""
-        own = (each for each in self.cast if each.seat == ballot.seat)
+        alike = (each for each in self.cast if _kind(each.choice) is _kind(ballot.choice))
+        own = (each for each in alike if each.seat == ballot.seat)
         origins = (ballot.origin, Origin.FORKED)  # a fork carries on what its origin began
         same = (each for each in own if each.model == ballot.model and each.origin in origins)
         return next(same if same_model else own)
@@ -73,7 +81,7 @@ class Tally:
         """The share of seats whose ballot matches the outcome: agreement, not probability."""
         if self.outcome is None or self.agreeing is None:
             return None
-        return round(self.counts[matching(self.outcome)] / len(self.voters), 2)
+        return round(sum(map(self.agrees, self.ballots)) / len(self.voters), 2)
 
     def stance(self, ballot: BallotCast) -> Stance:
         if ballot in self.dissenters:
@@ -100,18 +108,24 @@ class Tally:
         return () if self.outcome is Outcome.STOP else asked + wished
 
 
+def _kind(choice: Choice) -> type:
+    """A vote and an option can stand on one ballot. A ranking is no change from an answer."""
+    return Vote if isinstance(choice, Option) else type(choice)
+
+
 def motion_of(debate: Debate) -> TextRef:
     """What a ballot cast now is about: the latest motion or synthesis, else the question."""
     drafted = debate.last_turn(Form.MOTION, Form.SYNTHESIS)
     return drafted.speech if drafted else debate.opened.brief.topic
 
 
-def count_ballots(debate: Debate) -> Tally:
-    """The result of the latest round in which ballots were cast."""
+def count_ballots(debate: Debate, only: Sequence[BallotCast] = ()) -> Tally:
+    """The result of the latest round in which ballots were cast, or of `only` these."""
     voters = debate.protocol.voters
     cast = [envelope.event for envelope in debate.ballots]
     last_round = max((b.step.round for b in cast if not b.opening), default=0)
-    by_seat = {b.seat: b for b in cast if not b.opening and b.step.round == last_round}
+    counted = only or [b for b in cast if not b.opening and b.step.round == last_round]
+    by_seat = {ballot.seat: ballot for ballot in counted}
     ballots = tuple(by_seat[seat] for seat in voters if seat in by_seat)
 
     counts: dict[Choice, int] = dict.fromkeys(offered(debate), 0)

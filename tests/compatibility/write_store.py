@@ -25,6 +25,7 @@ from support.desk import ACTOR, Desk
 from support.github_server import TOKEN, GitHubServer
 from support.model_server import HANG, ModelServer, error, wait_until
 from support.proofs import bundle_of, checkpoint, key_of
+from support.scripts import DIFF, answering, finding, reviewing
 
 CALLER = Caller(ACTOR)
 
@@ -72,10 +73,19 @@ def stopped_in_flight(desk, server):
     server.script = lambda request: None
 
 
+def answers_and_reviews(desk, server):
+    server.script = answering({"member-1": "7", "member-2": "8", "member-3": "9"})
+    desk.ask("How many?", id="ranked", protocol="answer", supersedes="answer")
+    server.script = reviewing({"security": [finding(), finding(quote="made up")]})
+    desk.ask("Review this.", id="review", protocol="review", context=[DIFF])
+    server.script = lambda request: None
+
+
 def record_every_event(desk, server):
     """Returns an API key that is in force."""
     desk.ask(id="council", prices={"openai:m": {"input": 1.25, "output": 10}})
     desk.ask("Review the lease.", id="answer", settings={"effort": "low"})
+    answers_and_reviews(desk, server)
     among_agents(desk, server)
     stopped_in_flight(desk, server)
     by_hand(desk)

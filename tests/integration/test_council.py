@@ -207,3 +207,43 @@ def test_a_voter_who_runs_out_of_room_is_asked_for_one_reason_and_the_vote(desk,
     assert debate.ballots[-1].reasons == ["Too dear."]
     assert len(server.asked("ballot")) == 10
     assert '"maxLength": 300' in json.dumps(server.asked("ballot")[-1].body)
+
+
+def voting_twice(first, run_off):
+    def script(request):
+        again = "Vote once more" in request.user
+        return sensible(request, (run_off if again else first).get(request.seat))
+
+    return script
+
+
+def test_options_with_no_majority_get_one_run_off(desk, server):
+    split = dict(zip(MEMBERS, "AABBC", strict=True))
+    server.script = voting_twice(split, split | {"cost_roi": "B"})
+    decision = desk.ask(options=["A", "B", "C"]).decision
+    assert (decision.outcome, decision.tally["B"], len(server.asked("ballot"))) == ("B", 3, 10)
+    assert '"A", "B", "none of these"' in server.asked("ballot")[-1].user
+
+    server.script = voting_twice(split, split | {"cost_roi": "none of these"})
+    assert desk.ask(id="again", options=["A", "B", "C"]).status == "stalemate"
+    assert len(server.asked("ballot")) == 20
+
+
+@pytest.mark.parametrize(
+    ("odd_one", "calls"), [("support", 5), ("conditional", 16), ("oppose", 16)]
+)
+def test_quick_ends_after_a_unanimous_blind_round(desk, server, odd_one, calls):
+    server.script = lambda r: sensible(r, odd_one if r.seat == "skeptic" else "support")
+    assert (desk.ask(quick=True).decision.outcome, len(server.requests)) == ("go", calls)
+
+
+def test_a_voter_answers_its_critics_and_the_chair_is_told_the_count(desk, server):
+    reply = {"rebuttals": ["That risk is priced in."]}
+    server.script = lambda r: reply | sensible(r) if r.form == "ballot" else None
+    final = desk.ask().ballots[-1]
+    assert final.rebuttals == reply["rebuttals"]
+    ballot, chair = server.asked("ballot")[0].user, server.asked("record")[0].user
+    assert "Flaw seen by" in ballot
+    assert ballot.index('- "rebuttals"') < ballot.index('- "reasons"') < ballot.index('- "vote"')
+    assert "It goes ahead if more than half the voters support it" in ballot
+    assert "support: 5" in chair

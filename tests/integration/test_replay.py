@@ -11,47 +11,21 @@ from moothall.application.messages.commands import ForkDebate
 from moothall.application.messages.diff import DiffDebates
 from moothall.application.messages.past_states import GetDebateAt, GetPrompt
 from moothall.application.read_models.diff import compare
-from moothall.application.read_models.loading import intact_texts
 from moothall.domain import events
 from moothall.domain.choices import Outcome, Vote
 from moothall.domain.errors import Forbidden, InvalidInput, Refused
-from moothall.domain.events.envelope import seal
 from moothall.domain.events.fields import Origin
 from moothall.domain.events.github import CommentRedacted
 from moothall.domain.replay.report import replay
 from support.desk import ACTOR, bytes_in
+from support.forging import changed, first, record_of, resealed
 from support.model_server import error, sensible
 from support.state_files import save, thread
-
-
-def record_of(desk, debate_id="d"):
-    with desk.services.store.reading() as snapshot:
-        debate = snapshot.load(debate_id)
-        return debate.history, intact_texts(snapshot, debate)
 
 
 def fork(desk, at, new_id="f", key=None, actor=ACTOR, **fields):
     command = ForkDebate(**{"id": "d", **fields}, at=at, new_id=new_id)
     return desk.show(desk.execute(command, desk.application.client(Caller(actor, key))).run.id)
-
-
-def resealed(history, seq, change):
-    forged = []
-    for old in history:
-        event = change(old.event) if old.seq == seq else old.event
-        place = {"seq": len(forged) + 1, "prev": forged[-1].hash if forged else None}
-        if event:
-            forged.append(seal(event, stream=old.stream, at=old.at, actor=old.actor, **place))
-    return forged
-
-
-def changed(**fields):
-    return lambda event: event.model_copy(update=fields)
-
-
-def first(history, kind, **fields):
-    alike = (e for e in history if isinstance(e.event, kind))
-    return next(e for e in alike if fields.items() <= vars(e.event).items())
 
 
 def test_forgeries_with_valid_hashes_fail_at_the_forged_event(desk):

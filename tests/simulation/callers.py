@@ -1,5 +1,6 @@
 """People who use the service. One who gets no answer sends the same request with the same key."""
 
+import json
 from functools import partial
 from itertools import count
 
@@ -55,8 +56,21 @@ class Callers:
         text = f"{lead}My view is {self._witness.new_mark()}."
         seat, voting = self._rng.choice(seats), floor["phase"] in ("ballot", "vote")
         given = vote if voting and seat != "Chair" and self._rng.random() < 0.5 else None
+        text, given = self._in_its_form(floor["phase"], seat, holders, text, given)
         if await self._send(commands.SubmitTurn, id=stream, seat=seat, content=text, vote=given):
             self._witness.acknowledged_text(text)
+
+    def _in_its_form(self, phase, seat, holders, text, given):
+        match phase:
+            case "answer" | "revision":
+                return text, self._rng.choice([None, "7", "8"])
+            case "ranking":  # a seat that gave no answer is refused, and then another is tried
+                return text, self._rng.choice([other for other in holders if other != seat])
+            case "findings":
+                return json.dumps({"analysis": text, "findings": []}), None
+            case "verdicts":
+                return text, self._rng.choice(["confirm 1", "reject 1"])
+        return text, given
 
     async def pick(self, stream):
         await self._send(commands.PickSpeaker, id=stream, seat=self._any_seat(stream))

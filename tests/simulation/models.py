@@ -27,6 +27,11 @@ _BABBLE = (
     "Support, or perhaps not. MARK",
     "MARK",
 )
+_CHOICES = {
+    "short_answer": ("7", "$7.00", "8", "9", ""),
+    "quote": ("Some background", "Some background", "Nowhere to be found"),
+    "line": (1, 40),
+}
 
 
 @dataclass
@@ -38,6 +43,9 @@ class ScriptedProviders:
 
     def resolve(self, model, access=None):
         return model
+
+    def list_price(self, model, prompt_tokens):
+        return None
 
     def provider(self, model, access=None):
         return _Model(self.world, self.process, endpoint=model)
@@ -81,14 +89,23 @@ class _Model:
 def _answer(prompt, mark, rng):
     if prompt.schema is None:
         return f"We should adopt plan {mark} for the coming quarter."
-    fields = {}
-    for name, shape in prompt.schema["properties"].items():
-        sentence = f"The {name} of plan {mark} deserve a careful look by the whole team"
-        if "enum" in shape:
-            fields[name] = rng.choice([shape["enum"][0], *shape["enum"]])
-        elif shape["type"] == "array":
-            fields[name] = [f"{sentence}.", f"Next month somebody checks {name} against {mark}."]
-        else:
-            fields[name] = f"{sentence}."
+    fields = _filled("reply", prompt.schema, mark, rng)
     thinking = f"<think>{mark}</think>" if prompt.cue.form is Form.BALLOT else ""
     return rng.choice(["", thinking]) + json.dumps(fields)
+
+
+def _filled(name, shape, mark, rng):
+    if name in _CHOICES:
+        return rng.choice(_CHOICES[name])
+    if "enum" in shape:
+        return rng.choice([shape["enum"][0], *shape["enum"]])
+    if shape["type"] == "object":
+        return {key: _filled(key, each, mark, rng) for key, each in shape["properties"].items()}
+    if shape["type"] != "array":
+        return f"The {name} of plan {mark} deserve a careful look by the whole team."
+    if letters := shape["items"].get("enum"):
+        return rng.sample(letters, len(letters))
+    first = _filled(name, shape["items"], mark, rng)
+    if name == "findings":
+        return [first] * rng.randrange(2)
+    return [first, f"Next month somebody checks {name} against {mark}."]

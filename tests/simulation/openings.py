@@ -9,6 +9,8 @@ _RACI = ("responsible", "accountable", "consulted", "informed")
 
 AUTOMATIC = {
     "council": ("council", {}, ("strategist", "skeptic", "chair")),
+    "answer": ("answer", _MEMBERS, _MEMBERS["members"]),
+    "review": ("review", {}, ("correctness", "security", "clarity")),
     "dialectic": ("dialectic", {}, _VOICES),
     "speed": ("speed", {}, _VOICES),
     "raci": ("raci", {}, _RACI),
@@ -35,7 +37,7 @@ _BUDGETS = {
     "max_chars": (40, 200),
 }
 
-
+_NO_OPTIONS = ("dialectic", "answer", "review")
 _TOPICS = {
     "yes or no": "Should we take {}?",
     "options": "Which of them for {}?",
@@ -46,12 +48,12 @@ _TOPICS = {
 
 def opening(shape, rng, mark):
     """The fields of an OpenDebate."""
-    kind = rng.choice([kind for kind in _TOPICS if (kind, shape) != ("options", "dialectic")])
+    kind = rng.choice([kind for kind in _TOPICS if kind != "options" or shape not in _NO_OPTIONS])
     fields = {
         "id": mark(),
         "topic": _TOPICS[kind].format(mark()),
         "options": [f"Option {mark()}", f"Option {mark()}"] if kind == "options" else [],
-        "context": [f"Some background, {mark()}."] * rng.randrange(2),
+        "context": [f"Some background, {mark()}."] * (rng.randrange(2) or shape == "review"),
         "tags": [mark()],
     }
     if shape in BY_HAND:
@@ -67,6 +69,7 @@ def opening(shape, rng, mark):
         "models": MODELS[: rng.randint(1, 2) if len(seats) > 2 and not holders else 1],
         "seats": holders,
         "rounds": rng.randint(1, 2) if protocol in ("round-robin", "dialectic") else None,
+        "quick": protocol == "council" and rng.random() < 0.3,
         "fallback": SPARE if rng.random() < 0.4 else None,
         "settings": {"timeout": rng.choice([0.6, 1.5]), "attempts": rng.randint(1, 3)},
         **{name: rng.choice(sizes) for name, sizes in _BUDGETS.items() if rng.random() < 0.06},

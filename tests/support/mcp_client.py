@@ -50,9 +50,9 @@ def parsed(result):
 
 
 @contextmanager
-def mcp_client(home, *, pid_file=None, **environment):
+def mcp_client(home, *, pid_file=None, arguments=(), **environment):
     """With `pid_file`, the server writes its process id there, so that a test can kill it."""
-    command = [str(MOOTHALL), "mcp"]
+    command = [str(MOOTHALL), "mcp", *arguments]
     if pid_file:
         command = ["/bin/sh", "-c", 'echo $$ > "$0"; exec "$@"', str(pid_file), *command]
     environment = {**os.environ, "MOOTHALL_HOME": str(home), "HOME": str(home), **environment}

@@ -43,16 +43,29 @@ class Request:
 
     @property
     def seat(self):
-        return re.search(r"Your seat: (.+?)\.", self.system)[1]
+        return re.search(r"Your seat: (.+?)\.", f"{self.system}\n{self.user}")[1]
+
+    @property
+    def letters(self):
+        """Those of the answers that it is to rank, in the order shown."""
+        return re.findall(r"^\W*Answer ([A-Z]+)\W*$", self.user, re.MULTILINE)
+
+    @property
+    def numbers(self):
+        return [int(n) for n in re.findall(r"^\W*Finding (\d+) \(", self.user, re.MULTILINE)]
 
     @property
     def form(self):
         """Read from the prompt, which describes the fields whether or not a schema is sent."""
         marks = {
             "proposal": '- "recommendation"',
+            "record": '- "tradeoffs"',
+            "answer": '- "short_answer"',
+            "ranking": '- "ranking"',
+            "findings": '- "findings"',
+            "verdicts": '- "finding_',
             "critique": '- "critiques"',
             "ballot": '- "reason',
-            "record": '- "tradeoffs"',
         }
         task = self.user.rpartition("## Your task")[2]
         return next((form for form, mark in marks.items() if mark in task), "speech")
@@ -116,6 +129,12 @@ def sensible(request, vote="support"):
             "actions": ["Start small.", "Review in a month."],
             "why": ["It pays back."],
             "stop_go_criteria": "Stop if the first step fails.",
+        },
+        "answer": {"full_answer": f"Answer of {mark}.", "short_answer": "42"},
+        "ranking": {"reasons": [f"Taste of {mark}."], "ranking": request.letters},
+        "findings": {"analysis": f"Reading of {mark}.", "findings": []},
+        "verdicts": {
+            f"finding_{n}": {"reason": "So.", "verdict": "confirm"} for n in request.numbers
         },
         "speech": f"Words of {mark}.",
     }[request.form]

@@ -33,7 +33,8 @@ class Wire:
         return body["messages"][0]["content"]
 
     def user(self, body):
-        return body["messages"][-1]["content"]
+        content = body["messages"][-1]["content"]
+        return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
     def error(self, message, **fields):
         return {"error": {"message": message, **fields}}

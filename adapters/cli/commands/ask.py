@@ -7,11 +7,13 @@ from typer import Argument, Option
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli import flags, foreground, gate
 from moothall.adapters.cli.guided_edit import edit_brief
+from moothall.adapters.cli.output.estimate import print_estimate
 from moothall.adapters.cli.output.offline_warning import warn_if_offline_by_default
-from moothall.adapters.cli.output.terminal import say
+from moothall.adapters.cli.output.terminal import print_json, say
 from moothall.adapters.files import make_folder
 from moothall.adapters.formats.outcomes import outcome_label
 from moothall.application.messages.commands import Ask, ResumeDebate
+from moothall.application.messages.estimate import EstimateDebate
 from moothall.application.messages.fields import parse
 from moothall.application.messages.opening import protocol_of
 from moothall.application.messages.queries import GetDebate
@@ -47,6 +49,9 @@ def ask(
     edit: Annotated[
         bool, Option("--edit", help="Correct the title, goals, constraints and kind first.")
     ] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Estimate the calls, tokens and cost, and call nobody.")
+    ] = False,
     required: Required = None,
     idempotency_key: args.IdempotencyKey = None,
     as_json: args.Json = False,
@@ -62,6 +67,9 @@ def ask(
         **budgets.fields(),
     )
     gate.check_possible(required or (), possible_outcomes(protocol_of(command), command.options))
+    if dry_run:
+        (print_json if as_json else print_estimate)(args.query(EstimateDebate(ask=command)))
+        return
     _run(edit_brief(command) if edit else command, idempotency_key, watching, required, as_json)
 
 
@@ -103,6 +111,7 @@ def _run(
 def _mention_earlier(client: "Client", topic: str) -> None:
     for hit in client.query(FindSimilar(topic=topic)):
         ending = "withdrawn" if hit.status is Status.FORCE_CLOSED else outcome_label(hit)
+        ending = "superseded" if hit.superseded_by else ending
         result = f"{ending or hit.status}{', offline' if hit.offline else ''}"
         earlier = f"{shorten(hit.topic, 80)} ({shorten(result, 40)}, {hit.decided_at[:10]})"
         say(f"Asked before: {earlier}; moothall show {hit.id}", "cyan", stderr=True)

@@ -1,7 +1,10 @@
 """`mcp`."""
 
 import gc
-from typing import TYPE_CHECKING
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from moothall.adapters import bootstrap
 from moothall.adapters.cli import arguments as args
@@ -15,7 +18,16 @@ if TYPE_CHECKING:
     from moothall.application.app import Client
 
 
-def mcp() -> None:
+class Tools(StrEnum):
+    ALL = "all"
+    CORE = "core"
+
+
+def mcp(
+    tools: Annotated[
+        Tools, Option(case_sensitive=False, help="core offers only those for asking and finding.")
+    ] = Tools.ALL,
+) -> None:
     """Serve MCP on standard input and output, in place of debate-hall-mcp."""
     gc.disable()  # until it serves: a client waits for the imports, and they leave no garbage
     caller = Caller(args.caller().actor.model_copy(update={"kind": "client", "via": "mcp"}))
@@ -25,7 +37,7 @@ def mcp() -> None:
             from moothall.adapters.cli.output.terminal import say
 
             say(f"Not imported: {problem}", stderr=True)
-        bootstrap.serve_mcp(client, load_settings().mcp_wait_seconds)
+        bootstrap.serve_mcp(client, load_settings().mcp_wait_seconds, core=tools is Tools.CORE)
 
 
 def _import_new_threads(client: "Client") -> list[str]:

@@ -45,6 +45,7 @@ def list_debates(
     for debate in page.debates:
         outcome = outcome_label(debate)
         standing = f"{debate.status}: {shorten(outcome, 20)}" if outcome else debate.status
+        standing += " (superseded)" if debate.superseded_by else ""
         protocol = debate.protocol + (" (offline)" if debate.offline else "")
         protocol += " (imported)" if debate.imported_from else ""
         opened = debate.opened_at[:16].replace("T", " ")

@@ -75,7 +75,7 @@ def delete(change: args.Change, reason: args.Reason, forks: Forks = False) -> No
         print_json(receipt)
     else:
         say(f"Deleted, with {counted(len(receipt.erased), 'text')}; its events are {receipt.id}.")
-        _name_forks(receipt)
+        _name_related(receipt)
         _name_copies(receipt.out_of_reach)
     _report_receipt(receipt)
 
@@ -99,7 +99,7 @@ def _redact(target: Target, reason: str | None, as_json: bool) -> None:
         say(f"Erased {counted(len(receipt.erased), 'text')}. {whose_turn(receipt)}")
         if receipt.id != command.id:
             say(f"The debate now goes by {receipt.id}.")
-        _name_forks(receipt)
+        _name_related(receipt)
         say("A speaker's quotation is a text of its own; find those with --matching.")
         _name_copies(receipt.out_of_reach)
     _report_receipt(receipt)
@@ -135,8 +135,10 @@ def _finish(as_json: bool) -> None:
         raise typer.Exit(Exit.REFUSED)
 
 
-def _name_forks(receipt: Receipt) -> None:
+def _name_related(receipt: Receipt) -> None:
     remedy = f"repeat this for {receipt.id} with --forks"
+    for follow_up in receipt.follow_ups:
+        say(f"Erased the copy in the follow-up {follow_up} too.")
     for fork in receipt.forks:
         if fork.erased:
             say(f"Erased the copy in the fork {fork.id} too.")

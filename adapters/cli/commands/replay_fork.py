@@ -63,7 +63,10 @@ def print_report(report: Report) -> None:
     if report.unproved_prompts:
         say(unproved_line(report), "yellow")
     for unread in report.unread:
-        say(f"Not read again: {unread.seat}'s vote, event {unread.seq} ({unread.why}).", "yellow")
+        say(
+            f"Not read again: {unread.seat}'s {unread.what}, event {unread.seq} ({unread.why}).",
+            "yellow",
+        )
     for misread in report.misread:
         say(misread_line(misread), "yellow")
     if imported := report.imported:

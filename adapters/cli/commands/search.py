@@ -45,6 +45,7 @@ def _print_hit(hit: Hit) -> None:
     outcome = outcome_label(hit)
     facts = (
         f"{hit.status}: {shorten(outcome, 40)}" if outcome else hit.status,
+        "superseded" if hit.superseded_by else "",
         f"{source} (offline)" if hit.offline else source,
         hit.decided_at[:10],
         f"score {hit.score:.2f} from {', '.join(hit.matched)}",

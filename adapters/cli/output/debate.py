@@ -12,6 +12,7 @@ from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.phrases import DOT, counted
 from moothall.adapters.formats.styled import (
     COLOURS,
+    answer_and_findings,
     bullets,
     colour_of,
     listed,
@@ -59,6 +60,7 @@ def _headline(debate: DebateView) -> Panel:
 
 
 def _decision(debate: DebateView, decision: Decision) -> Iterator[RenderableType]:
+    yield from answer_and_findings(decision)
     if executive := decision.executive:
         yield from listed("Why", executive.why)
         yield from listed("Next steps", decision.actions, numbered=True)
@@ -66,7 +68,9 @@ def _decision(debate: DebateView, decision: Decision) -> Iterator[RenderableType
         yield from listed("Tradeoffs", decision.tradeoffs)
         if executive.stop_go_criteria:
             yield section("Stop or go", safe(executive.stop_go_criteria))
-    if decision.tally:
+    for heading, items in outcomes.further_lists(decision):
+        yield from listed(heading, items)
+    if decision.votes or decision.absent:
         yield section("Votes", _votes(debate, decision))
     dissent = map(phrases.dissent_line, decision.minority_report)
     yield from listed(outcomes.dissent_heading(decision), dissent)
@@ -112,9 +116,8 @@ def _footer(debate: DebateView, transcript: bool) -> Text:
         )
         lines.append(f"Code counted the votes{';' if by_chair else ' and'} {wording}.")
     usage = debate.usage
-    if usage.input_tokens and usage.output_tokens:
-        cost = "" if usage.cost is None else f", costing {usage.cost:.4f}"
-        lines.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out{cost}.")
+    if spent := phrases.usage_line(usage):
+        lines.append(spent)
     if usage.abandoned_calls:
         lines.append(f"{counted(usage.abandoned_calls, 'call')} abandoned, which may be billed.")
     if not transcript:

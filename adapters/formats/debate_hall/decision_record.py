@@ -43,6 +43,7 @@ def decision_record(debate: DebateView) -> dict[str, Any]:
         "answer": decision.answer if decision else None,
         "conditions": decision.conditions if decision else [],
         "withdrawn": bool(decision and decision.withdrawn),
+        "superseded_by": debate.superseded_by,
         "tally": decision.tally if decision else {},
         "votes": decision.votes if decision else debate.standing_votes,
         "absent": decision.absent if decision else debate.awaiting,

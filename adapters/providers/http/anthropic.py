@@ -7,7 +7,13 @@ from typing import Any, ClassVar
 import anthropic
 
 from moothall.adapters.providers.http.anthropic_events import read_event
-from moothall.adapters.providers.http.base import SCHEMA, HttpModel, Request, documents
+from moothall.adapters.providers.http.base import (
+    CACHE_CONTROL,
+    SCHEMA,
+    HttpModel,
+    Request,
+    documents,
+)
 from moothall.adapters.providers.http.endpoints import Endpoint
 from moothall.adapters.providers.http.hooks import NO_KEY
 from moothall.adapters.providers.http.reply_assembly import Piece
@@ -17,6 +23,7 @@ class AnthropicMessages(HttpModel):
     key_header = "x-api-key"
     required_headers: ClassVar[Mapping[str, str]] = {"anthropic-version": "2023-06-01"}
     formats = (SCHEMA,)
+    cache_mark = CACHE_CONTROL
 
     def __init__(self, endpoint: Endpoint, model: str) -> None:
         super().__init__(endpoint, model, f"{endpoint.url}/v1/messages")
@@ -43,7 +50,7 @@ class AnthropicMessages(HttpModel):
             options["system"] = request.system
         call = self._client.messages.with_streaming_response.create(
             model=self._model,
-            messages=[{"role": "user", "content": request.user}],
+            messages=[{"role": "user", "content": request.content(self.cache_mark)}],
             max_tokens=request.settings.max_output_tokens,
             extra_body=request.temperature,  # `create` has no such argument
             **options,

@@ -12,12 +12,15 @@ def read_event(event: object) -> Piece:
     blocks = dig(event, "content") or [dig(event, "content_block") or delta]
     ending = delta or event
     usage = dig(event, "usage")
+    read = usage or dig(event, "message", "usage")
     finish = dig(ending, "stop_reason")
     return Piece(
         text="".join(dig(block, "text") or "" for block in blocks),
         reasoning="".join(dig(block, "thinking") or "" for block in blocks),
         refusal=dig(ending, "stop_details", "explanation") if finish == "refusal" else None,
         finish=finish,
-        input_tokens=tokens(usage or dig(event, "message", "usage"), *_INPUT),
+        input_tokens=tokens(read, *_INPUT),
+        cached_tokens=tokens(read, "cache_read_input_tokens") or None,
+        cache_write_tokens=tokens(read, "cache_creation_input_tokens") or None,
         output_tokens=tokens(usage, "output_tokens"),
     )

@@ -21,13 +21,16 @@ from moothall.adapters.providers.http.reply_assembly import Assembly, Piece
 from moothall.adapters.providers.json_access import dig
 from moothall.adapters.providers.secret_filter import Secrets
 from moothall.application.ports.providers import ProviderFailure
+from moothall.domain.debate.budgets import estimate_tokens
 from moothall.domain.events.fields import CallSettings, Effort, Fault
 from moothall.domain.parsing.model_reply import Reply
 from moothall.domain.prompts.prompt import Prompt
 from moothall.domain.texts import clean
 
 SCHEMA, JSON_MODE = "json_schema", "json_object"
-_SYSTEM_ROLE = "system"
+CACHE_CONTROL = {"cache_control": {"type": "ephemeral"}}
+_SYSTEM_ROLE, _CACHING = "system", "caching"
+_FEWEST_CACHED_TOKENS = 4096  # some models cache nothing shorter
 _ABOUT_FORMAT = re.compile(
     r"(\b|_)format|output_config|json[ _-]?(object|mode)|schema|grammar|mime|structured output",
     re.I,
@@ -60,8 +63,20 @@ class Request:
         return f"{self.prompt.system}\n\n{self.prompt.user}" if moved else self.prompt.user
 
     @property
-    def messages(self) -> list[Any]:
-        roles = {"system": self.system, "user": self.user}
+    def is_worth_caching(self) -> bool:
+        shared = estimate_tokens(self.prompt.user[: self.prompt.shared])
+        return shared >= _FEWEST_CACHED_TOKENS and _CACHING not in self.rejected
+
+    def content(self, cache_mark: Mapping[str, Any] | None) -> Any:
+        """The user's message: whole, or in two parts of which the first is marked for the cache."""
+        if not (cache_mark and self.is_worth_caching):
+            return self.user
+        own = self.prompt.user[self.prompt.shared :]
+        shared = {"type": "text", "text": self.user.removesuffix(own), **cache_mark}
+        return [shared, {"type": "text", "text": own}]
+
+    def messages(self, cache_mark: Mapping[str, Any] | None = None) -> list[Any]:
+        roles = {"system": self.system, "user": self.content(cache_mark)}
         return [{"role": role, "content": text} for role, text in roles.items() if text is not None]
 
     def at_most(self, tokens: int | None) -> "Request":
@@ -86,6 +101,8 @@ class HttpModel(ABC):
     """How a schema can be asked for, strictest first. The prompt always describes the fields."""
     answers_in_reasoning: ClassVar[bool] = False
     """Whether some servers of this kind give a structured answer as the model's reasoning."""
+    cache_mark: Mapping[str, Any] | None = None
+    """What ends the part of a prompt that is to be cached, if the provider has to be told."""
     window: int | None = None
     if_not_found = (
         "If the model is unknown or retired, name another with --model PROVIDER:MODEL or in the "
@@ -114,12 +131,19 @@ class HttpModel(ABC):
 
     def _objection(self, request: Request, complaint: str) -> str | None:
         """The optional feature of the request that a 400 or 422 complains about, if any."""
+        if self._caches(request) and "cache" in complaint.lower():
+            return _CACHING
         if request.effort and _ABOUT_EFFORT.search(complaint):
             return request.effort
         return self._format(request) if _ABOUT_FORMAT.search(complaint) else None
 
+    def _caches(self, request: Request) -> bool:
+        return self.cache_mark is not None and request.is_worth_caching
+
     def _format(self, request: Request) -> str | None:
-        left = (name for name in self.formats if name not in request.rejected)
+        # These providers put the schema before the prompt, so each phase would miss the cache.
+        unused = request.rejected | {SCHEMA} if self._caches(request) else request.rejected
+        left = (name for name in self.formats if name not in unused)
         return next(left, None) if request.prompt.schema else None
 
     async def complete(

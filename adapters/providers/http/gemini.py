@@ -83,5 +83,6 @@ def _read(response: types.GenerateContentResponse) -> Piece:
         refusal=blocked and f"its filter blocked the prompt ({blocked.value})",
         finish=dig(candidate, "finish_reason"),
         input_tokens=tokens(usage, "prompt_token_count"),
+        cached_tokens=tokens(usage, "cached_content_token_count") or None,
         output_tokens=tokens(usage, "candidates_token_count", "thoughts_token_count"),
     )

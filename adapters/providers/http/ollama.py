@@ -25,7 +25,7 @@ class OllamaChat(HttpModel):
         formats = {SCHEMA: request.prompt.schema, JSON_MODE: "json", None: None}
         asked: dict[str, Any] = {
             "model": self._model,
-            "messages": request.messages,
+            "messages": request.messages(),
             "format": formats[self._format(request)],
             "think": request.effort,
             "options": {

@@ -8,7 +8,13 @@ from urllib.parse import urlsplit
 
 import openai
 
-from moothall.adapters.providers.http.base import SCHEMA, HttpModel, Request, documents
+from moothall.adapters.providers.http.base import (
+    CACHE_CONTROL,
+    SCHEMA,
+    HttpModel,
+    Request,
+    documents,
+)
 from moothall.adapters.providers.http.endpoints import CHAT_COMPLETIONS, Endpoint, is_azure
 from moothall.adapters.providers.http.hooks import NO_KEY
 from moothall.adapters.providers.http.reply_assembly import Piece
@@ -17,6 +23,7 @@ from moothall.adapters.providers.json_access import dig, tokens
 _OTHER_LIMIT_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _STREAM_OPTIONS = "stream_options"
 _STREAMING = "stream"
+_CACHE_BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
 
 
 class OpenAIChat(HttpModel):
@@ -39,13 +46,14 @@ class OpenAIChat(HttpModel):
             )
         hosted = urlsplit(endpoint.url).hostname == "api.openai.com"
         self._limit_field = limit_field or ("max_completion_tokens" if hosted else "max_tokens")
+        self.cache_mark = _CACHE_BREAKPOINT if hosted else None
 
     async def aclose(self) -> None:
         await self._client.close()
 
     async def _send(self, request: Request) -> AsyncGenerator[Piece, None]:
         call = self._client.chat.completions.with_streaming_response.create(
-            model=self._model, messages=request.messages, **self._options(request)
+            model=self._model, messages=request.messages(self.cache_mark), **self._options(request)
         )
         async with aclosing(documents(call, request)) as chunks:
             async for chunk in chunks:
@@ -80,6 +88,13 @@ class OpenAIChat(HttpModel):
         return next(named, None) or super()._objection(request, complaint)
 
 
+class OpenRouterChat(OpenAIChat):
+    def __init__(self, endpoint: Endpoint, model: str, limit_field: str | None = None) -> None:
+        super().__init__(endpoint, model, limit_field)
+        # Most of its other models cache a repeated start of a prompt unasked.
+        self.cache_mark = CACHE_CONTROL if model.startswith("anthropic/") else None
+
+
 def _rejects(field: str, complaint: str) -> bool:
     """Whether the server objects to the parameter itself, rather than to its value."""
     unknown = re.search(r"support|unknown|unrecognized|not permitted|instead", complaint, re.I)
@@ -94,6 +109,7 @@ def _text_of(parts: str | list[object] | None) -> str:
 
 def _read(chunk: object) -> Piece:
     choice, usage = dig(chunk, "choices", 0), dig(chunk, "usage")
+    details = dig(usage, "prompt_tokens_details")
     said = dig(choice, "delta") or dig(choice, "message")
     text, thinking = dig(said, "content"), None
     if isinstance(text, list):  # Mistral's typed parts
@@ -107,4 +123,6 @@ def _read(chunk: object) -> Piece:
         error=dig(choice, "error"),
         input_tokens=tokens(usage, "prompt_tokens"),
         output_tokens=tokens(usage, "completion_tokens"),
+        cached_tokens=tokens(details, "cached_tokens") or None,
+        cache_write_tokens=tokens(details, "cache_write_tokens") or None,
     )

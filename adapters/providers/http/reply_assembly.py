@@ -20,6 +20,7 @@ _BLOCKED = (
     *("content_filter", "refusal"),
     *("safety", "recitation", "prohibited_content", "blocklist", "spii"),
 )
+_COUNTS = ("input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens")
 _LONGEST_MESSAGE = 2000
 _OPENING = 20  # characters, which is enough to tell markup from speech
 
@@ -35,16 +36,17 @@ class Piece(BaseModel):
     """The provider's account of what went wrong. A later, good finish overrules it."""
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
 
     def take_from(self, later: "Piece") -> None:
         """Update the fields of which only the last value counts."""
         self.whole_text = later.whole_text or self.whole_text
         self.finish = later.finish or self.finish
         self.error = later.error or self.error
-        if later.input_tokens is not None:
-            self.input_tokens = later.input_tokens
-        if later.output_tokens is not None:
-            self.output_tokens = later.output_tokens
+        for name in _COUNTS:
+            if (count := getattr(later, name)) is not None:
+                setattr(self, name, count)
 
 
 class Assembly:
@@ -93,7 +95,7 @@ class Assembly:
             text=text,
             reasoning=self._secrets.hide(reasoning),
             truncated=cut_off,
-            usage=Usage(input_tokens=latest.input_tokens, output_tokens=latest.output_tokens),
+            usage=Usage(**{name: getattr(latest, name) for name in _COUNTS}),
         )
 
     def sentence(self, what: str) -> str:

@@ -45,6 +45,12 @@ def _openai(endpoint: Endpoint, model: str, settings: Settings) -> Provider:
     return OpenAIChat(endpoint, model, settings.openai_limit_field)
 
 
+def _openrouter(endpoint: Endpoint, model: str, settings: Settings) -> Provider:
+    from moothall.adapters.providers.http.openai import OpenRouterChat
+
+    return OpenRouterChat(endpoint, model, settings.openai_limit_field)
+
+
 def _anthropic(endpoint: Endpoint, model: str, settings: Settings) -> Provider:
     from moothall.adapters.providers.http.anthropic import AnthropicMessages
 
@@ -92,7 +98,7 @@ SERVICES = {
         "127.0.0.1",
     ),
     "openrouter": Service(
-        _openai,
+        _openrouter,
         endpoints.openrouter_base_url,
         lambda s: (s.openrouter_base_url, s.openrouter_api_key),
         "https://openrouter.ai/api/v1",

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from statistics import fmean
 
+from moothall.adapters.providers.offline import review
 from moothall.adapters.providers.offline.keywords import Found, signals_in
 from moothall.adapters.providers.offline.personas import MEANINGS, PERSONAS, Persona
 from moothall.domain.choices import Vote
@@ -21,6 +22,7 @@ _STANCES = {
     Vote.CONDITIONAL: "Hold off for now: {advice}.",
     Vote.OPPOSE: "Do not do this as it stands: {advice}.",
 }
+_MOST_READ = 200_000  # characters
 _WORTH_SAYING = 0.5
 _SWAY = 0.3  # how far the other seats' scores pull a final vote
 
@@ -45,9 +47,20 @@ def _answer(prompt: Prompt) -> str:
     speaker = _Speaker(prompt.cue)
     if prompt.schema is None:
         return speaker.prose()
-    votes = prompt.schema["properties"].get("vote", {}).get("enum", [])
-    fields = speaker.fields(among_options=bool(votes) and Vote.SUPPORT not in votes)
-    return json.dumps({name: fields[name] for name in prompt.schema["properties"]})
+    asked = prompt.schema["properties"]
+    fields: dict[str, object]
+    match prompt.cue.form:
+        case Form.FINDINGS:
+            found = review.unfinished_lines(prompt.cue.context)
+            fields = {"analysis": review.ANALYSIS, "findings": found}
+        case Form.VERDICTS:
+            fields = dict.fromkeys(asked, review.VERDICT)
+        case Form.RANKING:
+            fields = speaker.ranking(asked["ranking"]["items"]["enum"])
+        case _:
+            votes = asked.get("vote", {}).get("enum", [])
+            fields = speaker.fields(() if Vote.SUPPORT in votes else votes)
+    return json.dumps({name: fields[name] for name in asked})
 
 
 def _lot(*parts: str) -> int:
@@ -63,7 +76,7 @@ class _Speaker:
         self.cue = cue
         cast = list(PERSONAS.values())
         self.persona = PERSONAS.get(cue.seat.casefold()) or cast[_lot(cue.seat) % len(cast)]
-        self.brief = "\n".join([cue.topic, *cue.context])
+        self.brief = "\n".join([cue.topic, *cue.context])[:_MOST_READ]
         self.found = signals_in(self.brief)
 
     def prose(self) -> str:
@@ -83,13 +96,23 @@ class _Speaker:
         steps += [f"Before going on, make sure of this: {o}" for o in dict.fromkeys(objections)]
         return "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
 
-    def fields(self, *, among_options: bool) -> dict[str, object]:
+    def ranking(self, letters: Sequence[str]) -> dict[str, object]:
+        """Every seat draws the same lots, so that an answer wins."""
+        lots = dict(zip(letters, map(_lot, self.cue.heard), strict=False))
+        drawn = sorted(letters, key=lambda letter: lots.get(letter, 0))
+        return {"reasons": ["Keyword rules cannot judge, so this is by lot."], "ranking": drawn}
+
+    def fields(self, options: Sequence[str]) -> dict[str, object]:
         persona, vote = self.persona, self._vote()
         choice, stance, reasons = str(vote), self._stance(vote), self._reasons(self.found, vote)
-        if among_options:
-            choice, reasons = self._option()
+        if options:
+            choice, reasons = self._option(options)
             vote, stance = Vote.SUPPORT, f"Choose {choice}, and {persona.advice}."
         return {
+            "full_answer": f"Keyword rules, not a language model, offer this for "
+            f"{persona.concern}: {persona.advice}. {persona.action}",
+            "short_answer": "",
+            "reason": reasons[0],
             "summary": f"Judged by keyword rules for {persona.concern}.",
             "question_type": question_kind(self.cue.topic),
             "recommendation": stance,
@@ -119,7 +142,7 @@ class _Speaker:
             return Vote.SUPPORT
         return Vote.OPPOSE if score < -2 else Vote.CONDITIONAL
 
-    def _option(self) -> tuple[str, list[str]]:
+    def _option(self, offered: Sequence[str]) -> tuple[str, list[str]]:
         """Each option is scored on its own words and on the sentences that mention it."""
         sentences = re.split(r"(?<=[.!?;])\s+|\n", self.brief)
         found = {
@@ -127,6 +150,7 @@ class _Speaker:
                 " ".join([option, *(s for s in sentences if option.lower() in s.lower())])
             )
             for option in self.cue.options
+            if option in offered
         }
         scores = {option: _score(self.persona, signals) for option, signals in found.items()}
         leaders = [option for option, score in scores.items() if score == max(scores.values())]

@@ -77,6 +77,7 @@ def _opening(visit: Visit, form: Form) -> OpenDebate:
         topic=form["topic"],
         options=form.lines("options"),
         context=context and [context],
+        files=[{"name": name, "data": data} for name, data in form.files("files")],
         language=form.text("language"),
         protocol=seating.plan.protocol,
         roles={"members": seating.members},

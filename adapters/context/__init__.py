@@ -1,0 +1,1 @@
+"""Reading the files, folders and patterns that a debate is given as context."""

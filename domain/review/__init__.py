@@ -1,0 +1,1 @@
+"""Checking a review's findings against the frozen context."""

@@ -1,0 +1,59 @@
+import pytest
+
+from moothall.domain.parsing.short_answer import read_short_answer, same_answer
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("1,000", "$1000.00"),
+        ("**1000**", "1 000"),
+        ("0.5", "1/2"),
+        ("Paris.", "paris"),
+        ("18 dollars", "$18"),
+        ("three", "3"),
+        (r"\boxed{391}", "391"),
+        ("2 million", "2,000,000"),
+        ("\u22125", "-5"),
+    ],
+)
+def test_one_answer_in_two_spellings(one, other):
+    assert same_answer(one, other)
+    assert same_answer(other, one)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("5 km", "5 m"),
+        ("-5", "5"),
+        ("1.5", "15"),
+        ("C", "C++"),
+        ("$5", "\u20ac5"),
+        ("5k", "5"),
+        ("5!", "5"),
+        ("007", "7"),
+        ("(1, 2)", "[1, 2]"),
+        ("not Paris", "Paris"),
+    ],
+)
+def test_two_answers(one, other):
+    assert not same_answer(one, other)
+
+
+@pytest.mark.parametrize(
+    ("reply", "short"),
+    [
+        ('{"full_answer": "So.", "short_answer": "391"}', "391"),
+        ('{"full_answer": "So.", "short_answer": 391}', "391"),
+        ('{"full_answer": "It depends.", "short_answer": ""}', None),
+        ("17 * 20 = 340, and 51 more.\n\n**Answer:** 391", "391"),
+        ("Adding up.\nThe final answer is **391**.", "391"),
+        ("Adding up.\n$$\\boxed{391}$$", "391"),
+        ("The answer is not 400.", None),
+        ("The answer is 400.\nBut that overlooks the tax, which I cannot work out.", None),
+        ("Shard by customer, and keep a directory.", None),
+    ],
+)
+def test_it_is_read_from_a_field_or_the_closing_line(reply, short):
+    assert read_short_answer(reply) == short
