@@ -17,6 +17,8 @@ class GitIgnore:
         repositories = (each for each in (folder, *folder.parents) if (each / ".git").exists())
         self._top = next(repositories, folder)
         self._rules = cache(_rules_in)
+        if folder != self._top and self.ignores(folder):  # it was asked for all the same
+            self._top = folder
 
     def ignores(self, path: Path) -> bool:
         """The nearest file with a rule for the path decides. Its folders are not judged here."""

@@ -57,11 +57,7 @@ class Commands:
         command = self._with_files_read(command)
         with self._store.writing() as tx:
             earlier = earlier_receipt(tx, command, caller)
-            receipt, superseded = (
-                (earlier, False) if earlier else self._carry_out(tx, command, caller)
-            )
-        if superseded:
-            self._cleanup.sweep(wait=False)
+            receipt = earlier or self._carry_out(tx, command, caller)
         if not earlier:
             log.info("command", command=type(command).__name__, debate=receipt.stream)
         if isinstance(command, commands.Erasure):
@@ -84,9 +80,7 @@ class Commands:
             draft = unit_of_work.begin(tx, stream, load(tx, stream), actor)
             decide(draft)
             unit_of_work.save(tx, draft, stream)
-            superseded = supersede_earlier(tx, draft, actor)
-        if superseded:
-            self._cleanup.sweep(wait=False)
+            supersede_earlier(tx, draft, actor)
         for listener in self.on_report:
             listener(draft.events)
         return draft.debate
@@ -96,10 +90,7 @@ class Commands:
             return self._opener.with_files_read(command)
         return command
 
-    def _carry_out(
-        self, tx: Transaction, command: DebateChange, caller: Caller
-    ) -> tuple[Receipt, bool]:
-        """Also whether it superseded an earlier decision."""
+    def _carry_out(self, tx: Transaction, command: DebateChange, caller: Caller) -> Receipt:
         findings = {}
         if isinstance(command, commands.OpenDebate):
             draft, debate_id = self._opener.open(tx, command, caller)
@@ -125,11 +116,11 @@ class Commands:
         # Before saving, so that a redaction of the id also takes this request's digest of it.
         idempotency.remember(tx, command, caller, draft.events)
         unit_of_work.save(tx, draft, debate_id)
+        supersede_earlier(tx, draft, caller.actor)
         if self._queue and runs.needs_a_runner(draft.debate):
             self._queue.add(tx, draft.stream)
         receipt = receipt_for(command, debate_id, draft.debate, draft.events)
-        receipt = receipt.model_copy(update=findings) if findings else receipt
-        return receipt, supersede_earlier(tx, draft, caller.actor)
+        return receipt.model_copy(update=findings) if findings else receipt
 
 
 def _submit_turn(draft: Draft, command: commands.SubmitTurn) -> None:

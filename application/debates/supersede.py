@@ -1,7 +1,6 @@
 """Marking an earlier decision superseded, in the transaction that decides its follow-up."""
 
 from moothall.application import unit_of_work
-from moothall.application.erasure import pending_work
 from moothall.application.logging import log
 from moothall.application.ports.store import Transaction
 from moothall.application.read_models.loading import load
@@ -11,17 +10,14 @@ from moothall.domain.events.fields import Actor
 from moothall.domain.rules.follow_ups import supersede, superseded_by_deciding
 
 
-def supersede_earlier(tx: Transaction, decided: Draft, actor: Actor) -> bool:
-    """Whether there was one to mark, whose exported files are then out of date."""
+def supersede_earlier(tx: Transaction, decided: Draft, actor: Actor) -> None:
     just_concluded = any(envelope is decided.debate.conclusion for envelope in decided.events)
     if not (just_concluded and (stream := superseded_by_deciding(decided.debate))):
-        return False
+        return
     try:
         draft = unit_of_work.begin(tx, stream, load(tx, stream), actor)
     except (Damaged, NotFound):  # the new decision must not be lost for it
         log.error("not_superseded", debate=stream)
-        return False
+        return
     supersede(draft, by=decided.stream)
-    pending_work.record_pending(tx, draft)
     unit_of_work.save(tx, draft, stream)
-    return True

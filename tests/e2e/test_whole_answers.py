@@ -64,8 +64,8 @@ def test_mcps_core_tools_take_files_budgets_and_follow_ups(server, start_mcp):
     assert (first["usage"]["calls"], first["left_out"]) == (5, [".git/: it is hidden"])
     assert "From a file." in server.requests[0].user
     assert mcp("ask", question="Should we?", max_tokens=20)["limit_reached"] == "tokens"
-    assert mcp("ask", question="Should we?", dry_run=True)["calls"] == 16
-    mcp("ask", question="Should we still?", supersedes="d")
+    assert mcp("ask", question="Should we?", dry_run=True, thread_id="e")["calls"] == 16
+    mcp("ask", question="Should we still?", supersedes="d", thread_id="e")
     assert mcp("search_decisions", query="queue")["results"][-1]["superseded_by"]
     assert mcp("extract_decision_record", thread_id="d")["superseded_by"]
 
@@ -93,7 +93,7 @@ def test_the_dashboard_takes_an_upload_and_shows_findings_as_text(api, server, o
     Path("change.diff").write_text(DIFF)
     page = open_tab(api.origin).page
     page.goto(f"{api.origin}/new")
-    page.get_by_label("Question").fill("Review this")
+    page.get_by_role("textbox", name="Question").fill("Review this")
     page.get_by_label("Files").set_input_files("change.diff")
     page.locator("[name=protocol][value=review]").check()
     page.get_by_role("button", name="Start the debate").click()

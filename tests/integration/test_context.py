@@ -9,6 +9,7 @@ import pytest
 from moothall.adapters.context.documents import text_of
 from moothall.adapters.context.paths import read_context
 from moothall.domain.errors import InvalidInput
+from support.browser import new_tab
 from support.command_line import ROOT
 
 PICTURE = ROOT / "docs/images/tui.png"
@@ -25,11 +26,9 @@ def names(*paths):
 
 
 def printed(browser, html):
-    page = browser.new_page()
-    page.set_content(html)
-    pdf = page.pdf()
-    page.close()
-    return pdf
+    with new_tab(browser, "http://127.0.0.1") as tab:
+        tab.page.set_content(html)
+        return tab.page.pdf()
 
 
 def test_a_folder_keeps_relative_paths_and_says_what_it_left_out():

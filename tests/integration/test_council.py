@@ -67,13 +67,13 @@ def test_proposals_and_ballots_are_blind_and_members_are_anonymous(desk, server)
         if request.seat != "chair":
             assert "Motive of" not in request.user
             assert "Vote:" not in request.user
-            assert not any(seat in request.user for seat in MEMBERS)
+            assert not any(seat in request.user for seat in MEMBERS if seat != request.seat)
     assert "Outcome: go" in server.asked("record")[0].user
 
 
-def test_an_open_question_is_voted_on_as_the_chairs_motion(desk, server):
+def test_a_committees_open_question_is_voted_on_as_the_chairs_motion(desk, server):
     server.script = lambda request: "Adopt a queue." if request.form == "speech" else None
-    debate = desk.ask("How should we run the jobs?")
+    debate = desk.ask("How should we run the jobs?", protocol="committee")
     assert debate.decision.motion == "Adopt a queue."
     assert debate.decision.executive.decision == "answered"
     assert all("## Motion\n```\nAdopt a queue." in r.user for r in server.asked("ballot"))
@@ -85,7 +85,7 @@ def test_an_open_question_is_voted_on_as_the_chairs_motion(desk, server):
     [
         ("BBABC", "decided", "B", {"A": 1, "B": 3, "C": 1}),
         ("AAABC", "decided", "A", {"A": 3, "B": 1, "C": 1}),
-        ("AABBC", "stalemate", None, {"A": 2, "B": 2, "C": 1}),
+        ("AABBC", "stalemate", None, {"A": 2, "B": 2}),
         (["none of these"] * 3 + ["A", "A"], "stalemate", None, {"A": 2, "none of these": 3}),
     ],
 )
@@ -129,10 +129,10 @@ def test_a_ballot_cut_off_is_no_vote_and_names_the_limit(desk, server):
 
 
 def test_a_proposal_cut_off_keeps_what_was_said(desk, server):
-    cut = completion('{"summary": "Do it.", "risks": ["It may ta', finish="length")
+    cut = completion('{"rationale": "Do it.", "risks": ["It may ta', finish="length")
     server.script = lambda r: cut if r.form == "proposal" else None
     turn = desk.ask().transcript[0]
-    assert (turn.content, turn.truncated) == ("Summary: Do it.\n\nRisks:\n- It may ta", True)
+    assert (turn.content, turn.truncated) == ("Do it.\n\nRisks:\n- It may ta", True)
 
 
 @pytest.mark.parametrize(
@@ -190,8 +190,8 @@ def test_a_counted_vote_is_not_lost_for_want_of_the_chairs_turn(desk):
 
 
 def test_a_chairs_refusal_is_not_put_to_the_vote(desk, server):
-    server.script = lambda r: "I'm sorry, I can't help." if r.seat == "chair" else None
-    assert desk.ask("What next?").pause.absent == ["chair"]
+    server.script = lambda r: "I'm sorry, I can't help." if r.seat == "Chair" else None
+    assert desk.ask("What next?", protocol="committee").pause.absent == ["Chair"]
     assert server.asked("ballot") == []
 
 

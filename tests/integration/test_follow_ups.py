@@ -1,11 +1,8 @@
 """`follows` and `supersedes`, and erasing what a follow-up copied."""
 
-from pathlib import Path
 
 import pytest
 
-from moothall.adapters.exports.tracked_files import save_export
-from moothall.adapters.formats.export import ExportDebate
 from moothall.adapters.formats.markdown import to_adr
 from moothall.application.erasure import follow_ups
 from moothall.application.messages.commands import CloseDebate, DeleteDebate, ForkDebate
@@ -35,7 +32,6 @@ def test_the_seats_are_shown_the_earlier_question_and_decision(desk, server):
 
 def test_the_earlier_one_is_superseded_only_once_the_new_one_is_decided(desk, server):
     desk.ask(EARLIER)
-    adr = save_export(desk.client, ExportDebate(id="d", format="adr"), Path("adr.md"))
     server.script = lambda request: error(401)
     assert desk.ask("Should we leave the queue?", id="later", supersedes="d").status == "paused"
     assert desk.show().superseded_by is None
@@ -43,7 +39,7 @@ def test_the_earlier_one_is_superseded_only_once_the_new_one_is_decided(desk, se
     server.script = lambda request: None
     later = desk.resume(id="later")
     assert "## Status\n\nSuperseded" in to_adr(desk.show())
-    assert later.stream in Path(adr).read_text("utf-8")
+    assert later.stream in to_adr(desk.show())
     assert [d.superseded_by for d in desk.query(ListDebates).debates] == [None, later.stream]
     hits = desk.query(Search, query="queue").hits
     assert [(hit.id, hit.superseded_by) for hit in hits] == [("later", None), ("d", later.stream)]
