@@ -24,8 +24,8 @@ def _list(name: str, hint: str, at_least: int = 0) -> Part:
 
 QUESTION_TYPE = Part(
     "question_type",
-    'exactly "yes_no" if the one word yes or no would answer the question, in whatever language '
-    'it is asked; otherwise "open", as for a task, a choice, or a what or how',
+    'exactly "yes_no" if the person wants a yes or a no, in whatever language; "open" if they want '
+    'an answer, a plan or a piece of work, even when they ask "Can you ...?"',
     one_of=("open", "yes_no"),
 )
 FULL_ANSWER = Part(
@@ -40,7 +40,8 @@ SHORT_ANSWER = Part(
     most_chars=SHORT_ANSWER_CHARS,
 )
 REBUTTALS = _list(
-    "rebuttals", "one for each critique of your own work: concede it, or say why it is wrong"
+    "rebuttals",
+    "one for each point that others addressed to you: concede it, or say why it is wrong",
 )
 ONE_REASON = Part(
     "reason",
@@ -51,9 +52,9 @@ CHAIRS_ANSWER = Part(
     "full_answer", f"the whole answer to the question, as the vote decided it, {_IN_FULL}"
 )
 _FINDING = (
-    Part("file", "its path, as the material gives it"),
-    Part("line", "its number; in a diff, that of the new file", is_number=True),
-    Part("quote", "a line or a few, copied exactly, with no + or - of a diff before them"),
+    Part("file", 'its path, as the material gives it, or ""'),
+    Part("line", "roughly; in a diff, that of the new file", is_number=True),
+    Part("quote", "a line or a few, copied exactly; in a diff, removed lines will do"),
     Part("problem", "what is wrong, what it leads to, and how to mend it"),
     Part(
         "severity",
@@ -64,7 +65,7 @@ _FINDING = (
 )
 _VOTE = (
     _list("reasons", "your reasoning, a point to each item", at_least=1),
-    _list("conditions", "what must change or hold before you would go ahead, if anything"),
+    _list("conditions", "what must be settled first; empty if nothing need be"),
 )
 
 PARTS: dict[Form, tuple[Part, ...]] = {
@@ -77,7 +78,7 @@ PARTS: dict[Form, tuple[Part, ...]] = {
     ),
     Form.ANSWER: (FULL_ANSWER, SHORT_ANSWER),
     Form.CRITIQUE: (
-        _list("critiques", "each begins with the member whom it is for, and makes one point", 1),
+        _list("critiques", 'each makes one point, and starts by saying whom it is "To"', 1),
         _list("open_questions", "what matters and nobody has answered, if anything"),
     ),
     Form.BALLOT: _VOTE,
@@ -87,7 +88,7 @@ PARTS: dict[Form, tuple[Part, ...]] = {
         Part("findings", "each with", is_list=True, most_items=MAX_FINDINGS, fields=_FINDING),
     ),
     Form.RECORD: (
-        Part("rationale", "the reasoning that carried the vote"),
+        Part("rationale", "why it came out as it did"),
         _list("alternatives", "each other course or answer that a member put, and why it lost"),
         _list("tradeoffs", "what is given up, and for what"),
         _list("risks", "the most serious first"),
@@ -95,7 +96,7 @@ PARTS: dict[Form, tuple[Part, ...]] = {
         _list("open_questions", "what matters and is still unanswered"),
         _list("why", "the main reasons, for a reader in a hurry"),
         Part("stop_go_criteria", 'what would show that it is time to stop or go on, or ""'),
-        Part("summary", "what was decided, in two or three sentences"),
+        Part("summary", "the result, in two or three sentences"),
     ),
 }
 # A server that obeys no schema may be a model that knows these from elsewhere.
@@ -110,6 +111,7 @@ def ranking_parts(letters: Sequence[str]) -> tuple[Part, ...]:
     size = len(letters)
     hint = f"the letters {', '.join(letters)}, each once, from the best answer to the worst"
     return (
+        Part("working", "your own check of the key result or step"),
         _list("reasons", "your judgement of each answer", at_least=1),
         Part("ranking", hint, is_list=True, at_least=size, most_items=size, one_of=tuple(letters)),
     )

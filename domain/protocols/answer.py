@@ -30,9 +30,9 @@ RANKING_PHASE = Phase[str](
     form=Form.RANKING,
     stage="closing",
     quorum="majority",
-    task="Rank the answers above. Judge first whether each is correct, then how fully it serves "
-    "the person who asked. Length, confidence and the order in which they are shown count for "
-    "nothing.",
+    task="Work out the key result yourself, then rank all the answers above, even if none is "
+    "right. Judge first whether each is correct, then how fully it serves the person who asked. "
+    "Length, confidence and the order in which they are shown count for nothing.",
 )
 
 

@@ -9,7 +9,8 @@ from moothall.domain.protocols.definition import Form, Phase, Protocol, Seat
 _QUESTIONS = {
     "go_nogo": "Say whether this is ready to go ahead, and what stands in the way if it is not.",
     "vote": "Say which way you lean, and why.",
-    "review": "Review it: what is sound, what must change, and what is missing.",
+    "review": "Give your answer and your reasons. Of any plan that is given, say what is sound, "
+    "what must change and what is missing.",
 }
 
 

@@ -36,8 +36,8 @@ RECORD_PHASE = Phase[str](
     stage="closing",
     quorum="none",
     task="The votes have been counted, and the result stands whatever you think of it. Write it up "
-    "for the person who asked, who will read nothing else. Draw on what the members said, and "
-    "state no count or confidence: code adds those.",
+    "for the person who asked, from what the members said. Leave a list empty where they said "
+    "nothing, and state no count or confidence: code adds those.",
 )
 
 _PHASES = (
@@ -66,9 +66,12 @@ _PHASES = (
         stage="closing",
         sees=("proposal", "critique", "ballot"),
         quorum="majority",
-        task="No option had a majority. Vote once more, between those that led.",
+        task="No option had a majority. Vote once more, between those that led, on the reasons "
+        "given: how many chose each is no reason. If none has a majority now, nothing is chosen.",
     ),
 )
+# A ranking's reasons name answers by letters that only its voter knows.
+_SHOWN_TO_THE_CHAIR = tuple(phase.name for phase in _PHASES if phase is not RANKING_PHASE)
 
 COUNCIL = Protocol[str](
     name="council",
@@ -79,5 +82,8 @@ COUNCIL = Protocol[str](
         *(Seat[str](name=name, brief=brief) for name, brief in _ROLES.items()),
         Seat[str](name="chair", brief="You have no vote. Report the members' views fairly."),
     ),
-    phases=(*(phase.model_copy(update={"seats": _MEMBERS}) for phase in _PHASES), RECORD_PHASE),
+    phases=(
+        *(phase.model_copy(update={"seats": _MEMBERS}) for phase in _PHASES),
+        RECORD_PHASE.model_copy(update={"sees": _SHOWN_TO_THE_CHAIR}),
+    ),
 )

@@ -30,10 +30,10 @@ REVIEW = Protocol[str](
             stage="opening",
             sees=(),
             quorum="majority",
-            task="Read all of the material, and list what is wrong with it, the worst first. Code "
-            "looks for each quotation in the material, and drops a finding whose quotation is not "
-            "there. For something that is missing, quote the place where it belongs. If nothing "
-            "is wrong, the list is empty.",
+            task="Read all of the material, and list what is wrong with it, the worst first. A "
+            "finding is dropped unless its quote is in the material, word for word. For something "
+            "that is missing, quote the place where it belongs. If nothing is wrong, the list is "
+            "empty.",
         ),
         Phase[str](
             name="verdicts",
@@ -42,10 +42,10 @@ REVIEW = Protocol[str](
             stage="closing",
             sees=(),
             quorum="majority",
-            task="Check each finding against the material yourself, whatever your own focus. "
-            "Confirm it if the problem is real and about as serious as it says; otherwise reject "
-            "it. A finding stands if more than half of the reviewers confirm it, and one blocker "
-            "that stands stops the material from going ahead.",
+            task="Check each finding against the material yourself. Confirm it if the problem is "
+            "real, and otherwise reject it. A blocker means that the material must not go ahead "
+            "like this, so reject one that is too slight for that. A finding stands if more than "
+            "half of the reviewers confirm it, and one blocker that stands stops the material.",
         ),
     ),
 )

@@ -245,5 +245,5 @@ def test_a_voter_answers_its_critics_and_the_chair_is_told_the_count(desk, serve
     ballot, chair = server.asked("ballot")[0].user, server.asked("record")[0].user
     assert "Flaw seen by" in ballot
     assert ballot.index('- "rebuttals"') < ballot.index('- "reasons"') < ballot.index('- "vote"')
-    assert "It goes ahead if more than half the voters support it" in ballot
+    assert "The result is yes if more than half the voters support" in ballot
     assert "support: 5" in chair

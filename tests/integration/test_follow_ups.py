@@ -1,6 +1,5 @@
 """`follows` and `supersedes`, and erasing what a follow-up copied."""
 
-
 import pytest
 
 from moothall.adapters.formats.markdown import to_adr

@@ -100,7 +100,8 @@ class _Speaker:
         """Every seat draws the same lots, so that an answer wins."""
         lots = dict(zip(letters, map(_lot, self.cue.heard), strict=False))
         drawn = sorted(letters, key=lambda letter: lots.get(letter, 0))
-        return {"reasons": ["Keyword rules cannot judge, so this is by lot."], "ranking": drawn}
+        reasons = ["Keyword rules cannot judge, so this is by lot."]
+        return {"working": "", "reasons": reasons, "ranking": drawn}
 
     def fields(self, options: Sequence[str]) -> dict[str, object]:
         persona, vote = self.persona, self._vote()
