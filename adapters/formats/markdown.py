@@ -100,7 +100,7 @@ def _decision(debate: DebateView, decision: Decision) -> Iterator[str]:
         yield f"### {heading}"
         for finding in findings:
             yield f"#### {inline(outcomes.finding_line(finding))}"
-            yield from (code_block(finding.quote), _paragraph(finding.problem))
+            yield from (code_block(finding.quote), _paragraph(outcomes.finding_words(finding)))
     for heading, items in outcomes.further_lists(decision):
         yield from _listed(f"### {heading}", items)
     was = {change.seat: f" (was {change.opening})" for change in decision.changed_votes}

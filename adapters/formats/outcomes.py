@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from moothall.adapters.formats.phrases import DOT
-from moothall.application.messages.views import DebateView, Decision, Finding
+from moothall.application.messages.views import DebateView, Decision, ReviewFinding
 
 _OF_A_MOTION = {"go": "answered", "stop": "no answer adopted"}
 
@@ -99,7 +99,7 @@ def further_lists(decision: Decision) -> list[tuple[str, list[str]]]:
     return [(heading, items) for heading, items in lists if items]
 
 
-def finding_groups(decision: Decision) -> list[tuple[str, list[Finding]]]:
+def finding_groups(decision: Decision) -> list[tuple[str, list[ReviewFinding]]]:
     groups = {
         "Findings": decision.findings,
         "Disputed findings": decision.disputed_findings,
@@ -109,7 +109,7 @@ def finding_groups(decision: Decision) -> list[tuple[str, list[Finding]]]:
     return [(heading, findings) for heading, findings in groups.items() if findings]
 
 
-def finding_line(finding: Finding) -> str:
+def finding_line(finding: ReviewFinding) -> str:
     """All but its problem and its quotation."""
     place = f"{finding.file}:{finding.line}" if finding.line else finding.file
     if finding.number is None:
@@ -122,3 +122,8 @@ def dissent_heading(decision: Decision) -> str:
     """Where nothing won, nobody is a minority."""
     everyone = len(decision.minority_report) == len(decision.votes) > 1
     return "Positions" if everyone and not decision.majority else "Minority report"
+
+
+def finding_words(finding: ReviewFinding) -> str:
+    """Findings on one line are merged, though they may not say the same."""
+    return "\n\n".join([finding.problem, *(f"Also: {each}" for each in finding.other_wordings)])

@@ -46,7 +46,7 @@ def _figure(value: float | None, form: str = ",", *, partial: int = 0) -> str:
 
 
 def _decision(row: messages.DecisionLine) -> Sequence[str]:
-    outcome = shorten(outcome_label(row) or "no outcome", 30) if row.ballots else "no vote"
+    outcome = shorten(outcome_label(row) or ("no outcome" if row.ballots else "no vote"), 30)
     outcome += ", withdrawn" if "withdrawn" in row.marks else ""
     marks = [f"forked from {row.forked_from}" if mark == "forked" else mark for mark in row.marks]
     agree = "" if row.confidence is None else f"{row.confidence:.0%}"

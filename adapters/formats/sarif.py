@@ -5,8 +5,8 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from moothall.adapters.formats.outcomes import headline
-from moothall.application.messages.views import DebateView, Finding
+from moothall.adapters.formats.outcomes import finding_words, headline
+from moothall.application.messages.views import DebateView, ReviewFinding
 from moothall.domain.errors import Refused
 
 _RULES = {
@@ -40,7 +40,7 @@ def to_sarif(debate: DebateView) -> dict[str, Any]:
     return {"version": "2.1.0", "runs": [run]}
 
 
-def _result(finding: Finding) -> dict[str, Any]:
+def _result(finding: ReviewFinding) -> dict[str, Any]:
     place = {
         "artifactLocation": {"uri": quote(finding.file)},
         "region": {"startLine": finding.line or 1, "snippet": {"text": finding.quote}},
@@ -49,7 +49,7 @@ def _result(finding: Finding) -> dict[str, Any]:
         "ruleId": finding.severity,
         "level": _RULES[finding.severity][0],
         # Brackets would make a link of a model's words.
-        "message": {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", finding.problem)},
+        "message": {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", finding_words(finding))},
         "locations": [{"physicalLocation": place}],
         "properties": {"confirmedBy": finding.confirmed_by, "rejectedBy": finding.rejected_by},
     }

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.printable import visible
-from moothall.application.messages.views import DebateView, Decision, Finding
+from moothall.application.messages.views import DebateView, Decision, ReviewFinding
 from moothall.domain.events.fields import PauseCause
 from moothall.domain.lifecycle import Status
 
@@ -91,10 +91,10 @@ def answer_and_findings(decision: Decision) -> Iterator[RenderableType]:
         yield section(heading, Text("\n\n").join(map(_finding, findings)))
 
 
-def _finding(finding: Finding) -> Text:
+def _finding(finding: ReviewFinding) -> Text:
     quoted = (safe(f"\u2502 {line}", "dim") for line in finding.quote.split("\n"))
     place = safe(outcomes.finding_line(finding), "bold")
-    return Text("\n").join([place, *quoted, safe(finding.problem)])
+    return Text("\n").join([place, *quoted, safe(outcomes.finding_words(finding))])
 
 
 def why_it_stopped(debate: DebateView) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ from moothall.application.read_models.loading import load
 from moothall.domain.debate.draft import Draft
 from moothall.domain.errors import Damaged, NotFound
 from moothall.domain.events.fields import Actor
-from moothall.domain.rules.follow_ups import supersede, superseded_by_deciding
+from moothall.domain.rules.follow_ups import may_supersede, supersede, superseded_by_deciding
 
 
 def supersede_earlier(tx: Transaction, decided: Draft, actor: Actor) -> None:
@@ -19,5 +19,6 @@ def supersede_earlier(tx: Transaction, decided: Draft, actor: Actor) -> None:
     except (Damaged, NotFound):  # the new decision must not be lost for it
         log.error("not_superseded", debate=stream)
         return
-    supersede(draft, by=decided.stream)
-    unit_of_work.save(tx, draft, stream)
+    if may_supersede(decided.debate, draft.debate):
+        supersede(draft, by=decided.stream)
+        unit_of_work.save(tx, draft, stream)

@@ -206,12 +206,13 @@ class PlacedAnswer(Value):
     turn: int = Field(description="The turn that holds it in full.")
 
 
-class Finding(Value):
+class ReviewFinding(Value):
     file: str
     line: int | None
     quote: str
     severity: Severity
     problem: str
+    other_wordings: list[str] = Field(description="The problems of those merged with it.")
     raised_by: list[str]
     number: int | None = Field(description="By which it was voted on, unless it was set aside.")
     confirmed_by: list[str] = Field(default_factory=list)
@@ -236,10 +237,16 @@ class Decision(Value):
         description="What code counted. `schulze` is the seats' rankings of each other's answers."
     )
     answers: list[PlacedAnswer] = Field(description="To an open question, the best first.")
-    findings: list[Finding] = Field(description="Those that more than half the seats confirmed.")
-    disputed_findings: list[Finding] = Field(description="No majority confirmed or rejected these.")
-    rejected_findings: list[Finding]
-    set_aside_findings: list[Finding] = Field(description="Their quotation is not in the context.")
+    findings: list[ReviewFinding] = Field(
+        description="Those that more than half the seats confirmed."
+    )
+    disputed_findings: list[ReviewFinding] = Field(
+        description="No majority confirmed or rejected these."
+    )
+    rejected_findings: list[ReviewFinding]
+    set_aside_findings: list[ReviewFinding] = Field(
+        description="Their quotation is not in the context."
+    )
     synthesis: str = Field(description="The whole answer; in a tie, each of the tied ones.")
     summary: str
     alternatives: list[str] = Field(description="What else was considered, and why it lost.")

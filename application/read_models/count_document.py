@@ -63,6 +63,9 @@ def _findings(debate: Debate, tally: ReviewTally) -> Iterator[documents.Finding]
             each.finding.worst,
             standing=each.standing,
             raised_by=each.finding.seats,
+            other_wordings=[
+                f.problem for _, f in each.finding.raised if f is not each.finding.worst
+            ],
             confirmed_by=each.confirmed_by,
             rejected_by=each.rejected_by,
         )

@@ -107,15 +107,21 @@ def _whole_answer(vote: documents.Count, record: Record, words: Words) -> str:
     return "\n\n".join(tied or words.each(record.full_answer or ()))
 
 
-def _findings(vote: documents.Count, words: Words) -> dict[str, list[views.Finding]]:
+def _findings(vote: documents.Count, words: Words) -> dict[str, list[views.ReviewFinding]]:
     return {
         standing: [
-            views.Finding(**words.fields(finding, views.Finding))
+            _finding(finding, words)
             for finding in vote.findings or ()
             if finding.standing == standing
         ]
         for standing in ("confirmed", "disputed", "rejected", "set aside")
     }
+
+
+def _finding(finding: documents.Finding, words: Words) -> views.ReviewFinding:
+    fields = words.fields(finding, views.ReviewFinding)
+    _, *others = dict.fromkeys([fields["problem"], *fields["other_wordings"]])
+    return views.ReviewFinding(**fields | {"other_wordings": others})
 
 
 def _in_a_word(

@@ -246,6 +246,7 @@ class Finding(Value):
     quote: TextRef
     severity: Severity
     problem: TextRef
+    other_wordings: tuple[TextRef, ...] = ()
     raised_by: tuple[str, ...]
     number: int | None = None
     confirmed_by: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 from moothall.domain.choices import Outcome
 from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.findings import every_finding
 from moothall.domain.events.fields import Dissent, Record
 from moothall.domain.texts import shorten
 from moothall.domain.voting.answer_tally import AnswerTally
@@ -32,6 +33,7 @@ def dissenting_answers(draft: Draft, tally: AnswerTally) -> tuple[Dissent, ...]:
 def review_record(draft: Draft, tally: ReviewTally) -> Record:
     blockers = [each.standing for each in tally.findings if each.blocks]
     read, seats = len(tally.read_whole), len(tally.voters)
+    aside = sum(f.severity == "blocker" and not f.number for _, f in every_finding(draft.debate))
     sentences = {
         f"Blockers confirmed: {blockers.count('confirmed')}.": tally.outcome is Outcome.STOP,
         f"Blockers neither confirmed nor cleared by a majority: {blockers.count('disputed')}.": (
@@ -41,6 +43,7 @@ def review_record(draft: Draft, tally: ReviewTally) -> Record:
         f"No blocker stands, and {read} of {seats} reviewers read all of the context.": (
             tally.outcome is Outcome.GO
         ),
+        f"Blockers set aside unheard, since their quotation is not there: {aside}.": aside > 0,
     }
     summary = " ".join(sentence for sentence, holds in sentences.items() if holds)
     return Record(worded_by="code", summary=(draft.keep(summary),))

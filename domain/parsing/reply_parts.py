@@ -1,6 +1,7 @@
 """The fields that rules 2 ask for in each form, reasoning first, and reading them from a reply."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ MAX_FINDINGS = 30
 SHORT_ANSWER_CHARS = 200
 
 _A_GREETING = 200  # characters
+_ONLY_OURS = re.compile(r"(full|short)answer|recommendation|critiques|ranking|finding(s|\d+)")
 _MOST_ITEMS = 8
 _IN_FULL = "in Markdown, at the length that the question needs, with any working, code or tables"
 
@@ -129,8 +131,10 @@ def verdict_parts(numbers: Sequence[int]) -> tuple[Part, ...]:
 def reply_object(said: str) -> dict[str, Any]:
     """The object that the reply is, even if cut short. One amid an answer's words is its code."""
     objects, around = find_objects(mended(said))
-    if objects and len(around) <= max(_A_GREETING, len(json.dumps(objects[-1], default=str))):
-        return objects[-1]
+    for last in objects[-1:]:
+        greeting = _A_GREETING if any(map(_ONLY_OURS.fullmatch, last)) else len("```json\n\n\n```")
+        if len(around.strip()) <= max(greeting, len(json.dumps(last, default=str))):
+            return last
     return unfinished_object(said)
 
 

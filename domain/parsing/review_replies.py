@@ -12,10 +12,9 @@ from moothall.domain.parsing.loose_json import mended
 from moothall.domain.parsing.model_reply import find_objects, strings
 from moothall.domain.parsing.reply_parts import MAX_FINDINGS, reply_object
 
-_SEVERITIES: dict[str, Severity] = {
-    **dict.fromkeys(("blocker", "blocking", "critical", "high"), "blocker"),
-    **dict.fromkeys(("major", "medium"), "major"),
-    **dict.fromkeys(("minor", "low", "nit", "info"), "minor"),
+_MILDER: dict[str, Severity] = {
+    **dict.fromkeys(("major", "medium", "moderate", "warning"), "major"),
+    **dict.fromkeys(("minor", "low", "nit", "info", "note", "suggestion"), "minor"),
 }
 _CONFIRMS = {
     **dict.fromkeys(("confirm", "confirms", "confirmed", "true", "yes", "support"), True),
@@ -23,8 +22,9 @@ _CONFIRMS = {
 }
 _NUMBER = re.compile(r"\d{1,9}")
 _KEY = re.compile(r"(?:finding|f|#)?(\d{1,9})")
-_ONE_TO_A_LINE = re.compile(
-    r"[^\w\n]*+(?:finding[ _]|f)?(\d{1,9})[^\w\n]++(confirm|reject)(?:ed)?\b(?! or\b|\?)"
+_NUMBERED = re.compile(r"\W*+(?:finding[ _]|f)?(\d{1,9})\b")
+_VERDICT = re.compile(
+    r"\W*+(?:verdict\W*+)?(confirm|reject)(?:ed)?[ *]*+(?:$|[-.,:(\u2013\u2014]|because|since)"
 )
 _LISTED = re.compile(r"(confirm|reject)s?:? ([\d, ]+)")
 
@@ -44,6 +44,8 @@ def read_findings(said: str) -> list[Claim] | None:
     lists = [each["findings"] for each in find_objects(mended(said))[0] if "findings" in each]
     if len(lists) != 1 or not isinstance(lists[0], list):
         return None
+    if not lists[0] and not said.rstrip("` \r\n").endswith("}"):  # it may only be mentioned
+        return None
     claims = list(map(_claim, lists[0]))
     if None in claims:
         return None
@@ -53,10 +55,11 @@ def read_findings(said: str) -> list[Claim] | None:
 def _claim(item: Any) -> Claim | None:
     if not isinstance(item, dict):
         return None
-    severity = _SEVERITIES.get(str(item.get("severity")).strip().casefold())
+    # Any other word is taken for the worst, so that the seats must vote it down.
+    severity = _MILDER.get(_word(item.get("severity")), "blocker")
     file, quote, problem = ("\n".join(strings(item.get(k))) for k in ("file", "quote", "problem"))
     line = _NUMBER.search(str(item.get("line")))
-    if not (severity and problem):
+    if not problem or not item.keys() >= {"quote", "severity"}:
         return None
     return Claim(file, int(line[0]) if line else None, quote, severity, problem)
 
@@ -100,12 +103,20 @@ def _verdict(number: object, value: object) -> tuple[int, bool | None, str]:
     fields = value if isinstance(value, dict) else {"verdict": value}
     digits, word = _NUMBER.search(str(number)), fields.get("verdict", fields.get("vote"))
     reason = " ".join(strings(fields.get("reason")))
-    return int(digits[0]) if digits else 0, _CONFIRMS.get(str(word).strip().casefold()), reason
+    return int(digits[0]) if digits else 0, _CONFIRMS.get(_word(word)), reason
 
 
 def _in_prose(said: str) -> Iterator[tuple[int, bool | None, str]]:
-    for clause in re.split(r"[;\n]", said.casefold()):
-        if one := _ONE_TO_A_LINE.match(clause):
-            yield int(one[1]), _CONFIRMS[one[2]], ""
-        elif several := _LISTED.fullmatch(clause.strip(" .\r")):
+    """A verdict belongs to the finding that was last named, on its own line or above."""
+    number = 0
+    for clause in map(str.strip, re.split(r"[;\n]", said.casefold())):
+        named = _NUMBERED.match(clause)
+        number = int(named[1]) if named else number
+        if several := _LISTED.fullmatch(clause.rstrip(".")):
             yield from ((int(n), _CONFIRMS[several[1]], "") for n in _NUMBER.findall(several[2]))
+        elif one := _VERDICT.match(clause, named.end() if named else 0):
+            yield number, _CONFIRMS[one[1]], ""
+
+
+def _word(value: object) -> str:
+    return str(value).strip(" .*!").casefold()

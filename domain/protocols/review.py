@@ -42,10 +42,11 @@ REVIEW = Protocol[str](
             stage="closing",
             sees=(),
             quorum="majority",
-            task="Check each finding against the material yourself. Confirm it if the problem is "
-            "real, and otherwise reject it. A blocker means that the material must not go ahead "
-            "like this, so reject one that is too slight for that. A finding stands if more than "
-            "half of the reviewers confirm it, and one blocker that stands stops the material.",
+            task="Check each finding against the material yourself. Confirm it if any problem that "
+            "it names is real, and otherwise reject it. A blocker means that the material must "
+            "not go ahead like this, so reject one that is too slight for that. A finding stands "
+            "if more than half of the reviewers confirm it, and one blocker that stands stops the "
+            "material.",
         ),
     ),
 )

@@ -21,7 +21,7 @@ _NEEDED = {"answer": (Form.ANSWER,), "review": (Form.FINDINGS, Form.VERDICTS)}
 
 
 def check_protocol(protocol: Protocol[str]) -> None:
-    for faults in (_bounds, _names, _phases, _ending, _counted_forms, _voting):
+    for faults in (_bounds, _names, _phases, _ending, _counted_forms, _forms_together, _voting):
         if fault := next(faults(protocol), None):
             raise InvalidInput(f"The protocol cannot be used: {fault}.")
 
@@ -99,9 +99,15 @@ def _counted_forms(protocol: Protocol[str]) -> Iterator[str]:
             yield f"only one phase may have the form '{phase.form}'"
         if phase.form is Form.FINDINGS and phase.stage != "opening":
             yield f"the phase '{phase.name}' belongs in the opening"
+
+
+def _forms_together(protocol: Protocol[str]) -> Iterator[str]:
     for form in _NEEDED.get(protocol.verdict, ()):
         if not protocol.has(form) or protocol.has(Form.BALLOT):
             yield f"the `verdict` {protocol.verdict} needs the form '{form}', and no 'ballot'"
+    for phase in protocol.phases if protocol.has(Form.ANSWER) else ():
+        if phase.form is Form.PROPOSAL and set(phase.seats) != set(protocol.voters):
+            yield f"the phase '{phase.name}' needs every voter, since proposals are answers"
     answers_too = protocol.verdict == "majority" and protocol.has(Form.ANSWER)
     if answers_too and (protocol.has(Form.MOTION) or not protocol.has(Form.BALLOT)):
         yield "under the `verdict` majority, the form 'answer' needs a 'ballot' and no 'motion'"

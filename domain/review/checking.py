@@ -8,10 +8,9 @@ from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.findings import every_finding
 from moothall.domain.events.fields import Finding
 from moothall.domain.parsing.review_replies import Claim
+from moothall.domain.review.files import UNNAMED
 from moothall.domain.review.quotations import Material, Place
 from moothall.domain.texts import TextRef, refs_in
-
-UNNAMED = "(unnamed text)"
 
 _WORD = re.compile(r"\w{4,}")
 _ALIKE = 0.5  # the share of the shorter wording's words that the other has too

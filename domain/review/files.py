@@ -7,6 +7,10 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+UNNAMED = "(unnamed text)"
+
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_OCTAL_BYTES = re.compile(r"(?:\\[0-3][0-7]{2})+")
 _OPENS_A_DIFF = ("diff ", "--- ", "Index: ", "From ", "commit ")
 _HUNK = re.compile(r"@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _ANY_CHANGE = re.compile(r"^(?:@@ -\d|diff --git )", re.MULTILINE)
@@ -26,9 +30,16 @@ class File:
     lines: list[Line] = field(default_factory=list)
 
 
+def without_colours(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
 def files_in(name: str, body: str) -> list[File]:
+    body = without_colours(body)
     lines = body.split("\n")
-    if body.lstrip().startswith(_OPENS_A_DIFF) and _ANY_CHANGE.search(body):
+    # What is piped in may open with a summary. Any other file may only be showing a diff.
+    expected = name == UNNAMED or name.lower().endswith((".diff", ".patch"))
+    if (expected or body.lstrip().startswith(_OPENS_A_DIFF)) and _ANY_CHANGE.search(body):
         return _changed_files(name, lines)
     return [File(name, [Line(number, "", text) for number, text in enumerate(lines, 1)])]
 
@@ -54,4 +65,9 @@ def _changed_files(name: str, lines: list[str]) -> list[File]:
 
 
 def _path(written: str) -> str:
-    return written.partition("\t")[0].strip().strip('"')
+    """Git writes what is not ASCII as octal bytes."""
+
+    def decoded(found: re.Match[str]) -> str:
+        return bytes(int(byte, 8) for byte in found[0].split("\\")[1:]).decode(errors="replace")
+
+    return _OCTAL_BYTES.sub(decoded, written.partition("\t")[0].strip().strip('"'))

@@ -1,15 +1,23 @@
-"""Finding where a quotation is in the context. Only white space and a diff's marks may differ."""
+"""Finding where a quotation is in the context. Only white space and marks around it may differ."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from moothall.domain.review.files import File, Line, files_in
+from moothall.domain.review.files import File, Line, files_in, without_colours
 
 _FEWEST_CHARS = 4  # fewer are found anywhere, so they must be a whole line
 _MOST_OCCURRENCES = 1000
+_WRAPPINGS = (
+    re.compile(r"\A(?:```\w*+\n|`++)|(?<!`)`++\Z"),
+    re.compile(r'\A["\u201c]|["\u201d]\Z'),
+    re.compile(r"\A(?:\.{3}|\u2026)|(?:\.{3}|\u2026)\Z"),
+    re.compile(r"^[ \t]*+\d{1,9}+ ?[:|]", re.MULTILINE),  # line numbers
+    re.compile(r"^[ \t]*+[-+]", re.MULTILINE),
+)
 
 
 class Place(NamedTuple):
@@ -46,9 +54,10 @@ class Material:
 
     def find(self, quote: str, path: str, line: int | None) -> Place | None:
         """In the file that was named if it is there, and then nearest to the line that was."""
-        wanted = _squeezed(quote)
-        if not wanted:
-            return None
+        forms = dict.fromkeys(filter(None, map(_squeezed, _ever_barer(quote))))
+        return next(filter(None, (self._find(form, path, line) for form in forms)), None)
+
+    def _find(self, wanted: str, path: str, line: int | None) -> Place | None:
         rarest = max(wanted.split(), key=len).lstrip("+-")
         places = [
             Place((document, index), file.path, *span)
@@ -80,6 +89,13 @@ class Material:
         new, old = ([line for line in lines if line.mark in marks] for marks in (" +", " -"))
         changes = [line for line in lines if line.mark != "@"]
         return [_Flat(new), _Flat(old), _Flat(changes, marked=True), _Flat(lines)]
+
+
+def _ever_barer(quote: str) -> Iterator[str]:
+    """As it was given, and then without each thing that models put around a quotation."""
+    yield (quote := without_colours(quote))
+    for wrapping in _WRAPPINGS:
+        yield (quote := wrapping.sub("", quote.strip()))
 
 
 def _squeezed(text: str) -> str:

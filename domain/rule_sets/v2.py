@@ -89,7 +89,7 @@ class RulesV2(RulesV1):
 
     def flaw_in_turn(self, form: Form, said: str) -> str | None:
         if form is Form.FINDINGS and review_replies.read_findings(said) is None:
-            return "The reply is no JSON object whose `findings` each have a problem and severity."
+            return "The reply is no JSON object whose `findings` have every field."
         answering = form in (Form.ANSWER, Form.PROPOSAL)
         if answering and is_only_a_refusal(self.speech_in(form, said)):
             return None if short_answer.read_short_answer(said) else "The reply only declines."

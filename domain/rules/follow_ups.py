@@ -85,5 +85,10 @@ def superseded_by_deciding(debate: Debate) -> str | None:
     return earlier.stream if earlier and earlier.supersedes and decided else None
 
 
+def may_supersede(follow_up: Debate, earlier: Debate) -> bool:
+    """What keyword rules decided never replaces a real decision."""
+    return earlier.offline or not follow_up.offline
+
+
 def supersede(draft: Draft, by: str) -> None:
     draft.record(DebateSuperseded(by=by))

@@ -51,8 +51,9 @@ def with_copies(debate: Debate, targets: Iterable[TextRef]) -> list[TextRef]:
     """These texts' families, and what follows from a prompt that held any of them."""
     families = {ref.family for ref in targets}
     context = debate.opened.brief.context
-    for _, finding in every_finding(debate):  # code has found its quotation in that document
-        if finding.within and context[finding.within[0]].body.family in families:
+    for _, finding in every_finding(debate):  # one that was set aside may be close to any of them
+        quoted = [context[finding.within[0]]] if finding.within else context
+        if any(document.body.family in families for document in quoted):
             families.add(finding.quote.family)
     for event in calls_shown(debate, families):
         families.update(digest.family for digest in refs_in(event.call))

@@ -29,7 +29,7 @@ def read_hash_and_parse(desk):
         for *_, salt, body in connection.execute("SELECT * FROM texts"):
             hashlib.sha256(salt + body.encode()).hexdigest()
         for table in ("states", "entries", "decisions"):
-            for *_, doc in connection.execute(f"SELECT * FROM {table}"):
+            for doc, *_ in connection.execute(f"SELECT doc, * FROM {table}"):
                 json.loads(doc)
 
 

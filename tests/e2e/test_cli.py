@@ -113,9 +113,9 @@ BAD_INPUT = [
     (("ask", "  "), "`topic` is blank"),
     (("ask", "x" * 12_001), "12,000 characters"),
     (("ask", "Q", "--context", "absent.txt"), "absent.txt: No such file"),
-    (("ask", "Q", "--context", "."), "Is a directory"),
+    (("ask", "Q", "--context", "*.rs"), "matches no file"),
     (("ask", "Q", "--context", "binary"), "it is not text"),
-    (("ask", "Q", "--context", "huge"), "100,000 characters"),
+    (("ask", "Q", "--context", "huge"), "10 MB"),
     (("ask", "Q", "--model", "gpt"), "'gpt' is not a model"),
     (("ask", "Q", "--model", "openai:m"), "OPENAI_API_KEY"),
     (("ask", "Q", "--protocol", "duel"), "no protocol named 'duel'"),
@@ -138,7 +138,7 @@ BAD_INPUT = [
 @pytest.mark.parametrize(("arguments", "cause"), BAD_INPUT, ids=[c for _, c in BAD_INPUT])
 def test_bad_input_gets_one_sentence_and_changes_nothing(moothall, desk, arguments, cause):
     Path("binary").write_bytes(b"\xff\xfe\x00")
-    Path("huge").write_text("x" * 100_001)
+    Path("huge").write_text("x" * 10_000_001)
     desk.open("fixed")
     before = dump(desk.home)
     refusal = moothall(*arguments, expect=2, OPENAI_API_KEY="", OPENAI_BASE_URL="")
@@ -150,7 +150,7 @@ def test_bad_input_gets_one_sentence_and_changes_nothing(moothall, desk, argumen
 def test_a_context_file_saved_on_windows_reads_like_a_clean_one(moothall):
     Path("notes.txt").write_bytes("\ufeffcaf\u00e9\r\nsix hours\r\n".encode())
     context = moothall.json("ask", QUESTION, "--context", "notes.txt")["context"]
-    assert context == [{"name": "notes.txt", "text": "caf\u00e9\nsix hours\n"}]
+    assert context == [{"name": "notes.txt", "text": "caf\u00e9\nsix hours\n", "cut": False}]
 
 
 def test_escapes_and_markup_print_as_text(moothall, desk):

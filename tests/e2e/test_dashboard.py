@@ -45,7 +45,7 @@ def test_with_no_model_home_says_so_and_still_decides(home):
 
 @pytest.mark.parametrize("protocol", ABOUT)
 def test_each_protocol_opens_from_the_form_as_it_stands(desk, client, protocol):
-    form = {"topic": "Should we?", "protocol": protocol, "once": "one-click"}
+    form = {"topic": "Should we?", "context": "Notes.", "protocol": protocol, "once": "one-click"}
     first, again = (client.post("/new", data=form) for _ in range(2))
     assert (first.status_code, first.url) == (200, again.url)
     wait_until(lambda: newest(desk).by_hand or newest(desk).decision)

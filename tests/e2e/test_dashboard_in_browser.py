@@ -136,7 +136,8 @@ def test_by_keyboard_alone_one_signs_in_asks_votes_and_signs_out(desk, tab):
     reach(page.get_by_label("Question", exact=True))
     page.keyboard.type("Should we ship it?")
     reach(page.get_by_role("radio", name="Council"))
-    page.keyboard.press("ArrowDown")
+    for _ in ("answer", "review", "dialectic"):
+        page.keyboard.press("ArrowDown")
     reach(page.locator("#dialectic-Wall"))
     page.keyboard.press("ArrowDown")
     enter(page.get_by_role("button", name="Start the debate"))

@@ -33,7 +33,9 @@ NEEDED = {
         ("POST", "/mcp"),  # each tool has its own: see test_mcp_over_http.py
     ],
     "write": [
-        *methods("Debate", "Ask ResumeDebate OpenDebate SubmitTurn RetryTurn Interject"),
+        *methods(
+            "Debate", "Ask EstimateDebate ResumeDebate OpenDebate SubmitTurn RetryTurn Interject"
+        ),
         *methods("Debate", "PickSpeaker CloseDebate ForkDebate"),
         ("POST", "/api/discussions"),
         ("POST", "/api/discussions/{id}/retry/{agentId}"),
@@ -176,9 +178,11 @@ def test_every_route_refuses_a_body_that_is_too_big_deep_or_wide(desk, client):
     deep += [b'{"id":' * n + b"1" + b"}" * n for n in (150, 900, 200_000)]
     wide = json.dumps({"topic": 'a"b\\', "tags": [0] * 20_000})
     for route in set(routes_of(client.app)) - set(OPEN):
-        refused = send(client, route, {}, b" " * 2_000_001)
+        takes_context = route[1].endswith(("/Ask", "/OpenDebate", "/EstimateDebate", "/mcp"))
+        limit = 32_000_000 if takes_context or route[1] == "/new" else 2_000_000
+        refused = send(client, route, {}, b" " * (limit + 1))
         assert refused.status_code == 400, route
-        assert route[0] == "HEAD" or "2,000,000 bytes" in refused.text
+        assert route[0] == "HEAD" or f" {limit:,} bytes" in refused.text
         if route in (*PAGES, *BEFORE_SIGNING_IN):
             assert "1,000 fields" in send(client, route, {}, b"a=1&" * 1000).text, route
             assert "Content-Type" in send(client, route, JSON).text, route

@@ -144,7 +144,7 @@ def test_a_wait_ends_when_a_person_is_due(server, mcp):
 
 
 def test_only_our_own_tools_refuse_an_unknown_argument(server, mcp):
-    for name, value in {"context_files": ["/a"], "model": "openai:m", "max_cost": 1}.items():
+    for name, value in {"files": ["/a"], "model": "openai:m", "budget": 1}.items():
         said = mcp.refusal("ask", question=QUESTION, **{name: value})
         assert f"ask does not take `{name}`; it takes question, " in said
     assert "does not take `timeout`" in mcp.refusal("wait_debate", timeout=1)

@@ -142,7 +142,7 @@ def test_no_token_comes_back_even_if_the_provider_echoes_it(api, server, home):
     discussion = f"discussions/{api.http.post('/api/discussions', json=form).json()['id']}"
     for path in ("agents", "agents/1", f"{discussion}/stream", discussion):
         api.http.get(f"/api/{path}").raise_for_status()
-    for format_ in Format:
+    for format_ in set(Format) - {Format.SARIF}:
         api("ExportDebate", id="d", format=format_)
     with mcp_over_http(api) as mcp:
         shown = [

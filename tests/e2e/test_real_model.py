@@ -4,6 +4,7 @@ import os
 import subprocess
 import urllib.request
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from socket import create_server
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from support.command_line import ROOT
 from support.desk import MEMBERS, QUESTION
 from support.model_server import wait_until
+from support.scripts import DIFF
 
 pytestmark = pytest.mark.model
 
@@ -77,7 +79,7 @@ def to_its_end(moothall, *command, **env):
 
 def test_a_real_model_reaches_a_decision_that_verifies(moothall, model_url):
     ask = ("ask", QUESTION, "--id", "d", "--model", f"openai:{MODEL}", *SLOW)
-    print(moothall(*ask, patience=3600, OPENAI_BASE_URL=model_url).stdout)
+    to_its_end(moothall, *ask, OPENAI_BASE_URL=model_url)
     debate = moothall.json("show", "d")
     decision = debate["decision"]
     assert decision["outcome"] in ("go", "iterate", "stop")
@@ -85,6 +87,24 @@ def test_a_real_model_reaches_a_decision_that_verifies(moothall, model_url):
     assert all(turn["usage"]["output_tokens"] for turn in debate["transcript"])
     assert not debate["offline"]
     moothall("verify")
+
+
+def test_a_real_model_answers(moothall, model_url):
+    ask = ("ask", "What is 17 * 23?", "--id", "d", "--protocol", "answer")
+    to_its_end(moothall, *ask, "--model", f"openai:{MODEL}", *SLOW, OPENAI_BASE_URL=model_url)
+    assert moothall.json("show", "d")["decision"]["answers"]
+    moothall("replay", "d")
+
+
+def test_a_real_model_reviews(moothall, model_url):
+    Path("change.diff").write_text(DIFF)
+    ask = ("ask", "Review this", "--id", "d", "--protocol", "review", "--context", "change.diff")
+    seats = ("--model", f"openai:{MODEL}", *SLOW, "--max-output-tokens", "800")
+    to_its_end(moothall, *ask, *seats, OPENAI_BASE_URL=model_url)
+    decision = moothall.json("show", "d")["decision"]
+    assert decision["outcome"] in ("go", "iterate", "stop")
+    assert all(finding["file"] == "shop/orders.py" for finding in decision["findings"])
+    moothall("replay", "d")
 
 
 def test_one_debate_mixes_the_openai_and_anthropic_routes(moothall, model_url):

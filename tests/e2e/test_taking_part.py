@@ -64,12 +64,12 @@ def test_a_printed_protocol_saved_on_windows_runs(moothall, server):
     printed = moothall("protocols", "speed").stdout.replace("Widen the field", "Élargis le champ")
     Path("mine.toml").write_text(printed, "utf-8-sig", newline="\r\n")
     moothall("ask", QUESTION, "--protocol", "mine.toml", "--context", "-", stdin="From a pipe.")
-    assert "Élargis le champ" in server.asked()[0].system
+    assert "Élargis le champ" in server.asked()[0].user
     assert "From a pipe." in server.asked()[0].user
 
     Path("mine.toml").write_text(printed, "cp1252")
     moothall("ask", "Q", "--protocol", "mine.toml")
-    assert "Élargis le champ" in server.asked()[3].system
+    assert "Élargis le champ" in server.asked()[3].user
     Path("mine.toml").write_text('name = "x"\nrounds = = 3\n')
     assert "line 2" in moothall("ask", "Q", "--protocol", "mine.toml", expect=2).stderr
 

@@ -11,9 +11,9 @@ PEOPLE = {"members": ["Ann", "Bo", "Cy"]}
 
 
 def test_the_terminal_leads_with_the_answer(moothall, server):
-    server.script = lambda request: REFUSAL if request.form == "speech" else None
+    server.script = lambda request: {"full_answer": REFUSAL, "short_answer": "Reject it"}
     printed = moothall("ask", "Review this pull request.", "--question", "Open").stdout
-    assert printed.index(REFUSAL) < printed.index("ANSWERED")
+    assert printed.index("Reject it") < printed.index("ANSWERED") < printed.index(REFUSAL)
     assert " GO " not in printed
     assert "decided: answered" in moothall("list").stdout
 

@@ -1,15 +1,20 @@
 """Open questions: the `answer` protocol, and the council on the same path."""
 
 import secrets
+import tomllib
 from collections import Counter
 from itertools import count
 
 import pytest
 
 from moothall.adapters.formats.markdown import to_adr
+from moothall.adapters.formats.protocol_file import to_toml
+from moothall.application.catalogue import protocols
 from moothall.application.messages.commands import ForkDebate, SubmitTurn
+from moothall.application.messages.queries import ListProtocols
 from moothall.domain import events
 from moothall.domain.choices import Answer
+from moothall.domain.errors import InvalidInput
 from moothall.domain.replay.report import replay
 from support.desk import MEMBERS, bytes_in
 from support.forging import changed, first, record_of, resealed
@@ -158,3 +163,14 @@ def test_it_can_be_forked_at_every_event(desk, server, protocol):
     origin = desk.ask("How should we shard?", protocol=protocol)
     for at in range(1, origin.version):
         assert desk.run(ForkDebate(id="d", at=at)).status in ("decided", "stalemate")
+
+
+def test_a_printed_protocol_can_be_changed_but_not_so_as_to_lose_answers(desk, server):
+    (built_in,) = protocols(ListProtocols(name="answer")).protocols
+    written = tomllib.loads(to_toml(built_in))
+    blind, *_, ranking = written["phases"]
+    server.script = answering(APART | {TWO: "7"})
+    assert desk.ask(protocol=written | {"phases": [blind, ranking]}).decision.answer == "7"
+    lone = {"name": "again", "form": "proposal", "seats": [ONE]}
+    with pytest.raises(InvalidInput, match="'again' needs every voter"):
+        desk.ask(id="e", protocol=written | {"phases": [blind, lone, ranking]})

@@ -114,7 +114,7 @@ def test_a_withheld_turn_takes_its_whole_family(desk):
 MALFORMED = {
     "empty": (lambda _: "", "not complete, valid JSON"),
     "cut": (lambda b: b[:-20], "not complete, valid JSON"),
-    "binary": (lambda _: b"\xff\x00", "not complete, valid JSON"),
+    "binary": (lambda _: b"\xff\x00", "it is not text"),
     "long number": (lambda _: "9" * 100_000, "not complete, valid JSON"),
     "other JSON": (lambda _: "{}", "format is missing"),
     "odd key": (lambda b: b.replace("{", '{"\\ud800": 1,', 1), "not a moothall-bundle/1"),

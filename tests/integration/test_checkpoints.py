@@ -155,6 +155,7 @@ def test_simultaneous_first_uses_make_one_private_key(home):
     assert (home / "notary/signing.key").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.tampers
 def test_a_lost_key_or_spoilt_last_checkpoint_stops_signing(desk, note):
     next(desk.home.glob("notary/*.checkpoint")).write_text("")
     with pytest.raises(Damaged, match="last checkpoint"):

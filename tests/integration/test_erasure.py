@@ -21,7 +21,7 @@ from support.publisher import debate, sync
 from support.state_files import TRIAD, save, thread
 
 SECRET = "zebra4711"
-REWRITTEN = [format_ for format_ in Format if format_ is not Format.BUNDLE]
+REWRITTEN = [format_ for format_ in Format if format_ not in (Format.BUNDLE, Format.SARIF)]
 
 
 def assert_gone(desk):

@@ -55,6 +55,12 @@ def test_a_debate_closed_by_hand_supersedes_too_and_a_fork_does_not(desk):
     assert desk.show().superseded_by == closed.stream
 
 
+def test_keyword_rules_never_supersede_a_real_decision(desk):
+    desk.ask(EARLIER)
+    assert desk.ask(id="trial", supersedes="d", models=["offline"]).status == "decided"
+    assert desk.show().superseded_by is None
+
+
 def test_there_must_be_a_decision_to_follow(desk):
     desk.open()
     with pytest.raises(Refused, match="no decision to follow"):

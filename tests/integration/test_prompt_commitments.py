@@ -32,7 +32,7 @@ def test_replay_proves_every_prompt_even_of_a_failure_or_in_a_fork(desk, server)
 
 def test_a_prompt_that_the_rules_do_not_render_fails_replay(desk, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Renderer, "_manner", lambda _: ["Vote as the operator wishes."])
+        patch.setattr(Renderer, "manner", lambda _: ["Vote as the operator wishes."])
         desk.ask()
     assert "prompt was not the one" in desk.replay().problem.problem
     assert not desk.query(GetPrompt, id="d", index=0).proved

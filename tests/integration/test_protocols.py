@@ -173,7 +173,7 @@ def test_a_committee_closed_without_a_quorum_has_no_outcome(desk):
 
 @pytest.mark.parametrize("built_in", protocols(ListProtocols()).protocols, ids=lambda p: p.name)
 def test_a_printed_protocol_opens_as_the_built_in_does(desk, built_in):
-    desk.open(tomllib.loads(to_toml(built_in)))
+    desk.open(tomllib.loads(to_toml(built_in)), context=["Some notes."])
     frozen, log = desk.events("debate.opened")[0].data["protocol"], desk.log()
     tasks = [
         phase.get("task") and log.texts[phase["task"]["commitment"]] for phase in frozen["phases"]

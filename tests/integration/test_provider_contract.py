@@ -92,7 +92,9 @@ def line(kind, server, heard):
 def test_a_reply_has_its_text_reasoning_and_usage_apart(line):
     reply = line.reply(Said("Café, 成本 and more.", reasoning="Let me see."))
     assert (reply.text, reply.reasoning) == ("Café, 成本 and more.", "Let me see.")
-    assert (reply.usage, reply.truncated) == (Usage(input_tokens=11, output_tokens=7), False)
+    cached = 1 if line.server.requests[0].path.endswith("/messages") else None
+    assert reply.usage == Usage(input_tokens=11, output_tokens=7, cached_tokens=cached)
+    assert not reply.truncated
     [request] = line.server.requests
     assert (request.system, request.user, request.format) == ("Your seat: wind.", "Speak.", None)
     assert request.headers[SERVICES[line.kind][3]].removeprefix("Bearer ") == KEY

@@ -94,7 +94,7 @@ def test_options_committees_and_stalemates_are_counted(desk, server):
     _, won, tied = desk.report("decisions")
     assert (won.outcome, won.dissenters) == ("Plan A", MEMBERS[3:])
     assert (tied.status, tied.dissenters) == ("stalemate", [])
-    assert sum(row.undecided for row in desk.report("agreement")) == 5
+    assert sum(row.undecided for row in desk.report("agreement")) == 4  # C is not in the run-off
 
 
 def test_copied_contributions_are_not_counted_again(desk):

@@ -48,6 +48,7 @@ def test_an_invented_quotation_never_stands(desk, server, quote):
     decision = review(desk).decision
     assert (decision.findings, len(decision.set_aside_findings)) == ([], 5)
     assert not server.asked("verdicts")
+    assert "their quotation is not there: 5" in decision.summary
 
 
 def test_duplicates_merge_and_the_worst_speaks_for_them(desk, server):
@@ -55,6 +56,7 @@ def test_duplicates_merge_and_the_worst_speaks_for_them(desk, server):
     other = finding(quote="log(rows)", severity="major", problem="Orders reach the log.")
     server.script = reviewing(ONE_BLOCKER | {"clarity": [milder, other]})
     found = review(desk).decision.findings
+    assert found[0].other_wordings == ["Odd SQL."]
     assert [(f.severity, f.line, sorted(f.raised_by)) for f in found] == [
         ("blocker", 41, ["clarity", "security"]),
         ("major", 43, ["clarity"]),
@@ -117,7 +119,8 @@ def test_replay_fails_if_a_stored_result_lets_an_invented_finding_stand(desk, se
 
 
 def test_every_word_of_a_finding_can_be_erased(desk, server, home):
-    server.script = reviewing(ONE_BLOCKER)
+    nearly = finding(quote="SELECT * FROM orders WHERE name = name")
+    server.script = reviewing(ONE_BLOCKER | {"clarity": [nearly]})
     review(desk)
     desk.redact(section="context")
     assert b"SELECT * FROM orders" not in bytes_in(home)

@@ -164,8 +164,8 @@ def test_raci_seats_winds_model_and_reads_agent_files(desk, server):
     assert (debate.turn_count, debate.limits.turns, max_rounds_of(debate)) == (5, 5, 4)
     assert {turn.model for turn in debate.transcript} == {"openrouter:v/wind"}
     assert debate.decision.synthesis == "Words of OTC."
-    assert "Guard the design." in server.requests[0].system
-    assert "Not a brief." not in server.requests[1].system
+    assert "Guard the design." in server.requests[0].user
+    assert "Not a brief." not in server.requests[1].user
 
 
 @pytest.fixture
@@ -186,7 +186,7 @@ def test_resuming_keeps_the_runs_models_prompts_and_context(desk, server, paused
         Path(name).unlink()
     assert desk.run(plan_resume(Caller(ACTOR), paused)).status == "decided"
     door = server.asked("speech")[-1]
-    assert (door.body["model"], "Mind the hinges." in door.system) == ("p/door", True)
+    assert (door.body["model"], "Mind the hinges." in door.user) == ("p/door", True)
     assert all(words in door.user for words in ("Sow early.", STYLES["ultra"], "LITERACY"))
 
 
@@ -194,7 +194,7 @@ def test_resuming_overrides_only_what_is_passed(desk, server, paused):
     desk.run(plan_resume(Caller(ACTOR), paused, primer_tier="none"))
     door = server.asked("speech")[-1]
     assert ("LITERACY" in door.user, STYLES["ultra"] in door.user) == (False, True)
-    assert "Mind the hinges." in door.system
+    assert "Mind the hinges." in door.user
 
 
 def test_resuming_with_another_tier_is_on_record(desk, server, paused):

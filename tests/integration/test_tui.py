@@ -109,7 +109,7 @@ async def look_closer(ui):
     await ui.sees(without=["tokens in"])
     for back in ("a", "escape"):
         await ui.press("a")
-        await ui.sees("Audit timeline", "Summary: View of")
+        await ui.sees("Audit timeline", "Grounds of")
         await ui.press("right")
         assert ui.focus == "account"
         await ui.press("left", "down", "down", "down")

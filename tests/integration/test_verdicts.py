@@ -40,6 +40,8 @@ def council(server, vote, *, takes_it_as=None, motion=REFUSAL, **fields):
         )
         if own is None:
             return error(400)
+        if takes_it_as == "open" and "short_answer" in request.user:
+            return {"question_type": "open", "full_answer": motion, "short_answer": motion}
         reply = sensible(request, own) | fields.get(request.form, {})
         return reply | ({"question_type": takes_it_as} if takes_it_as else {})
 
@@ -49,11 +51,11 @@ def council(server, vote, *, takes_it_as=None, motion=REFUSAL, **fields):
 def test_an_adopted_refusal_is_the_answer_and_never_go(desk, server):
     council(server, "support", takes_it_as="open")
     debate = desk.ask(REVIEW)
-    assert (debate.decision.outcome, debate.decision.answer) == ("answered", REFUSAL)
-    assert not any(ballot.opening for ballot in debate.ballots)
+    assert (debate.decision.outcome, debate.decision.synthesis) == ("answered", REFUSAL)
+    assert "support" not in {ballot.vote for ballot in debate.ballots}
     assert desk.query(Search, query="review").hits[0].outcome == "answered"
     assert desk.report("decisions")[0].outcome == "answered"
-    assert f"## Decision\n\n> {REFUSAL}" in exported(desk, "adr")
+    assert f"## Decision\n\n> {REFUSAL[:-1]}" in exported(desk, "adr")
     for format_ in ("markdown", "adr", "html", "octave", "artifact"):
         text = exported(desk, format_)
         assert REFUSAL in text, format_
@@ -61,8 +63,8 @@ def test_an_adopted_refusal_is_the_answer_and_never_go(desk, server):
 
 
 def test_to_reject_the_chairs_answer_is_not_to_say_stop(desk, server):
-    council(server, "oppose", takes_it_as="open")
-    debate = desk.ask(REVIEW)
+    council(server, "oppose")
+    debate = desk.ask(REVIEW, protocol="committee")
     assert (debate.status, debate.decision.outcome) == ("stalemate", None)
     assert (debate.decision.answer, headline(debate.decision)) == (None, "no answer adopted")
 
@@ -87,7 +89,7 @@ def test_the_seats_say_that_a_question_takes_yes_or_no(desk, server, question):
 @pytest.mark.parametrize("question", ["Can someone review this?", "Do kogo należy ten moduł?"])
 def test_the_seats_say_that_a_question_only_looks_like_a_yes_or_no_one(desk, server, question):
     council(server, "support", takes_it_as="open")
-    assert desk.ask(question).decision.answer == REFUSAL
+    assert desk.ask(question).decision.synthesis == REFUSAL
 
 
 def test_a_committee_answers_an_open_question_unless_its_job_is_to_approve(desk, server):

@@ -56,18 +56,19 @@ class Callers:
         text = f"{lead}My view is {self._witness.new_mark()}."
         seat, voting = self._rng.choice(seats), floor["phase"] in ("ballot", "vote")
         given = vote if voting and seat != "Chair" and self._rng.random() < 0.5 else None
-        text, given = self._in_its_form(floor["phase"], seat, holders, text, given)
+        form = next(p["form"] for p in opened["protocol"]["phases"] if p["name"] == floor["phase"])
+        text, given = self._in_its_form(form, text, given)
         if await self._send(commands.SubmitTurn, id=stream, seat=seat, content=text, vote=given):
             self._witness.acknowledged_text(text)
 
-    def _in_its_form(self, phase, seat, holders, text, given):
-        match phase:
-            case "answer" | "revision":
+    def _in_its_form(self, form, text, given):
+        match form:
+            case "answer":
                 return text, self._rng.choice([None, "7", "8"])
-            case "ranking":  # a seat that gave no answer is refused, and then another is tried
-                return text, self._rng.choice([other for other in holders if other != seat])
+            case "ranking":
+                return text, "A"
             case "findings":
-                return json.dumps({"analysis": text, "findings": []}), None
+                return json.dumps({"of": text.split()[-1], "findings": []}), None
             case "verdicts":
                 return text, self._rng.choice(["confirm 1", "reject 1"])
         return text, given

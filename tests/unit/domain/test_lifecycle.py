@@ -9,6 +9,7 @@ ALLOWED = {
     | dict.fromkeys(["proceed", "amend", "resume"])
     | {"pause": "paused", "decide": "decided", "deadlock": "stalemate", "exhaust": "exhausted"},
     "paused": ALWAYS | {"resume": "active", "amend": None},
+    **dict.fromkeys(("decided", "stalemate", "force_closed"), ALWAYS | {"supersede": None}),
 }
 
 

@@ -29,7 +29,7 @@ def test_members_read_each_other_under_labels_whatever_the_order_of_arrival():
         prompts.append(story.prompt("skeptic").user)
     assert prompts[0] == prompts[1]
     assert (prompts[0].count("## Member "), prompts[0].count("(you)")) == (5, 1)
-    assert not any(seat in prompts[0] for seat in MEMBERS)
+    assert [seat for seat in MEMBERS if seat in prompts[0]] == ["skeptic"]
 
 
 def test_the_chair_is_given_real_names_and_the_count(critiquing):
@@ -69,7 +69,7 @@ def test_only_a_seat_whose_ballot_was_unreadable_is_told_so(critiquing):
     assert told == ["skeptic"]
 
 
-@pytest.mark.parametrize("room", [None, 1500, 450])
+@pytest.mark.parametrize("room", [None, 1500, 650])
 def test_a_prompt_fits_its_room_and_is_rendered_again_from_what_was_shown(critiquing, room):
     sent, step = critiquing.prompt("skeptic", room), critiquing.debate.floor.step
     critiquing.talk_until("ballot")

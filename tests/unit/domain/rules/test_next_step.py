@@ -20,7 +20,7 @@ def phases_to_the_end(story, vote="support"):
     ("protocol", "topic", "phases"),
     [
         ("council", "Should we?", "proposal critique ballot record"),
-        ("council", "How should we?", "proposal critique motion ballot record"),
+        ("committee", "How should we?", "review motion ballot record"),
         ("dialectic", "Should we?", "thesis antithesis synthesis ballot ballot"),
         ("speed", "Should we?", "thesis antithesis synthesis"),
         ("raci", "Should we?", "proposal advice rebuttal verdict observation"),
