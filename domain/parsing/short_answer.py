@@ -16,7 +16,7 @@ _NO_ANSWER = re.compile(
 )
 _CLOSING_LINE = re.compile(
     r"(?:^\W*+(?:(?:my|the) )?(?:(?:final|short|correct)[ _])?answer[*_\"]*+ ?[:=]"
-    r"|\b(?:my|the) (?:(?:final|short|correct) )?answer is(?! not\b):?)(?P<answer>.+)",
+    r"|^A:|\b(?:my|the) (?:(?:final|short|correct) )?answer is(?! not\b):?)(?P<answer>.+)",
     re.IGNORECASE,
 )
 _LABEL_ALONE = re.compile(r"\W*+(?:(?:final|short) )?answer\W*+", re.IGNORECASE)

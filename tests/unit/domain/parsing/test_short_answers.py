@@ -1,6 +1,11 @@
+import json
+
 import pytest
 
 from moothall.domain.parsing.short_answer import read_short_answer, same_answer
+from support.command_line import ROOT
+
+RECORDED = ROOT.parent / "shared/questions/gsm8k-recorded.jsonl"
 
 
 @pytest.mark.parametrize(
@@ -87,3 +92,13 @@ def test_two_answers(one, other):
 )
 def test_it_is_read_from_a_field_or_the_closing_line(reply, short):
     assert read_short_answer(reply) == short
+
+
+@pytest.mark.skipif(not RECORDED.exists(), reason="../shared/questions is absent")
+def test_real_models_replies_are_marked_as_gsm8k_marks_them():
+    problems = [json.loads(line) for line in RECORDED.read_text("utf-8").splitlines()]
+    replies = [(p["ground_truth"], r) for p in problems for r in p.values() if isinstance(r, dict)]
+    assert len(replies) == 4 * 1319
+    for truth, reply in replies:
+        short = read_short_answer(reply["solution"])
+        assert bool(short and same_answer(short, read_short_answer(truth))) == reply["is_correct"]
