@@ -23,10 +23,11 @@ _LABEL_ALONE = re.compile(r"\W*+(?:(?:final|short) )?answer\W*+", re.IGNORECASE)
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*+\})++)\}")
 _LATEX_TEXT = re.compile(r"\\(?:text|mathrm|textbf)\{([^{}]*+)\}")
 _LATEX_FRACTION = re.compile(r"\\d?frac\{(\d+)\}\{(\d+)\}")
-_PAIRS = ("**", "``", '""', "''", "$$", "()", "[]", "\u201c\u201d", "\u2018\u2019")
+_PAIRS = ("**", "``", '""', "''", "$$", "()", "[]", "{}", "\u201c\u201d", "\u2018\u2019")
 _COURTESY = re.compile(r"(?:let me know|(?:i )?hope th|feel free|would you like)", re.IGNORECASE)
 _DOUBT = re.compile(r"\b(?:not|never|doubt|if|whether|unless)\b|n['\u2019]t\b", re.IGNORECASE)
 _RESULT_IN_BOLD = re.compile(r"(?:=|\bis) \*\*([^*]++)\*\*\.?$")
+_SUM_AND_EQUALS = re.compile(r"^[\d(][\d ,.()*/+\u00d7\u00f7-]{2,100}+= ?(?=\S)")
 _SUPERSCRIPT = re.compile(r"[\u00b2\u00b3\u00b9\u2070-\u207b]+")
 _BEFORE_A_FRACTION = re.compile(r"(?<=\d)(?=[\u00bc-\u00be\u2150-\u215e])")
 _NUMBER_WORDS = re.findall(
@@ -44,10 +45,10 @@ def whole_answer(said: str) -> str:
 
 
 def read_short_answer(said: str) -> str | None:
-    short = _in_a_field(reply_object(said))
-    if short is None:
-        short = _in_the_closing_line(whole_answer(said))
-    short = " ".join(short.split())
+    field, closing = _in_a_field(reply_object(said)), _in_the_closing_line(whole_answer(said))
+    if field and _contradict(field, closing):  # it could win, and be shown beside its own denial
+        return None
+    short = " ".join((closing if field is None else field).split())
     if len(short) > SHORT_ANSWER_CHARS or _NO_ANSWER.fullmatch(_bare(short).casefold()):
         return None
     return _bare(short)
@@ -60,6 +61,11 @@ def same_answer(one: str, other: str) -> bool:
     if ours and theirs:
         return ours.equals(theirs)
     return one.casefold().replace(", ", ",") == other.casefold().replace(", ", ",")
+
+
+def _contradict(one: str, other: str) -> bool:
+    ours, theirs = read_quantity(_tidied(one)), read_quantity(_tidied(other))
+    return bool(ours and theirs and ours.unit == theirs.unit and ours.amount != theirs.amount)
 
 
 def _in_a_field(found: dict[str, Any]) -> str | None:
@@ -96,7 +102,7 @@ def _bare(answer: str) -> str:
         inner = answer[1:-1]
         paired = answer[:1] + answer[-1:] in _PAIRS and len(answer) > 1
         paired = paired and answer[-1] not in inner.strip(answer[-1] * (answer[0] == answer[-1]))
-        if paired and not (answer[0] in "([" and "," in inner):  # an interval or a list is itself
+        if paired and not (answer[0] in "([{" and "," in inner):  # an interval or a list is itself
             answer = inner
         elif answer.endswith("**") and answer.count("**") == 1:  # the label opened the emphasis
             answer = answer[:-2]
@@ -106,6 +112,7 @@ def _bare(answer: str) -> str:
 
 def _tidied(answer: str) -> str:
     answer = _BEFORE_A_FRACTION.sub(" ", _SUPERSCRIPT.sub(r"^\g<0>", _bare(answer)))
+    answer = _SUM_AND_EQUALS.sub("", answer)
     answer = re.sub(r"(?<=[^\W\d]{2})!$|(?<=^[A-Za-z])\)$", "", answer)  # as in "Yes!" and "B)"
     words = unicodedata.normalize("NFKC", answer).replace("**", "").split()
     if len(words) > 1 and words[0].casefold() == "the":

@@ -29,6 +29,7 @@ RECORDED = ROOT.parent / "shared/questions/gsm8k-recorded.jsonl"
         ("2,3", "2, 3"),
         ("\u00bd", "0.5"),
         ("x = 5", "5"),
+        ("{17 * 23 = 391}", "391"),
         ("$5 USD", "$5"),
     ],
 )
@@ -83,6 +84,7 @@ def test_two_answers(one, other):
         ("Answer: $x$ and $y$", "$x$ and $y$"),
         ("The roots are \\boxed{2} and \\boxed{3}.", "2, 3"),
         ('Set it so:\n```json\n{"pool": 20, "answer": "low"}\n```\nFinal answer: 20', "20"),
+        ('{"full_answer": "17 * 23 = 401", "short_answer": "391"}', None),
         ("I don't think the answer is 12.", None),
         ('{"full_answer": "So.", "short_answer": "It depends"}', None),
         ("The answer is not 400.", None),
