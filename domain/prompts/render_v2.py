@@ -47,7 +47,8 @@ class RendererV2(Renderer):
     def fitted(self, room: int | None, shortest: int = SHORTEST_CUT) -> Prompt:
         """Very many documents may not fit even at the usual shortest cut."""
         prompt = super().fitted(room, shortest)
-        too_many = room is not None and prompt.tokens > room and len(prompt.cue.context) > 1
+        documents = self.debate.opened.brief.context
+        too_many = room is not None and prompt.tokens > room and len(documents) > 1
         return super().fitted(room, 0) if too_many else prompt
 
     def also_needed(self) -> object:

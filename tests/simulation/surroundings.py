@@ -7,6 +7,7 @@ import time
 import uuid
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -50,6 +51,7 @@ def simulated(scheduler, rng):
             SimpleNamespace(token_bytes=rng.randbytes, token_hex=lambda n: rng.randbytes(n).hex()),
         ),
     }
+    import_module("moothall.application.app")  # or a process's first schedule would find none
     modules = [m for name, m in sys.modules.items() if name.startswith("moothall.application.")]
     with ExitStack() as patches:
         for module in modules:

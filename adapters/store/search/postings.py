@@ -6,13 +6,16 @@ bucket has a line for each stem of each row. Erasing puts spaces over lines, so 
 
 import re
 import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from moothall.domain.search.words import is_prefix
 
 SEGMENT = BUCKETS = 256
+
+Matches = dict[int, tuple[int, int]]
+"""By key, how often a term is in a field, and that field's length."""
 
 
 class Stemmed(NamedTuple):
@@ -36,11 +39,13 @@ def buckets_of(rows: Iterable[Stemmed]) -> list[bytes]:
     return ["".join(bucket).encode() for bucket in lines]
 
 
-def postings_in(lines: bytes, field: str, stem: str) -> Iterator[tuple[int, tuple[int, int]]]:
-    """The key of each decision with the stem in that field, how often, and the field's length."""
-    posting = re.escape(f"\n{stem} {field[:2]}".encode()) + rb"(\d+) (\d+) (\d+)"
-    for key, times, length in re.findall(posting, lines):
-        yield int(key), (int(times), int(length))
+def postings_in(lines: bytes, stem: str) -> dict[str, Matches]:
+    """By a field's first two letters."""
+    found: dict[bytes, Matches] = defaultdict(dict)
+    posting = re.escape(f"\n{stem} ".encode()) + rb"(\w\w)(\d+) (\d+) (\d+)"
+    for field, key, times, length in re.findall(posting, lines):
+        found[field][int(key)] = int(times), int(length)
+    return {field.decode(): matches for field, matches in found.items()}
 
 
 def without(lines: bytes, field: str, key: int) -> bytes:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Select, bindparam, case, func, select
 
 from moothall.adapters.store import statements
 from moothall.adapters.store.search import postings
-from moothall.adapters.store.search.postings import BUCKETS, SEGMENT
+from moothall.adapters.store.search.postings import BUCKETS, SEGMENT, Matches
 from moothall.adapters.store.search.stems import stems_of
 from moothall.adapters.store.search.word_rows import STEMMED, WordRows
 from moothall.adapters.store.statements import STATES, Prepared, batches, insert_into
@@ -58,11 +58,16 @@ _UNLIST = Prepared(
     )
 )
 _LIST = insert_into(searchable)
-_MEAN = Prepared(select(func.avg(_word.length)).where(_word.field == bindparam("field")))
+_SAMPLED = 1000  # the newest give the mean length closely enough, at a cost that does not grow
+_LENGTHS = select(_word.length).where(_word.field == bindparam("field"))
+_SAMPLE = (
+    _LENGTHS.order_by(_word.position.desc())
+    .limit(bindparam("most"))
+    .offset(bindparam("skip"))
+    .subquery()
+)
+_MEAN = Prepared(select(func.avg(_SAMPLE.c.length)))
 _NEWEST = Prepared(STEMMED.where(_word.id >= bindparam("first")))
-
-_Matches = dict[int, tuple[int, int]]
-"""By key, how often a term is in a field, and that field's length."""
 
 
 def damaged_index() -> Damaged:
@@ -155,13 +160,13 @@ class _Lookups:
         self._connection, self._segments = connection, segments
         self._newest = _NEWEST.run(connection, first=segments * SEGMENT).fetchall()
         self.matches, self.passing = cache(self._matches), cache(self._passing)
-        self.mean_length, self._lines = cache(self._mean_length), cache(self._read_lines)
+        self.mean_length, self._postings = cache(self._mean_length), cache(self._read_postings)
 
-    def _matches(self, field: str, term: str) -> _Matches:
+    def _matches(self, field: str, term: str) -> Matches:
         wanted = _as_stems(term)
         if not (stems := [f"{term}*"] if is_prefix(term) else wanted.split()):
             return {}
-        first, *others = (dict(postings.postings_in(self._lines(s), field, s)) for s in stems)
+        first, *others = (self._postings(stem).get(field[:2], {}) for stem in stems)
         if not others:
             return first | _scan(self._newest, field, wanted)
         rows = list(self._newest)
@@ -170,7 +175,7 @@ class _Lookups:
             rows += self._connection.execute(query)
         return _scan(rows, field, wanted)
 
-    def _read_lines(self, stem: str) -> bytes:
+    def _read_postings(self, stem: str) -> dict[str, Matches]:
         numbers = range(postings.bucket_of(stem), self._segments * BUCKETS, BUCKETS)
         lines: list[Any] = []
         for batch in batches(numbers):
@@ -178,7 +183,7 @@ class _Lookups:
             lines += self._connection.scalars(query)
         if not all(isinstance(each, bytes) for each in lines):
             raise damaged_index()
-        return b"".join(lines)
+        return postings.postings_in(b"".join(lines), stem)
 
     def _passing(self, only: SearchFilter) -> set[int]:
         protocol = func.lower(_listed.protocol)
@@ -193,7 +198,8 @@ class _Lookups:
         return set(self._connection.scalars(select(_listed.position).where(*asked)))
 
     def _mean_length(self, field: str) -> float:
-        return float(_MEAN.run(self._connection, field=field).fetchall()[0][0] or 1)
+        ((mean,),) = _MEAN.run(self._connection, field=field, most=_SAMPLED, skip=0).fetchall()
+        return float(mean or 1)
 
 
 def _as_stems(term: str) -> str:
@@ -201,7 +207,7 @@ def _as_stems(term: str) -> str:
     return f" {term}" if is_prefix(term) else stems_of(term)
 
 
-def _scan(rows: Iterable[Any], field: str, wanted: str) -> _Matches:
+def _scan(rows: Iterable[Any], field: str, wanted: str) -> Matches:
     own = (row for row in rows if row[0] == field)
     return {key: (n, length) for _, key, length, stems in own if (n := str(stems).count(wanted))}
 

@@ -79,3 +79,15 @@ def test_a_prompt_fits_its_room_and_is_rendered_again_from_what_was_shown(critiq
     assert (
         rules_of(then).past_prompt(then, step, "skeptic", critiquing.draft.read, sent.shown) == sent
     )
+
+
+@pytest.mark.parametrize("documents", [0, 1, 200])
+def test_a_prompt_that_cannot_fit_is_still_rendered_again_as_it_was_sent(documents):
+    story = Story("council", context=[(f"{n}.md", "A note. " * 90) for n in range(documents)])
+    for note in ("First. " * 90, "Second. " * 90):
+        manual_turns.interject(story.draft, note)
+    sent, debate = story.prompt("skeptic", 300), story.debate
+    again = rules_of(debate).past_prompt(
+        debate, debate.floor.step, "skeptic", story.draft.read, sent.shown
+    )
+    assert again == sent
