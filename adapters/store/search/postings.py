@@ -6,7 +6,7 @@ bucket has a line for each stem of each row. Erasing puts spaces over lines, so 
 
 import re
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from moothall.domain.search.words import is_prefix
 
 SEGMENT = BUCKETS = 256
 
+Posting = tuple[bytes, bytes, bytes, bytes]
+"""A field's first two letters, a key, how often a stem is there, and the field's length."""
 Matches = dict[int, tuple[int, int]]
 """By key, how often a term is in a field, and that field's length."""
 
@@ -39,13 +41,13 @@ def buckets_of(rows: Iterable[Stemmed]) -> list[bytes]:
     return ["".join(bucket).encode() for bucket in lines]
 
 
-def postings_in(lines: bytes, stem: str) -> dict[str, Matches]:
-    """By a field's first two letters."""
-    found: dict[bytes, Matches] = defaultdict(dict)
-    posting = re.escape(f"\n{stem} ".encode()) + rb"(\w\w)(\d+) (\d+) (\d+)"
-    for field, key, times, length in re.findall(posting, lines):
-        found[field][int(key)] = int(times), int(length)
-    return {field.decode(): matches for field, matches in found.items()}
+def postings_in(lines: bytes, stem: str) -> list[Posting]:
+    return re.findall(re.escape(f"\n{stem} ".encode()) + rb"(\w\w)(\d+) (\d+) (\d+)", lines)
+
+
+def in_field(postings: Iterable[Posting], field: str) -> Matches:
+    mark = field[:2].encode()
+    return {int(key): (int(n), int(length)) for of, key, n, length in postings if of == mark}
 
 
 def without(lines: bytes, field: str, key: int) -> bytes:

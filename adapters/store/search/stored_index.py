@@ -166,7 +166,7 @@ class _Lookups:
         wanted = _as_stems(term)
         if not (stems := [f"{term}*"] if is_prefix(term) else wanted.split()):
             return {}
-        first, *others = (self._postings(stem).get(field[:2], {}) for stem in stems)
+        first, *others = (postings.in_field(self._postings(stem), field) for stem in stems)
         if not others:
             return first | _scan(self._newest, field, wanted)
         rows = list(self._newest)
@@ -175,12 +175,12 @@ class _Lookups:
             rows += self._connection.execute(query)
         return _scan(rows, field, wanted)
 
-    def _read_postings(self, stem: str) -> dict[str, Matches]:
+    def _read_postings(self, stem: str) -> list[postings.Posting]:
         numbers = range(postings.bucket_of(stem), self._segments * BUCKETS, BUCKETS)
         lines: list[Any] = []
         for batch in batches(numbers):
             query = select(search_postings.c.lines).where(search_postings.c.id.in_(batch))
-            lines += self._connection.scalars(query)
+            lines += self._connection.scalars(query).all()
         if not all(isinstance(each, bytes) for each in lines):
             raise damaged_index()
         return postings.postings_in(b"".join(lines), stem)
@@ -195,7 +195,7 @@ class _Lookups:
             "without": _listed.stream != only.without,
         }
         asked = (condition for name, condition in conditions.items() if getattr(only, name))
-        return set(self._connection.scalars(select(_listed.position).where(*asked)))
+        return set(self._connection.scalars(select(_listed.position).where(*asked)).all())
 
     def _mean_length(self, field: str) -> float:
         ((mean,),) = _MEAN.run(self._connection, field=field, most=_SAMPLED, skip=0).fetchall()
