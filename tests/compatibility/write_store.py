@@ -74,7 +74,9 @@ def stopped_in_flight(desk, server):
 
 
 def answers_and_reviews(desk, server):
-    server.script = answering({"member-1": "7", "member-2": "8", "member-3": "9"})
+    one, two, three = "member-1", "member-2", "member-3"
+    ranks = {one: [two, three], two: [one, three], three: [two, one]}
+    server.script = answering({one: "7", two: "8", three: "9"}, ranks=ranks)
     desk.ask("How many?", id="ranked", protocol="answer", supersedes="answer")
     server.script = reviewing({"security": [finding(), finding(quote="made up")]})
     desk.ask("Review this.", id="review", protocol="review", context=[DIFF])
