@@ -174,3 +174,10 @@ def test_a_printed_protocol_can_be_changed_but_not_so_as_to_lose_answers(desk, s
     lone = {"name": "again", "form": "proposal", "seats": [ONE]}
     with pytest.raises(InvalidInput, match="'again' needs every voter"):
         desk.ask(id="e", protocol=written | {"phases": [blind, lone, ranking]})
+
+
+def test_the_offline_provider_always_finds_a_winner_and_says_what_it_is(desk):
+    for n in range(8):
+        decision = ask(desk, id=f"d{n}", models=["offline"]).decision
+        assert (decision.outcome, decision.offline) == ("answered", True)
+        assert decision.synthesis.startswith("Keyword rules, not a language model")

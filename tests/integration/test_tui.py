@@ -113,7 +113,7 @@ async def look_closer(ui):
         await ui.press("right")
         assert ui.focus == "account"
         await ui.press("left", "down", "down", "down")
-        await ui.sees("proposal · openai:m", "Recommendation: Plan of")
+        await ui.sees("proposal · openai:m", "- Step from")
         await ui.press("question_mark")
         await ui.sees("Keys")
         await ui.press("escape", back)

@@ -110,7 +110,7 @@ class _Speaker:
             choice, reasons = self._option(options)
             vote, stance = Vote.SUPPORT, f"Choose {choice}, and {persona.advice}."
         return {
-            "full_answer": f"Keyword rules, not a language model, offer this for "
+            "full_answer": f"Keyword rules, not a language model, speak for {self.cue.seat}. For "
             f"{persona.concern}: {persona.advice}. {persona.action}",
             "short_answer": "",
             "reason": reasons[0],
