@@ -16,6 +16,7 @@ from moothall.application.messages import (
     diff,
     dossier,
     erasure,
+    evaluation,
     github,
     imports,
     overview,
@@ -52,6 +53,7 @@ def command_handlers(s: Services) -> Handlers:
         checkpoints.TimestampLog: lambda command, _: s.timestamps.stamp(command.url),
         erasure.RedactMatching: s.matcher.execute,
         erasure.FinishErasures: lambda _, caller: s.cleanup.sweep_for(caller),
+        evaluation.Evaluate: s.evaluator.run,
         github.SyncDebate: s.github.sync,
         github.RatifyDebate: s.github.ratify,
         github.InterjectComment: s.github.interject,
@@ -83,6 +85,9 @@ def query_handlers(s: Services) -> Handlers:
         diff.DiffDebates: partial(compare, s.queries),
         dossier.GetDossier: lambda q: compile_dossier(s.auditor, s.queries, s.reports, q.id),
         erasure.TrackExport: lambda query: s.cleanup.exporting(query.id),
+        evaluation.ListEvaluations: s.evaluations.listing,
+        evaluation.GetEvaluation: s.evaluations.report,
+        evaluation.CompareEvaluations: s.evaluations.comparison,
         imports.FindImported: lambda query: s.importer.unchanged(query.stamps),
         overview.GetOverview: s.overviews.overview,
         overview.GetNextSteps: s.overviews.next_steps,
@@ -99,6 +104,9 @@ def query_handlers(s: Services) -> Handlers:
         reports.ReportInterventions: s.reports.interventions,
         reports.ReportUsage: s.reports.usage,
         reports.ReportAgreement: s.reports.agreement,
+        reports.ReportUsageBy: s.reports.usage_by,
+        reports.ReportTrackRecord: s.reports.track_record,
+        reports.CountBlindVotes: s.reports.blind_votes,
         reports.CountDecisions: s.reports.count_decisions,
         reports.CountInterventions: s.reports.count_interventions,
         search.Search: s.search.find,
@@ -111,6 +119,7 @@ def query_handlers(s: Services) -> Handlers:
     return {
         **handlers,
         streams.WatchLog: s.feeds.of_log,
+        evaluation.EstimateEvaluation: s.evaluator.estimate,
         EstimateDebate: partial(estimate, s.store, s.opener),
     }
 

@@ -17,6 +17,8 @@ from moothall.application.debates.import_debate import Importer
 from moothall.application.debates.open import Opener
 from moothall.application.erasure.cleanup import Cleanup
 from moothall.application.erasure.redact_matching import Matcher
+from moothall.application.evaluation.evaluator import Evaluator
+from moothall.application.evaluation.report import EvaluationReports
 from moothall.application.github.publisher import GitHub
 from moothall.application.messages.commands import CallOptions, PriceList
 from moothall.application.ports.documents import ReadDocument
@@ -90,6 +92,10 @@ class Services:
             WorkerRuns(store, self.commands, locks, poller, queue) if queue else self.runs
         )
         self.runner = Runner(store, self.commands, self.dispatch, queue_limit)
+        self.evaluator = Evaluator(
+            store, self.opener, self.commands, self.runner, locks, min(concurrency, queue_limit)
+        )
+        self.evaluations = EvaluationReports(store)
         self.auditor = Auditor(store, PROJECTIONS)
         self.replayer = Replayer(store)
         self.checkpoints = Checkpoints(store, keyring, self.auditor)

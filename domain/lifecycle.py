@@ -32,6 +32,7 @@ class Trigger(StrEnum):
     PUBLISH = "publish"
     ACCOUNT = "account"
     SUPERSEDE = "supersede"
+    ASSESS = "assess"
 
 
 UNFINISHED = (Status.ACTIVE, Status.PAUSED)
@@ -49,6 +50,7 @@ _RULES: tuple[tuple[Trigger, tuple[Status, ...], Status | None], ...] = (
     (Trigger.REDACT, tuple(Status), None),
     (Trigger.PUBLISH, tuple(Status), None),
     (Trigger.ACCOUNT, tuple(Status), None),
+    (Trigger.ASSESS, tuple(Status), None),
     (Trigger.SUPERSEDE, (Status.DECIDED, Status.STALEMATE, Status.FORCE_CLOSED), None),
 )
 

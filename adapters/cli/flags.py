@@ -129,7 +129,7 @@ class Shape:
         for listed in _LISTED_ROLES:
             roles[listed] = [name for role, name in given if role == listed] or None
         return {
-            "protocol": self.protocol and _protocol(self.protocol),
+            "protocol": self.protocol and protocol_given(self.protocol),
             "rounds": self.rounds,
             "quick": self.quick,
             "roles": {"members": self.member, "decision_type": self.decision_type} | roles,
@@ -139,7 +139,7 @@ class Shape:
         }
 
 
-def _protocol(given: str) -> Protocol[str] | str:
+def protocol_given(given: str) -> Protocol[str] | str:
     is_file = any(mark in given for mark in "./\\")
     return read_protocol(Path(given)) if is_file else given
 

@@ -59,6 +59,11 @@ _COMMANDS: dict[str, dict[str, str]] = {
         "fork": "replay_fork:fork",
         "diff": "replay_fork:diff",
     },
+    "Measure": {
+        "eval": "evaluate:evaluate",
+        "evals": "evaluate:app",
+        "hindsight": "hindsight:hindsight",
+    },
     "Serve": {
         "serve": "serve:serve",
         "worker": "serve:worker",

@@ -23,6 +23,8 @@ SENTENCES = {
     "settings.changed": "The settings changed",
     "debate.concluded": "The debate ended: {status}",
     "debate.superseded": "A later debate superseded the decision",
+    "answer_key.set": "Its answer key was set, as question {question} of an evaluation",
+    "hindsight.recorded": "In hindsight, the decision was {verdict}",
     "calls.abandoned": "The run ended without the replies to {calls}",
     "debate.force_closed": "The debate was force-closed",
     "debate.deleted": "The debate was deleted",
@@ -39,6 +41,8 @@ def event_line(event: LoggedEvent, redactions: Iterable[Redaction]) -> str:
     for redaction in redactions:
         if redaction.seq == event.seq:
             return capitalised(redaction_line(redaction))
+    if event.type == "answer_key.set" and "key" not in event.data:
+        return "The question was taken out of its evaluation"
     return SENTENCES[event.type].format_map(event.data | _in_words(event.data))
 
 

@@ -6,6 +6,7 @@ from moothall.adapters.formats import outcomes
 from moothall.adapters.formats.markdown_text import bullet, code_block, inline, quote, unchanged
 from moothall.adapters.formats.phrases import (
     OFFLINE_NOTICE,
+    assessment,
     cut_notice,
     dissent_line,
     failure_line,
@@ -69,6 +70,8 @@ def _notices(debate: DebateView) -> Iterator[str]:
     if closed := debate.force_close:
         yield f"**Force-closed** by {inline(closed.actor.name)}: {inline(closed.reason)}"
     yield from (f"{words} the debate `{stream}`." for words, stream in link_notices(debate))
+    if assessed := assessment(debate):
+        yield inline(assessed)
     if cut := cut_notice(debate):
         yield f"**{inline(cut)}**"
 

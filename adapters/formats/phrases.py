@@ -80,6 +80,17 @@ def link_notices(debate: DebateView) -> list[tuple[str, str]]:
     return [(words, stream) for words, stream in links if stream]
 
 
+def assessment(debate: DebateView) -> str | None:
+    """Its answer key, or how it turned out."""
+    if placed := debate.answer_key:
+        key = f"Its answer key: {placed.key}" if placed.key else "It was taken out."
+        return f"Question {placed.question} of the evaluation {placed.name}. {key}"
+    if later := debate.hindsight:
+        said = f"In hindsight this was {later.verdict}, said {later.actor.name} on {later.at[:10]}"
+        return f"{said}: {later.note}" if later.note else f"{said}."
+    return None
+
+
 def cut_notice(debate: DebateView) -> str | None:
     names = [document.name or "the unnamed text" for document in debate.context if document.cut]
     if not names:

@@ -1,14 +1,16 @@
 """Each report as a table that fits a screen. CSV and JSON carry every column, uncut."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
 
+from moothall.adapters.formats.evaluation_tables import accuracy_words
 from moothall.adapters.formats.outcomes import outcome_label
-from moothall.adapters.formats.phrases import clock
+from moothall.adapters.formats.phrases import clock, counted
 from moothall.application.messages import reports as messages
 from moothall.domain.events.fields import Origin
 from moothall.domain.texts import shorten
@@ -19,11 +21,12 @@ class Report(StrEnum):
     INTERVENTIONS = "interventions"
     USAGE = "usage"
     AGREEMENT = "agreement"
+    TRACK_RECORD = "track-record"
 
 
 @dataclass(frozen=True)
 class Layout:
-    query: type[messages.ReportLines[Any]]
+    query: Callable[..., messages.ReportLines[Any]]
     line: type[BaseModel]
     cells: Callable[[Any], Sequence[str]]
     words: Sequence[str]
@@ -59,16 +62,37 @@ def _intervention(row: messages.InterventionLine) -> Sequence[str]:
     return clock(row.at), _marked(row.id, row.marks), row.kind, row.actor, reason
 
 
-def _usage(row: messages.UsageLine) -> Sequence[str]:
+def _usage(row: messages.UsageLine, name: str | None = None) -> Sequence[str]:
     tokens = (row.input_tokens, row.output_tokens)
     total = f", {row.claimed_total_tokens:,} tokens in all" if row.claimed_total_tokens else ""
     cost = _figure(row.cost, ",.4f", partial=row.calls_without_cost)
     return (
-        speaker_name(row) + total,
+        (name or speaker_name(row)) + total,
         *map(_figure, (row.calls, row.failures)),
         *(_figure(count, partial=row.calls_without_usage) for count in tokens),
         f"{cost} {row.currency}" if row.currency else cost,
         *map(_figure, (row.mean_latency_ms, row.max_latency_ms)),
+    )
+
+
+def _grouped_usage(row: messages.GroupedUsageLine) -> Sequence[str]:
+    marks = [*row.marks] if row.origin is Origin.RUNNER else [row.origin, "claimed"]
+    return _usage(row, _marked(row.group or "(no tag)", marks))
+
+
+def _track_record(row: messages.TrackRecordLine) -> Sequence[str]:
+    dissent = f"{row.dissented_rightly:,} of {row.dissented:,}" if row.dissented else ""
+    right = f"{row.right:,} of {row.of:,}"
+    return row.by, _marked(row.name, row.marks), right, *accuracy_words(row), dissent
+
+
+def blind_votes_line(votes: messages.BlindVotes) -> str | None:
+    if not votes.debates:
+        return None
+    return (
+        f"Debating changed the blind vote's result in {votes.debates - votes.kept:,} of "
+        f"{counted(votes.debates, 'debate')}: another choice won in {votes.changed:,}, a tie was "
+        f"settled in {votes.settled:,}, and no choice won in {votes.unsettled:,}."
     )
 
 
@@ -108,4 +132,21 @@ LAYOUTS = {
         ("ballots", "withdrawn", "dissented", "changed"),
         "Dissent is of ballots that met an outcome; change, of those that followed an earlier one.",
     ),
+    Report.TRACK_RECORD: Layout(
+        messages.ReportTrackRecord,
+        messages.TrackRecordLine,
+        _track_record,
+        ("by", "name"),
+        ("right", "share", "95% interval", "dissent was right"),
+        "Of decisions judged in hindsight. A ballot was right if it backed a right decision, or "
+        "dissented from a wrong one.",
+    ),
 }
+
+
+def usage_layout(by: messages.Grouping) -> Layout:
+    usage = LAYOUTS[Report.USAGE]
+    query = partial(messages.ReportUsageBy, by=by)
+    return replace(
+        usage, query=query, line=messages.GroupedUsageLine, cells=_grouped_usage, words=(by,)
+    )

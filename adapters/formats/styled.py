@@ -80,6 +80,8 @@ def notices(debate: DebateView) -> Iterator[Text]:
         yield Text(
             f"{words} {stream}.", "bold yellow" if stream == debate.superseded_by else "italic"
         )
+    if assessed := phrases.assessment(debate):
+        yield safe(assessed, "italic")
     if cut := phrases.cut_notice(debate):
         yield safe(cut, "italic yellow")
 

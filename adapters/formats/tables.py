@@ -22,9 +22,12 @@ def defuse(text: str) -> str:
 
 
 def csv_pieces(columns: Iterable[str], rows: Iterable[BaseModel]) -> Iterator[str]:
+    return csv_lines(columns, (row.model_dump(mode="json").values() for row in rows))
+
+
+def csv_lines(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
     """RFC 4180. Text is always quoted and numbers never are; unknown is an empty cell."""
-    values = (row.model_dump(mode="json").values() for row in rows)
-    for cells in chain([columns], values):
+    for cells in chain([columns], rows):
         line = io.StringIO()
         csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_cell, cells))
         yield line.getvalue()

@@ -78,6 +78,11 @@ async def close_debate(command: commands.CloseDebate, client: TheSender) -> view
     return (await client.execute(command)).receipt
 
 
+@router.post("/RecordHindsight")
+async def record_hindsight(command: commands.RecordHindsight, client: TheSender) -> views.Receipt:
+    return (await client.execute(command)).receipt
+
+
 @router.post("/ForceClose")
 async def force_close(command: commands.ForceClose, client: TheSender) -> views.Receipt:
     return (await client.execute(command)).receipt

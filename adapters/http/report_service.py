@@ -1,12 +1,15 @@
-"""`moothall.v1.ReportService`: the rows that `moothall report` prints."""
+"""`moothall.v1.ReportService`: the rows that `moothall report` and `moothall evals` print."""
 
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from itertools import islice
 
 from moothall.adapters.http.routing import TheClient, service
 from moothall.application.app import Client
+from moothall.application.messages import evaluation
 from moothall.application.messages import reports as messages
-from moothall.application.messages.reports import PageOfPeriod, Period
+from moothall.application.messages.reports import PageOfGroups, PageOfPeriod, Period
 
 router = service("ReportService")
 
@@ -38,13 +41,51 @@ def usage(client: TheClient, query: Period | None = None) -> messages.UsageRepor
 @router.post("/ReportAgreement")
 def agreement(client: TheClient, query: Period | None = None) -> messages.AgreementReport:
     """Dissent and changed votes by seat and model."""
+    period = query or Period()
     return messages.AgreementReport(
-        rows=list(client.query(messages.ReportAgreement(period=query or Period())))
+        rows=list(client.query(messages.ReportAgreement(period=period))),
+        blind_vote=client.query(messages.CountBlindVotes(period=period)),
     )
 
 
+@router.post("/ReportUsageBy")
+def usage_by(client: TheClient, query: PageOfGroups) -> messages.GroupedUsageReport:
+    """Usage by debate, tag or caller."""
+    rows, token = _page(client, partial(messages.ReportUsageBy, by=query.by), query)
+    return messages.GroupedUsageReport(rows=rows, next_page_token=token)
+
+
+@router.post("/ReportTrackRecord")
+def track_record(client: TheClient, query: Period | None = None) -> messages.TrackRecordReport:
+    """How decisions turned out in hindsight."""
+    return messages.TrackRecordReport(
+        rows=list(client.query(messages.ReportTrackRecord(period=query or Period())))
+    )
+
+
+@router.post("/ListEvaluations")
+def list_evaluations(
+    client: TheClient, query: evaluation.ListEvaluations | None = None
+) -> evaluation.EvaluationList:
+    return client.query(query or evaluation.ListEvaluations())
+
+
+@router.post("/GetEvaluation")
+def get_evaluation(
+    client: TheClient, query: evaluation.GetEvaluation
+) -> evaluation.EvaluationReport:
+    return client.query(query)
+
+
+@router.post("/CompareEvaluations")
+def compare_evaluations(
+    client: TheClient, query: evaluation.CompareEvaluations
+) -> evaluation.EvaluationComparison:
+    return client.query(query)
+
+
 def _page(
-    client: Client, kind: type[messages.ReportLines[messages.Line]], query: PageOfPeriod
+    client: Client, kind: Callable[..., messages.ReportLines[messages.Line]], query: PageOfPeriod
 ) -> tuple[list[messages.Line], str | None]:
     """Some rows, and the next page's token. New rows join at the end, so it is just a count."""
     start = int(query.page_token or 0)

@@ -8,14 +8,14 @@ from moothall.adapters.store.backend import Backend
 from moothall.adapters.store.statements import Prepared, delete_a_batch, insert_into
 from moothall.adapters.store.tables import report_facts, report_totals, states
 from moothall.application.ports.reports import DayTotal, Fact
-from moothall.application.ports.rows import DELETED
+from moothall.application.ports.rows import UNLISTED
 from moothall.application.timestamps import Span
 from moothall.domain.lifecycle import Status
 
 _fact, _total = report_facts.c, report_totals.c
 _FACTS = select(*(_fact[name] for name in Fact._fields))
 _DAY = func.substr(_fact.at, literal_column("1"), literal_column("10"))
-_NOT_DELETED = _fact.stream.not_in(select(states.c.stream).where(states.c.status == DELETED))
+_LISTED = _fact.stream.not_in(select(states.c.stream).where(states.c.status.in_(UNLISTED)))
 _STOPPED = select(states.c.stream).where(states.c.status == Status.FORCE_CLOSED.value)
 _ENDING = case((_fact.stream.in_(_STOPPED), "withdrawn"), else_=_fact.kind)
 _INSERT_FACT, _INSERT_TOTAL = insert_into(report_facts), insert_into(report_totals)
@@ -30,8 +30,8 @@ class SqlReportRows:
         self._backend = backend
         self._report = report
 
-    def facts(self, span: Span, *, skip: int = 0, deleted: bool = True) -> Iterator[Fact]:
-        query = _FACTS.where(*self._within(span, deleted))
+    def facts(self, span: Span, *, skip: int = 0, unlisted: bool = True) -> Iterator[Fact]:
+        query = _FACTS.where(*self._within(span, unlisted))
         in_order = query.order_by(_fact.at, _fact.stream, _fact.seq, _fact.kind).offset(skip)
         return map(Fact._make, self._backend.scan(self._connection, in_order))
 
@@ -69,9 +69,9 @@ class SqlReportRows:
             for table in (report_facts, report_totals)
         )
 
-    def _within(self, span: Span, deleted: bool) -> list[ColumnElement[bool]]:
+    def _within(self, span: Span, unlisted: bool) -> list[ColumnElement[bool]]:
         own = [_fact.report == self._report, *_between(_fact.at, span)]
-        return own if deleted else [*own, _NOT_DELETED]
+        return own if unlisted else [*own, _LISTED]
 
 
 def _between(column: ColumnElement[str], span: Span) -> list[ColumnElement[bool]]:

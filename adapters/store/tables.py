@@ -16,7 +16,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0009"
+REVISION = "0010"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
@@ -76,6 +76,8 @@ states = Table(
     Column("model_due", Integer, nullable=False, server_default="0"),
     Column("origin", Text),
     Column("follows", Text),
+    Column("evaluation", Text),
+    Index("states_by_evaluation", "evaluation", "opened_at"),
     Index("states_by_origin", "origin"),
     Index("states_by_follows", "follows"),
     Index("states_by_age", "opened_at", "stream"),

@@ -16,7 +16,8 @@ from moothall.adapters.store.statements import STATES, batches
 from moothall.adapters.store.tracking import SqlTracking
 from moothall.adapters.store.tree_rows import TreeRows
 from moothall.application.ports.rows import (
-    DELETED,
+    EVALUATED,
+    UNLISTED,
     AgentRow,
     DecisionRow,
     EntryRow,
@@ -37,6 +38,7 @@ from moothall.domain.lifecycle import Status
 from moothall.domain.texts import Bodies, Text
 
 _ACTIVE = tables.states.c.status == Status.ACTIVE.value
+_LISTED = tables.states.c.status.not_in(UNLISTED)
 _MODEL_DUE = tables.states.c.model_due == 1
 
 
@@ -119,6 +121,15 @@ class SqlSnapshot:
         query = select(states.stream).where(states[by] == stream).order_by(states.opened_at)
         return list(self.connection.scalars(query))
 
+    def evaluations(self) -> list[tuple[str, str, int]]:
+        states, began = tables.states.c, func.min(tables.states.c.opened_at)
+        query = select(states.evaluation, began, func.count()).where(states.status == EVALUATED)
+        rows = self.connection.execute(query.group_by(states.evaluation).order_by(began.desc()))
+        return list(rows.tuples())
+
+    def debates_in(self, evaluation: str) -> list[str]:
+        return self._linked_to(evaluation, by="evaluation")
+
     def decision(self, stream: str) -> DecisionRow | None:
         return next(map(DecisionRow._make, self._rows(tables.decisions, stream)), None)
 
@@ -127,7 +138,7 @@ class SqlSnapshot:
     ) -> list[StateRow]:
         states = tables.states.c
         query = STATES.order_by(states.opened_at.desc(), states.stream.desc())
-        query = query.where(states.status == status if status else states.status != DELETED)
+        query = query.where(states.status == status if status else _LISTED)
         if before:
             query = query.where(
                 tuple_(states.opened_at, states.stream) < tuple_(*map(literal, before))
@@ -150,7 +161,7 @@ class SqlSnapshot:
     def count_states(self) -> dict[tuple[str, bool], int]:
         """Only an active debate's row is read: the rest are counted in the index."""
         status = tables.states.c.status
-        query = select(status, func.count()).where(status != DELETED).group_by(status)
+        query = select(status, func.count()).where(_LISTED).group_by(status)
         counts = {(name, False): n for name, n in self.connection.execute(query)}
         if due := self.connection.scalar(select(func.count()).where(_ACTIVE, _MODEL_DUE)):
             counts[Status.ACTIVE, True] = due

@@ -11,6 +11,7 @@ from moothall.adapters.web.pages import (
     agents,
     audit,
     debate,
+    evaluations,
     forks,
     listings,
     moderation,
@@ -33,6 +34,7 @@ _GUARDED: tuple[APIRouter, ...] = (
     forks.router,
     agents.router,
     reports.router,
+    evaluations.router,
 )
 _OPEN = (assets.router, sign_in.router)
 

@@ -28,6 +28,7 @@ from moothall.domain.events import Event
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import Actor, Usage
 from moothall.domain.rules import manual_turns, moderation, runs
+from moothall.domain.rules.hindsight import record_hindsight
 
 _COUNTS = ("input_tokens", "output_tokens", "total_tokens")
 _OVERRIDES = (commands.Erasure, commands.ForceClose)
@@ -148,6 +149,7 @@ _HANDLERS: dict[type[DebateChange], Callable[[Draft, Any], None]] = {
     ),
     commands.Interject: lambda draft, command: manual_turns.interject(draft, command.content),
     commands.CloseDebate: lambda draft, command: manual_turns.close(draft, command.synthesis),
+    commands.RecordHindsight: lambda draft, c: record_hindsight(draft, c.verdict, c.note),
     commands.ForceClose: lambda draft, command: moderation.force_close(
         draft, command.reason, command.only_if
     ),

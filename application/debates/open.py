@@ -19,12 +19,20 @@ from moothall.domain.debate.budgets import estimate_tokens
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.seats import Seating
 from moothall.domain.errors import AlreadyExists
+from moothall.domain.evaluation.answer_keys import Placing, set_key
 from moothall.domain.events.fields import USUAL_SETTINGS, Limits, Price
 from moothall.domain.protocols.definition import Protocol
 from moothall.domain.rules import manual_turns, open_debate, prompt_settings
 from moothall.domain.rules.follow_ups import Followed
 
 Opening = TypeVar("Opening", bound=commands.OpenDebate)
+
+
+class AskWithKey(commands.Ask):
+    """An evaluation's own command. The key goes on record with the opening."""
+
+    placing: Placing
+    key: str
 
 
 class Opener:
@@ -83,6 +91,8 @@ class Opener:
             marks=command.marks,
             seed=secrets.token_hex(16),
         )
+        if isinstance(command, AskWithKey):
+            set_key(draft, command.placing, command.key)
         if instructions:
             prompt_settings.instruct(draft, instructions)
         if command.opening:

@@ -11,6 +11,7 @@ from moothall.application.messages.protocol_input import WrittenProtocol
 from moothall.application.messages.requests import Command
 from moothall.application.messages.run import Accepted
 from moothall.domain.debate.seats import is_human
+from moothall.domain.events import Verdict
 from moothall.domain.events.fields import CallSettings, Effort, Kind, QuestionType
 from moothall.domain.lifecycle import Status
 from moothall.domain.rules.moderation import Section
@@ -224,6 +225,13 @@ class PickSpeaker(SeatCommand):
 
 class CloseDebate(DebateCommand):
     synthesis: Text
+
+
+class RecordHindsight(DebateCommand):
+    """Say how a decision turned out. A later word replaces an earlier one in reports."""
+
+    verdict: Verdict
+    note: Text | None = None
 
 
 class ForceClose(DebateCommand):

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Generator
+from enum import StrEnum
 from typing import Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
 from moothall.application.messages.requests import Answer, Query, Request
 from moothall.application.timestamps import Since, Span, Until
+from moothall.domain.evaluation.figures import Accuracy
 from moothall.domain.events.fields import Origin
 from moothall.domain.lifecycle import Status
 from moothall.domain.scopes import Scope
@@ -15,6 +17,12 @@ from moothall.domain.values import Value
 
 Mark = Literal["offline", "imported", "forked", "withdrawn", "superseded", "deleted"]
 InterventionKind = Literal["redaction", "force_close", "interjection", "fallback"]
+
+
+class Grouping(StrEnum):
+    DEBATE = "debate"
+    TAG = "tag"
+    CALLER = "caller"
 
 
 class Period(Request):
@@ -37,6 +45,10 @@ class Period(Request):
 class PageOfPeriod(Period):
     limit: int = Field(1000, ge=1, le=10_000)
     page_token: str | None = Field(None, pattern=r"^[0-9]{1,12}$")
+
+
+class PageOfGroups(PageOfPeriod):
+    by: Grouping
 
 
 class DecisionLine(Value):
@@ -89,6 +101,32 @@ class UsageLine(Value):
     cached_tokens: int | None
 
 
+class GroupedUsageLine(UsageLine):
+    """`model` is null where the row adds up several."""
+
+    group: str | None = Field(description="Null for the debates that have no tag.")
+
+
+class TrackRecordLine(Accuracy):
+    """`of` counts decisions or, for a model or a seat, its ballots in them."""
+
+    by: Literal["all", "model", "seat", "protocol", "agreement", "dissenters"]
+    name: str
+    dissented: int = Field(description="Dissenting ballots.")
+    dissented_rightly: int = Field(description="Those of them against a decision that was wrong.")
+    marks: list[Mark]
+
+
+class BlindVotes(Value):
+    """What debating did to the result of a plurality vote on the blind first answers."""
+
+    debates: int = 0
+    kept: int = 0
+    changed: int = Field(0, description="Another choice won.")
+    settled: int = Field(0, description="The blind vote was a tie, and a choice won.")
+    unsettled: int = Field(0, description="A choice led the blind vote, and none won.")
+
+
 class AgreementLine(Value):
     seat: str
     model: str | None
@@ -120,6 +158,16 @@ class UsageReport(Value):
 
 class AgreementReport(Value):
     rows: list[AgreementLine]
+    blind_vote: BlindVotes = BlindVotes()
+
+
+class GroupedUsageReport(Value):
+    rows: list[GroupedUsageLine]
+    next_page_token: str | None
+
+
+class TrackRecordReport(Value):
+    rows: list[TrackRecordLine]
 
 
 Line = TypeVar("Line")
@@ -148,6 +196,18 @@ class ReportUsage(ReportLines[UsageLine]):
 
 
 class ReportAgreement(ReportLines[AgreementLine]):
+    pass
+
+
+class ReportUsageBy(ReportLines[GroupedUsageLine]):
+    by: Grouping
+
+
+class ReportTrackRecord(ReportLines[TrackRecordLine]):
+    pass
+
+
+class CountBlindVotes(ReportQuery[BlindVotes]):
     pass
 
 

@@ -24,6 +24,10 @@ class Watcher:
     streams = False
     """Whether replies should be streamed, for `speaking`."""
 
+    def allows_calls(self) -> bool:
+        """Once it does not, the run records the replies that are in flight, and then pauses."""
+        return True
+
     def started(self, debate_id: str) -> None:
         pass
 

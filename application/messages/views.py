@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from moothall.domain.events import InjectionType
+from moothall.domain.events import InjectionType, Verdict
 from moothall.domain.events.fields import (
     Actor,
     CallSettings,
@@ -126,6 +126,22 @@ class Failure(Contribution):
 class Intervention(Entry):
     actor: Actor
     reason: str
+
+
+class Hindsight(Entry):
+    actor: Actor
+    verdict: Verdict
+    note: str | None
+
+
+class AnswerKey(Value):
+    """The debate's place in an evaluation."""
+
+    evaluation: str
+    name: str
+    question: int
+    repeat: int
+    key: str | None = Field(description="Null once the question is taken out of the evaluation.")
 
 
 class ErasedPart(Value):
@@ -335,6 +351,8 @@ class DebateView(DebateSummary):
     forked: Forked | None = None
     follows: str | None = Field(description="The stream whose decision the seats were shown.")
     supersedes: bool = Field(description="Deciding this replaces that one.")
+    answer_key: AnswerKey | None = None
+    hindsight: Hindsight | None = None
     by_hand: bool
     strict_cognition: bool
     marks: list[str]

@@ -28,13 +28,13 @@ class DayTotal(NamedTuple):
 class ReportRows(Protocol):
     """The facts and daily totals of one report."""
 
-    def facts(self, span: Span, *, skip: int = 0, deleted: bool = True) -> Iterator[Fact]:
-        """Oldest first. Without `deleted`, those of deleted debates are left out."""
+    def facts(self, span: Span, *, skip: int = 0, unlisted: bool = True) -> Iterator[Fact]:
+        """Oldest first. Without `unlisted`, deleted and evaluated debates are left out."""
 
     def count_by_day(self, span: Span, *, as_decisions: bool = False) -> dict[tuple[str, str], int]:
         """How many facts there are, by day and kind.
 
-        `as_decisions` leaves deleted debates out, and counts force-closed ones as `withdrawn`.
+        `as_decisions` leaves unlisted debates out, and counts force-closed ones as `withdrawn`.
         """
 
     def facts_between(self, first: int, last: int) -> list[Fact]:

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 DELETED = "deleted"
 """In a state row, in place of the status of a debate that no listing shows."""
+EVALUATED = "evaluated"
+"""Likewise, for a debate that only its evaluation lists or runs."""
+UNLISTED = (DELETED, EVALUATED)
 
 
 class StateRow(NamedTuple):
@@ -19,6 +22,7 @@ class StateRow(NamedTuple):
     origin: str | None
     """The stream that it was forked from."""
     follows: str | None
+    evaluation: str | None
 
 
 class EntryRow(NamedTuple):

@@ -94,12 +94,18 @@ class Snapshot(Protocol):
     def follow_ups(self, stream: str) -> list[str]:
         """The debates that were shown this one's decision, and their forks, oldest first."""
 
+    def evaluations(self) -> list[tuple[str, str, int]]:
+        """Each one's UUID, when it began and how many debates it has, the newest first."""
+
+    def debates_in(self, evaluation: str) -> list[str]:
+        """Oldest first, deleted ones included."""
+
     def decision(self, stream: str) -> DecisionRow | None: ...
 
     def states(
         self, *, status: str | None, before: tuple[str, str] | None, limit: int
     ) -> list[StateRow]:
-        """The debates not deleted, newest first, from just after this `opened_at` and stream."""
+        """The listed debates, newest first, from just after this `opened_at` and stream."""
 
     def active_states(self, *, by_model: bool, limit: int | None) -> list[StateRow]:
         """The newest active debates in which a model is due to speak, or in which none is."""

@@ -3,7 +3,14 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from moothall.application.ports.rows import DELETED, DecisionRow, EntryRow, ReadModels, StateRow
+from moothall.application.ports.rows import (
+    DELETED,
+    EVALUATED,
+    DecisionRow,
+    EntryRow,
+    ReadModels,
+    StateRow,
+)
 from moothall.application.read_models import documents
 from moothall.application.read_models.count_document import count_document, on_motion
 from moothall.domain import events
@@ -36,16 +43,17 @@ def debate_rows(
             entries.append(EntryRow(stream, envelope.seq, kind, _entry(debate, envelope).dump()))
         if envelope is concluded and concluded.event.status is not Status.EXHAUSTED:
             decision = DecisionRow(stream, _decision(debate, concluded).dump())
-    state = _state(debate)
+    state, key = _state(debate), debate.answer_key
     row = StateRow(
         stream=stream,
         name=name,
-        status=DELETED if debate.deleted else debate.status.value,
+        status=DELETED if debate.deleted else EVALUATED if key else debate.status.value,
         opened_at=debate.history[0].at,
         doc=state.dump(),
         model_due=int(state.next is not None and state.next.by_model),
         origin=debate.forked.event.origin if debate.forked else None,
         follows=earlier.stream if (earlier := debate.opened.brief.follows) else None,
+        evaluation=key.evaluation if key else None,
     )
     return ReadModels(row, entries, decision)
 
@@ -89,6 +97,8 @@ def _state(debate: Debate) -> documents.State:
         write_ins=options_of(debate) or None if takes_write_ins(debate) else None,
         short_answers=short_answers(debate) or None if protocol.has(Form.ANSWER) else None,
         superseded_by=debate.superseded_by,
+        answer_key=debate.answer_key,
+        hindsight=debate.hindsight and _action(documents.HindsightEntry, debate.hindsight),
         on_motion=counted and on_motion(debate),
         split=counted and count(debate).is_split,
         outcome=debate.conclusion.event.outcome if debate.conclusion else None,

@@ -137,6 +137,11 @@ class RedactionEntry(ActionEntry):
     reason: TextRef
 
 
+class HindsightEntry(ActionEntry):
+    verdict: events.Verdict
+    note: TextRef | None = None
+
+
 class InterjectionEntry(ActionEntry):
     text: TextRef
     comment_id: str | None = None
@@ -208,6 +213,8 @@ class State(Document):
     write_ins: tuple[TextRef, ...] | None = None
     short_answers: tuple[TextRef, ...] | None = None
     superseded_by: str | None = None
+    answer_key: events.AnswerKeySet | None = None
+    hindsight: HindsightEntry | None = None
     on_motion: bool = False
     split: bool = False
     outcome: Result | None = None

@@ -8,7 +8,7 @@ from moothall.domain.texts import Reader
 
 
 def search_row(debate: Debate, read: Reader) -> SearchRow | None:
-    if debate.conclusion is None:
+    if debate.conclusion is None or debate.answer_key:
         return None
     texts = searched_texts(debate)
     bodies = read([ref for refs in texts.values() for ref in refs])

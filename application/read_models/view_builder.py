@@ -107,6 +107,8 @@ def debate_view(
         forked=next((view(views.Forked, fork) for fork in of(documents.ForkEntry)), None),
         follows=brief.follows and brief.follows.stream,
         supersedes=bool(brief.follows and brief.follows.supersedes),
+        answer_key=state.answer_key and view(views.AnswerKey, state.answer_key),
+        hindsight=state.hindsight and view(views.Hindsight, state.hindsight),
         by_hand=state.by_hand,
         strict_cognition=state.strict_cognition,
         marks=state.marks,

@@ -43,7 +43,7 @@ class _Agreement(SummedReport[AgreementSums]):
     def facts_of(self, position: int, envelope: Envelope[Event], load: Load) -> Iterator[Fact]:
         debate = load(envelope.stream)
         concluded, closed = debate.conclusion, debate.force_close
-        if concluded is None or concluded.event.status is Status.EXHAUSTED:
+        if concluded is None or concluded.event.status is Status.EXHAUSTED or debate.answer_key:
             return
         withdraws = closed is not None and closed.seq == envelope.seq
         if debate.protocol.verdict == "none" or not (withdraws or concluded.seq == envelope.seq):

@@ -1,4 +1,4 @@
-"""What the four reports share: a fact for each event that counts, and totals by day."""
+"""What the reports share: a fact for each event that counts, and totals by day."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence

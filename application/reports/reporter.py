@@ -1,4 +1,4 @@
-"""The four reports. Each reads one snapshot, row by row, so memory does not grow with the log."""
+"""The reports across debates. Each reads one snapshot, and one that lists does so row by row."""
 
 from collections import Counter
 
@@ -8,6 +8,7 @@ from moothall.application.ports.store import Store
 from moothall.application.projections.catch_up import up_to_date
 from moothall.application.read_models.loading import load_afresh
 from moothall.application.reports.agreement import AGREEMENT, agreement_lines
+from moothall.application.reports.blind_votes import BLIND_VOTES, blind_votes
 from moothall.application.reports.decisions import DECISIONS, decision_line
 from moothall.application.reports.interventions import (
     INTERVENTIONS,
@@ -15,9 +16,11 @@ from moothall.application.reports.interventions import (
     intervention_at,
     intervention_line,
 )
+from moothall.application.reports.track_record import TRACK_RECORD, track_record_lines
 from moothall.application.reports.usage import USAGE, usage_lines
+from moothall.application.reports.usage_groups import grouped_usage
 
-REPORTS = (DECISIONS, INTERVENTIONS, USAGE, AGREEMENT)
+REPORTS = (DECISIONS, INTERVENTIONS, USAGE, AGREEMENT, BLIND_VOTES, TRACK_RECORD)
 
 
 class Reporter:
@@ -27,7 +30,7 @@ class Reporter:
     def decisions(self, query: reports.ReportDecisions) -> Lines[reports.DecisionLine]:
         with up_to_date(self._store, DECISIONS) as snapshot:
             rows = snapshot.report(DECISIONS.name)
-            for fact in rows.facts(query.period.span, skip=query.skip, deleted=False):
+            for fact in rows.facts(query.period.span, skip=query.skip, unlisted=False):
                 yield decision_line(snapshot, fact.stream)
 
     def interventions(self, query: reports.ReportInterventions) -> Lines[reports.InterventionLine]:
@@ -46,6 +49,21 @@ class Reporter:
         with up_to_date(self._store, AGREEMENT) as snapshot:
             totals = AGREEMENT.totals(snapshot, query.period.span)
         yield from agreement_lines(totals)[query.skip :]
+
+    def usage_by(self, query: reports.ReportUsageBy) -> Lines[reports.GroupedUsageLine]:
+        with up_to_date(self._store, USAGE) as snapshot:
+            lines = grouped_usage(snapshot, query.period.span, query.by)
+        yield from lines[query.skip :]
+
+    def track_record(self, query: reports.ReportTrackRecord) -> Lines[reports.TrackRecordLine]:
+        with up_to_date(self._store, TRACK_RECORD) as snapshot:
+            rows = snapshot.report(TRACK_RECORD.name)
+            lines = track_record_lines(rows.facts(query.period.span, unlisted=False))
+        yield from lines[query.skip :]
+
+    def blind_votes(self, query: reports.CountBlindVotes) -> reports.BlindVotes:
+        with up_to_date(self._store, BLIND_VOTES) as snapshot:
+            return blind_votes(snapshot, query.period.span)
 
     def count_decisions(self, query: reports.CountDecisions) -> Counter[tuple[str, str]]:
         with up_to_date(self._store, DECISIONS) as snapshot:

@@ -80,11 +80,13 @@ class RunLoop:
             due = {} if drain_by else due_models(self.debate)
             if not (due or self._calls) or (drain_by and clock() >= drain_by):
                 break
-            if self.interrupted():
+            held = not self.watcher.allows_calls()
+            if self.interrupted() or (held and not self._calls):
                 return partial(runs.pause_run, run=run, cause=PauseCause.INTERRUPTED)
             if clock() >= deadline:
                 return partial(runs.run_out_of_time, run=run)
-            if unasked := {key: model for key, model in due.items() if key not in self._calls}:
+            unasked = {key: model for key, model in due.items() if key not in self._calls}
+            if unasked and not held:
                 # Before any call's clock starts: the first use of a provider imports its SDK.
                 providers = await asyncio.to_thread(self._providers, set(unasked.values()))
                 for (step, seat), model in unasked.items():
@@ -119,7 +121,7 @@ class RunLoop:
     async def _ask(self, run: int, step: Step, seat: str, model: Model, provider: Provider) -> None:
         # The timeout starts once there is a slot: time in the queue is not the model's fault.
         async with self.slots[provider.endpoint]:
-            if self.drain_by():
+            if self.drain_by() or not self.watcher.allows_calls():
                 return
             self.watcher.asking(step, seat, model.name)
             await ModelCall(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from moothall.domain.errors import InvalidInput
+from moothall.domain.events import Contribution
 from moothall.domain.events.fields import Limits, Model, Price, Usage
 from moothall.domain.values import OFFLINE
 
@@ -40,6 +41,14 @@ def cost_of(usage: Usage | None, model: str | None, prices: Iterable[Price]) -> 
         if tokens and rate is not None and tokens <= unread:
             cost, unread = cost + tokens * rate, unread - tokens
     return (unread * price.input + cost) / 1_000_000
+
+
+def charge_for(event: Contribution, prices: Iterable[Price]) -> tuple[int, float]:
+    """The tokens and cost that a budget counts for one call."""
+    if not (usage := event.call and (event.call.estimate or event.usage)):
+        return 0, 0
+    tokens = (usage.input_tokens or 0) + (usage.output_tokens or 0)
+    return tokens, cost_of(usage, event.model, prices) or 0
 
 
 def require_prices(limits: Limits, models: Iterable[Model], prices: Sequence[Price]) -> None:

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from moothall.domain import events
-from moothall.domain.debate.budgets import cost_of
+from moothall.domain.debate.budgets import charge_for
 from moothall.domain.errors import Damaged, InvalidInput
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import CallSettings, Fault, Model, Step
@@ -57,6 +57,8 @@ class Debate:
     conclusion: Envelope[events.DebateConcluded] | None = None
     force_close: Envelope[events.DebateForceClosed] | None = None
     superseded_by: str | None = None
+    answer_key: events.AnswerKeySet | None = None
+    hindsight: Envelope[events.HindsightRecorded] | None = None
     deleted: bool = False
 
     @classmethod
@@ -129,9 +131,9 @@ class Debate:
         self.interjections += (envelope,)
 
     def _spend(self, event: events.Contribution) -> None:
-        if event.call and (usage := event.call.estimate or event.usage):
-            self.tokens += (usage.input_tokens or 0) + (usage.output_tokens or 0)
-            self.cost += cost_of(usage, event.model, self.opened.prices) or 0
+        if event.call:
+            tokens, cost = charge_for(event, self.opened.prices)
+            self.tokens, self.cost = self.tokens + tokens, self.cost + cost
 
     def _turn_recorded(
         self, event: events.TurnRecorded, envelope: Envelope[events.TurnRecorded]
@@ -191,6 +193,12 @@ class Debate:
     def _superseded(self, event: events.DebateSuperseded, _: object) -> None:
         self.superseded_by = event.by
 
+    def _key_set(self, event: events.AnswerKeySet, _: object) -> None:
+        self.answer_key = event
+
+    def _looked_back(self, _: object, envelope: Envelope[events.HindsightRecorded]) -> None:
+        self.hindsight = envelope
+
     def _deleted(self, *_: object) -> None:
         self.deleted = True
 
@@ -225,6 +233,8 @@ _APPLIERS: dict[str, Any] = {
     events.SettingsChanged.type: Debate._settings_changed,
     events.DebateConcluded.type: Debate._concluded,
     events.DebateSuperseded.type: Debate._superseded,
+    events.AnswerKeySet.type: Debate._key_set,
+    events.HindsightRecorded.type: Debate._looked_back,
     events.TextsRedacted.type: Debate._redacted,
     events.DebateForceClosed.type: Debate._force_closed,
     events.DebateDeleted.type: Debate._deleted,

@@ -2,6 +2,7 @@
 
 from moothall.domain.events.debate import (
     EVENT_TYPES,
+    AnswerKeySet,
     AttemptFailed,
     BallotCast,
     CallsAbandoned,
@@ -15,6 +16,7 @@ from moothall.domain.events.debate import (
     DebateOpened,
     DebateSuperseded,
     Event,
+    HindsightRecorded,
     InjectionType,
     RetryRequested,
     RoleHandedOff,
@@ -24,10 +26,12 @@ from moothall.domain.events.debate import (
     SettingsChanged,
     TextsRedacted,
     TurnRecorded,
+    Verdict,
 )
 
 __all__ = [
     "EVENT_TYPES",
+    "AnswerKeySet",
     "AttemptFailed",
     "BallotCast",
     "CallsAbandoned",
@@ -41,6 +45,7 @@ __all__ = [
     "DebateOpened",
     "DebateSuperseded",
     "Event",
+    "HindsightRecorded",
     "InjectionType",
     "RetryRequested",
     "RoleHandedOff",
@@ -50,4 +55,5 @@ __all__ = [
     "SettingsChanged",
     "TextsRedacted",
     "TurnRecorded",
+    "Verdict",
 ]

@@ -37,6 +37,7 @@ from moothall.domain.texts import TextRef
 from moothall.domain.values import Value
 
 InjectionType = Literal["pathos", "ethos", "logos", "general"]
+Verdict = Literal["right", "wrong"]
 
 
 class Event(Value):
@@ -270,6 +271,33 @@ class DebateSuperseded(Event):
     """The stream of the follow-up that was decided in its place."""
 
 
+class AnswerKeySet(Event):
+    """The debate is one question of an evaluation. No seat is shown this, and the latest stands."""
+
+    type = "answer_key.set"
+    trigger = Trigger.ASSESS
+
+    evaluation: str
+    """A random UUID, since the name can be erased."""
+    name: TextRef
+    setup: TextRef
+    """A digest of the protocol, models and settings, kept as a text so that it is salted."""
+    question: int
+    repeat: int
+    key: TextRef | None = None
+    """None: the question was taken out of the evaluation."""
+
+
+class HindsightRecorded(Event):
+    """How the decision turned out. The latest stands."""
+
+    type = "hindsight.recorded"
+    trigger = Trigger.ASSESS
+
+    verdict: Verdict
+    note: TextRef | None = None
+
+
 class TextsRedacted(Event):
     type = "texts.redacted"
     trigger = Trigger.REDACT
@@ -311,6 +339,8 @@ EVENT_TYPES: dict[str, type[Event]] = {
         SettingsChanged,
         DebateConcluded,
         DebateSuperseded,
+        AnswerKeySet,
+        HindsightRecorded,
         TextsRedacted,
         DebateForceClosed,
         DebateDeleted,

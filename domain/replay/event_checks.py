@@ -23,6 +23,7 @@ from moothall.domain.rule_sets.registry import count, rules_of
 from moothall.domain.rules import manual_turns, next_step, runs
 from moothall.domain.rules.advance import conclude
 from moothall.domain.rules.fork import fork_of, imported_until
+from moothall.domain.rules.hindsight import record_hindsight
 from moothall.domain.rules.record_turn import is_opening, may_vote
 from moothall.domain.texts import SALT_BYTES, Bodies, refs_in
 from moothall.domain.values import Value
@@ -126,6 +127,9 @@ class EventChecks:
 
     def _forked(self, _: events.DebateForked) -> None:
         require(self.fork and self.fork.seq == self.passed + 1, "the debate was forked twice")
+
+    def _looked_back(self, event: events.HindsightRecorded) -> None:
+        self._redo(lambda draft: record_hindsight(draft, event.verdict, None))
 
     def _handed_off(self, event: events.RoleHandedOff) -> None:
         if event.by == "pick":
@@ -322,5 +326,6 @@ _CHECKS: dict[type[Event], Callable[[EventChecks, Any], None]] = {
     events.RunPaused: EventChecks._paused,
     events.SeatReassigned: EventChecks._reassigned,
     events.DebateConcluded: EventChecks._concluded,
+    events.HindsightRecorded: EventChecks._looked_back,
     events.DebateDeleted: EventChecks._deleted,
 }

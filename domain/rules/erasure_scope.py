@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import (
+    AnswerKeySet,
     BallotCast,
     ContextInterjected,
     Contribution,
@@ -25,6 +26,8 @@ _OF_THE_OPENING = {
     "follows": "a copy from the earlier debate",
 }
 _OF_AN_EVENT = {
+    "answer_key.set": "the answer key",
+    "hindsight.recorded": "a note in hindsight",
     "context.interjected": "an interjection",
     "debate.concluded": "the decision's wording",
     "debate.force_closed": "the reason for stopping",
@@ -73,6 +76,8 @@ def _called(debate: Debate, place: Place) -> str:
         case DebateOpened():
             field = place.kind.removeprefix("brief.").partition(".")[0]
             return _OF_THE_OPENING.get(field, f"the {field}")
+        case AnswerKeySet() if place.kind != "key":
+            return "the evaluation's name"
     return _OF_AN_EVENT.get(place.event, f"the texts of event {place.seq}")
 
 

@@ -83,8 +83,8 @@ def fork(
 
 
 def _copied(origin: Debate, until: int) -> list[Envelope[Event]]:
-    """Not those about the origin's publication, its own source or calls that gave nothing."""
-    left = GitHubEvent | DebateForked | events.CallsAbandoned
+    """Not those about its publication, source or evaluation, nor calls that gave nothing."""
+    left = GitHubEvent | DebateForked | events.CallsAbandoned | events.AnswerKeySet
     return [envelope for envelope in origin.history[:until] if not isinstance(envelope.event, left)]
 
 

@@ -11,9 +11,11 @@ from moothall.domain.debate.findings import every_finding
 from moothall.domain.debate.state import Debate, require_event
 from moothall.domain.errors import InvalidInput, Refused
 from moothall.domain.events import (
+    AnswerKeySet,
     AttemptFailed,
     DebateDeleted,
     DebateForceClosed,
+    HindsightRecorded,
     SettingsChanged,
     TextsRedacted,
 )
@@ -23,7 +25,17 @@ from moothall.domain.prompts.shown_events import calls_shown
 from moothall.domain.texts import TextRef, refs_in
 
 Section = Literal[
-    "topic", "options", "context", "tags", "synthesis", "id", "title", "language", "templates"
+    "topic",
+    "options",
+    "context",
+    "tags",
+    "synthesis",
+    "id",
+    "title",
+    "language",
+    "templates",
+    "key",
+    "hindsight",
 ]
 
 # Moothall words these failures itself. Any other may quote the prompt, as a provider pleases.
@@ -124,6 +136,12 @@ def texts_of_section(debate: Debate, section: Section) -> list[TextRef]:
     if section == "templates":
         settings = [e.event for e in debate.history if isinstance(e.event, SettingsChanged)]
         return _some([debate.protocol, settings], "The debate has no templates.")
+    if section == "key":
+        keys = [e.event.key for e in debate.history if isinstance(e.event, AnswerKeySet)]
+        return _some(keys, "The debate has no answer key.")
+    if section == "hindsight":
+        notes = [e.event for e in debate.history if isinstance(e.event, HindsightRecorded)]
+        return _some(notes, "The debate has no note in hindsight.")
     if section == "topic":
         return refs_in([brief.topic, brief.title, brief.goals, brief.constraints])
     if section == "tags":

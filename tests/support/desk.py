@@ -10,6 +10,7 @@ from moothall.adapters.settings import load_settings
 from moothall.application.messages import commands
 from moothall.application.messages.audit import Rebuild, Replay, Verify
 from moothall.application.messages.caller import Caller
+from moothall.application.messages.evaluation import GetEvaluation, ListEvaluations
 from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import GetDebate, GetLog, ListDebates
 from moothall.application.messages.reports import Period
@@ -104,6 +105,9 @@ class Desk:
             assert self.verify().problems == []
             for debate in self.query(ListDebates, limit=1000).debates:
                 assert self.replay(debate.stream).problem is None
+            for evaluation in self.query(ListEvaluations).evaluations:
+                for line in self.query(GetEvaluation, name=evaluation.id).debates:
+                    assert self.replay(line.id).problem is None
 
     def rebuild(self):
         return self.execute(Rebuild())

@@ -16,7 +16,9 @@ from moothall.application.messages.fields import parse
 from moothall.application.messages.views import FileOutcome, Receipt
 from moothall.domain.errors import InvalidInput
 
-_SECTIONS = "topic, title, options, context, tags, language, templates, synthesis, id"
+_SECTIONS = (
+    "topic, title, options, context, tags, language, templates, synthesis, key, hindsight, id"
+)
 _FILES = {
     "rewritten": "Rewrote {path}",
     "removed": "Removed {path}",

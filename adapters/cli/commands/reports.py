@@ -2,62 +2,64 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from enum import StrEnum
 from itertools import islice
 from typing import Annotated, Any
 
-from rich.table import Table
 from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli.output.terminal import console, print_document, say
-from moothall.adapters.formats.report_layouts import LAYOUTS, Layout, Report
-from moothall.adapters.formats.styled import safe
+from moothall.adapters.cli.output.table import Format, print_table
+from moothall.adapters.cli.output.terminal import print_document, print_json, say
+from moothall.adapters.formats.report_layouts import (
+    LAYOUTS,
+    Layout,
+    Report,
+    blind_votes_line,
+    usage_layout,
+)
 from moothall.adapters.formats.tables import csv_pieces, json_pieces
 from moothall.application.messages.fields import parse
-from moothall.application.messages.reports import Period
+from moothall.application.messages.reports import AgreementReport, CountBlindVotes, Grouping, Period
+from moothall.domain.errors import InvalidInput
 
 _ROWS_AT_ONCE = 200  # a table is measured whole before it is printed
-
-
-class Shape(StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    JSON = "json"
 
 
 def report(
     name: Annotated[Report, Argument(case_sensitive=False, help="Which report.")],
     since: Annotated[str | None, Option(metavar="DATE", help="On or after.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="On or before.")] = None,
-    shape: Annotated[Shape, Option("--format", case_sensitive=False)] = Shape.TABLE,
+    by: Annotated[
+        Grouping | None, Option(case_sensitive=False, help="Group usage so, and not by model.")
+    ] = None,
+    shape: Annotated[Format, Option("--format", case_sensitive=False)] = Format.TABLE,
     as_json: args.Json = False,
 ) -> None:
-    """Report on decisions, interventions, usage or agreement, across debates."""
-    period, layout = parse(Period, since=since, until=until), LAYOUTS[name]
+    """Report on decisions, interventions, usage, agreement or the track record, across debates."""
+    if by and name is not Report.USAGE:
+        raise InvalidInput("--by groups only the report on usage.")
+    period = parse(Period, since=since, until=until)
+    layout, shape = usage_layout(by) if by else LAYOUTS[name], Format.JSON if as_json else shape
     with args.connect() as client, closing(client.query(layout.query(period=period))) as rows:
-        if as_json or shape is Shape.JSON:
-            pieces = json_pieces(rows)
-        elif shape is Shape.CSV:
-            pieces = csv_pieces(layout.line.model_fields, rows)
+        blind = client.query(CountBlindVotes(period=period)) if name is Report.AGREEMENT else None
+        if shape is Format.TABLE:
+            _print_tables(layout, rows)
+            if changed := blind and blind_votes_line(blind):
+                say(changed)
+        elif blind and shape is Format.JSON:
+            print_json(AgreementReport(rows=list(rows), blind_vote=blind))
         else:
-            _print_table(layout, rows)
-            return
-        for piece in pieces:
-            print_document(piece)
+            as_csv = shape is Format.CSV
+            for piece in (
+                csv_pieces(layout.line.model_fields, rows) if as_csv else json_pieces(rows)
+            ):
+                print_document(piece)
 
 
-def _print_table(layout: Layout, rows: Iterator[Any]) -> None:
+def _print_tables(layout: Layout, rows: Iterator[Any]) -> None:
     empty = True
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        table = Table(box=None, pad_edge=False, header_style="dim")
-        for heading in layout.words:
-            table.add_column(heading, overflow="fold")
-        for heading in layout.figures:
-            table.add_column(heading, justify="right", overflow="fold")
-        for row in batch:
-            table.add_row(*map(safe, layout.cells(row)))
-        console().print(table)
+        print_table(layout.words, layout.figures, map(layout.cells, batch))
         empty = False
     if empty:
         say("Nothing to report.")

@@ -1,6 +1,6 @@
 """The Reports page: each report as a chart and a table, and as CSV."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from itertools import islice
@@ -9,14 +9,28 @@ from urllib.parse import urlencode
 
 from fastapi import Response
 
-from moothall.adapters.formats.report_layouts import LAYOUTS, Report
+from moothall.adapters.formats.report_layouts import (
+    LAYOUTS,
+    Layout,
+    Report,
+    blind_votes_line,
+    usage_layout,
+)
 from moothall.adapters.formats.tables import csv_pieces
-from moothall.adapters.web.charts import agreement_rankings, over_time, usage_rankings
+from moothall.adapters.web.charts import Ranking, agreement_rankings, over_time, usage_rankings
 from moothall.adapters.web.downloads import StreamedFile
 from moothall.adapters.web.paging import Paging
 from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
 from moothall.application.messages.fields import parse
-from moothall.application.messages.reports import CountDecisions, CountInterventions, Period
+from moothall.application.messages.reports import (
+    AgreementLine,
+    CountBlindVotes,
+    CountDecisions,
+    CountInterventions,
+    Grouping,
+    Period,
+    UsageLine,
+)
 from moothall.domain.errors import InvalidInput
 
 PAGE_SIZE = 25
@@ -39,6 +53,10 @@ _KINDS = {
     ),
     Report.INTERVENTIONS: ("interjection", "fallback", "force_close", "redaction"),
 }
+_RANKINGS: dict[type, Callable[[Any], list[Ranking]]] = {
+    UsageLine: usage_rankings,
+    AgreementLine: agreement_rankings,
+}
 
 router = PageRouter()
 
@@ -50,9 +68,10 @@ def reports(
     since: str = "",
     until: str = "",
     page: int = 1,
+    by: Grouping | None = None,
 ) -> Response:
     def link(path: str = "/reports", **changes: object) -> str:
-        fields = {"report": report, "since": since, "until": until} | changes
+        fields = {"report": report, "since": since, "until": until, "by": by} | changes
         return f"{path}?{urlencode({name: value for name, value in fields.items() if value})}"
 
     today = datetime.now(UTC).date()
@@ -62,22 +81,32 @@ def reports(
         "since": since,
         "until": until,
         "link": link,
+        "by": by,
+        "groupings": list(Grouping),
         "recent": {days: str(today - timedelta(days - 1)) for days in (7, 30)},
     }
     try:
         period = _period(since, until)
     except InvalidInput as error:
         return visit.render("reports/frame.html", 400, problem=str(error), total=0, **frame)
-    read = _newest_first if report in _BY_DAY else _by_speaker
-    found = read(visit, report, period, page)
+    if report in _BY_DAY:
+        found = _newest_first(visit, report, period, page)
+    else:
+        found = _added_up(visit, _layout(report, by), period, page)
+    if report is Report.AGREEMENT:
+        found["blind_votes"] = blind_votes_line(visit.query(CountBlindVotes(period=period)))
     return visit.render(f"reports/{report}.html", problem=None, **frame, **found)
 
 
 @router.page("/reports/csv", Period)
 def as_csv(
-    visit: TheVisit, report: Report = Report.DECISIONS, since: str = "", until: str = ""
+    visit: TheVisit,
+    report: Report = Report.DECISIONS,
+    since: str = "",
+    until: str = "",
+    by: Grouping | None = None,
 ) -> Response:
-    period, layout = _period(since, until), LAYOUTS[report]
+    period, layout = _period(since, until), _layout(report, by)
 
     def chunks() -> Generator[str, None, None]:
         with closing(visit.query(layout.query(period=period))) as rows:
@@ -90,6 +119,10 @@ def as_csv(
 
 def _period(since: str, until: str) -> Period:
     return parse(Period, since=since or None, until=until or None)
+
+
+def _layout(report: Report, by: Grouping | None) -> Layout:
+    return usage_layout(by) if by and report is Report.USAGE else LAYOUTS[report]
 
 
 def _newest_first(visit: Visit, report: Report, period: Period, page: int) -> dict[str, Any]:
@@ -105,10 +138,9 @@ def _newest_first(visit: Visit, report: Report, period: Period, page: int) -> di
     return {"total": total, "paging": paging, "rows": rows[::-1], "chart": chart}
 
 
-def _by_speaker(visit: Visit, report: Report, period: Period, page: int) -> dict[str, Any]:
-    layout = LAYOUTS[report]
+def _added_up(visit: Visit, layout: Layout, period: Period, page: int) -> dict[str, Any]:
     rows = list(visit.query(layout.query(period=period)))
     paging = Paging.nearest(page, len(rows), PAGE_SIZE)
-    rank = usage_rankings if report is Report.USAGE else agreement_rankings
+    rank = _RANKINGS.get(layout.line)
     shown = {"total": len(rows), "paging": paging, "rows": rows[paging.rows]}
-    return {**shown, "layout": layout, "rankings": rank(rows)}
+    return {**shown, "layout": layout, "rankings": rank(rows) if rank else []}

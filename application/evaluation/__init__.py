@@ -1,0 +1,1 @@
+"""Running evaluations, and reporting on them from the log."""

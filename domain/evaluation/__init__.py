@@ -1,0 +1,1 @@
+"""Measuring debates against known answers."""
