@@ -3,8 +3,9 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ MAX_CHARS = 20_000_000
 _NEEDED = ("question", "answer")
 _FIELDS = (*_NEEDED, "options", "context")
 _SEPARATORS = ",;\t"
-_EXCEL_HINT = re.compile(r'\A"?sep=."?$', re.IGNORECASE | re.MULTILINE)
+_HEADER_WITHIN = 10
 
 _Pairs = Iterable[tuple[str, Any]]
 
@@ -61,21 +62,22 @@ def _json_rows(text: str) -> Iterator[tuple[int, _Pairs]]:
 
 def _csv_rows(text: str) -> Iterator[tuple[int, _Pairs]]:
     csv.field_size_limit(MAX_CHARS)
-    text = _EXCEL_HINT.sub("", text)
-    for separator in _SEPARATORS:
-        rows = _filled_rows(text, separator)
-        try:
-            _, header = next(rows, (0, []))
-        except _BadRow:  # its quotes do not fit this separator
-            continue
-        if set(_NEEDED) <= set(map(_name, header)):
-            break
-    else:
-        raise _BadRow(1, "The first row must name the columns `question` and `answer`.")
+    header, separator, rows = _table_in(text)
     for line, cells in rows:
         if any(map(str.strip, cells[len(header) :])):
             raise _BadRow(line, f"It has too many cells; put quotes round one with {separator!r}.")
         yield line, zip(header, cells, strict=False)
+
+
+def _table_in(text: str) -> tuple[list[str], str, Iterator[tuple[int, list[str]]]]:
+    """The header, its separator and the rows below. A title or Excel's `sep=;` may come first."""
+    for separator in _SEPARATORS:
+        rows = _filled_rows(text, separator)
+        with suppress(_BadRow):  # its quotes do not fit this separator
+            for _, header in islice(rows, _HEADER_WITHIN):
+                if set(_NEEDED) <= set(map(_name, header)):
+                    return header, separator, rows
+    raise _BadRow(1, "The first row must name the columns `question` and `answer`.")
 
 
 def _filled_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -9,6 +9,7 @@ import pytest
 
 from moothall.adapters.formats.bundle import verify_bundle_file
 from moothall.application.messages.court_table import ListDiscussions
+from moothall.application.messages.evaluation import GetEvaluation
 from moothall.application.messages.search import Search
 from moothall.domain.events.registry import KNOWN_TYPES
 from support.desk import Desk, database
@@ -34,6 +35,9 @@ def test_the_store_opens_whole_verifies_and_goes_on(folder, home):
             for then in seen["debates"]:
                 assert_subset(then, desk.show(then["id"]).model_dump(mode="json"), then["id"])
                 assert desk.replay(then["id"]).problem is None
+            for then in seen.get("evaluations", ()):
+                now = desk.query(GetEvaluation, name=then["name"])
+                assert_subset(then, now.model_dump(mode="json"), then["name"])
             assert [hit.id for hit in desk.services.search.find(Search(query="Sundays")).hits] == [
                 "d"
             ]

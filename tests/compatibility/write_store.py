@@ -19,8 +19,9 @@ from moothall.application.messages.api_keys import CreateApiKey, RevokeApiKey
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import ForkDebate
 from moothall.application.messages.court_table import ListDiscussions
+from moothall.application.messages.evaluation import GetEvaluation
 from moothall.application.messages.queries import ListDebates
-from support import publisher, state_files
+from support import evaluations, publisher, state_files
 from support.desk import ACTOR, Desk
 from support.github_server import TOKEN, GitHubServer
 from support.model_server import HANG, ModelServer, error, wait_until
@@ -83,11 +84,20 @@ def answers_and_reviews(desk, server):
     server.script = lambda request: None
 
 
+def measured(desk, server):
+    desk.do(commands.RecordHindsight, id="council", verdict="wrong", note="It fell over.")
+    server.script = evaluations.seats(evaluations.all_right)
+    evaluations.run(desk, evaluations.numbered(2))
+    evaluations.run(desk, evaluations.numbered(1))
+    server.script = lambda request: None
+
+
 def record_every_event(desk, server):
     """Returns an API key that is in force."""
     desk.ask(id="council", prices={"openai:m": {"input": 1.25, "output": 10}})
     desk.ask("Review the lease.", id="answer", settings={"effort": "low"})
     answers_and_reviews(desk, server)
+    measured(desk, server)
     among_agents(desk, server)
     stopped_in_flight(desk, server)
     by_hand(desk)
@@ -116,6 +126,7 @@ def write(folder, home):
         seen = {
             "api_key": api_key,
             "discussions": len(desk.query(ListDiscussions)),
+            "evaluations": [desk.query(GetEvaluation, name="sums").model_dump(mode="json")],
             "verifier_key": key_of(desk),
             "checkpoint": checkpoint(desk).note,
             "debates": [desk.show(stream).model_dump(mode="json") for stream in streams],

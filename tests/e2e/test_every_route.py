@@ -21,6 +21,8 @@ NEEDED = {
         *methods("Debate", "ListDebates GetDebate GetLog ExportDebate ListProtocols ReadMessage"),
         *methods("Debate", "Search Verify Replay GetDebateAt GetPrompt DiffDebates"),
         *methods("Report", "ReportDecisions ReportInterventions ReportUsage ReportAgreement"),
+        *methods("Report", "ReportUsageBy ReportTrackRecord"),
+        *methods("Report", "ListEvaluations GetEvaluation CompareEvaluations"),
         *methods("Audit", "Checkpoint GetVerifierKey VerifyCheckpoint ExportBundle VerifyBundle"),
         *methods("Agent", "ListAgents"),
         *(("GET", f"/api/agents{rest}") for rest in ("", "/{id}")),
@@ -36,7 +38,7 @@ NEEDED = {
         *methods(
             "Debate", "Ask EstimateDebate ResumeDebate OpenDebate SubmitTurn RetryTurn Interject"
         ),
-        *methods("Debate", "PickSpeaker CloseDebate ForkDebate"),
+        *methods("Debate", "PickSpeaker CloseDebate ForkDebate RecordHindsight"),
         ("POST", "/api/discussions"),
         ("POST", "/api/discussions/{id}/retry/{agentId}"),
     ],
@@ -67,6 +69,7 @@ PAGES_NEED = {
         *(("GET", f"/debates/{{debate_id}}{rest}") for rest in ("", "/live")),
         *(("GET", f"/debates/{{debate_id}}/audit{rest}") for rest in AUDIT_PAGES),
         *(("GET", path) for path in ("/agents", "/reports", "/reports/csv")),
+        *(("GET", f"/evaluations{rest}") for rest in ("", "/compare", "/{name}", "/{name}/csv")),
     ],
     "write": [
         *((method, "/new") for method in ("GET", "POST")),

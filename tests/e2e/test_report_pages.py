@@ -14,7 +14,7 @@ from moothall.adapters.web.charts import MOST_COLUMNS, over_time
 from moothall.adapters.web.downloads import StreamedFile
 from moothall.adapters.web.pages.reports import PAGE_SIZE
 from moothall.application import unit_of_work
-from moothall.application.messages.commands import CloseDebate, DeleteDebate
+from moothall.application.messages.commands import CloseDebate, DeleteDebate, RecordHindsight
 from support.desk import database
 from support.model_server import sensible
 from support.pages import visitor, words
@@ -30,13 +30,16 @@ def test_each_report_has_a_chart_a_table_and_a_csv_within_the_dates(desk, server
     server.script = lambda r: sensible(r, "oppose" if r.seat == "skeptic" else "support")
     day = desk.ask().decision.decided_at[:10]
     desk.redact(turn=0, reason="=SUM(A1)")
+    desk.do(RecordHindsight, verdict="wrong")
     expected = {
+        "track-record": ("all decisions 0 of 1 0.0%", "seat skeptic 1 of 1 100.0%"),
         "decisions": ("1 decision go 1", "council go 80% skeptic"),
         "interventions": ("1 intervention redaction 1", "redaction =SUM(A1)"),
         "usage": ("Most calls openai:m 16", "openai:m 16 0 176 112"),
         "agreement": (
             "most skeptic, openai:m 1 of 1 Changes",
             "skeptic openai:m 1 0 1 of 1 0 of 1",
+            "Debating changed the blind vote's result in 0 of 1 debate",
         ),
     }
     with visitor(desk) as client:
@@ -49,9 +52,12 @@ def test_each_report_has_a_chart_a_table_and_a_csv_within_the_dates(desk, server
             file = client.get("/reports/csv", params=within)
             assert file.headers["Content-Disposition"] == f'attachment; filename="{report}.csv"'
             rows = list(csv.DictReader(io.StringIO(file.text)))
-            assert len(rows) == (5 if report == "agreement" else 1)
+            assert len(rows) == {"agreement": 5, "track-record": 10}.get(report, 1)
             assert report != "interventions" or rows[0]["reason"] == "'=SUM(A1)"
         assert client.get("/reports/csv", params=before).text.count("\n") == 1
+        by_caller = {"report": "usage", "by": "caller"}
+        assert "tester 16 0 176 112" in words(client.get("/reports", params=by_caller))
+        assert '"tester"' in client.get("/reports/csv", params=by_caller).text
 
 
 @pytest.mark.tampers

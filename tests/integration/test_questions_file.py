@@ -30,6 +30,7 @@ FILES = {
     "an old Mac": CSV.replace("\n", "\r").encode(),
     "blank lines": f"\n,,,\n{CSV}\n\n".encode(),
     "a JSON list in a cell": CSV.replace("red|green", '"[""red"", ""green""]"').encode(),
+    "a title": f"Our questions,,,\n\n{CSV}".encode(),
     "semicolons": SEMICOLONS.encode(),
     "a separator hint": f"sep=;\n{SEMICOLONS}".encode(),
     "Unicode text": SEMICOLONS.replace(";", "\t").encode("utf-16"),

@@ -3,7 +3,7 @@ import pytest
 from moothall.domain.errors import Refused
 from moothall.domain.lifecycle import Status, Trigger, leads_to, require
 
-ALWAYS = {"redact": None, "publish": None, "account": None, "force_close": "force_closed"}
+ALWAYS = dict.fromkeys(["redact", "publish", "account", "assess"]) | {"force_close": "force_closed"}
 ALLOWED = {
     "active": ALWAYS
     | dict.fromkeys(["proceed", "amend", "resume"])
