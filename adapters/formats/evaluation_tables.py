@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from moothall.adapters.formats.phrases import OFFLINE_NOTICE, counted
+from moothall.adapters.formats.phrases import OFFLINE_NOTICE, counted, spaced
 from moothall.adapters.formats.tables import csv_lines
 from moothall.application.messages.evaluation import (
     EvaluationComparison,
     EvaluationReport,
     EvaluationSummary,
 )
-from moothall.domain.evaluation.figures import Accuracy, Changes, Comparison, Figures
+from moothall.domain.evaluation.figures import Accuracy, Comparison, Figures
 from moothall.domain.evaluation.scoring import DEBATE, VOTE
 
 _FINDINGS = {
@@ -19,7 +19,9 @@ _FINDINGS = {
     "same": "within 5 points",
     "too_few": "too few questions to tell",
 }
-_PAIRED = "Won and lost count the questions where the two differ; p is from an exact sign test."
+_PAIRED = (
+    "Won and lost count the questions where the two differ; the p-value is from an exact sign test."
+)
 
 
 class Table(NamedTuple):
@@ -60,8 +62,8 @@ def warnings(report: EvaluationReport) -> Iterator[str]:
 
 def report_tables(report: EvaluationReport) -> list[Table]:
     set_ups = report.set_ups.items()
-    best = report.advice.best
-    telling = [c for c in report.comparisons if best in (c.first, c.second) or c.second == VOTE]
+    seats, leading = dict(report.seat_changes), {DEBATE, report.advice.best}
+    telling = [c for c in report.comparisons if leading & {c.first, c.second}]
     levels = (VOTE, report.vote_agreement), (DEBATE, report.debate_agreement)
     return [
         Table(
@@ -83,22 +85,20 @@ def report_tables(report: EvaluationReport) -> list[Table]:
         ),
         Table(
             "Head to head",
-            ["set-up", "against", "is"],
-            ["won", "lost", "p"],
+            ["set-up", "against", "finding"],
+            ["won", "lost", "p-value"],
             [[c.first, c.second, _FINDINGS[c.finding], *_test(c)] for c in telling],
             _PAIRED,
         ),
         Table(
             "What debating changed",
-            ["answers of"],
+            ["answers"],
+            ["of the vote", "of the seats"],
             [
-                "in all",
-                "wrong to right",
-                "right to wrong",
-                "undecided to right",
-                "right to undecided",
+                ["in all" if move == "of" else spaced(move), *_counts(moved, seats[move])]
+                for move, moved in report.changes
             ],
-            [["the vote", *_moves(report.changes)], ["the seats", *_moves(report.seat_changes)]],
+            "From the blind vote to the debate, and from each seat's first answer to its last.",
         ),
         Table(
             "Accuracy by agreement",
@@ -124,7 +124,7 @@ def comparison_table(compared: EvaluationComparison) -> Table:
     return Table(
         f"On the {counted(compared.questions, 'question')} in both",
         ["set-up", "the first is"],
-        ["first", "second", "won", "lost", "p", "calls"],
+        ["first", "second", "won", "lost", "p-value", "calls"],
         [
             [
                 each.set_up,
@@ -165,7 +165,3 @@ def _wait(figures: Figures) -> str:
 def _test(comparison: Comparison) -> list[str]:
     p = "<0.001" if comparison.p < 0.001 else f"{comparison.p:.3f}"
     return [*_counts(comparison.wins, comparison.losses), p]
-
-
-def _moves(changes: Changes) -> list[str]:
-    return _counts(*changes.model_dump().values())

@@ -77,7 +77,7 @@ def _table_in(text: str) -> tuple[list[str], str, Iterator[tuple[int, list[str]]
             for _, header in islice(rows, _HEADER_WITHIN):
                 if set(_NEEDED) <= set(map(_name, header)):
                     return header, separator, rows
-    raise _BadRow(1, "The first row must name the columns `question` and `answer`.")
+    raise _BadRow(1, "It is not JSON Lines, and no header names `question` and `answer`.")
 
 
 def _filled_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -71,5 +71,5 @@ def _sentence(figures: Mapping[str, Figures], best: str, cheapest: str, measure:
     by = "" if measure == "cost" else f", by {measure},"
     opening = f"The cheapest set-up{by} that is not measurably worse than the best is"
     if cheapest == best:
-        return f"{opening} the best itself: {named(best)}"
+        return f"{opening} {named(best)}, which is itself the best"
     return f"{opening} {named(cheapest)}; the best is {named(best)}"

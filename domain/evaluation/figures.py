@@ -59,6 +59,7 @@ class Changes(Value):
     wrong_to_right: int
     right_to_wrong: int
     undecided_to_right: int
+    undecided_to_wrong: int
     right_to_undecided: int
 
 
@@ -122,6 +123,7 @@ def changes_in(marks: Iterable[tuple[Mark, Mark]]) -> Changes:
         wrong_to_right=moves["wrong", "right"],
         right_to_wrong=moves["right", "wrong"],
         undecided_to_right=moves["undecided", "right"],
+        undecided_to_wrong=moves["undecided", "wrong"],
         right_to_undecided=moves["right", "undecided"],
     )
 

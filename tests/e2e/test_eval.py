@@ -33,7 +33,7 @@ def test_four_real_models_recorded_replies_score_as_their_authors_found(moothall
     def replay(request):
         if request.form != "answer":
             return error(400, "A recording cannot debate.")
-        asked = re.search(r"Question\n(.+?)\n`{3}", request.user, re.DOTALL)[1]
+        asked = re.search(r"## Question\n`+\n(.+?)\n`{3}", request.user, re.DOTALL)[1]
         return by_question[asked][request.body["model"]]["solution"]
 
     server.script = replay

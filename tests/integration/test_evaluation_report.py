@@ -46,6 +46,7 @@ def test_each_model_the_vote_and_the_debate_are_marked_apart(desk, server):
         "wrong_to_right": 1,
         "right_to_wrong": 1,
         "undecided_to_right": 1,
+        "undecided_to_wrong": 0,
         "right_to_undecided": 0,
     }
     assert (report.seat_changes.wrong_to_right, report.seat_changes.right_to_wrong) == (3, 2)
@@ -129,8 +130,8 @@ def test_seats_that_yield_to_the_majority_are_shown_to_do_harm(desk, server):
     assert findings(report)["debate", "openai:a"] == "worse"
     assert findings(report)["debate", "vote"] == "same"
     assert report.advice.sentence == (
-        "The cheapest set-up, by tokens, that is not measurably worse than the best is the best "
-        f"itself: openai:a alone ({report.models['openai:a'].accuracy:.0%} right)."
+        "The cheapest set-up, by tokens, that is not measurably worse than the best is openai:a "
+        f"alone ({report.models['openai:a'].accuracy:.0%} right), which is itself the best."
     )
 
 
@@ -138,7 +139,7 @@ def test_seats_that_yield_to_the_majority_are_shown_to_do_harm(desk, server):
     ("questions", "cheapest", "ending"),
     [
         (3, "openai:a", "the best is the debate (100% right), and there are too few questions"),
-        (18, "debate", "is the best itself: the debate (100% right)."),
+        (18, "debate", "is the debate (100% right), which is itself the best."),
     ],
 )
 def test_a_dearer_set_up_is_advised_only_once_it_is_measurably_better(

@@ -60,7 +60,7 @@ def test_a_number_or_a_truth_value_is_a_key(tmp_path):
     [
         ("", "q.txt holds no questions"),
         ("question,answer\n", "q.txt holds no questions"),
-        ("prompt,answer\nWhy?,1", "line 1: The first row must name the columns"),
+        ("prompt,answer\nWhy?,1", "line 1: It is not JSON Lines, and no header names"),
         ('question,answer\n"Two\nlines?",1\nWhy?,\n', "line 4: `answer` is required"),
         ("question,answer\nHow many?,1,000", "line 2: It has too many cells"),
         ('question,answer\nA?,1\n"Why?,1\nB?,2', "line 3: A quoted cell is not closed"),
