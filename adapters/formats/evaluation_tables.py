@@ -57,7 +57,7 @@ def warnings(report: EvaluationReport) -> Iterator[str]:
     if unfinished := report.debate.unfinished:
         yield f"{counted(unfinished, 'debate')} did not finish; only finished parts are scored."
     if report.erased:
-        yield f"{counted(report.erased, 'debate')} cannot be scored, for an erased key or answer."
+        yield f"{counted(report.erased, 'debate')} cannot be scored, since a part is erased."
 
 
 def report_tables(report: EvaluationReport) -> list[Table]:
@@ -124,7 +124,7 @@ def comparison_table(compared: EvaluationComparison) -> Table:
     return Table(
         f"On the {counted(compared.questions, 'question')} in both",
         ["set-up", "the first is"],
-        ["first", "second", "won", "lost", "p-value", "calls"],
+        ["first", "second", "won", "lost", "p-value", "calls", "cost"],
         [
             [
                 each.set_up,
@@ -132,6 +132,7 @@ def comparison_table(compared: EvaluationComparison) -> Table:
                 *(accuracy_words(figures)[0] for figures in (each.first, each.second)),
                 *_test(each.comparison),
                 " : ".join(_counts(each.first.calls, each.second.calls)),
+                " : ".join(map(cost_cell, (each.first, each.second))),
             ]
             for each in compared.set_ups
         ],

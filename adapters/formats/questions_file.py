@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -20,6 +21,8 @@ _NEEDED = ("question", "answer")
 _FIELDS = (*_NEEDED, "options", "context")
 _SEPARATORS = ",;\t"
 _HEADER_WITHIN = 10
+_JSON = re.compile(r"\s*+(?:\[\s*+)?(?:\{|\Z)")
+_THOUSANDS_OR_DECIMALS = re.compile(r"-?[1-9]\d{0,2},(?!000)\d{3}")
 
 _Pairs = Iterable[tuple[str, Any]]
 
@@ -30,10 +33,10 @@ class _BadRow(InvalidInput):
 
 
 def read_questions(path: Path) -> list[KnownQuestion]:
-    """Its first character tells which kind of file it is. Other columns and keys are ignored."""
+    """How it begins tells which kind of file it is. Other columns and keys are ignored."""
     text, questions = read_text(path, MAX_CHARS), list[KnownQuestion]()
     try:
-        for line, row in (_json_rows if text.lstrip()[:1] in "{[" else _csv_rows)(text):
+        for line, row in (_json_rows if _JSON.match(text) else _csv_rows)(text):
             if len(questions) == MAX_QUESTIONS:
                 raise _BadRow(line, f"The file is over the limit of {MAX_QUESTIONS:,} questions.")
             try:
@@ -66,7 +69,12 @@ def _csv_rows(text: str) -> Iterator[tuple[int, _Pairs]]:
     for line, cells in rows:
         if any(map(str.strip, cells[len(header) :])):
             raise _BadRow(line, f"It has too many cells; put quotes round one with {separator!r}.")
-        yield line, zip(header, cells, strict=False)
+        row = list(zip(header, cells, strict=False))
+        key = next((cell.strip() for name, cell in row if _name(name) == "answer"), "")
+        if separator == ";" and _THOUSANDS_OR_DECIMALS.fullmatch(key):
+            either = f"{key.replace(',', '')} or {key.replace(',', '.')}"
+            raise _BadRow(line, f"The answer {key} could be {either}; write one of those.")
+        yield line, row
 
 
 def _table_in(text: str) -> tuple[list[str], str, Iterator[tuple[int, list[str]]]]:
@@ -106,7 +114,11 @@ def _question(line: int, row: _Pairs) -> KnownQuestion:
             value = "yes" if value else "no"
         fields[name] = value.strip() or None if isinstance(value, str) else value
     if isinstance(options := fields.get("options"), str):
-        fields["options"] = _options_in(options)
+        options = _options_in(options)
+    if isinstance(options, list):
+        fields["options"] = [
+            str(each).lower() if isinstance(each, bool) else each for each in options
+        ]
     return parse(KnownQuestion, line=line, **fields)
 
 

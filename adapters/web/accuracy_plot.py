@@ -30,11 +30,7 @@ def accuracy_plot(report: EvaluationReport) -> Plot:
     measure, set_ups = report.advice.by, report.set_ups
     currency = next((each.currency for each in set_ups.values() if each.currency), "at your prices")
     unit = currency if measure == "cost" else measure
-    spent = {
-        name: amount_of(figures, measure) / (figures.of + figures.unfinished)
-        for name, figures in set_ups.items()
-        if figures.of
-    }
+    spent = {name: amount_of(figures, measure) for name, figures in set_ups.items() if figures.of}
     end = (max(spent.values(), default=0) or 1) / _FURTHEST
     points = []
     for name, amount in spent.items():

@@ -28,7 +28,7 @@ from moothall.application.read_models.loading import current, reader
 from moothall.application.runs.runner import Runner
 from moothall.domain.debate.state import Debate
 from moothall.domain.errors import Conflict, Refused
-from moothall.domain.evaluation.answer_keys import set_key
+from moothall.domain.evaluation.answer_keys import change_key
 from moothall.domain.events import AttemptFailed
 from moothall.domain.events.fields import PauseCause
 from moothall.domain.lifecycle import UNFINISHED
@@ -81,7 +81,8 @@ class Evaluator:
             name=plan.name,
             asked=asked,
             left=left,
-            taken_out=sum(key is None for _, _, key in plan.new_keys),
+            taken_out=sum(key is None for key in plan.new_keys.values()),
+            skipped_lines=plan.skipped_lines,
             stopped=budget.stopped if left else None,
             last_failure=await asyncio.to_thread(self._last_failure, *failed) if failed else None,
         )
@@ -95,12 +96,13 @@ class Evaluator:
             raise Conflict("This evaluation is already being run.") from None
         with self._store.reading() as snapshot:
             plan = Planner(snapshot, self._opener, assignment, caller).plan()
-        for stream, placing, key in plan.new_keys:
-            self._commands.change(stream, caller.actor, partial(set_key, placing=placing, key=key))
+        for stream, key in plan.new_keys.items():
+            self._commands.change(stream, caller.actor, partial(change_key, key=key))
         return plan
 
     async def _debate(self, job: Job, set_up: SetUp, caller: Caller, budget: Budget) -> Debate:
-        if stream := job.stream:
+        if job.begun:
+            stream = job.begun.stream
             resume = ResumeDebate(id=stream, settings=set_up.settings)
             with suppress(Conflict, Refused):  # someone has resumed or stopped it by hand
                 await (await self._runner.execute(resume, caller, budget)).run.finished()

@@ -4,15 +4,15 @@ import hashlib
 import json
 import re
 import uuid
-from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, takewhile
 from pathlib import PurePath
 from typing import NamedTuple
 
 from moothall.application.debates.open import Opener
 from moothall.application.evaluation import recorded
+from moothall.application.evaluation.progress import OnRecord, numbers_for, on_record
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import Ask
 from moothall.application.messages.evaluation import Assignment, KnownQuestion, SetUp
@@ -21,32 +21,17 @@ from moothall.application.messages.opening import protocol_of
 from moothall.application.ports.store import Snapshot
 from moothall.domain.debate.budgets import require_prices
 from moothall.domain.debate.draft import Draft
-from moothall.domain.debate.state import Debate
 from moothall.domain.errors import AlreadyExists, InvalidInput
-from moothall.domain.evaluation.answer_keys import Placing, checked_key, require_scorable
+from moothall.domain.evaluation.answer_keys import Placing, checked_key, matches, require_scorable
 from moothall.domain.events.fields import Limits, Price
-from moothall.domain.lifecycle import UNFINISHED
-from moothall.domain.texts import refs_in
 
-
-class OnRecord(NamedTuple):
-    stream: str
-    question: int
-    repeat: int
-    fingerprint: bytes | None
-    setup: str | None
-    key: str | None
-    taken_out: bool
-    unfinished: bool
-    tokens: int
-    cost: float
+_SHAPE_ANSWERS = {"temperature", "effort", "max_output_tokens", "context_window"}
 
 
 class Job(NamedTuple):
     question: KnownQuestion
     placing: Placing
-    stream: str | None
-    """The debate to resume, if one was begun."""
+    begun: OnRecord | None
 
 
 @dataclass
@@ -60,8 +45,9 @@ class Plan:
     wanted: int = 0
     """The debates that the assignment calls for, finished or not."""
     jobs: list[Job] = field(default_factory=list)
-    new_keys: list[tuple[str, Placing, str | None]] = field(default_factory=list)
-    """For each stream whose key the file has changed or dropped."""
+    new_keys: dict[str, str | None] = field(default_factory=dict)
+    """By stream, each key that the file has changed or dropped."""
+    skipped_lines: list[int] = field(default_factory=list)
 
 
 def fields_for(set_up: SetUp, question: KnownQuestion) -> dict[str, object]:
@@ -85,29 +71,30 @@ class Planner:
     def plan(self) -> Plan:
         """Raises on a bad set-up or a bad row, and stores nothing."""
         assignment, (setup, prices) = self._assignment, self._checked_set_up()
-        questions = [self._checked(question) for question in assignment.questions]
-        prints = [_fingerprint(question) for question in questions]
-        evaluation, name, earlier = self._evaluation_for(setup, set(prints))
+        rows = [self._checked(question) for question in assignment.questions]
+        prints = [_fingerprint(question) for question in rows]
+        self._require_one_key_each(rows, prints)
+        evaluation, name, earlier = self._evaluation_for(setup, set(prints), prices)
         spent = sum(each.tokens for each in earlier), sum(each.cost for each in earlier)
-        plan, begun = Plan(evaluation, name, prices, *spent), defaultdict[int, list[OnRecord]](list)
-
-        def placing(number: int, repeat: int) -> Placing:
-            return Placing(evaluation, name, setup, number, repeat)
-
-        numbered = dict(zip(_numbers(prints, earlier), questions, strict=True))
-        for each in earlier:
-            question = numbered.get(each.question) if each.fingerprint else None
-            if question:
-                begun[each.question].append(each)
-            if question.answer != each.key if question else not each.taken_out:
-                key = question.answer if question else None
-                plan.new_keys.append((each.stream, placing(each.question, each.repeat), key))
+        plan = Plan(evaluation, name, prices, *spent)
+        numbered = list(zip(numbers_for(prints, earlier), rows, strict=True))
+        keys = {number: row.answer for number, row in numbered}
+        begun = {(each.question, each.repeat): each for each in earlier}
+        for each in earlier:  # a run never writes back what was erased
+            if each.fingerprint and not each.key_erased and keys.get(each.question) != each.key:
+                plan.new_keys[each.stream] = keys.get(each.question)
+        numbered = numbered[: assignment.limit]
+        plan.skipped_lines = [row.line for number, row in numbered if number is None]
         for repeat in range(1, assignment.repeat + 1):  # a budget then covers each question first
-            for number, question in list(numbered.items())[: assignment.limit]:
+            for number, row in ((number, row) for number, row in numbered if number):
                 plan.wanted += 1
-                had = next((each for each in begun[number] if each.repeat == repeat), None)
-                if had is None or had.unfinished:
-                    plan.jobs.append(Job(question, placing(number, repeat), had and had.stream))
+                had = begun.get((number, repeat))
+                if had is None or (had.unfinished and had.fingerprint):
+                    plan.jobs.append(
+                        Job(row, Placing(evaluation, name, setup, number, repeat), had)
+                    )
+        # Those that failed may fail for ever, and must not keep the rest from being asked.
+        plan.jobs.sort(key=lambda job: job.begun is not None and job.begun.failed)
         return plan
 
     def draft(self, question: KnownQuestion) -> Draft:
@@ -127,7 +114,8 @@ class Planner:
         decisive = [
             protocol.model_dump(mode="json", exclude_defaults=True),
             [(model.name, model.agent) for model in models],
-            [debate.settings.temperature, debate.settings.effort, debate.opened.rules],
+            debate.settings.model_dump(include=_SHAPE_ANSWERS),
+            debate.opened.rules,
         ]
         return hashlib.sha256(json.dumps(decisive).encode()).hexdigest(), prices
 
@@ -140,19 +128,45 @@ class Planner:
             raise InvalidInput(f"{self._assignment.file}, line {question.line}: {error}") from None
         return question.model_copy(update={"answer": key})
 
-    def _evaluation_for(self, setup: str, prints: set[bytes]) -> tuple[str, str, list[OnRecord]]:
-        """One goes on if it has the same set-up and some of the same questions."""
+    def _require_one_key_each(self, rows: Sequence[KnownQuestion], prints: Sequence[bytes]) -> None:
+        firsts: dict[bytes, KnownQuestion] = {}
+        for row, fingerprint in zip(rows, prints, strict=True):
+            first = firsts.setdefault(fingerprint, row)
+            if not matches(row.answer, first.answer):
+                place = f"{self._assignment.file}, line {row.line}"
+                raise InvalidInput(
+                    f"{place}: Line {first.line} has this question, with another answer."
+                )
+
+    def _evaluation_for(
+        self, setup: str, prints: set[bytes], prices: Sequence[Price]
+    ) -> tuple[str, str, list[OnRecord]]:
+        """The UUID, name and debates of the one that goes on, or of a new one."""
         known = {summary.name: summary.id for summary, _ in recorded.summaries(self._snapshot)}
-        for name in self._names(setup):
-            if name not in known:
-                return str(uuid.uuid4()), name, []
+        nameless = [name for name, evaluation in known.items() if name == evaluation]
+        free = next((name for name in self._names(setup) if name not in known), None)
+        for name in [*takewhile(known.__contains__, self._names(setup)), *nameless]:
             debates = recorded.debates_of(self._snapshot, known[name])
-            earlier = [_on_record(self._snapshot, debate) for debate in debates]
-            same_set_up = all(each.setup in (setup, None) for each in earlier)
-            if same_set_up and any(each.fingerprint in prints for each in earlier):
+            earlier = [on_record(self._snapshot, debate, prices) for debate in debates]
+            if (unlike := self._difference(earlier, setup, prints)) is None:
                 return known[name], name, earlier
-        other = "other questions" if same_set_up else "other models, settings or protocol"
-        raise AlreadyExists(f"The evaluation '{name}' was run with {other}; give another name.")
+            if free is None:
+                raise AlreadyExists(
+                    f"The evaluation '{name}' was run with {unlike}; give another name."
+                )
+        assert free is not None
+        return str(uuid.uuid4()), free, []
+
+    def _difference(
+        self, earlier: Sequence[OnRecord], setup: str, prints: set[bytes]
+    ) -> str | None:
+        """Unless it was named, it must share half its questions: two files may have one name."""
+        if any(each.setup not in (setup, None) for each in earlier):
+            return "other models, settings or protocol"
+        asked = {each.fingerprint for each in earlier if each.fingerprint and each.key}
+        shared = sum(each in prints for each in {each.fingerprint for each in earlier})
+        enough = 1 if self._assignment.name else max(len(asked) / 2, 1)
+        return None if shared >= enough else "other questions"
 
     def _names(self, setup: str) -> Iterator[str]:
         if self._assignment.name:
@@ -166,34 +180,3 @@ class Planner:
 def _fingerprint(question: KnownQuestion) -> bytes:
     context = [question.context] if question.context else []
     return recorded.fingerprint(question.question, question.options, context)
-
-
-def _numbers(prints: Sequence[bytes], earlier: Sequence[OnRecord]) -> Iterator[int]:
-    """A question keeps the number that it has on record. A new one takes its place in the file."""
-    taken = {each.question for each in earlier}
-    had: dict[bytes | None, deque[int]] = defaultdict(deque)
-    for number, known in sorted(
-        {e.question: e.fingerprint for e in earlier if e.fingerprint}.items()
-    ):
-        had[known].append(number)
-    spare = count(max([len(prints), *taken]) + 1)
-    for place, known in enumerate(prints, 1):
-        yield had[known].popleft() if had[known] else next(spare) if place in taken else place
-
-
-def _on_record(snapshot: Snapshot, debate: Debate) -> OnRecord:
-    placed = debate.answer_key
-    assert placed is not None, "it was found as part of an evaluation"
-    words = recorded.texts_of(snapshot, debate, refs_in(placed))
-    return OnRecord(
-        stream=debate.stream,
-        question=placed.question,
-        repeat=placed.repeat,
-        fingerprint=recorded.fingerprint_of(snapshot, debate),
-        setup=words.get(placed.setup.commitment),
-        key=words.get(placed.key.commitment) if placed.key else None,
-        taken_out=placed.key is None,
-        unfinished=debate.status in UNFINISHED,
-        tokens=debate.tokens,
-        cost=debate.cost,
-    )

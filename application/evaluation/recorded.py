@@ -38,8 +38,7 @@ def find_evaluation(snapshot: Snapshot, name: str) -> EvaluationSummary:
 
 def debates_of(snapshot: Snapshot, evaluation: str) -> Iterator[Debate]:
     """From the stored events, and past the cache, so that memory holds one debate at a time."""
-    debates = (load_stream(snapshot, stream) for stream in snapshot.debates_in(evaluation))
-    return (debate for debate in debates if not debate.deleted)
+    return (load_stream(snapshot, stream) for stream in snapshot.debates_in(evaluation))
 
 
 def texts_of(snapshot: Snapshot, debate: Debate, refs: Iterable[TextRef]) -> Bodies:

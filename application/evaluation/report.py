@@ -67,15 +67,17 @@ class EvaluationReports:
             figures.by_set_up(pair for pair in cards if pair[0] in shared)
             for cards in (ours, theirs)
         )
+        # Models that only one of them has are paired in the order of their seats.
+        own = [name for name in one if name not in other], [n for n in other if n not in one]
+        pairs = [*zip(*own, strict=False), *((name, name) for name in one if name in other)]
         set_ups = [
             messages.ComparedSetUp(
-                set_up=name,
-                first=figures.figures_of(one[name]),
-                second=figures.figures_of(other[name]),
-                comparison=figures.compare(first.name, one[name], second.name, other[name]),
+                first=figures.figures_of(one[a]),
+                second=figures.figures_of(other[b]),
+                set_up=a if a == b else f"{a} : {b}",
+                comparison=figures.compare(a, one[a], b, other[b]),
             )
-            for name in one
-            if name in other
+            for a, b in pairs
         ]
         return messages.EvaluationComparison(
             first=first, second=second, questions=len(shared), set_ups=set_ups
@@ -83,9 +85,9 @@ class EvaluationReports:
 
 
 def _scored(snapshot: Snapshot, evaluation: str) -> Iterator[tuple[Debate, Scorecard | None]]:
-    """Those that have not been taken out of it."""
+    """Those that have not been deleted, or taken out of it."""
     for debate in recorded.debates_of(snapshot, evaluation):
-        if debate.answer_key and debate.answer_key.key:
+        if debate.answer_key and debate.answer_key.key and not debate.deleted:
             yield debate, score(debate, partial(recorded.texts_of, snapshot, debate))
 
 

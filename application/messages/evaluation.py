@@ -64,6 +64,8 @@ class EvaluationRun(Value):
     """Of those that the assignment calls for, the ones that have not ended."""
     taken_out: int
     """The debates on record whose questions are no longer in the file."""
+    skipped_lines: list[int]
+    """Rows that were not asked, since they stand where erased questions did."""
     stopped: Stop | None
     last_failure: str | None
 
@@ -115,7 +117,7 @@ class ScoredDebate(Value):
 
 class EvaluationReport(EvaluationSummary):
     questions: int
-    erased: int = Field(description="Debates left out, since a key or an answer is erased.")
+    erased: int = Field(description="Debates left out, since a question, key or answer is erased.")
     advice: Advice
     models: dict[str, Figures]
     vote: Figures

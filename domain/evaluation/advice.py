@@ -26,7 +26,9 @@ class Advice(Value):
 
 
 def amount_of(figures: Figures, measure: Measure) -> float:
-    return _MEASURES[measure](figures) or 0
+    """For one question. Failures are not counted, or they would make a set-up look cheap."""
+    answered = figures.of + figures.unfinished - figures.failed
+    return (_MEASURES[measure](figures) or 0) / max(answered, 1)
 
 
 def set_up_in_words(name: str) -> str:
@@ -35,10 +37,12 @@ def set_up_in_words(name: str) -> str:
 
 def advise(set_ups: Mapping[str, Scores]) -> Advice:
     """On the questions that every set-up finished, since the easy ones finish first."""
-    finished = [set(counts_of(scores)) for scores in set_ups.values()]
-    if not (finished and (shared := set.intersection(*finished))):
+    finished = {name: set(counts_of(scores)) for name, scores in set_ups.items()}
+    # A model that took over a seat in a few debates has too few to be judged on.
+    judged = [name for name, own in finished.items() if 2 * len(own) > len(finished[DEBATE])]
+    if not (finished[DEBATE] and (shared := set.intersection(*map(finished.__getitem__, judged)))):
         return Advice(sentence="No question has been finished yet.")
-    scores = {name: {q: own[q] for q in own if q in shared} for name, own in set_ups.items()}
+    scores = {name: {q: own for q, own in set_ups[name].items() if q in shared} for name in judged}
     figures = {name: figures_of(own) for name, own in scores.items()}
     measure = _known_for_all(figures)
     share = {name: each.right / each.of for name, each in figures.items()}
@@ -48,7 +52,9 @@ def advise(set_ups: Mapping[str, Scores]) -> Advice:
         return Advice(sentence="No set-up gave a right answer.", by=measure)
     findings = {name: compare(name, scores[name], best, scores[best]).finding for name in by_price}
     cheapest = next(n for n in by_price if figures[n].right and findings[n] != "worse")
-    sentence = _sentence(figures, best, cheapest, measure)
+    some = any(own != shared for own in finished.values())
+    opening = f"On the {len(shared):,} that every set-up finished, the" if some else "The"
+    sentence = f"{opening} {_sentence(figures, best, cheapest, measure)}"
     if cheapest != best and findings[cheapest] == "too_few":
         sentence += ", and there are too few questions to tell them apart"
     elif "worse" not in findings.values() and "too_few" in findings.values():
@@ -69,7 +75,7 @@ def _sentence(figures: Mapping[str, Figures], best: str, cheapest: str, measure:
         return f"{set_up_in_words(name)} ({figures[name].accuracy:.0%} right)"
 
     by = "" if measure == "cost" else f", by {measure},"
-    opening = f"The cheapest set-up{by} that is not measurably worse than the best is"
+    opening = f"cheapest set-up{by} that is not measurably worse than the best is"
     if cheapest == best:
         return f"{opening} {named(best)}, which is itself the best"
     return f"{opening} {named(cheapest)}; the best is {named(best)}"

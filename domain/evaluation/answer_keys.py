@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from moothall.domain.debate.anonymous_labels import LETTERS
@@ -14,8 +14,8 @@ from moothall.domain.parsing.reply_parts import SHORT_ANSWER_CHARS
 from moothall.domain.parsing.short_answer import read_short_answer, same_answer
 from moothall.domain.protocols.definition import Form
 
-_YES_OR_NO = {"true": "yes", "false": "no"}
-_DECIMAL_COMMA = re.compile(r"(-?\d+),(\d{1,2})")
+_YES_OR_NO = {"true": "yes", "yes": "yes", "false": "no", "no": "no"}
+_DECIMAL_COMMA = re.compile(r"^(\D*(?:0(?=,)|\d+(?!,\d{3}\b))),(?=\d+\D*$)")
 _LETTERED = re.compile(r"(?:option )?\(?([a-z])(?:[).:] *(.*))?", re.IGNORECASE)
 
 
@@ -29,8 +29,7 @@ class Placing(NamedTuple):
     repeat: int
 
 
-def set_key(draft: Draft, placing: Placing, key: str | None) -> None:
-    """With no key, the question is taken out of its evaluation."""
+def set_key(draft: Draft, placing: Placing, key: str) -> None:
     draft.record(
         AnswerKeySet(
             evaluation=placing.evaluation,
@@ -38,9 +37,16 @@ def set_key(draft: Draft, placing: Placing, key: str | None) -> None:
             setup=draft.keep(placing.setup),
             question=placing.question,
             repeat=placing.repeat,
-            key=draft.keep(key) if key else None,
+            key=draft.keep(key),
         )
     )
+
+
+def change_key(draft: Draft, key: str | None) -> None:
+    """With no key, the question is taken out of its evaluation."""
+    placed = draft.debate.answer_key
+    assert placed is not None, "only an evaluation's debate has a key to change"
+    draft.record(placed.model_copy(update={"key": draft.keep(key) if key else None}))
 
 
 def blind_position(debate: Debate) -> int | None:
@@ -81,8 +87,8 @@ def option_named(answer: str, options: Sequence[str]) -> str | None:
     """By its words or, failing that, by its letter, as in `B` or `B) a mask`."""
     if answer in options:
         return answer
-    if alike := [option for option in options if matches(answer, option)]:
-        return alike[0] if len(alike) == 1 else None
+    if alike := [each for each, words in _by_words(options) if matches(answer, words)]:
+        return alike[0] if len(set(alike)) == 1 else None
     if found := _LETTERED.fullmatch(answer):
         option = dict(zip(LETTERS, options, strict=False)).get(found[1].upper())
         return option if option and (not found[2] or matches(found[2], option)) else None
@@ -90,11 +96,17 @@ def option_named(answer: str, options: Sequence[str]) -> str | None:
 
 
 def matches(answer: str, key: str) -> bool:
-    return same_answer(answer, key) or same_answer(_usual(answer), _usual(key))
+    return same_answer(usual_form(answer), usual_form(key))
 
 
-def _usual(answer: str) -> str:
+def usual_form(answer: str) -> str:
     """A spreadsheet writes TRUE for yes and, in many countries, 3,5 for 3.5."""
-    if number := _DECIMAL_COMMA.fullmatch(answer):
-        return ".".join(number.groups())
-    return _YES_OR_NO.get(answer.casefold(), answer)
+    return _YES_OR_NO.get(answer.casefold()) or _DECIMAL_COMMA.sub(r"\1.", answer)
+
+
+def _by_words(options: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each option with its words, and again without its letter if it was written with that."""
+    for letter, option in zip(LETTERS, options, strict=False):
+        yield option, option
+        if (found := _LETTERED.fullmatch(option)) and found[1].upper() == letter and found[2]:
+            yield option, found[2]

@@ -7,7 +7,7 @@ from moothall.domain.choices import Answer, Choice, Ranking, Vote, name_of
 from moothall.domain.debate.answers import short_answers
 from moothall.domain.debate.options import on_options, options_of
 from moothall.domain.debate.state import Debate
-from moothall.domain.evaluation.answer_keys import blind_position, matches, option_named
+from moothall.domain.evaluation.answer_keys import blind_position, matches, option_named, usual_form
 from moothall.domain.evaluation.expense import Expense, expense_of
 from moothall.domain.events import AttemptFailed, BallotCast, Contribution, TurnRecorded
 from moothall.domain.events.fields import PauseCause
@@ -42,14 +42,20 @@ class Scorecard(NamedTuple):
 
 
 def score(debate: Debate, read: Reader) -> Scorecard | None:
-    """None if it has no key, or a text that the marks rest on is erased."""
+    """None if it has no key, or if its question, key or any answer is erased."""
     key = debate.answer_key.key if debate.answer_key else None
     written = [ballot.event.write_in for ballot in debate.ballots]
     needed = refs_in([key, options_of(debate), written])
-    if key is None or any(ref.commitment in debate.erased for ref in needed):
+    brief = debate.opened.brief
+    asked = [brief.topic, *(document.body for document in brief.context)]
+    if key is None or any(ref.commitment in debate.erased for ref in (*needed, *asked)):
         return None
     bodies = read(needed)
     return _Marker(debate, {ref: bodies[ref.commitment] for ref in needed}, key).scorecard()
+
+
+def has_failed(debate: Debate) -> bool:
+    return debate.pause is not None and debate.pause.cause is not PauseCause.INTERRUPTED
 
 
 class _Marker:
@@ -99,8 +105,8 @@ class _Marker:
     def _debated(self) -> Score:
         debate = self._debate
         if debate.conclusion is None:
-            failed = debate.pause and debate.pause.cause is not PauseCause.INTERRUPTED
-            return Score("failed" if failed else "unfinished", None, self._expense(self._made))
+            mark: Mark = "failed" if has_failed(debate) else "unfinished"
+            return Score(mark, None, self._expense(self._made))
         tally = count(debate)
         choice = final_choice(tally) if debate.conclusion.event.status is Status.DECIDED else None
         answer = None if choice is None else self._said(choice)
@@ -111,9 +117,9 @@ class _Marker:
         """A choice in words. Without `write_in`, answers that count as one have one wording."""
         if isinstance(choice, Answer):
             said = self._words[write_in] if write_in else name_of(choice, (), self._answers)
-            return option_named(said, self._options) or said
+            return option_named(said, self._options) or usual_form(said)
         if isinstance(choice, Vote) and not on_options(self._debate):
-            return _SAYS.get(choice)
+            return _SAYS.get(choice) if usual_form(self._key) in _SAYS.values() else None
         return name_of(choice, self._options)
 
     def _marked(self, answer: str | None, calls: Sequence[Contribution]) -> Score:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, TypeVar
 
-from moothall.domain.choices import Answer, Choice
+from moothall.domain.choices import Answer, Choice, Ranking
 from moothall.domain.texts import TextRef
 from moothall.domain.voting.answer_tally import AnswerTally
 from moothall.domain.voting.tally import Tally
@@ -34,7 +34,11 @@ def effect_of_debating(tally: Tally, question: TextRef) -> Effect | None:
     if not opening or tally.motion != question:
         return None
     blind = plurality(b.choice for b in opening if b.step == opening[0].step)
-    final = final_choice(tally)
+    final, ranked = final_choice(tally), any(isinstance(b.choice, Ranking) for b in tally.ballots)
+    if not (ranked or tally.changes):  # a majority may be missing, but debating did not do that
+        return "kept"
+    if final is None and tally.synthesis:  # the winner has no short answer to compare
+        return None
     if blind is None:
         return "kept" if final is None else "settled"
     return "unsettled" if final is None else "kept" if final == blind[0] else "changed"

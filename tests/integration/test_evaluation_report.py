@@ -194,6 +194,8 @@ def test_two_runs_are_compared_on_the_questions_that_they_share(desk, server):
     assert [
         (e.set_up, e.first.right, e.second.right, e.comparison.finding) for e in compared.set_ups
     ] == [
+        ("openai:x : openai:b", 0, 7, "worse"),
+        ("openai:y : openai:c", 0, 7, "worse"),
         ("openai:a", 7, 7, "too_few"),
         ("vote", 0, 7, "worse"),
         ("debate", 0, 7, "worse"),
@@ -201,3 +203,33 @@ def test_two_runs_are_compared_on_the_questions_that_they_share(desk, server):
     run(desk, numbered(1, first=50), name="apart")
     with pytest.raises(Refused, match="no question and answer in common"):
         desk.query(CompareEvaluations, first="old", second="apart")
+
+
+@pytest.mark.parametrize(
+    ("key", "given"), [("yes", ("Yes", "True", "No")), ("3,5", ("3.5", "3,5", "4"))]
+)
+def test_the_vote_takes_as_one_what_is_marked_as_one(desk, server, key, given):
+    server.script = seats(from_table({1: given}))
+    report = evaluate(desk, [{"question": "What of item #1?", "answer": key}])
+    assert levels(report.vote_agreement) == [(2, 1, 1)]
+
+
+def test_a_yes_is_no_answer_to_a_sum(desk, server):
+    rows = [{"question": "Can you add 2 and 2?", "answer": "4"}]
+    server.script = lambda r: sensible(r) | {"question_type": "yes_no"}
+    report = evaluate(desk, rows, models=["openai:m"], set_up={"protocol": "council"})
+    assert desk.show("sums.1").outcome == "go"
+    assert set(report.debates[0].marks.values()) == {"undecided"}
+
+
+def test_a_failed_call_does_not_make_a_model_the_cheapest(desk, server):
+    server.script = seats(lambda model, n: error(400) if (model, n) == ("a", 1) else n)
+    assert evaluate(desk, numbered(4)).advice.cheapest == "openai:b"
+
+
+def test_the_advice_says_when_it_rests_on_fewer_questions(desk, server):
+    server.script = seats(lambda model, n: error(400) if n == 2 and model in "ab" else n)
+    run(desk, numbered(4))
+    desk.resume(id="sums.2", seats={"member-1": "openai:d", "member-2": "openai:e"})
+    advice = desk.query(GetEvaluation, name="sums").advice
+    assert advice.sentence.startswith("On the 3 that every set-up finished, the cheapest")

@@ -4,7 +4,8 @@ import threading
 
 import pytest
 
-from moothall.application.messages.commands import ForkDebate
+from moothall.application.messages.commands import DeleteDebate, ForkDebate
+from moothall.application.messages.erasure import RedactMatching
 from moothall.application.messages.evaluation import (
     EstimateEvaluation,
     GetEvaluation,
@@ -14,7 +15,7 @@ from moothall.application.messages.overview import GetOverview
 from moothall.application.messages.queries import ListDebates
 from moothall.application.messages.search import FindSimilar, Search
 from moothall.domain.errors import AlreadyExists, InvalidInput
-from support.desk import Desk, dump
+from support.desk import Desk, bytes_in, dump
 from support.evaluations import (
     all_right,
     assignment,
@@ -149,6 +150,7 @@ def test_it_gives_up_when_no_model_replies(desk, server):
     [
         ({"options": ["x", "y"]}, {}, "sums.jsonl, line 3: The answer is none of the options"),
         ({"options": ["3", "3"]}, {"limit": 1}, "line 3: Two of the options are the same"),
+        ({"question": "What is item #1?"}, {}, "line 3: Line 1 has this question, with another"),
         ({}, {"set_up": {"protocol": "dialectic"}}, "^The dialectic protocol does not count"),
         ({}, {"set_up": {"protocol": "review"}}, "^The review protocol does not count"),
         ({}, {"models": ["openai:a", "human"]}, "waits for no person"),
@@ -169,3 +171,53 @@ def test_a_dry_run_counts_only_what_is_left_and_stores_nothing(desk, server, hom
     estimate = desk.query(EstimateEvaluation, assignment=assignment(numbered(5), repeat=2))
     assert (estimate.fewest_calls, estimate.calls) == (7 * 3, 7 * 12)
     assert (dump(home), len(server.requests)) == (before, 9)
+
+
+def test_a_second_run_undoes_no_erasure(desk, server, home):
+    server.script = seats(all_right)
+    rows = [{"question": f"Is item #{n} yak{n}?", "answer": f"zebra{n}"} for n in range(1, 6)]
+    run(desk, rows)
+    desk.redact(id="sums.1", section="key")
+    desk.redact(id="sums.2", section="topic")
+    desk.redact(id="sums.3", all=True)
+    desk.do(DeleteDebate, id="sums.4", reason="private")
+    before = dump(home)
+    for kept, skipped in ((rows, [2, 3, 4]), ([rows[0], rows[4]], [])):
+        again = run(desk, kept)
+        assert (again.asked, again.taken_out, again.skipped_lines) == (0, 0, skipped)
+    assert dump(home) == before
+    assert not any(word in bytes_in(home) for word in (b"zebra1", b"yak2", b"yak3", b"yak4"))
+
+
+def test_it_goes_on_after_its_name_is_erased(desk, server, home):
+    server.script = seats(all_right)
+    one, two, three = numbered(3)
+    run(desk, [one, two], name="Zanzibar")
+    desk.execute(RedactMatching(text="Zanzibar", erase=True, reason="private"))
+    again = run(desk, [one, {**two, "answer": "22"}, three], name="Zanzibar")
+    assert (again.asked, again.name) == (1, again.evaluation)
+    assert marks(desk.query(GetEvaluation, name=again.name).debate) == (2, 1, 0, 0)
+    assert b"Zanzibar" not in bytes_in(home)
+
+
+def test_questions_that_always_fail_do_not_hold_up_the_rest(home, server):
+    server.script = seats(lambda model, n: error(400) if n % 2 and n < 24 else n)
+    with Desk(home, concurrency=1) as desk:
+        run(desk, numbered(30), limit=24)
+        assert evaluate(desk, numbered(30)).debate.right == 18
+
+
+def test_a_budget_counts_earlier_calls_that_had_no_price(desk, server):
+    server.script = seats(all_right)
+    run(desk, numbered(3), limit=1)
+    priced = {"prices": {f"openai:{name}": {"input": 1e6, "output": 0} for name in "abc"}}
+    assert run(desk, numbered(3), set_up=priced, max_cost=33).asked == 0
+
+
+def test_a_file_of_the_same_name_or_a_longer_output_starts_another(desk, server):
+    server.script = seats(all_right)
+    first = run(desk, numbered(3), name=None).name
+    assert run(desk, numbered(3, first=3), name=None).name == f"{first}-2"
+    longer = {"settings": {"max_output_tokens": 30_000}}
+    assert run(desk, numbered(3), name=None, set_up=longer).asked == 3
+    assert desk.query(GetEvaluation, name=first).questions == 3

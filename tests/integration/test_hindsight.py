@@ -116,6 +116,10 @@ def test_it_is_counted_how_often_debating_changed_the_blind_vote(desk, server):
     desk.ask("Which queue?", id="stuck", options=["Redis", "Kafka"])
     assert desk.query(CountBlindVotes).unsettled == 1
 
+    server.script = lambda r: sensible(r, split.get(r.seat, "support"))
+    desk.ask(id="nobody-moved")
+    assert desk.query(CountBlindVotes).kept == 3
+
 
 def test_usage_is_grouped_by_debate_tag_and_caller(desk, server):
     desk.ask(id="one", tags=["Billing", "infra"], models=["openai:a", "openai:b"])

@@ -30,7 +30,7 @@ FILES = {
     "an old Mac": CSV.replace("\n", "\r").encode(),
     "blank lines": f"\n,,,\n{CSV}\n\n".encode(),
     "a JSON list in a cell": CSV.replace("red|green", '"[""red"", ""green""]"').encode(),
-    "a title": f"Our questions,,,\n\n{CSV}".encode(),
+    "a title": f"[Draft] Our questions,,,\n\n{CSV}".encode(),
     "semicolons": SEMICOLONS.encode(),
     "a separator hint": f"sep=;\n{SEMICOLONS}".encode(),
     "Unicode text": SEMICOLONS.replace(";", "\t").encode("utf-16"),
@@ -64,6 +64,7 @@ def test_a_number_or_a_truth_value_is_a_key(tmp_path):
         ('question,answer\n"Two\nlines?",1\nWhy?,\n', "line 4: `answer` is required"),
         ("question,answer\nHow many?,1,000", "line 2: It has too many cells"),
         ('question,answer\nA?,1\n"Why?,1\nB?,2', "line 3: A quoted cell is not closed"),
+        ("question;answer\nHow far?;1,125", "line 2: The answer 1,125 could be 1125 or 1.125"),
         ("question,answer,Answer\nWhy?,1,2", "line 2: `answer` is given twice"),
         ('question,answer,options\nWhy?,a,"a, b"', "line 2: `options` needs two or more"),
         ('{"question": "A?", "answer": 1}\n{"question": ', "line 2: Each line must be one whole"),
@@ -77,6 +78,11 @@ def test_a_number_or_a_truth_value_is_a_key(tmp_path):
 def test_a_bad_row_is_named(tmp_path, text, message):
     with pytest.raises(InvalidInput, match=message):
         read(tmp_path, text)
+
+
+def test_truth_values_are_options(tmp_path):
+    row = '{"question": "So?", "answer": true, "options": [true, false]}'
+    assert read(tmp_path, row) == [("So?", "yes", ("true", "false"), None)]
 
 
 def test_there_is_a_limit_on_questions(tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 from moothall.adapters.cli.output.table import Format, print_table
 from moothall.adapters.cli.output.terminal import print_document, print_json, say
 from moothall.adapters.formats import evaluation_tables as tables
-from moothall.adapters.formats.phrases import counted
+from moothall.adapters.formats.phrases import counted, some_of
 from moothall.application.messages.evaluation import EvaluationReport, EvaluationRun, Stop
 
 _STOPS: dict[Stop, str] = {
@@ -41,11 +41,20 @@ def explain_run(run: EvaluationRun) -> None:
     if run.taken_out:
         gone = counted(run.taken_out, "debate")
         say(f"Took out {gone}, on questions that the file no longer has.", "yellow", stderr=True)
+    if run.skipped_lines:
+        lines = some_of([*map(str, run.skipped_lines)])
+        advice = "To ask one all the same, move it to the end of the file."
+        say(
+            f"Not asked, as an erased question stood there: line {lines}. {advice}",
+            "yellow",
+            stderr=True,
+        )
     if run.last_failure:
         say(f"The last failure: {run.last_failure}", "red", stderr=True)
     if run.left:
         why = f"{_STOPS[run.stopped]}. " if run.stopped else ""
         todo = f"Still to finish: {counted(run.left, 'debate')}"
-        say(f"{why}{todo}. Run it again to go on; no reply is paid for twice.", stderr=True)
+        again = "again with a higher limit" if run.stopped in ("tokens", "cost") else "again"
+        say(f"{why}{todo}. Run it {again} to go on; no reply is paid for twice.", stderr=True)
     elif not run.asked:
         say("Every question was on record already, so no model was called.", "dim", stderr=True)

@@ -14,6 +14,13 @@ OPTIONS = ["safety goggles", "breathing mask", "5 km", "5 kg"]
         ("Yes", "TRUE", True),
         ("no", "TRUE", False),
         ("3.5", "3,5", True),
+        ("0.125", "0,125", True),
+        ("125", "0,125", False),
+        ("12.5%", "12,5 %", True),
+        ("3.1416", "3,1416", True),
+        ("12500", "12,500", True),
+        ("1234567", "1,234,567", True),
+        ("1.2,3", "1,2,3", False),
         ("1", "1,000", False),
         ("180", "18", False),
         ("not Paris", "Paris", False),
@@ -38,6 +45,12 @@ def test_an_answer_matches_its_key_as_a_person_would_mark_it(answer, key, right)
 )
 def test_an_option_is_named_by_its_words_or_its_letter(answer, option):
     assert option_named(answer, OPTIONS) == option
+
+
+def test_an_option_that_was_written_with_its_letter_is_named_without_it_too():
+    assert {option_named(each, ["A) foo", "B) bar"]) for each in ("B", "bar", "b) Bar")} == {
+        "B) bar"
+    }
 
 
 def test_words_outrank_a_letter():
