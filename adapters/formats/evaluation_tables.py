@@ -10,7 +10,7 @@ from moothall.application.messages.evaluation import (
     EvaluationReport,
     EvaluationSummary,
 )
-from moothall.domain.evaluation.figures import Accuracy, Comparison, Figures
+from moothall.domain.evaluation.figures import Accuracy, Figures, PairedTest
 from moothall.domain.evaluation.scoring import DEBATE, VOTE
 
 _FINDINGS = {
@@ -163,6 +163,6 @@ def _wait(figures: Figures) -> str:
     return f"{figures.seconds / asked:,.1f}" if asked else ""
 
 
-def _test(comparison: Comparison) -> list[str]:
+def _test(comparison: PairedTest) -> list[str]:
     p = "<0.001" if comparison.p < 0.001 else f"{comparison.p:.3f}"
     return [*_counts(comparison.wins, comparison.losses), p]

@@ -10,7 +10,7 @@ from moothall.application.messages.estimate import Estimate
 from moothall.application.messages.fields import Count, DebateId, Line, LongText, Topic
 from moothall.application.messages.requests import Command, Query
 from moothall.domain.evaluation.advice import Advice
-from moothall.domain.evaluation.figures import AgreementLevel, Changes, Comparison, Figures
+from moothall.domain.evaluation.figures import AgreementLevel, Changes, Figures, PairedTest
 from moothall.domain.evaluation.scoring import DEBATE, VOTE, Mark
 from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
@@ -122,7 +122,7 @@ class EvaluationReport(EvaluationSummary):
     models: dict[str, Figures]
     vote: Figures
     debate: Figures
-    comparisons: list[Comparison]
+    comparisons: list[PairedTest]
     changes: Changes = Field(description="From the blind vote's answer to the debate's.")
     seat_changes: Changes = Field(description="From a seat's blind answer to its last.")
     vote_agreement: list[AgreementLevel]
@@ -138,7 +138,7 @@ class ComparedSetUp(Value):
     set_up: str
     first: Figures
     second: Figures
-    comparison: Comparison
+    comparison: PairedTest
 
 
 class EvaluationComparison(Value):

@@ -44,7 +44,7 @@ class Figures(Accuracy):
         return self.input_tokens + self.output_tokens
 
 
-class Comparison(Value):
+class PairedTest(Value):
     first: str
     second: str
     questions: int = Field(description="Those that both have finished.")
@@ -107,10 +107,10 @@ def by_set_up(cards: Iterable[tuple[Hashable, Scorecard]]) -> dict[str, Scores]:
     return {name: dict(scores) for name, scores in found.items()}
 
 
-def compare(first: str, ours: Scores, second: str, theirs: Scores) -> Comparison:
+def compare(first: str, ours: Scores, second: str, theirs: Scores) -> PairedTest:
     one, other = counts_of(ours), counts_of(theirs)
     leads = [one[q].right / one[q].of - other[q].right / other[q].of for q in one if q in other]
-    return Comparison(
+    return PairedTest(
         first=first, second=second, questions=len(leads), **difference(leads)._asdict()
     )
 

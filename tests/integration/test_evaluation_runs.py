@@ -221,3 +221,12 @@ def test_a_file_of_the_same_name_or_a_longer_output_starts_another(desk, server)
     longer = {"settings": {"max_output_tokens": 30_000}}
     assert run(desk, numbered(3), name=None, set_up=longer).asked == 3
     assert desk.query(GetEvaluation, name=first).questions == 3
+
+
+def test_an_evaluation_runs_and_goes_on_in_postgres(home, server, database_url):
+    server.script = seats(disagreeing)
+    with Desk(home, database_url=database_url) as desk:
+        run(desk, numbered(3), limit=2)
+        assert marks(evaluate(desk, numbered(3)).debate) == (3, 0, 0, 0)
+        assert (len(server.requests), desk.query(ListDebates).debates) == (27, [])
+        desk.replay_all()

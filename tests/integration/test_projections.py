@@ -8,7 +8,9 @@ import pytest
 from moothall.application import unit_of_work
 from moothall.application.messages.agents import AddAgent
 from moothall.application.messages.checkpoints import MakeCheckpoint
+from moothall.application.messages.commands import RecordHindsight
 from moothall.application.messages.court_table import ListDiscussions
+from moothall.application.messages.reports import CountBlindVotes
 from moothall.application.messages.search import Search
 from moothall.application.projections import catch_up
 from moothall.application.reports.usage import USAGE
@@ -17,7 +19,7 @@ from moothall.domain.errors import NewerVersion
 from support.desk import Desk
 from support.model_server import wait_until
 
-REPORTS = ("decisions", "interventions", "usage", "agreement")
+REPORTS = ("decisions", "interventions", "usage", "agreement", "track-record")
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -33,6 +35,7 @@ def desk(home, settings):
         desk.ask(id="council", models=["offline"])
         desk.ask(id="rounds", protocol="round-robin", models=["Ada"], rounds=1)
         desk.force_close(id="council")
+        desk.do(RecordHindsight, id="council", verdict="wrong")
         desk.open()
         yield desk
         desk.replay_all()
@@ -42,7 +45,8 @@ def answers(desk):
     """One from every projection."""
     desk.execute(MakeCheckpoint())
     found = [hit.id for hit in desk.query(Search, query="queue").hits]
-    return desk.show("council"), found, desk.query(ListDiscussions), [*map(desk.report, REPORTS)]
+    reports = [*map(desk.report, REPORTS), desk.query(CountBlindVotes)]
+    return desk.show("council"), found, desk.query(ListDiscussions), reports
 
 
 def between_batches(monkeypatch, work):
