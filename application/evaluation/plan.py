@@ -161,7 +161,7 @@ class Planner:
         self, earlier: Sequence[OnRecord], setup: str, prints: set[bytes]
     ) -> str | None:
         """Unless it was named, it must share half its questions: two files may have one name."""
-        if any(each.setup not in (setup, None) for each in earlier):
+        if {each.setup for each in earlier if each.setup} != {setup}:
             return "other models, settings or protocol"
         asked = {each.fingerprint for each in earlier if each.fingerprint and each.key}
         shared = sum(each in prints for each in {each.fingerprint for each in earlier})
