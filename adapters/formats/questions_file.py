@@ -128,9 +128,7 @@ def _options_in(cell: str) -> object:
             return json.loads(cell, parse_int=str, parse_float=str)
         except (ValueError, RecursionError):
             raise InvalidInput("`options` begins with [, and is no JSON list.") from None
-    if (
-        len(options := [each for each in cell.split("\n" if "\n" in cell else "|") if each.strip()])
-        < 2
-    ):
+    options = [each for each in cell.split("\n" if "\n" in cell else "|") if each.strip()]
+    if len(options) < 2:
         raise InvalidInput("`options` needs two or more, with | or a line break between them.")
     return options

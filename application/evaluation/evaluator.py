@@ -2,7 +2,6 @@
 
 import asyncio
 import uuid
-from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 
@@ -24,7 +23,8 @@ from moothall.application.messages.evaluation import (
 from moothall.application.messages.fields import parse
 from moothall.application.ports.runs import RunLocks
 from moothall.application.ports.store import Store
-from moothall.application.read_models.loading import current, reader
+from moothall.application.read_models.loading import current
+from moothall.application.read_models.words import Words
 from moothall.application.runs.runner import Runner
 from moothall.domain.debate.state import Debate
 from moothall.domain.errors import Conflict, Refused
@@ -32,7 +32,6 @@ from moothall.domain.evaluation.answer_keys import change_key
 from moothall.domain.events import AttemptFailed
 from moothall.domain.events.fields import PauseCause
 from moothall.domain.lifecycle import UNFINISHED
-from moothall.domain.texts import ERASED
 
 
 class Evaluator:
@@ -59,20 +58,21 @@ class Evaluator:
         with ExitStack() as held:
             plan = await asyncio.to_thread(self._prepare, command.assignment, caller, held)
             budget, jobs = Budget(command, plan), iter(plan.jobs)
-            asked, left, failed = 0, len(plan.jobs), list[Debate]()
+            asked, left = 0, len(plan.jobs)
+            failed: Debate | None = None
 
-            async def work(jobs: Iterator[Job]) -> None:
-                nonlocal asked, left
+            async def work() -> None:
+                nonlocal asked, left, failed
                 while (job := next(jobs, None)) and budget.allows_calls():
                     debate = await self._debate(job, command.assignment.set_up, caller, budget)
                     asked, left = asked + 1, left - (debate.status not in UNFINISHED)
                     budget.silent = 0 if debate.turns else budget.silent + 1
                     if debate.pause and debate.pause.cause is PauseCause.NO_QUORUM:
-                        failed[:] = [debate]
+                        failed = debate
                     command.progress(plan.wanted - len(plan.jobs) + asked, plan.wanted)
 
             command.progress(plan.wanted - left, plan.wanted)
-            workers = [asyncio.create_task(work(jobs)) for _ in range(self._at_once)]
+            workers = [asyncio.create_task(work()) for _ in range(self._at_once)]
             for worker in workers:
                 held.callback(worker.cancel)  # if one fails, the others must open no more debates
             await asyncio.gather(*workers)
@@ -84,7 +84,7 @@ class Evaluator:
             taken_out=sum(key is None for key in plan.new_keys.values()),
             skipped_lines=plan.skipped_lines,
             stopped=budget.stopped if left else None,
-            last_failure=await asyncio.to_thread(self._last_failure, *failed) if failed else None,
+            last_failure=await asyncio.to_thread(self._last_failure, failed) if failed else None,
         )
 
     def _prepare(self, assignment: Assignment, caller: Caller, held: ExitStack) -> Plan:
@@ -125,6 +125,7 @@ class Evaluator:
         failures = [e.event for e in debate.history if isinstance(e.event, AttemptFailed)]
         if not failures:
             return None
+        last = failures[-1]
         with self._store.reading() as snapshot:
-            words = reader(snapshot, debate.stream)([(last := failures[-1]).message])
-        return f"{last.model}, {last.step.phase}: {words.get(last.message.commitment, ERASED)}"
+            cause = Words(snapshot, debate.stream, last.message).of(last.message)
+        return f"{last.model}, {last.step.phase}: {cause}"

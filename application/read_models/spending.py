@@ -6,6 +6,7 @@ from typing import Any
 
 from moothall.application.messages import views
 from moothall.application.read_models.documents import ContributionEntry, Spent
+from moothall.domain.debate.budgets import sum_if_known
 from moothall.domain.events.fields import Usage
 
 
@@ -17,8 +18,8 @@ def spending(entries: Iterable[ContributionEntry], abandoned: Sequence[Spent]) -
     return views.Spending(
         calls=answered,
         abandoned_calls=len(abandoned),
-        input_tokens=_total([usage.input_tokens for usage in usages]),
-        output_tokens=_total([usage.output_tokens for usage in usages]),
+        input_tokens=sum_if_known([usage.input_tokens for usage in usages]),
+        output_tokens=sum_if_known([usage.output_tokens for usage in usages]),
         cached_tokens=sum(usage.cached_tokens or 0 for usage in usages),
         **costs([(call.cost, call.currency) for call in calls]),
     )
@@ -36,7 +37,3 @@ def costs(amounts: Sequence[tuple[float | None, str | None]]) -> dict[str, Any]:
         "currency": next(iter(sums), None) if known else None,
         "costs": [views.Money(amount=amount, currency=each) for each, amount in sums.items()],
     }
-
-
-def _total(counts: Sequence[int | None]) -> int | None:
-    return None if None in counts else sum(count or 0 for count in counts)

@@ -1,11 +1,14 @@
 """What a debate has spent on models, and whether a budget is used up."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events import Contribution
 from moothall.domain.events.fields import Limits, Model, Price, Usage
 from moothall.domain.values import OFFLINE
+
+N = TypeVar("N", int, float)
 
 _BYTES_PER_TOKEN = 3  # English runs nearer four; erring low keeps a prompt inside its window
 
@@ -16,6 +19,11 @@ def estimate_tokens(*texts: str) -> int:
 
 def is_known(usage: Usage | None) -> bool:
     return usage is not None and None not in (usage.input_tokens, usage.output_tokens)
+
+
+def sum_if_known(amounts: Sequence[N | None]) -> N | None:
+    known = [amount for amount in amounts if amount is not None]
+    return sum(known) if len(known) == len(amounts) else None
 
 
 def price_of(model: str | None, prices: Iterable[Price]) -> Price | None:

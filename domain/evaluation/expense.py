@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from moothall.domain.debate.budgets import cost_of, currency_of
+from moothall.domain.debate.budgets import cost_of, currency_of, sum_if_known
 from moothall.domain.events import AttemptFailed, Contribution
 from moothall.domain.events.fields import Price, Step, Usage
-
-N = TypeVar("N", int, float)
 
 
 class Expense(NamedTuple):
@@ -33,11 +31,11 @@ def expense_of(contributions: Iterable[Contribution], prices: Sequence[Price]) -
 
 def total(expenses: Sequence[Expense]) -> Expense:
     currencies = {each.currency for each in expenses if each.cost}
-    cost = _sum([each.cost for each in expenses]) if len(currencies) <= 1 else None
+    cost = sum_if_known([each.cost for each in expenses]) if len(currencies) <= 1 else None
     return Expense(
         calls=sum(each.calls for each in expenses),
-        input_tokens=_sum([each.input_tokens for each in expenses]),
-        output_tokens=_sum([each.output_tokens for each in expenses]),
+        input_tokens=sum_if_known([each.input_tokens for each in expenses]),
+        output_tokens=sum_if_known([each.output_tokens for each in expenses]),
         cost=cost,
         currency=next(iter(currencies), None) if cost else None,
         milliseconds=sum(each.milliseconds for each in expenses),
@@ -50,8 +48,3 @@ def _one_call(event: Contribution, prices: Sequence[Price]) -> Expense:
     usage, cost = event.usage or Usage(), cost_of(event.usage, event.model, prices)
     currency = currency_of(event.model, prices)
     return Expense(1, usage.input_tokens, usage.output_tokens, cost, currency, 0)
-
-
-def _sum(amounts: Sequence[N | None]) -> N | None:
-    known = [amount for amount in amounts if amount is not None]
-    return sum(known) if len(known) == len(amounts) else None

@@ -41,19 +41,23 @@ def report(
     period = parse(Period, since=since, until=until)
     layout, shape = usage_layout(by) if by else LAYOUTS[name], Format.JSON if as_json else shape
     with args.connect() as client, closing(client.query(layout.query(period=period))) as rows:
+        if shape is Format.CSV:
+            _print_pieces(csv_pieces(layout.line.model_fields, rows))
+            return
         blind = client.query(CountBlindVotes(period=period)) if name is Report.AGREEMENT else None
         if shape is Format.TABLE:
             _print_tables(layout, rows)
             if changed := blind and blind_votes_line(blind):
                 say(changed)
-        elif blind and shape is Format.JSON:
+        elif blind:
             print_json(AgreementReport(rows=list(rows), blind_vote=blind))
         else:
-            as_csv = shape is Format.CSV
-            for piece in (
-                csv_pieces(layout.line.model_fields, rows) if as_csv else json_pieces(rows)
-            ):
-                print_document(piece)
+            _print_pieces(json_pieces(rows))
+
+
+def _print_pieces(pieces: Iterator[str]) -> None:
+    for piece in pieces:
+        print_document(piece)
 
 
 def _print_tables(layout: Layout, rows: Iterator[Any]) -> None:

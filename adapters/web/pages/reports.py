@@ -142,5 +142,5 @@ def _added_up(visit: Visit, layout: Layout, period: Period, page: int) -> dict[s
     rows = list(visit.query(layout.query(period=period)))
     paging = Paging.nearest(page, len(rows), PAGE_SIZE)
     rank = _RANKINGS.get(layout.line)
-    shown = {"total": len(rows), "paging": paging, "rows": rows[paging.rows]}
+    shown = {"total": len(rows), "paging": paging, "rows": map(layout.cells, rows[paging.rows])}
     return {**shown, "layout": layout, "rankings": rank(rows) if rank else []}
