@@ -80,10 +80,16 @@ def open_application(
         files=files,
         time_authority=rfc3161,
         read_document=text_of,
+        company_sign_in=settings.oidc_issuer is not None,
     )
     url = settings.timestamp_url
     stamping = Stamping(url, settings.timestamp_seconds) if url else None
-    application: Application = Application(services, read_only=read_only, stamping=stamping)
+    application: Application = Application(
+        services,
+        read_only=read_only,
+        stamping=stamping,
+        retention_seconds=settings.retention_seconds,
+    )
     try:
         application.finish_pending_work()
     except BaseException:

@@ -80,6 +80,13 @@ class Settings(CallOptions, BaseSettings):
     keep_alive: float = Field(15, gt=0, le=3600)
     timestamp_url: AuthorityUrl | None = Field(None, repr=False)
     timestamp_seconds: float = Field(3600, ge=1)
+    retention_seconds: float = Field(3600, ge=0)
+    public_url: AuthorityUrl | None = None
+    oidc_issuer: AuthorityUrl | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_scopes: str = "openid profile email"
+    oidc_groups_claim: str = "groups"
     mcp_wait_seconds: float | None = Field(None, ge=0, le=86_400)
 
     openai_api_key: SecretStr | None = _unprefixed("openai_api_key")

@@ -2,22 +2,24 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Sequence
-from contextlib import aclosing, asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from inspect import iscoroutinefunction
 from typing import NamedTuple, Self, TypeVar, cast
 
 from moothall.application.logging import log
 from moothall.application.messages.caller import Caller
-from moothall.application.messages.commands import DebateChange
+from moothall.application.messages.commands import DebateChange, ResumeDebate
 from moothall.application.messages.requests import Answer, Command, Query
 from moothall.application.messages.run import Watcher
+from moothall.application.messages.sessions import Credential, Identity, NewSession, Session
 from moothall.application.projections.catch_up import catch_up, is_up_to_date, keep_up
 from moothall.application.read_models.projections import SEARCH
 from moothall.application.reports.reporter import REPORTS
 from moothall.application.routing import command_handlers, query_handlers
 from moothall.application.services import IN_PLACE, Services
-from moothall.domain.api_keys import KEYS_STREAM
+from moothall.application.streams.while_allowed import while_allowed
 from moothall.domain.errors import Refused
 from moothall.domain.events import AttemptFailed, Contribution, Event
 from moothall.domain.events.envelope import Envelope
@@ -52,34 +54,45 @@ class Application:
     """One open store. Its own methods are about the process, and tell nothing of any debate."""
 
     def __init__(
-        self, services: Services, *, read_only: bool = False, stamping: Stamping | None = None
+        self,
+        services: Services,
+        *,
+        read_only: bool = False,
+        stamping: Stamping | None = None,
+        retention_seconds: float = 0,
     ) -> None:
         self._services = services
         self._read_only, self._stamping = read_only, stamping
         self._commands = command_handlers(services)
         self._queries = query_handlers(services)
+        self._queries_within = lru_cache(256)(lambda some: query_handlers(services.within(some)))
+        self._retention_seconds = retention_seconds
 
     def client(self, caller: Caller) -> "Client":
         return Client(self, caller)
 
-    def authenticate(self, key: str | None) -> Caller:
-        """The remote caller who holds this key. Until a key is made, anyone may do anything."""
-        return self._services.api_keys.authenticate(key)
+    def authenticate(self, key: Credential) -> Caller:
+        """The remote caller with this key or session. Until a key is made, anyone is an admin."""
+        return self._services.sessions.authenticate(key)
 
     def requires_key(self) -> bool:
         return self._services.api_keys.is_locked()
 
-    async def while_authenticated(
-        self, key: str | None, items: AsyncGenerator[T, None]
+    def sign_in(self, proof: str | Identity) -> NewSession:
+        """With an API key, or as the person whom the sign-in provider has vouched for."""
+        return self._services.sessions.begin(proof, read_only=self._read_only)
+
+    def sign_out(self, session: Session) -> None:
+        self._services.sessions.end(session)
+
+    def while_authenticated(
+        self, key: Credential, items: AsyncGenerator[T, None], admitted: Caller | None = None
     ) -> AsyncGenerator[T, None]:
-        """The same items, but raising Unauthenticated once the key is revoked."""
-        with self._services.poller.watching(KEYS_STREAM) as keys_changed:
-            async with aclosing(items):
-                async for item in items:
-                    if keys_changed.is_set():
-                        keys_changed.clear()
-                        await asyncio.to_thread(self.authenticate, key)
-                    yield item
+        """The same items, until the credential ends or gives less than it did to `admitted`."""
+        identify, in_session = partial(self.authenticate, key), isinstance(key, Session)
+        return while_allowed(
+            items, self._services.poller, identify, admitted, in_session=in_session
+        )
 
     def finish_pending_work(self) -> None:
         """Rebuild what an earlier version wrote, and clean up after erasures that were cut off."""
@@ -98,10 +111,14 @@ class Application:
     async def serving(self) -> AsyncIterator[None]:
         """A server's life. It keeps the reports near the log's end, so no reader waits long."""
         await self.recover()
-        reporting = asyncio.create_task(keep_up(self._services.store, REPORTS))
+        chores = [asyncio.create_task(keep_up(self._services.store, REPORTS))]
+        if self._retention_seconds and not self._read_only:
+            expiring = self._services.retention.keep_running(self._retention_seconds)
+            chores.append(asyncio.create_task(expiring))
         with self.timestamping():
             yield
-        reporting.cancel()
+        for chore in chores:
+            chore.cancel()
         await self.aclose()
 
     @contextmanager
@@ -173,6 +190,9 @@ class Client:
         self.caller.require(type(command))
         if self.application._read_only:
             raise Refused("The store is read-only, so nothing in it can be changed.")
+        # Any other change to a debate is checked inside its transaction, where a repeat is known.
+        if isinstance(command, ResumeDebate) or not isinstance(command, DebateChange):
+            await asyncio.to_thread(self.application._services.reach.require, command, self.caller)
         if isinstance(command, DebateChange):
             runner = self.application._services.runner
             return cast(Answer, await runner.execute(command, self.caller, watcher or Watcher()))
@@ -184,7 +204,10 @@ class Client:
     def query(self, query: Query[Answer]) -> Answer:
         """It reads the store, so on an event loop call it in a thread."""
         self.caller.require(type(query))
-        return cast(Answer, self.application._queries[type(query)](query, self.caller))
+        application, within = self.application, self.caller.within_named(query)
+        application._services.reach.require(query, self.caller)
+        handlers = application._queries if within is None else application._queries_within(within)
+        return cast(Answer, handlers[type(query)](query, self.caller))
 
     def with_key(self, idempotency_key: str | None) -> "Client":
         return replace(self, caller=replace(self.caller, idempotency_key=idempotency_key))

@@ -7,6 +7,7 @@ from typing import Any
 from moothall.application import catalogue
 from moothall.application.audit.rebuild import rebuild
 from moothall.application.debates.estimate import estimate
+from moothall.application.erasure.retention import list_holds
 from moothall.application.messages import (
     agents,
     api_keys,
@@ -21,10 +22,13 @@ from moothall.application.messages import (
     imports,
     overview,
     past_states,
+    people,
     queries,
     reports,
+    retention,
     search,
     streams,
+    workspaces,
 )
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.estimate import EstimateDebate
@@ -58,12 +62,18 @@ def command_handlers(s: Services) -> Handlers:
         github.RatifyDebate: s.github.ratify,
         github.InterjectComment: s.github.interject,
         imports.ImportDebate: s.importer.execute,
+        people.EndSessions: s.sessions.end_all,
+        people.ErasePerson: s.person_requests.erase,
+        retention.RunRetention: s.retention.run,
+        workspaces.CreateWorkspace: s.workspaces.execute,
+        workspaces.GrantAccess: s.workspaces.execute,
+        workspaces.RevokeAccess: s.workspaces.execute,
+        workspaces.SetPolicy: s.workspaces.execute,
     }
 
 
 def query_handlers(s: Services) -> Handlers:
     same_for_all: dict[type[Request], Callable[[Any], Any]] = {
-        agents.ListAgents: s.agents.list,
         api_keys.ListApiKeys: s.api_keys.list,
         audit.Verify: s.checkpoints.verify_store,
         audit.VerifyWithProgress: lambda query: s.checkpoints.verify_store(query, query.progress),
@@ -89,13 +99,13 @@ def query_handlers(s: Services) -> Handlers:
         evaluation.GetEvaluation: s.evaluations.report,
         evaluation.CompareEvaluations: s.evaluations.comparison,
         imports.FindImported: lambda query: s.importer.unchanged(query.stamps),
-        overview.GetOverview: s.overviews.overview,
         overview.GetNextSteps: s.overviews.next_steps,
         overview.GetDefaultModel: lambda _: s.models.default,
         past_states.GetDebateAt: s.past_states.debate_at,
         past_states.GetEvents: s.past_states.events,
         past_states.GetPrompt: s.past_states.prompt,
-        queries.GetDebate: s.queries.debate,
+        people.ListPeople: s.sessions.people,
+        people.ExportPerson: s.person_requests.export,
         queries.GetLog: s.queries.log,
         queries.ListDebates: s.queries.debates,
         queries.ListProtocols: catalogue.protocols,
@@ -109,15 +119,20 @@ def query_handlers(s: Services) -> Handlers:
         reports.CountBlindVotes: s.reports.blind_votes,
         reports.CountDecisions: s.reports.count_decisions,
         reports.CountInterventions: s.reports.count_interventions,
+        retention.ListHolds: partial(list_holds, s.store),
         search.Search: s.search.find,
         search.SearchWithFiles: lambda query: s.search.find(query, query.files),
         search.FindSimilar: lambda query: s.search.similar(query.topic),
-        streams.WatchDebate: s.feeds.of_debate,
         streams.WatchChanges: lambda query: s.poller.changes(query.stream),
     }
     handlers = {kind: _for_any_caller(answer) for kind, answer in same_for_all.items()}
     return {
         **handlers,
+        agents.ListAgents: lambda query, caller: s.agents.list(query, caller.within()),
+        overview.GetOverview: s.overviews.overview,
+        queries.GetDebate: s.queries.debate,
+        workspaces.ListWorkspaces: s.workspaces.list,
+        streams.WatchDebate: s.feeds.of_debate,
         streams.WatchLog: s.feeds.of_log,
         evaluation.EstimateEvaluation: s.evaluator.estimate,
         EstimateDebate: partial(estimate, s.store, s.opener),

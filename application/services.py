@@ -1,6 +1,12 @@
 """Every use case, wired to one store. Transports reach them only through `app.Client`."""
 
+from copy import copy
+from typing import Self
+
 from moothall.application.access.api_keys import ApiKeys
+from moothall.application.access.reach import Reach
+from moothall.application.access.sessions import Sessions
+from moothall.application.access.workspaces import WorkspaceAdmin
 from moothall.application.agents.model_resolver import Models
 from moothall.application.agents.registry import Agents
 from moothall.application.audit.checkpoints import Checkpoints
@@ -16,7 +22,9 @@ from moothall.application.debates.handlers import Commands
 from moothall.application.debates.import_debate import Importer
 from moothall.application.debates.open import Opener
 from moothall.application.erasure.cleanup import Cleanup
+from moothall.application.erasure.person_request import PersonRequests
 from moothall.application.erasure.redact_matching import Matcher
+from moothall.application.erasure.retention import Retention
 from moothall.application.evaluation.evaluator import Evaluator
 from moothall.application.evaluation.report import EvaluationReports
 from moothall.application.github.publisher import GitHub
@@ -25,10 +33,12 @@ from moothall.application.ports.documents import ReadDocument
 from moothall.application.ports.erasure import Files
 from moothall.application.ports.github import Connect, Wording
 from moothall.application.ports.providers import Providers
+from moothall.application.ports.rows import Within
 from moothall.application.ports.runs import Queue, RunLocks
 from moothall.application.ports.signing import Keyring, TimeAuthority
 from moothall.application.ports.store import Store
 from moothall.application.ports.vault import Vault
+from moothall.application.read_models.narrowed_store import NarrowedStore
 from moothall.application.read_models.overview import Overviews
 from moothall.application.read_models.past_states import PastStates
 from moothall.application.read_models.projections import AGENTS, DEBATES, SEARCH
@@ -68,22 +78,21 @@ class Services:
         files: Files,
         time_authority: TimeAuthority,
         read_document: ReadDocument,
+        company_sign_in: bool = False,
     ) -> None:
-        self.store = store
-        self.api_keys = ApiKeys(store)
+        self.poller = poller = LogPoller(store)
+        self._read_from(store)
+        self.api_keys = ApiKeys(store, locked=company_sign_in)
+        self.sessions = Sessions(store, self.api_keys)
+        self.workspaces = WorkspaceAdmin(store)
+        self.reach = Reach(store)
         self.agents = Agents(store, providers, vault, configured)
         self.models = Models(providers, self.agents)
-        self.queries = Queries(store)
-        self.overviews = Overviews(store)
-        self.past_states = PastStates(store)
-        self.search = Searcher(store)
-        self.reports = Reporter(store)
-        self.poller = poller = LogPoller(store)
         self.feeds = Feeds(store, poller)
-        self.court_table = CourtTableLookups(store)
-        self.discussions = DiscussionWatcher(store, self.court_table, poller)
         self.cleanup = Cleanup(store, self.queries, files)
         self.matcher = Matcher(store, self.cleanup)
+        self.retention = Retention(store, self.cleanup)
+        self.person_requests = PersonRequests(store, self.cleanup)
         self.opener = Opener(self.models, configured, prices, read_document)
         self.commands = Commands(store, self.models, configured, self.opener, self.cleanup, queue)
         self.importer = Importer(store, configured)
@@ -95,9 +104,25 @@ class Services:
         self.evaluator = Evaluator(
             store, self.opener, self.commands, self.runner, locks, min(concurrency, queue_limit)
         )
-        self.evaluations = EvaluationReports(store)
         self.auditor = Auditor(store, PROJECTIONS)
-        self.replayer = Replayer(store)
         self.checkpoints = Checkpoints(store, keyring, self.auditor)
         self.timestamps = Timestamps(store, keyring, self.checkpoints, time_authority)
         self.github = GitHub(store, locks, github, github_wording)
+
+    def within(self, workspaces: Within) -> Self:
+        """The same use cases, but those that list and count read only these workspaces."""
+        narrowed = copy(self)
+        narrowed._read_from(NarrowedStore(self.store, workspaces))
+        return narrowed
+
+    def _read_from(self, store: Store) -> None:
+        self.store = store
+        self.queries = Queries(store)
+        self.overviews = Overviews(store)
+        self.past_states = PastStates(store)
+        self.search = Searcher(store)
+        self.reports = Reporter(store)
+        self.court_table = CourtTableLookups(store)
+        self.discussions = DiscussionWatcher(store, self.court_table, self.poller)
+        self.evaluations = EvaluationReports(store)
+        self.replayer = Replayer(store)

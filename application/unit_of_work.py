@@ -14,7 +14,7 @@ from moothall.domain.debate.state import Debate
 from moothall.domain.events import Event, TextsRedacted
 from moothall.domain.events.envelope import Envelope, seal
 from moothall.domain.events.fields import Actor
-from moothall.domain.texts import SALT_BYTES
+from moothall.domain.texts import SALT_BYTES, Text, commit
 
 
 def seal_after(
@@ -23,6 +23,22 @@ def seal_after(
     """The next event of a stream that is no debate."""
     prev = history[-1].hash if history else None
     return seal(event, stream=stream, seq=len(history) + 1, at=timestamp(), actor=actor, prev=prev)
+
+
+def append_to(
+    tx: Transaction, stream: str, event: Event, actor: Actor, texts: Sequence[Text] = ()
+) -> None:
+    """Store the next event of a stream that has no read model. Load the stream first."""
+    head = tx.head(stream)
+    seq, prev = (head.length + 1, head.head) if head else (1, None)
+    tx.append_event(
+        seal(event, stream=stream, seq=seq, at=timestamp(), actor=actor, prev=prev), texts
+    )
+
+
+def new_text(body: str) -> Text:
+    salt = secrets.token_bytes(SALT_BYTES)
+    return Text(commit(salt, body), salt, body)
 
 
 def begin(tx: Snapshot, stream: str, debate: Debate | None, actor: Actor) -> Draft:

@@ -31,6 +31,10 @@ class Superseded(Refused):
     """A runner's report came too late: the debate has moved on."""
 
 
+class Held(Refused):
+    """A legal hold stands in the way of an erasure."""
+
+
 class Conflict(MoothallError):
     """Another writer or runner got there first."""
 

@@ -33,6 +33,7 @@ class Trigger(StrEnum):
     ACCOUNT = "account"
     SUPERSEDE = "supersede"
     ASSESS = "assess"
+    HOLD = "hold"
 
 
 UNFINISHED = (Status.ACTIVE, Status.PAUSED)
@@ -51,6 +52,7 @@ _RULES: tuple[tuple[Trigger, tuple[Status, ...], Status | None], ...] = (
     (Trigger.PUBLISH, tuple(Status), None),
     (Trigger.ACCOUNT, tuple(Status), None),
     (Trigger.ASSESS, tuple(Status), None),
+    (Trigger.HOLD, tuple(Status), None),
     (Trigger.SUPERSEDE, (Status.DECIDED, Status.STALEMATE, Status.FORCE_CLOSED), None),
 )
 

@@ -16,3 +16,7 @@ class Scope(StrEnum):
 
 
 _RANKS = {scope: rank for rank, scope in enumerate(Scope)}
+
+
+def widest(*scopes: Scope | None) -> Scope | None:
+    return max(filter(None, scopes), key=_RANKS.__getitem__, default=None)

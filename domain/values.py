@@ -13,6 +13,10 @@ MAX_CONTEXT_BYTES = 10_000_000
 
 OFFLINE = "offline"
 """The model name of the built-in, rule-based provider."""
+DEFAULT_WORKSPACE = "default"
+"""It always exists, and holds every debate that names no other."""
+WHOLE_STORE = "all"
+"""Said in place of a workspace's name, for every workspace and the store itself."""
 
 
 class Value(BaseModel):

@@ -25,6 +25,11 @@ SENTENCES = {
     "debate.superseded": "A later debate superseded the decision",
     "answer_key.set": "Its answer key was set, as question {question} of an evaluation",
     "hindsight.recorded": "In hindsight, the decision was {verdict}",
+    "seat.given": "{seat} was given to {owner}",
+    "decision.signed_off": "The decision was {verdict}",
+    "hold.placed": "A legal hold was placed",
+    "hold.released": "The legal hold of event {hold} was released",
+    "debate.expired": "The debate expired under its workspace's retention policy",
     "calls.abandoned": "The run ended without the replies to {calls}",
     "debate.force_closed": "The debate was force-closed",
     "debate.deleted": "The debate was deleted",
@@ -59,6 +64,7 @@ def _in_words(data: dict[str, Any]) -> dict[str, str]:
     return {
         **{field: spaced(name) for field, name in names.items()},
         "holder": (holder.get("model") or {}).get("name", "a person"),
+        "owner": data.get("owner", "anyone who may write"),
         "ballot": "an opening ballot" if data.get("opening") else "a ballot",
         "calls": counted(len(data.get("calls", ())), "call"),
     }

@@ -36,7 +36,7 @@ class Format(StrEnum):
 
 
 class ExportDebate(Request):
-    needs = Scope.READ
+    needs, store_wide = Scope.READ, False
 
     id: DebateId
     format: Format = Format.JSON

@@ -5,7 +5,7 @@ from fastapi.responses import PlainTextResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from moothall.adapters.http.routing import ERRORS, TheApplication, needs
-from moothall.application.messages.requests import Query
+from moothall.application.messages.requests import StoreQuery
 from moothall.domain.errors import MoothallError
 
 router = APIRouter(default_response_class=PlainTextResponse)
@@ -27,7 +27,7 @@ def readiness(application: TheApplication) -> Response:
     return PlainTextResponse("ok")
 
 
-@router.get("/metrics", operation_id="Metrics", responses=ERRORS, **needs(Query))
+@router.get("/metrics", operation_id="Metrics", responses=ERRORS, **needs(StoreQuery))
 async def metrics(request: Request) -> Response:
     """This process's metrics, in Prometheus's text format."""
     return Response(await request.app.state.metrics.scrape(), media_type=CONTENT_TYPE_LATEST)

@@ -95,6 +95,8 @@ class EventLog:
         self._mapper = _EnvelopeMapper(JSONTranscoder())
         # The library's repository keeps neither a caught-up state nor a rollback out of its cache.
         self._committed: LRUCache[str, Debate] = LRUCache(maxsize=_CACHED_DEBATES)
+        self.folds: dict[str, tuple[HeadRow, Any]] = {}
+        """By stream, its latest fold and the head that it was folded up to."""
 
     def append(self, connection: Connection, envelopes: Sequence[Envelope[Event]]) -> None:
         EventStore(self._mapper, Recorder(connection)).put(envelopes)

@@ -5,14 +5,17 @@ from collections.abc import Collection, Iterator
 from sqlalchemy import Connection, select
 
 from moothall.adapters.store.backend import Backend
+from moothall.adapters.store.statements import states_within
 from moothall.adapters.store.tables import events, ledger, names, states, texts
 from moothall.application.ports.erasure import OWED, Note
+from moothall.application.ports.rows import Within
 
 _BLANK = Note("", "", "")
 
 
 class SqlLedger:
-    def __init__(self, connection: Connection, backend: Backend) -> None:
+    def __init__(self, connection: Connection, backend: Backend, workspaces: Within) -> None:
+        self._workspaces = workspaces
         self._connection = connection
         self._backend = backend
 
@@ -38,7 +41,7 @@ class SqlLedger:
         return list(self._connection.scalars(query))
 
     def every_text(self, stream: str | None, since: int) -> Iterator[tuple[str, str, str]]:
-        debates = select(states.c.stream)
+        debates = select(states.c.stream).where(*states_within(self._workspaces))
         if stream:
             debates = debates.where(states.c.stream == stream)
         if since:

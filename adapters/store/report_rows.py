@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal_column, select
 
 from moothall.adapters.store.backend import Backend
-from moothall.adapters.store.statements import Prepared, delete_a_batch, insert_into
+from moothall.adapters.store.statements import Prepared, delete_a_batch, insert_into, streams_within
 from moothall.adapters.store.tables import report_facts, report_totals, states
 from moothall.application.ports.reports import DayTotal, Fact
-from moothall.application.ports.rows import UNLISTED
+from moothall.application.ports.rows import UNLISTED, Within
 from moothall.application.timestamps import Span
 from moothall.domain.lifecycle import Status
 
@@ -25,7 +25,10 @@ _DELETE_TOTAL = Prepared(
 
 
 class SqlReportRows:
-    def __init__(self, connection: Connection, backend: Backend, report: str) -> None:
+    def __init__(
+        self, connection: Connection, backend: Backend, report: str, workspaces: Within
+    ) -> None:
+        self._workspaces = workspaces
         self._connection = connection
         self._backend = backend
         self._report = report
@@ -71,6 +74,7 @@ class SqlReportRows:
 
     def _within(self, span: Span, unlisted: bool) -> list[ColumnElement[bool]]:
         own = [_fact.report == self._report, *_between(_fact.at, span)]
+        own += streams_within(_fact.stream, self._workspaces)
         return own if unlisted else [*own, _LISTED]
 
 

@@ -33,6 +33,7 @@ from moothall.adapters.store.tables import (
     states,
     texts,
 )
+from moothall.application.ports.rows import Within
 
 T = TypeVar("T")
 
@@ -86,7 +87,7 @@ STATES = select(states.c.stream, names.c.name, *states.c[1:]).outerjoin_from(
 STATE = Prepared(STATES.where(states.c.stream == bindparam("stream")))
 _named = select(names.c.stream).where(names.c.name == bindparam("id")).scalar_subquery()
 FIND = Prepared(
-    select(states.c.stream, heads.c.length, heads.c.head)
+    select(states.c.workspace, states.c.stream, heads.c.length, heads.c.head)
     .join_from(states, heads, states.c.stream == heads.c.stream, isouter=True)
     .where(states.c.stream == func.coalesce(_named, bindparam("id")))
 )
@@ -101,13 +102,15 @@ INSERT_TEXT = insert_into(texts)
 INSERT_HEAD = Prepared(heads.insert().values(stream=bindparam("stream"), **_head).inline())
 UPDATE_HEAD = Prepared(heads.update().where(heads.c.stream == bindparam("of")).values(_head))
 INSERT_STATE = insert_into(states)
+CHANGING = ("doc", "model_due", "waits_for", "expires_from", "held")
+"""The columns of a state that any event may change."""
 # Naming an indexed column in SET rewrites its index, so the usual change names none.
 UPDATE_DOC = Prepared(
     states.update()
     .where(states.c.stream == bindparam("of"), states.c.status == bindparam("still"))
-    .values(doc=bindparam("doc"), model_due=bindparam("model_due"))
+    .values({name: bindparam(name) for name in CHANGING})
 )
-UPDATE_STATE = _update(states, "status", "doc", "model_due")
+UPDATE_STATE = _update(states, "status", *CHANGING)
 INSERT_NAME = insert_into(names)
 BLANK_NAMES = Prepared(
     names.update()
@@ -116,6 +119,15 @@ BLANK_NAMES = Prepared(
 )
 INSERT_ENTRY = insert_into(entries)
 INSERT_DECISION = insert_into(decisions)
+
+
+def states_within(workspaces: Within) -> list[ColumnElement[bool]]:
+    return [] if workspaces is None else [states.c.workspace.in_(sorted(workspaces))]
+
+
+def streams_within(stream: ColumnElement[str], workspaces: Within) -> list[ColumnElement[bool]]:
+    own = select(states.c.stream).where(*states_within(workspaces)).correlate(None)
+    return [] if workspaces is None else [stream.in_(own)]
 
 
 def delete_a_batch(connection: Connection, table: Table, *only: ColumnElement[bool]) -> bool:

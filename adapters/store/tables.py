@@ -14,12 +14,14 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    text,
 )
 
-REVISION = "0010"
+REVISION = "0011"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
+_WAITING = text("waits_for IS NOT NULL")
 _ROWID = BigInteger().with_variant(Integer, "sqlite")
 
 # The first five columns are the ones that the eventsourcing library expects.
@@ -77,6 +79,19 @@ states = Table(
     Column("origin", Text),
     Column("follows", Text),
     Column("evaluation", Text),
+    Column("workspace", Text, nullable=False, server_default="default"),
+    Column("waits_for", Text),
+    Column("expires_from", Text),
+    Column("held", Integer, nullable=False, server_default="0"),
+    Index("states_by_workspace", "workspace", "opened_at", "stream"),
+    Index(
+        "states_waiting",
+        "status",
+        "opened_at",
+        "stream",
+        sqlite_where=_WAITING,
+        postgresql_where=_WAITING,
+    ),
     Index("states_by_evaluation", "evaluation", "opened_at"),
     Index("states_by_origin", "origin"),
     Index("states_by_follows", "follows"),
@@ -223,6 +238,15 @@ report_totals = Table(
     Column("day", Text, primary_key=True),
     Column("kind", Text, primary_key=True),
     Column("doc", Text, nullable=False),
+)
+
+# Signing in changes nothing on record, so these rows are no events and follow from none.
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+    Column("ends_at", Text, nullable=False),
 )
 
 tracking = Table(

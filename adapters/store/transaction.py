@@ -1,9 +1,9 @@
 """The store's reads and writes, each on a connection that is already inside a transaction."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, TypeVar, cast
 
-from sqlalchemy import Connection, Table, func, literal, select, tuple_, union
+from sqlalchemy import Connection, Table, func, select, union
 
 from moothall.adapters.store import statements, tables
 from moothall.adapters.store.backend import Backend, Query
@@ -12,12 +12,12 @@ from moothall.adapters.store.event_log import EventLog, Recorder
 from moothall.adapters.store.ledger import SqlLedger
 from moothall.adapters.store.report_rows import SqlReportRows
 from moothall.adapters.store.search.stored_index import StoredIndex
-from moothall.adapters.store.statements import STATES, batches
+from moothall.adapters.store.session_rows import SqlSessionRows
+from moothall.adapters.store.state_rows import SqlListings
+from moothall.adapters.store.statements import CHANGING, batches
 from moothall.adapters.store.tracking import SqlTracking
 from moothall.adapters.store.tree_rows import TreeRows
 from moothall.application.ports.rows import (
-    EVALUATED,
-    UNLISTED,
     AgentRow,
     DecisionRow,
     EntryRow,
@@ -34,17 +34,14 @@ from moothall.domain.debate.state import Debate
 from moothall.domain.errors import Damaged
 from moothall.domain.events import Event
 from moothall.domain.events.envelope import Envelope
-from moothall.domain.lifecycle import Status
 from moothall.domain.texts import Bodies, Text
 
-_ACTIVE = tables.states.c.status == Status.ACTIVE.value
-_LISTED = tables.states.c.status.not_in(UNLISTED)
-_MODEL_DUE = tables.states.c.model_due == 1
+T = TypeVar("T")
 
 
-class SqlSnapshot:
+class SqlSnapshot(SqlListings):
     def __init__(self, connection: Connection, log: EventLog, backend: Backend) -> None:
-        self.connection = connection
+        super().__init__(connection)
         self._log = log
         self._backend = backend
         self.latest: Debate | None = None
@@ -52,7 +49,7 @@ class SqlSnapshot:
 
     @property
     def search(self) -> StoredIndex:
-        return StoredIndex(self.connection)
+        return StoredIndex(self.connection, self.within)
 
     @property
     def log(self) -> Recorder:
@@ -68,7 +65,7 @@ class SqlSnapshot:
 
     @property
     def ledger(self) -> SqlLedger:
-        return SqlLedger(self.connection, self._backend)
+        return SqlLedger(self.connection, self._backend, self.within)
 
     @property
     def numbers(self) -> NumberRows:
@@ -78,17 +75,35 @@ class SqlSnapshot:
     def discussions(self) -> DiscussionRows:
         return DiscussionRows(self.connection)
 
+    @property
+    def sessions(self) -> SqlSessionRows:
+        return SqlSessionRows(self.connection)
+
     def report(self, name: str) -> SqlReportRows:
-        return SqlReportRows(self.connection, self._backend, name)
+        return SqlReportRows(self.connection, self._backend, name, self.within)
 
     def find(self, debate_id: str) -> str | None:
-        found = statements.FIND.run(self.connection, id=debate_id).fetchall()
-        return found[0][0] if found else None
+        return found[0] if (found := self._found(debate_id)) else None
 
     def load(self, debate_id: str) -> Debate | None:
-        found = statements.FIND.run(self.connection, id=debate_id).fetchall()
-        self.latest = self._log.load(self.connection, *found[0]) if found else None
+        found = self._found(debate_id)
+        self.latest = self._log.load(self.connection, *found) if found else None
         return self.latest
+
+    def _found(self, debate_id: str) -> tuple[str, object, object] | None:
+        """The debate's stream, length and head."""
+        rows = statements.FIND.run(self.connection, id=debate_id).fetchall()
+        seen = (row for row in rows if self.within is None or row[0] in self.within)
+        return next(((stream, length, head) for _, stream, length, head in seen), None)
+
+    def folded(self, stream: str, fold: Callable[[Sequence[Envelope[Event]]], T]) -> T:
+        head, known = self.head(stream), self._log.folds.get(stream)
+        if known and known[0] == head:
+            return cast(T, known[1])
+        state = fold(self.history(stream))
+        if head:
+            self._log.folds[stream] = head, state
+        return state
 
     def texts(self, stream: str, commitments: Collection[str]) -> Bodies:
         """Each is checked as it is read, so no view or prompt carries a forged text."""
@@ -110,63 +125,8 @@ class SqlSnapshot:
         rows = statements.STATE.run(self.connection, stream=stream).fetchall()
         return next(map(StateRow._make, rows), None)
 
-    def forks(self, stream: str) -> list[str]:
-        return self._linked_to(stream, by="origin")
-
-    def follow_ups(self, stream: str) -> list[str]:
-        return self._linked_to(stream, by="follows")
-
-    def _linked_to(self, stream: str, by: str) -> list[str]:
-        states = tables.states.c
-        query = select(states.stream).where(states[by] == stream).order_by(states.opened_at)
-        return list(self.connection.scalars(query))
-
-    def evaluations(self) -> list[tuple[str, str, int]]:
-        states, began = tables.states.c, func.min(tables.states.c.opened_at)
-        query = select(states.evaluation, began, func.count()).where(states.status == EVALUATED)
-        rows = self.connection.execute(query.group_by(states.evaluation).order_by(began.desc()))
-        return list(rows.tuples())
-
-    def debates_in(self, evaluation: str) -> list[str]:
-        return self._linked_to(evaluation, by="evaluation")
-
     def decision(self, stream: str) -> DecisionRow | None:
         return next(map(DecisionRow._make, self._rows(tables.decisions, stream)), None)
-
-    def states(
-        self, *, status: str | None, before: tuple[str, str] | None, limit: int
-    ) -> list[StateRow]:
-        states = tables.states.c
-        query = STATES.order_by(states.opened_at.desc(), states.stream.desc())
-        query = query.where(states.status == status if status else _LISTED)
-        if before:
-            query = query.where(
-                tuple_(states.opened_at, states.stream) < tuple_(*map(literal, before))
-            )
-        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
-
-    def active_states(self, *, by_model: bool, limit: int | None) -> list[StateRow]:
-        states = tables.states.c
-        query = STATES.order_by(states.opened_at.desc(), states.stream.desc())
-        query = query.where(_ACTIVE, _MODEL_DUE if by_model else ~_MODEL_DUE)
-        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
-
-    def concluded_states(self, limit: int) -> list[StateRow]:
-        states, concluded = tables.states.c, tables.searchable.c
-        query = STATES.order_by(concluded.position.desc())
-        standing = states.status.in_((Status.DECIDED.value, Status.STALEMATE.value))
-        query = query.where(states.stream == concluded.stream, standing)
-        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
-
-    def count_states(self) -> dict[tuple[str, bool], int]:
-        """Only an active debate's row is read: the rest are counted in the index."""
-        status = tables.states.c.status
-        query = select(status, func.count()).where(_LISTED).group_by(status)
-        counts = {(name, False): n for name, n in self.connection.execute(query)}
-        if due := self.connection.scalar(select(func.count()).where(_ACTIVE, _MODEL_DUE)):
-            counts[Status.ACTIVE, True] = due
-            counts[Status.ACTIVE, False] -= due
-        return {key: n for key, n in counts.items() if n}
 
     def find_agent(self, name_key: str) -> str | None:
         found = statements.FIND_AGENT.run(self.connection, name=name_key).fetchall()
@@ -256,8 +216,8 @@ class SqlTransaction(SqlSnapshot):
         self._append(events, texts)
         self.latest = debate
 
-    def append_event(self, event: Envelope[Event]) -> None:
-        self._append([event], [])
+    def append_event(self, event: Envelope[Event], texts: Sequence[Text] = ()) -> None:
+        self._append([event], texts)
 
     def append_to_agent(
         self, event: Envelope[Event], texts: Sequence[Text], sealed_token: bytes | None
@@ -319,7 +279,7 @@ class SqlTransaction(SqlSnapshot):
 
     def _put_state(self, state: StateRow) -> None:
         connection, of, status = self.connection, state.stream, state.status
-        now = {"of": of, "doc": state.doc, "model_due": state.model_due}
+        now = {"of": of, **{name: getattr(state, name) for name in CHANGING}}
         if not (
             statements.UPDATE_DOC.run(connection, still=status, **now).rowcount
             or statements.UPDATE_STATE.run(connection, status=status, **now).rowcount

@@ -51,6 +51,7 @@ class Models:
         self,
         snapshot: Snapshot,
         caller: Caller,
+        workspace: str,
         *,
         dealt: Sequence[str],
         named: Mapping[str, str],
@@ -69,7 +70,7 @@ class Models:
         def holder(name: str, timeout: float | None = None) -> Model | None:
             if is_human(name):
                 return None
-            model = self._find(snapshot, name)
+            model = self._find(snapshot, name, workspace)
             self.require_callable(snapshot, caller, model)
             own = model.timeout if own_timeouts else None
             return model.model_copy(update={"timeout": timeout or own})
@@ -97,11 +98,11 @@ class Models:
     async def aclose(self) -> None:
         await self._providers.aclose()
 
-    def _find(self, snapshot: Snapshot, name: str) -> Model:
-        agent = self._agents.named(snapshot, name)
+    def _find(self, snapshot: Snapshot, name: str, workspace: str) -> Model:
+        agent = self._agents.named(snapshot, name, [workspace])
         if not agent and name.casefold() == DEFAULT:
             name = self.default  # the `models` setting may name an agent
-            agent = self._agents.named(snapshot, name)
+            agent = self._agents.named(snapshot, name, [workspace])
         if agent:
             return Model(name=agent.model, agent=agent.stream, timeout=agent.timeout)
         return Model(name=self._providers.resolve(name))

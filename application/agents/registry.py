@@ -1,7 +1,6 @@
 """The registry of agents: its commands, its listing, and what the runner needs to call one."""
 
 import asyncio
-import secrets
 import time
 import uuid
 from contextlib import suppress
@@ -9,6 +8,12 @@ from dataclasses import dataclass
 from itertools import count
 
 from moothall.application import idempotency
+from moothall.application.agents.permissions import (
+    confined_to,
+    placed,
+    require_admin,
+    require_url_allowed,
+)
 from moothall.application.agents.ping import try_a_turn
 from moothall.application.logging import log
 from moothall.application.messages.agents import (
@@ -27,10 +32,12 @@ from moothall.application.messages.agents import (
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import CallOptions
 from moothall.application.ports.providers import Access, Providers
+from moothall.application.ports.rows import Within
 from moothall.application.ports.store import Snapshot, Store, Transaction
 from moothall.application.ports.vault import Vault
 from moothall.application.read_models.agents import agent_row, agent_view
-from moothall.application.unit_of_work import seal_after
+from moothall.application.read_models.directory import is_within
+from moothall.application.unit_of_work import new_text, seal_after
 from moothall.domain.agent import (
     Agent,
     fold_agent,
@@ -44,7 +51,7 @@ from moothall.domain.events import Event
 from moothall.domain.events.agent import AgentChanged, AgentRegistered, AgentRemoved, Profile
 from moothall.domain.events.envelope import Envelope, digest
 from moothall.domain.events.fields import USUAL_SETTINGS, provider_of
-from moothall.domain.texts import SALT_BYTES, Text, TextRef, commit
+from moothall.domain.texts import Text, TextRef
 from moothall.domain.values import MAX_NAME_CHARS, OFFLINE
 
 _AgentChange = AddAgent | DuplicateAgent | EditAgent | RemoveAgent
@@ -73,9 +80,10 @@ class Agents:
         self._vault = vault
         self._configured = configured
 
-    def named(self, snapshot: Snapshot, name: str) -> Agent | None:
+    def named(self, snapshot: Snapshot, name: str, within: Within) -> Agent | None:
         stream = snapshot.find_agent(name_key(name))
-        return snapshot.load_agent(stream) if stream else None
+        agent = snapshot.load_agent(stream) if stream else None
+        return agent if agent and is_within(agent.profile.workspace, within) else None
 
     def access(self, snapshot: Snapshot, stream: str, seated_as: str | None = None) -> Access:
         """The agent's URL and token as they are now, if they still suit the model seated."""
@@ -96,16 +104,17 @@ class Agents:
             raise Damaged(f"The token of the agent '{agent.name}' is damaged; give it again.")
         return Access(url, self._vault.unseal(sealed, _binding(stream, url)))
 
-    def list(self, _: ListAgents) -> AgentList:
+    def list(self, _: ListAgents, within: Within = None) -> AgentList:
         with self._store.reading() as snapshot:
             views = [agent_view(snapshot, row) for row in snapshot.agents()]
-        return AgentList(agents=views)
+        return AgentList(agents=[view for view in views if is_within(view.workspace, within)])
 
     def execute(self, command: _AgentChange, caller: Caller) -> AgentReceipt:
         with self._store.writing() as tx:
             if request := idempotency.earlier(tx, command, caller):
                 current = tx.load_agent(request.stream)
                 agent = fold_agent(current.history[: request.last_seq] if current else ())
+                require_admin(caller, agent.profile.workspace)
             else:
                 agent = self._carry_out(tx, command, caller)
             view = agent_view(tx, agent_row(agent))
@@ -148,7 +157,7 @@ class Agents:
 
     async def ping(self, query: PingAgent, caller: Caller) -> Ping:
         """A model that cannot take a turn is an answer, not an error."""
-        agent, access = await asyncio.to_thread(self._look_up, query.name)
+        agent, access = await asyncio.to_thread(self._look_up, query.name, caller)
         model = self._providers.resolve(agent.model if agent else query.name, access)
         require_allowed(model, caller)
         own = CallOptions(timeout=agent.timeout if agent else None)
@@ -163,15 +172,18 @@ class Agents:
             cause=str(failure) if failure else None,
         )
 
-    def _look_up(self, name: str) -> tuple[Agent | None, Access | None]:
+    def _look_up(self, name: str, caller: Caller) -> tuple[Agent | None, Access | None]:
         if ":" in name or name_key(name) == OFFLINE:
+            require_admin(caller, None)
             return None, None
         with self._store.reading() as snapshot:
-            agent = self._existing(snapshot, name)
+            agent = self._existing(snapshot, name, caller)
             return agent, self.access(snapshot, agent.stream)
 
-    def _existing(self, snapshot: Snapshot, name: str) -> Agent:
-        if agent := self.named(snapshot, name):
+    def _existing(self, snapshot: Snapshot, name: str, caller: Caller) -> Agent:
+        """One that the caller may manage."""
+        if agent := self.named(snapshot, name, caller.within()):
+            require_admin(caller, agent.profile.workspace)
             return agent
         raise NotFound(f"There is no agent named '{name}'.")
 
@@ -179,15 +191,16 @@ class Agents:
         history: tuple[Envelope[Event], ...] = ()
         if isinstance(command, AddAgent):
             stream = str(uuid.uuid4())
-            change = self._register(tx, stream, command)
+            change = self._register(tx, stream, placed(command, caller))
         else:
-            before = self._existing(tx, command.name)
+            before = self._existing(tx, command.name, caller)
             if command.expected_version not in (None, before.version):
                 raise Conflict(
                     f"The agent is at version {before.version}, not {command.expected_version}."
                 )
             stream, history = before.stream, before.history
             if isinstance(command, EditAgent):
+                require_url_allowed(caller, command.url, _url(tx, before))
                 change = self._edit(tx, before, command)
             elif isinstance(command, DuplicateAgent):
                 stream, history = str(uuid.uuid4()), ()
@@ -203,13 +216,20 @@ class Agents:
         _require_free(tx, command.name, stream)
         token = command.token.get_secret_value() if command.token else None
         model, url = self._endpoint(command.model, command.url, token, command.url_as_given)
-        profile = Profile(name=command.name, model=model, timeout=command.timeout)
+        profile = Profile(
+            name=command.name,
+            model=model,
+            timeout=command.timeout,
+            workspace=confined_to(command.workspace),
+        )
         return self._described(tx, AgentRegistered, stream, profile, Access(url, token))
 
     def _duplicate(self, tx: Transaction, stream: str, agent: Agent, name: str | None) -> _Change:
         name = name or _free_name(tx, agent.name, " - Copy")
         _require_free(tx, name, stream)
-        profile = Profile(name=name, model=agent.model, timeout=agent.timeout)
+        profile = Profile(
+            name=name, model=agent.model, timeout=agent.timeout, workspace=agent.profile.workspace
+        )
         return self._described(tx, AgentRegistered, stream, profile, self.access(tx, agent.stream))
 
     def _edit(self, tx: Transaction, agent: Agent, command: EditAgent) -> _Change:
@@ -225,7 +245,8 @@ class Agents:
             token = self.access(tx, agent.stream).token
         model, url = self._endpoint(model, url, token, command.url_as_given)
         timeout = command.timeout or (None if command.clear_timeout else agent.timeout)
-        profile = Profile(name=name, model=model, timeout=timeout)
+        workspace = confined_to(command.workspace or agent.profile.workspace)
+        profile = Profile(name=name, model=model, timeout=timeout, workspace=workspace)
         return self._described(tx, AgentChanged, agent.stream, profile, Access(url, token))
 
     def _endpoint(
@@ -265,8 +286,7 @@ class Agents:
             return _Change(kind(profile=profile))
         if access.token:
             self._require_the_key(snapshot, stream)
-        salt = secrets.token_bytes(SALT_BYTES)
-        text = Text(commit(salt, access.url), salt, access.url)
+        text = new_text(access.url)
         binding = _binding(stream, access.url)
         sealed = self._vault.seal(access.token, binding) if access.token else None
         kept = {"url": TextRef(commitment=text.commitment), "sealed": sealed and digest(sealed)}

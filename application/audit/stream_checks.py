@@ -1,5 +1,6 @@
 """Checking one stream's rows, following "Verifying" in docs/format.md. No value is trusted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import NamedTuple, TypeVar
@@ -27,9 +28,19 @@ from moothall.domain.errors import Damaged, NewerVersion
 from moothall.domain.events import DebateOpened, Event, TextsRedacted
 from moothall.domain.events.agent import AGENT_EVENT_TYPES, AgentDescribed
 from moothall.domain.events.envelope import Envelope, digest, is_chain, unseal
+from moothall.domain.events.person import PersonErased
+from moothall.domain.people import PEOPLE_STREAM, fold_people
 from moothall.domain.texts import Text, commitments_in
+from moothall.domain.workspaces import WORKSPACES_STREAM, fold_workspaces
 
 Row = TypeVar("Row", StateRow, EntryRow, DecisionRow, AgentRow)
+
+_FIXED_STREAMS: dict[str, tuple[StreamKind, Callable[[list[Envelope[Event]]], object]]] = {
+    KEYS_STREAM: ("keys", fold_keys),
+    WORKSPACES_STREAM: ("workspaces", fold_workspaces),
+    PEOPLE_STREAM: ("people", fold_people),
+}
+"""The kind and the fold of each. They have no read model."""
 
 
 class Flaw(NamedTuple):
@@ -61,8 +72,8 @@ class Inspection:
 
 
 def kind_of(stored: StoredStream) -> StreamKind:
-    if stored.stream == KEYS_STREAM:
-        return "keys"
+    if stored.stream in _FIXED_STREAMS:
+        return _FIXED_STREAMS[stored.stream][0]
     return "agent" if any(row.type in AGENT_EVENT_TYPES for row in stored.events[:1]) else "debate"
 
 
@@ -96,8 +107,8 @@ def inspect_stream(stored: StoredStream) -> Inspection:
 
 
 def _derive(stored: StoredStream, found: Inspection) -> Derived:
-    if kind_of(stored) == "keys":
-        fold_keys(found.events)
+    if stored.stream in _FIXED_STREAMS:
+        _FIXED_STREAMS[stored.stream][1](found.events)
         return Derived()
     if kind_of(stored) == "agent":
         agent = fold_agent(found.events)
@@ -218,7 +229,8 @@ def _check_texts(
 
 
 def _erased_by(envelopes: list[Envelope[Event]]) -> set[str]:
-    return {c for e in envelopes if type(e.event) is TextsRedacted for c in e.event.erased}
+    erasures = (e.event for e in envelopes if isinstance(e.event, TextsRedacted | PersonErased))
+    return {commitment for erasure in erasures for commitment in erasure.erased}
 
 
 def _name(envelopes: list[Envelope[Event]], texts: dict[str, Text]) -> str | None:

@@ -13,6 +13,7 @@ from moothall.application.messages.court_table import LoggedTurn, NumberedAgent,
 from moothall.application.ports.store import Snapshot, Store
 from moothall.application.projections.catch_up import up_to_date
 from moothall.application.read_models.agents import agent_row, agent_view
+from moothall.application.read_models.directory import is_within
 from moothall.application.read_models.loading import load
 from moothall.application.read_models.words import Words
 from moothall.domain.debate.state import Debate, fold
@@ -31,7 +32,8 @@ class CourtTableLookups:
                 for row in snapshot.agents()
                 for serial in snapshot.numbers.of_stream(row.stream)
             ]
-        return sorted(agents, key=lambda agent: -agent.number)
+            seen = [agent for agent in agents if is_within(agent.workspace, snapshot.within)]
+        return sorted(seen, key=lambda agent: -agent.number)
 
     def agent(self, query: court_table.GetNumberedAgent) -> NumberedAgent:
         with up_to_date(self._store, IDS) as snapshot:
@@ -45,6 +47,8 @@ class CourtTableLookups:
         with up_to_date(self._store, IDS, DISCUSSIONS) as snapshot:
             docs, numbers = snapshot.discussions.all(), snapshot.numbers
             serials = numbers.between("debate", 1, numbers.last("debate"))
+            if snapshot.within is not None:
+                serials = [s for s in serials if s.stream in docs and snapshot.find(s.stream)]
             summaries = [(s, Summary.read(docs[s.stream])) for s in serials if s.stream in docs]
             agent_number = cache(partial(number_of, snapshot))
             return [
@@ -98,14 +102,15 @@ class CourtTableLookups:
 def _agent(snapshot: Snapshot, number: int) -> NumberedAgent:
     serial = snapshot.numbers.find("agent", number)
     agent = snapshot.load_agent(serial.stream) if serial else None
-    if agent is None or agent.removed:
+    if agent is None or agent.removed or not is_within(agent.profile.workspace, snapshot.within):
         raise NotFound(f"There is no agent with the id {number}.")
     return NumberedAgent(**dict(agent_view(snapshot, agent_row(agent))), number=number)
 
 
 def _debate(snapshot: Snapshot, number: int) -> Debate:
     serial = snapshot.numbers.find("debate", number)
-    if serial is None or (debate := load(snapshot, serial.stream)).deleted:
+    debate = snapshot.load(serial.stream) if serial else None
+    if debate is None or debate.deleted:
         raise NotFound(f"There is no debate with the id {number}.")
     return debate
 

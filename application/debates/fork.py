@@ -11,6 +11,7 @@ from moothall.application.debates.open import new_id
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import ForkDebate
 from moothall.application.ports.store import Transaction
+from moothall.application.read_models.directory import workspaces_in
 from moothall.application.read_models.loading import intact_texts, load
 from moothall.domain.debate.draft import Draft
 from moothall.domain.rules.fork import fork
@@ -30,9 +31,16 @@ def draft_fork(
         at=command.at,
         debate_id=debate_id,
         seating=models.seating(
-            tx, caller, dealt=command.models, named=command.seats, timeouts={}, own_timeouts=True
+            tx,
+            caller,
+            origin.workspace,
+            dealt=command.models,
+            named=command.seats,
+            timeouts={},
+            own_timeouts=True,
         ),
         new_salt=partial(secrets.token_bytes, SALT_BYTES),
+        approvals=workspaces_in(tx).policy(origin.workspace).approvals,
     )
     for model in filter(None, [*draft.debate.holders.values(), origin.opened.fallback]):
         require_allowed(model.name, caller)

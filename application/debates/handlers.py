@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from moothall.application import idempotency, unit_of_work
+from moothall.application.access.reach import require_reach
 from moothall.application.agents.model_resolver import Models
 from moothall.application.debates.erase import erase
 from moothall.application.debates.fork import draft_fork
 from moothall.application.debates.open import Opener
+from moothall.application.debates.placing import give_seats
 from moothall.application.debates.receipts import earlier_receipt, receipt_for
 from moothall.application.debates.resume import Resumer
 from moothall.application.debates.supersede import supersede_earlier
@@ -27,8 +29,9 @@ from moothall.domain.errors import Conflict
 from moothall.domain.events import Event
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.events.fields import Actor, Usage
-from moothall.domain.rules import manual_turns, moderation, runs
+from moothall.domain.rules import manual_turns, moderation, retention, runs
 from moothall.domain.rules.hindsight import record_hindsight
+from moothall.domain.rules.sign_off import sign_off
 
 _COUNTS = ("input_tokens", "output_tokens", "total_tokens")
 _OVERRIDES = (commands.Erasure, commands.ForceClose)
@@ -96,8 +99,10 @@ class Commands:
         if isinstance(command, commands.OpenDebate):
             draft, debate_id = self._opener.open(tx, command, caller)
         elif isinstance(command, commands.ForkDebate):
+            require_reach(tx, command, caller)
             draft, debate_id = draft_fork(tx, self._models, command, caller)
         else:
+            require_reach(tx, command, caller)
             debate, debate_id = load(tx, command.id), command.id
             if command.expected_version not in (None, debate.version):
                 raise Conflict(
@@ -110,6 +115,8 @@ class Commands:
                 self._resumer.retry(tx, draft, command, caller)
             elif isinstance(command, commands.Erasure):
                 findings = erase(tx, draft, command, caller.actor)
+            elif isinstance(command, commands.GiveSeat):
+                give_seats(tx, draft, {command.seat: command.owner}, caller)
             else:
                 _HANDLERS[type(command)](draft, command)
         if isinstance(command, _OVERRIDES):
@@ -150,6 +157,9 @@ _HANDLERS: dict[type[DebateChange], Callable[[Draft, Any], None]] = {
     commands.Interject: lambda draft, command: manual_turns.interject(draft, command.content),
     commands.CloseDebate: lambda draft, command: manual_turns.close(draft, command.synthesis),
     commands.RecordHindsight: lambda draft, c: record_hindsight(draft, c.verdict, c.note),
+    commands.SignOff: lambda draft, command: sign_off(draft, command.verdict, command.note),
+    commands.PlaceHold: lambda draft, command: retention.place_hold(draft, command.reason),
+    commands.ReleaseHold: lambda draft, c: retention.release_hold(draft, c.hold, c.reason),
     commands.ForceClose: lambda draft, command: moderation.force_close(
         draft, command.reason, command.only_if
     ),

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from moothall.application import unit_of_work
+from moothall.application.access.reach import require_reach
 from moothall.application.agents.model_resolver import Models, instructions_from
+from moothall.application.debates.placing import give_seats, workspace_for
 from moothall.application.messages import commands
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import CallOptions, PriceList
@@ -14,10 +16,11 @@ from moothall.application.messages.context import ContextDocument, bytes_in, req
 from moothall.application.messages.opening import models_to_deal, protocol_of, unnamed_seats
 from moothall.application.ports.documents import ReadDocument
 from moothall.application.ports.store import Snapshot
+from moothall.application.read_models.directory import workspaces_in
 from moothall.application.read_models.loading import intact_texts, load
 from moothall.domain.debate.budgets import estimate_tokens
 from moothall.domain.debate.draft import Draft
-from moothall.domain.debate.seats import Seating
+from moothall.domain.debate.seats import HUMAN, Seating
 from moothall.domain.errors import AlreadyExists
 from moothall.domain.evaluation.answer_keys import Placing, set_key
 from moothall.domain.events.fields import USUAL_SETTINGS, Limits, Price
@@ -57,12 +60,16 @@ class Opener:
 
     def open(self, tx: Snapshot, command: commands.OpenDebate, caller: Caller) -> tuple[Draft, str]:
         """The new debate's first events, and its id."""
-        debate_id = new_id(tx, command.id)
+        require_reach(tx, command, caller)
+        debate_id, followed = new_id(tx, command.id), _followed(tx, command)
+        workspace = workspace_for(command.workspace, followed and followed.debate, caller)
+        command = _with_owned_seats(command)
         protocol = protocol_of(command)
         instructions = instructions_from(command.prompting, caller)
         seating = self._models.seating(
             tx,
             caller,
+            workspace,
             dealt=self._dealt(command, protocol),
             named=command.seats,
             timeouts=command.timeouts,
@@ -74,7 +81,7 @@ class Opener:
         open_debate.open_debate(
             draft,
             debate_id=debate_id,
-            question=_question(tx, command),
+            question=_question(command, followed),
             protocol=protocol,
             seating=seating,
             limits=Limits(
@@ -90,7 +97,10 @@ class Opener:
             strict_cognition=command.strict_cognition,
             marks=command.marks,
             seed=secrets.token_hex(16),
+            workspace=workspace,
+            approvals=workspaces_in(tx).policy(workspace).approvals,
         )
+        give_seats(tx, draft, command.owners, caller)
         if isinstance(command, AskWithKey):
             set_key(draft, command.placing, command.key)
         if instructions:
@@ -117,7 +127,14 @@ class Opener:
         return self._models.defaults[: len(unnamed_seats(command, protocol))]
 
 
-def _question(tx: Snapshot, command: commands.OpenDebate) -> open_debate.Question:
+def _with_owned_seats(command: Opening) -> Opening:
+    """A seat that is given to someone is a person's, whether or not `seats` says so."""
+    named = {seat.casefold() for seat in command.seats}
+    people = {seat: HUMAN for seat in command.owners if seat.casefold() not in named}
+    return command.model_copy(update={"seats": command.seats | people}) if people else command
+
+
+def _question(command: commands.OpenDebate, followed: Followed | None) -> open_debate.Question:
     return open_debate.Question(
         topic=command.topic,
         options=command.options,
@@ -130,7 +147,7 @@ def _question(tx: Snapshot, command: commands.OpenDebate) -> open_debate.Questio
         constraints=command.constraints,
         kind=command.kind,
         type=command.question,
-        follows=_followed(tx, command),
+        follows=followed,
     )
 
 

@@ -17,6 +17,7 @@ from moothall.domain.events.envelope import Envelope
 from moothall.domain.parsing.cognition_checks import check_synthesis, check_turn
 from moothall.domain.rules.erasure_scope import out_of_reach
 from moothall.domain.rules.given_votes import why_not_counted
+from moothall.domain.rules.sign_off import counts
 
 
 def receipt_for(
@@ -30,6 +31,10 @@ def receipt_for(
         warnings = check_turn(first.seat, first.cognition, command.words, strict=False)
     elif isinstance(command, commands.CloseDebate) and debate.protocol.seat_named("Door"):
         warnings = check_synthesis(command.synthesis, strict=debate.opened.strict_cognition)
+    elif isinstance(command, commands.PlaceHold) and debate.erased:
+        warnings = ["Some of the debate's texts were erased before the hold, which keeps the rest."]
+    elif isinstance(command, commands.SignOff) and not counts(debate, written[0].actor.name):
+        warnings = ["You asked the question, so you are not one of those who must approve."]
     voted = any(isinstance(envelope.event, BallotCast) for envelope in written)
     uncounted = first if isinstance(first, TurnRecorded) and not voted else None
     return Receipt(
@@ -52,6 +57,9 @@ def earlier_receipt(tx: Transaction, command: DebateChange, caller: Caller) -> R
     if request is None:
         return None
     now = load(tx, request.stream)
+    if not caller.scope_in(now.workspace):  # the caller has since lost it, or is a namesake
+        raise idempotency.different_request()
+    caller.require(type(command), now.workspace)
     then = fold(None, now.history[: request.last_seq])
     assert then is not None
     written = then.history[request.first_seq - 1 :]

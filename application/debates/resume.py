@@ -9,6 +9,7 @@ from moothall.application.ports.store import Transaction
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.seats import Seating
 from moothall.domain.rules import runs
+from moothall.domain.rules.seat_owners import require_still_owned
 
 
 class ContinueRun(commands.ResumeDebate):
@@ -27,7 +28,13 @@ class Resumer:
         if command.model:
             named = {command.seat: command.model}
             seating = self._models.seating(
-                tx, caller, dealt=(), named=named, timeouts={}, own_timeouts=True
+                tx,
+                caller,
+                draft.debate.workspace,
+                dealt=(),
+                named=named,
+                timeouts={},
+                own_timeouts=True,
             )
             runs.reseat(draft, seating)
 
@@ -38,6 +45,7 @@ class Resumer:
         seating = self._models.seating(
             tx,
             caller,
+            debate.workspace,
             dealt=command.models,
             named=command.seats,
             timeouts=command.timeouts,
@@ -50,7 +58,9 @@ class Resumer:
         automatic = isinstance(command, ContinueRun)
         limits = debate.settings if automatic else self._configured.raising(debate.settings)
         settings = command.settings.over(limits)
+        owners = debate.owners
         runs.start_run(draft, settings, seating, instructions_from(command.prompting, caller))
+        require_still_owned(owners, draft.debate)
         for model in filter(None, set(debate.holders.values())):
             if automatic and model.agent:  # one that was removed fails only its own turns
                 require_allowed(model.name, caller)

@@ -9,13 +9,13 @@ from moothall.application.messages.views import ForkCopy
 from moothall.application.ports.store import Snapshot, Transaction
 from moothall.application.read_models.loading import id_of, load
 from moothall.domain.debate.state import Debate
-from moothall.domain.errors import Damaged, NotFound
+from moothall.domain.errors import Damaged, Held, NotFound
 from moothall.domain.events.fields import Actor
 from moothall.domain.rules import moderation
 from moothall.domain.rules.fork import ERASED_IN_ORIGIN, copies_in
 from moothall.domain.texts import TextRef
 
-Held = tuple[Debate, list[TextRef]]
+_Copied = tuple[Debate, list[TextRef]]
 """A debate, and its own copies of the texts."""
 
 
@@ -34,8 +34,8 @@ class Copies:
         self._damaged: dict[str, None] = {}
         self.follow_ups: list[str] = []
         texts = [ref for ref in moderation.every_text(debate) if ref.commitment in commitments]
-        self._in_forks = list(self._below((debate, texts)))
-        near = {debate.stream, *(fork.stream for fork, _ in self._in_forks)}
+        self.forks = list(self._below((debate, texts)))
+        near = {debate.stream, *(fork.stream for fork, _ in self.forks)}
         self._elsewhere = [
             other
             for origin in self._above((debate, texts))
@@ -46,12 +46,16 @@ class Copies:
     def in_forks(self, *, erased: bool = False) -> list[ForkCopy]:
         return [
             ForkCopy(id=id_of(self._snapshot, fork), stream=fork.stream, erased=erased)
-            for fork, _ in self._in_forks
+            for fork, _ in self.forks
         ]
 
     def erase_in_forks(self, tx: Transaction, actor: Actor) -> list[ForkCopy]:
         """With a stock reason, since the caller's own may repeat the words."""
-        for fork, copies in self._in_forks:
+        for fork, copies in self.forks:
+            if fork.holds:
+                raise Held(
+                    f"The fork {id_of(tx, fork)} is under a legal hold, so nothing was erased."
+                )
             draft = unit_of_work.begin(tx, fork.stream, fork, actor)
             moderation.redact_copies(draft, copies, ERASED_IN_ORIGIN)
             pending_work.record_pending(tx, draft)
@@ -71,7 +75,7 @@ class Copies:
             *(unreadable(self._snapshot, stream) for stream in self._damaged),
         ]
 
-    def _below(self, top: Held) -> Iterator[Held]:
+    def _below(self, top: _Copied) -> Iterator[_Copied]:
         origins = [top]
         while origins:
             origin, originals = origins.pop()
@@ -82,8 +86,8 @@ class Copies:
                     if moderation.erased_with(fork, copies):
                         yield fork, copies
 
-    def _above(self, held: Held) -> Iterator[Held]:
-        debate, texts = held
+    def _above(self, start: _Copied) -> Iterator[_Copied]:
+        debate, texts = start
         while texts and debate.forked and (origin := self._load(debate.forked.event.origin)):
             own, gone = copies_in(debate, origin), set(texts)
             texts = [r for r in moderation.every_text(origin) if own.get(r.commitment) in gone]

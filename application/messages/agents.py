@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from moothall.application.messages.fields import Count, Name, Text
+from moothall.application.messages.fields import Count, Name, Text, WorkspaceName
 from moothall.application.messages.requests import Command, Query
 from moothall.domain.events.fields import Fault
 from moothall.domain.values import Value
@@ -24,6 +24,8 @@ AsGiven = Annotated[bool, Field(description="Keep the URL's spelling. Calls go t
 
 
 class Connection(Command["AgentReceipt"]):
+    store_wide = False
+
     url: Text | None = Field(None, description="By default, where the provider is configured.")
     timeout: float | None = Field(None, gt=0, le=86_400, description="Seconds for a turn.")
     # A SecretStr is dumped as asterisks, which keeps it out of the idempotency fingerprint.
@@ -34,9 +36,14 @@ class AddAgent(Connection):
     name: Name
     model: Name = Field(description="PROVIDER:MODEL, or `offline`.")
     url_as_given: AsGiven = False
+    workspace: WorkspaceName | None = Field(
+        None, description="The only one that may seat it. By default all, or the caller's only one."
+    )
 
 
 class AgentCommand(Command["AgentReceipt"]):
+    store_wide = False
+
     name: Name
     expected_version: Count | None = Field(
         None, description="Refuse the command unless the agent has exactly this many events."
@@ -52,6 +59,7 @@ class EditAgent(AgentCommand, Connection):
     clear_url: bool = False
     clear_timeout: bool = False
     clear_token: bool = False
+    workspace: WorkspaceName | None = Field(None, description="Move it there; `all` shares it.")
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
@@ -94,6 +102,8 @@ class ListAgents(Query["AgentList"]):
 
 
 class PingAgent(Command["Ping"]):
+    store_wide = False
+
     name: Name = Field(description="An agent's name, or PROVIDER:MODEL.")
 
 
@@ -107,6 +117,7 @@ class AgentView(Value):
     version: int
     created_at: str
     updated_at: str
+    workspace: str | None = Field(None, description="Null if every workspace may seat it.")
 
 
 class AgentReceipt(AgentView):

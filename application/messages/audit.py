@@ -10,7 +10,7 @@ from moothall.application.messages.requests import Command, Query
 from moothall.domain.replay.report import Report
 from moothall.domain.values import Value
 
-StreamKind = Literal["debate", "agent", "keys"]
+StreamKind = Literal["debate", "agent", "keys", "workspaces", "people"]
 
 
 CHECKED = (
@@ -73,6 +73,8 @@ class Rebuilt(Value):
 
 
 class Replay(Query[Report]):
+    whole_record = True
+
     id: DebateId
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from moothall.application.messages.fields import AuthorityUrl, Count, DebateId
-from moothall.application.messages.requests import Command, Query
+from moothall.application.messages.requests import Command, Query, StoreQuery
 from moothall.domain.proofs.bundle import Bundle
 from moothall.domain.proofs.checkpoints import MAX_CHECKPOINT_BYTES
 from moothall.domain.scopes import Scope
@@ -15,7 +15,7 @@ _Key = Annotated[str | None, Field(description="A verifier key that you already 
 
 
 class MakeCheckpoint(Command["SignedCheckpoint"]):
-    needs = Scope.READ
+    needs, store_wide = Scope.READ, False
 
 
 class TimestampLog(Command["Timestamped"]):
@@ -30,12 +30,14 @@ class GetVerifierKey(Query["PublicKey"]):
     pass
 
 
-class VerifyCheckpoint(Query["Finding"]):
+class VerifyCheckpoint(StoreQuery["Finding"]):
     checkpoint: str = Field(max_length=MAX_CHECKPOINT_BYTES, description="The signed note.")
     key: _Key = None
 
 
 class ExportBundle(Query[Bundle]):
+    whole_record = True
+
     id: DebateId
     withhold: tuple[Count, ...] = Field(
         (), max_length=MAX_TURNS, description="The indexes of turns whose words are left out."

@@ -6,12 +6,20 @@ from pydantic import Discriminator, Field, StringConstraints, Tag, model_validat
 
 from moothall.application.messages.context import ContextDocument as ContextDocument
 from moothall.application.messages.context import Upload
-from moothall.application.messages.fields import Count, DebateId, Line, Name, Text, Topic
+from moothall.application.messages.fields import (
+    Count,
+    DebateId,
+    Line,
+    Name,
+    Text,
+    Topic,
+    WorkspaceName,
+)
 from moothall.application.messages.protocol_input import WrittenProtocol
 from moothall.application.messages.requests import Command
 from moothall.application.messages.run import Accepted
 from moothall.domain.debate.seats import is_human
-from moothall.domain.events import Verdict
+from moothall.domain.events import SignOffVerdict, Verdict
 from moothall.domain.events.fields import CallSettings, Effort, Kind, QuestionType
 from moothall.domain.lifecycle import Status
 from moothall.domain.rules.moderation import Section
@@ -113,7 +121,7 @@ ProtocolChoice = Annotated[
 class OpenDebate(Command[Accepted]):
     """Open a debate. Seats that are dealt no model are held by people or outside agents."""
 
-    needs = Scope.WRITE
+    needs, store_wide = Scope.WRITE, False
 
     topic: Topic
     id: DebateId | None = None
@@ -160,6 +168,17 @@ class OpenDebate(Command[Accepted]):
     max_cost: Annotated[Amount, Field(gt=0)] | None = None
     max_chars: Annotated[Count, Field(ge=10)] | None = None
     prices: PriceList = Field(default_factory=dict)
+    workspace: WorkspaceName | None = Field(
+        None, description="By default the earlier debate's, the caller's only one, or `default`."
+    )
+    owners: dict[Name, Name] = Field(
+        default_factory=dict,
+        max_length=MAX_SEATS,
+        description="By seat, the one person or key that may speak in it. No model is dealt to it.",
+    )
+
+    def debates_named(self) -> list[str]:
+        return list(filter(None, [self.supersedes or self.follows]))
 
     @model_validator(mode="after")
     def _one_earlier_debate(self) -> Self:
@@ -180,7 +199,7 @@ class Ask(OpenDebate):
 
 
 class DebateCommand(Command[Accepted]):
-    needs = Scope.WRITE
+    needs, store_wide = Scope.WRITE, False
 
     id: DebateId
     expected_version: Count | None = Field(
@@ -223,6 +242,15 @@ class PickSpeaker(SeatCommand):
     """Admit only this speaker for the next turn on an open floor."""
 
 
+class GiveSeat(DebateCommand):
+    """Let only one person or key speak and vote in a seat that no model holds."""
+
+    seat: Name
+    owner: Name | None = Field(
+        None, description="A key's name, or a person's name, e-mail or id. None frees the seat."
+    )
+
+
 class CloseDebate(DebateCommand):
     synthesis: Text
 
@@ -232,6 +260,29 @@ class RecordHindsight(DebateCommand):
 
     verdict: Verdict
     note: Text | None = None
+
+
+class SignOff(DebateCommand):
+    """Approve or reject a decision in the caller's own name. Their latest word stands."""
+
+    verdict: SignOffVerdict
+    note: Text | None = None
+
+
+class PlaceHold(DebateCommand):
+    """Refuse every redaction, deletion and expiry of a debate until the hold is released."""
+
+    needs = Scope.MODERATE
+    if_unknown = " If it has expired or been deleted, the hold came too late."
+
+    reason: Text
+
+
+class ReleaseHold(DebateCommand):
+    needs = Scope.ADMIN
+
+    reason: Text
+    hold: Count | None = Field(None, description="Its `seq`; needed if there are several.")
 
 
 class ForceClose(DebateCommand):
@@ -301,7 +352,7 @@ class ResumeDebate(DebateCommand):
 class ForkDebate(Command[Accepted]):
     """Start a new debate from another's history, up to and including one event."""
 
-    needs = Scope.WRITE
+    needs, store_wide, whole_record = Scope.WRITE, False, True
 
     id: DebateId
     at: Count = Field(description="The `seq` of the last event to copy.")

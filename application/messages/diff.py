@@ -10,8 +10,13 @@ from moothall.domain.values import Value
 
 
 class DiffDebates(Query["Comparison"]):
+    whole_record = True
+
     a: DebateId
     b: DebateId
+
+    def debates_named(self) -> list[str]:
+        return [self.a, self.b]
 
 
 class Side(Value):

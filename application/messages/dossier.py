@@ -21,4 +21,6 @@ class Dossier:
 
 
 class GetDossier(Query[Dossier]):
+    whole_record = True
+
     id: DebateId

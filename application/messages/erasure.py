@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from moothall.application.messages.fields import DebateId, Text
+from moothall.application.messages.fields import DebateId, OnlyIn, Text
 from moothall.application.messages.requests import Command, Query
 from moothall.application.messages.views import FileOutcome
 from moothall.domain.scopes import Scope
@@ -22,12 +22,13 @@ class Swept(Value):
 class RedactMatching(Command["Matches"]):
     """The words are never stored or logged, so this takes no idempotency key; a repeat is safe."""
 
-    needs = Scope.MODERATE
+    needs, store_wide = Scope.MODERATE, False
 
     text: Text = Field(repr=False)
     id: DebateId | None = Field(None, description="Look in this debate alone.")
     erase: bool = Field(False, strict=True, description="Otherwise nothing is changed.")
     reason: Text | None = None
+    workspace: OnlyIn = None
 
     @model_validator(mode="after")
     def _has_a_fit_reason(self) -> Self:
@@ -47,11 +48,25 @@ class Match(Value):
     commitment: str
 
 
+class HeldBack(Value):
+    """A debate in which a legal hold stops an erasure."""
+
+    id: str
+    stream: str
+    by: str = Field(description="The id of the debate on hold: this one, or a follow-up of it.")
+
+    def __str__(self) -> str:
+        if self.by == self.id:
+            return f"{self.id}, which is under a legal hold."
+        return f"{self.id}, whose text was copied by {self.by}, which is under a legal hold."
+
+
 class Matches(Value):
     matches: list[Match]
     erased: list[str] = Field(description="The matches, and all that was derived from them.")
     swept: Swept | None = Field(description="Null unless it was asked to erase.")
     out_of_reach: list[str]
+    held: list[HeldBack] = Field(default_factory=list, description="Where matches must stay.")
 
 
 DECISIONS = "decisions"

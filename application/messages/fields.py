@@ -68,6 +68,8 @@ Line = Annotated[Text, AfterValidator(_one_line)]
 _Short = Annotated[str, Field(max_length=MAX_NAME_CHARS), _text_of(MAX_NAME_CHARS)]
 Name = Annotated[_Short, AfterValidator(_printable)]
 DebateId = Annotated[_Short, AfterValidator(_readable_id)]
+WorkspaceName = Annotated[DebateId, AfterValidator(str.lower)]
+OnlyIn = Annotated[WorkspaceName | None, Field(description="Only in this workspace.")]
 Count = Annotated[int, Field(ge=0, le=MAX_COUNT, strict=True)]
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from moothall.application.messages.requests import Command, Query
+from moothall.application.messages.requests import Command, StoreQuery
 from moothall.domain.imports.source_debate import Past
 from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
@@ -27,7 +27,7 @@ class ImportReceipt(Value):
     notes: tuple[str, ...] = ()
 
 
-class FindImported(Query[set[str]]):
+class FindImported(StoreQuery[set[str]]):
     """The ids that were imported under these very stamps, whose sources need not be read."""
 
     needs = Scope.ADMIN

@@ -24,6 +24,8 @@ class Overview(Value):
     waiting: Shortlist
     paused: Shortlist
     concluded: Shortlist
+    yours: Shortlist = Field(description="A seat that belongs to the caller is due.")
+    to_sign_off: Shortlist = Field(description="Decisions that lack the approvals they need.")
 
 
 class GetNextSteps(Query["NextSteps"]):

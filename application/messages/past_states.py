@@ -23,6 +23,8 @@ def _point(value: object) -> int | str:
 
 
 class GetDebateAt(Query[DebateView]):
+    whole_record = True
+
     id: DebateId
     at: Annotated[int | str, BeforeValidator(_point)] = Field(
         description="An event's `seq`, or a time; a bare date means its end, in UTC."
@@ -30,6 +32,8 @@ class GetDebateAt(Query[DebateView]):
 
 
 class GetEvents(Query["EventPage"]):
+    whole_record = True
+
     id: DebateId
     around: Count | None = Field(None, description="An event's `seq`; by default the last.")
     limit: int = Field(25, ge=1, le=1000)
@@ -42,6 +46,8 @@ class EventPage(Value):
 
 
 class GetPrompt(Query["PromptView"]):
+    whole_record = True
+
     id: DebateId
     index: Count | None = Field(None, description="A turn's.")
     event: Count | None = Field(None, description="Or the `seq` of a ballot or any other reply.")

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from moothall.application.messages.fields import DebateId, Name, Topic
+from moothall.application.messages.fields import DebateId, Name, OnlyIn, Topic
 from moothall.application.messages.requests import Query
 from moothall.application.messages.views import DebateList, DebateView, Log, ProtocolList
 from moothall.domain.lifecycle import Status
@@ -14,6 +14,8 @@ class GetDebate(Query[DebateView]):
 
 
 class GetLog(Query[Log]):
+    whole_record = True
+
     id: DebateId
 
 
@@ -29,3 +31,4 @@ class ListDebates(Query[DebateList]):
     status: Status | None = None
     limit: int = Field(50, ge=1, le=1000)
     page_token: Name | None = None
+    workspace: OnlyIn = None

@@ -7,13 +7,15 @@ from typing import Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
+from moothall.application.messages.fields import OnlyIn
 from moothall.application.messages.requests import Answer, Query, Request
 from moothall.application.timestamps import Since, Span, Until
 from moothall.domain.evaluation.figures import Accuracy
 from moothall.domain.events.fields import Origin
 from moothall.domain.lifecycle import Status
+from moothall.domain.rules.sign_off import SignOffState
 from moothall.domain.scopes import Scope
-from moothall.domain.values import Value
+from moothall.domain.values import DEFAULT_WORKSPACE, Value
 
 Mark = Literal["offline", "imported", "forked", "withdrawn", "superseded", "deleted"]
 InterventionKind = Literal["redaction", "force_close", "interjection", "fallback"]
@@ -26,10 +28,11 @@ class Grouping(StrEnum):
 
 
 class Period(Request):
-    needs = Scope.READ
+    needs, store_wide = Scope.READ, False
 
     since: Since | None = Field(None, description="From this date or time; UTC unless it says.")
     until: Until | None = Field(None, description="Up to and including this date or time.")
+    workspace: OnlyIn = None
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -67,6 +70,10 @@ class DecisionLine(Value):
     on_motion: bool = Field(description="The outcome is of a seat's words, not of the question.")
     split: bool = Field(description="The outcome is `iterate` for want of any majority.")
     forked_from: str | None
+    workspace: str = DEFAULT_WORKSPACE
+    sign_off: SignOffState | None = Field(None, description="Null if none was given or required.")
+    approved_by: list[str] = Field(default_factory=list)
+    rejected_by: list[str] = Field(default_factory=list)
 
 
 class InterventionLine(Value):
@@ -177,6 +184,9 @@ Lines = Generator[Line, None, None]
 
 class ReportQuery(Query[Answer]):
     period: Period = Period()
+
+    def workspace_named(self) -> str | None:
+        return self.period.workspace
 
 
 class ReportLines(ReportQuery[Lines[Line]]):

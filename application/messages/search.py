@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import Field, SkipValidation
 
-from moothall.application.messages.fields import Name, Topic
+from moothall.application.messages.fields import Name, OnlyIn, Topic
 from moothall.application.messages.requests import Query
 from moothall.application.timestamps import Since, Until
 from moothall.domain.lifecycle import Status
@@ -40,6 +40,7 @@ class Search(Query["Hits"]):
         None, description="Concluded on or after this date or time; UTC unless it says otherwise."
     )
     until: Until | None = Field(None, description="Concluded on or before this date or time.")
+    workspace: OnlyIn = None
 
 
 class Hit(Value):
@@ -74,3 +75,4 @@ class FindSimilar(Query[list[Hit]]):
     """Decisions on much the same topic."""
 
     topic: Topic
+    workspace: OnlyIn = None

@@ -43,3 +43,6 @@ class WatchChanges(Query[AsyncGenerator[None, None]]):
 
     stream: str | None = None
     """By default, any."""
+
+    def debates_named(self) -> list[str]:
+        return [self.stream] if self.stream else []

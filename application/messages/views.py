@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from moothall.domain.events import InjectionType, Verdict
+from moothall.domain.events import InjectionType, SignOffVerdict, Verdict
 from moothall.domain.events.fields import (
     Actor,
     CallSettings,
@@ -21,7 +21,8 @@ from moothall.domain.events.fields import (
 from moothall.domain.events.import_fields import Consensus, Findings
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.definition import Protocol
-from moothall.domain.values import Value
+from moothall.domain.rules.sign_off import SignOffState
+from moothall.domain.values import DEFAULT_WORKSPACE, Value
 
 
 class Floor(Value):
@@ -132,6 +133,20 @@ class Hindsight(Entry):
     actor: Actor
     verdict: Verdict
     note: str | None
+
+
+class Signature(Entry):
+    actor: Actor
+    verdict: SignOffVerdict
+    note: str | None
+    counts: bool = Field(description="False for the asker's, where others' approval is required.")
+
+
+class SignOffs(Value):
+    state: SignOffState
+    required: int = Field(description="Approvals from people other than the asker.")
+    approvals: int = Field(description="Those that count.")
+    signatures: list[Signature] = Field(description="The latest of each signer.")
 
 
 class AnswerKey(Value):
@@ -276,6 +291,7 @@ class Decision(Value):
     offline: bool
     withdrawn: bool = Field(description="The debate was force-closed after this conclusion.")
     decided_at: str
+    sign_off: SignOffs | None = Field(None, description="Null if none was given or required.")
 
 
 class Seat(Value):
@@ -283,6 +299,8 @@ class Seat(Value):
     model: str | None
     label: str | None
     votes: bool
+    owner: str | None = Field(None, description="The one person or key that may speak in it.")
+    yours: bool = Field(False, description="The caller is its owner.")
 
 
 class Pause(Value):
@@ -324,6 +342,9 @@ class DebateSummary(Value):
     superseded_by: str | None = Field(description="The stream of the debate that replaced it.")
     opened_at: str
     updated_at: str
+    workspace: str = DEFAULT_WORKSPACE
+    held: bool = Field(False, description="It is under a legal hold.")
+    sign_off: SignOffState | None = None
 
 
 class DocumentView(Value):
@@ -374,6 +395,12 @@ class DebateView(DebateSummary):
     usage: Spending
     redactions: list[Redaction]
     decision: Decision | None
+    holds: list[Intervention] = Field(default_factory=list, description="Those that stand.")
+    expired_at: str | None = Field(None, description="When a retention policy erased its texts.")
+    hidden_seats: list[str] = Field(
+        default_factory=list,
+        description="The seats whose blind replies are left out until the caller has given theirs.",
+    )
 
 
 class DebateList(Value):

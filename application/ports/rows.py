@@ -1,6 +1,6 @@
 """The rows that the store keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 DELETED = "deleted"
@@ -8,6 +8,15 @@ DELETED = "deleted"
 EVALUATED = "evaluated"
 """Likewise, for a debate that only its evaluation lists or runs."""
 UNLISTED = (DELETED, EVALUATED)
+
+
+Within = Collection[str] | None
+"""Some workspaces, by name. None is the whole store."""
+
+
+def waiting_list(owners: Iterable[str]) -> str:
+    """Each name has a line end on both sides, so that a list holds that of any one of them."""
+    return "\n".join(["", *owners, ""])
 
 
 class StateRow(NamedTuple):
@@ -23,6 +32,12 @@ class StateRow(NamedTuple):
     """The stream that it was forked from."""
     follows: str | None
     evaluation: str | None
+    workspace: str
+    waits_for: str | None
+    """The `waiting_list` of the seats' owners who are due; empty while sign-off is; else None."""
+    expires_from: str | None
+    held: int
+    """1 under a legal hold, else 0."""
 
 
 class EntryRow(NamedTuple):

@@ -1,9 +1,9 @@
 """What the application needs of its store."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from moothall.application.ports.court_table import Discussions, Numbers
 from moothall.application.ports.erasure import Ledger
@@ -17,6 +17,7 @@ from moothall.application.ports.rows import (
     ReadModels,
     RequestRow,
     StateRow,
+    Within,
 )
 from moothall.application.ports.search import (
     Listing,
@@ -25,12 +26,15 @@ from moothall.application.ports.search import (
     SearchRow,
     WordIndex,
 )
+from moothall.application.ports.sessions import SessionRows
 from moothall.application.ports.signing import Tree
 from moothall.domain.agent import Agent
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import Event
 from moothall.domain.events.envelope import Envelope
 from moothall.domain.texts import Bodies, Text
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,15 @@ class StoredStream:
 
 class Snapshot(Protocol):
     """One consistent view of the store."""
+
+    within: Within
+    """Set it, and no debate of another workspace is found, listed, searched or reported.
+
+    What takes a stream, and the log itself, stay as they are.
+    """
+
+    @property
+    def sessions(self) -> SessionRows: ...
 
     @property
     def log(self) -> NotificationLog: ...
@@ -110,6 +123,15 @@ class Snapshot(Protocol):
     def active_states(self, *, by_model: bool, limit: int | None) -> list[StateRow]:
         """The newest active debates in which a model is due to speak, or in which none is."""
 
+    def waiting_for(self, owner: str | None, limit: int) -> tuple[list[StateRow], int]:
+        """The newest in which this seat's owner, or with None a sign-off, is due, and how many."""
+
+    def held(self) -> list[str]:
+        """The debates under a legal hold, oldest first."""
+
+    def ended_by(self, workspace: str, time: str) -> list[str]:
+        """Its debates that had ended by then and have yet to expire, oldest first."""
+
     def concluded_states(self, limit: int) -> list[StateRow]:
         """The debates decided or in stalemate, the latest conclusion first."""
 
@@ -123,6 +145,9 @@ class Snapshot(Protocol):
 
     def history(self, stream: str) -> Sequence[Envelope[Event]]:
         """All its events, never cached; empty if there is none. Raises Damaged, as `load` does."""
+
+    def folded(self, stream: str, fold: Callable[[Sequence[Envelope[Event]]], T]) -> T:
+        """The fold of a stream's history, kept until its head changes. Treat it as read-only."""
 
     def find_agent(self, name_key: str) -> str | None:
         """The agent, unless removed, with this key or this UUID."""
@@ -172,8 +197,8 @@ class Transaction(Snapshot, Protocol):
     def index(self, row: SearchRow) -> None:
         """Add or replace a debate's row. Words that it no longer has leave the index whole."""
 
-    def append_event(self, event: Envelope[Event]) -> None:
-        """Store an event that has no texts and no read model."""
+    def append_event(self, event: Envelope[Event], texts: Sequence[Text] = ()) -> None:
+        """Store an event that has no read model."""
 
     def append_to_agent(
         self, event: Envelope[Event], texts: Sequence[Text], sealed_token: bytes | None

@@ -18,6 +18,7 @@ def agent_row(agent: Agent) -> AgentRow:
         has_token=profile.sealed is not None and not agent.removed,
         version=agent.version,
         created_at=agent.history[0].at,
+        workspace=profile.workspace,
         updated_at=agent.history[-1].at,
     )
     return AgentRow(agent.stream, None if agent.removed else name_key(agent.name), state.dump())

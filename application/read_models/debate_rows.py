@@ -10,6 +10,7 @@ from moothall.application.ports.rows import (
     EntryRow,
     ReadModels,
     StateRow,
+    waiting_list,
 )
 from moothall.application.read_models import documents
 from moothall.application.read_models.count_document import count_document, on_motion
@@ -25,8 +26,11 @@ from moothall.domain.lifecycle import Status
 from moothall.domain.prompts.shown_events import call_of
 from moothall.domain.protocols.definition import Form
 from moothall.domain.rule_sets.registry import count
+from moothall.domain.rules import sign_off
 from moothall.domain.rules.erasure_scope import erased_parts
 from moothall.domain.rules.next_step import AtLimit, Speak, next_step
+from moothall.domain.rules.retention import expires_from
+from moothall.domain.rules.seat_owners import owners_due
 from moothall.domain.values import OFFLINE
 
 A = TypeVar("A", bound=documents.ActionEntry)
@@ -54,8 +58,18 @@ def debate_rows(
         origin=debate.forked.event.origin if debate.forked else None,
         follows=earlier.stream if (earlier := debate.opened.brief.follows) else None,
         evaluation=key.evaluation if key else None,
+        workspace=debate.workspace,
+        waits_for=_waits_for(debate),
+        expires_from=expires_from(debate),
+        held=int(bool(debate.holds)),
     )
     return ReadModels(row, entries, decision)
+
+
+def _waits_for(debate: Debate) -> str | None:
+    if owners := owners_due(debate):
+        return waiting_list(owners)
+    return "" if sign_off.awaits_sign_off(debate) else None
 
 
 def standing(debate: Debate) -> dict[str, Any]:
@@ -110,6 +124,7 @@ def _state(debate: Debate) -> documents.State:
                 "model": model and model.name,
                 "label": labels.get(seat),
                 "votes": seat in voters,
+                "owner": debate.owners.get(seat),
             }
             for seat, model in debate.holders.items()
         ],
@@ -118,7 +133,22 @@ def _state(debate: Debate) -> documents.State:
         pause=debate.pause,
         imported=debate.imported and _action(documents.ImportEntry, debate.imported),
         force_close=debate.force_close and _action(documents.ForceCloseEntry, debate.force_close),
+        sign_off=_sign_offs(debate),
+        holds=[_action(documents.HoldEntry, hold) for hold in debate.holds] or None,
+        expired_at=debate.expired_at,
     )
+
+
+def _sign_offs(debate: Debate) -> documents.SignOffs | None:
+    if (stands := sign_off.standing_of(debate)) is None:
+        return None
+    signatures = [
+        _action(documents.SignatureEntry, each).model_copy(
+            update={"counts": sign_off.counts(debate, each.actor.name)}
+        )
+        for each in debate.sign_offs
+    ]
+    return documents.SignOffs(**stands._asdict(), signatures=signatures)
 
 
 def _action(kind: type[A], envelope: Envelope[events.Event]) -> A:

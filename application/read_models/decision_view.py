@@ -53,6 +53,7 @@ def decision_view(
         stop_go_criteria=" ".join(words.each(record.stop_go_criteria)),
     )
     return views.Decision(
+        sign_off=state.sign_off and _sign_offs(state.sign_off, words),
         outcome=debate.outcome,
         answer=motion if carried else short,
         conditions=_most_asked_first(words.each(vote.conditions)),
@@ -141,3 +142,8 @@ def _joined(pieces: Sequence[str]) -> str:
 def _most_asked_first(conditions: Sequence[str]) -> list[str]:
     times = Counter(condition.casefold().rstrip(".") for condition in conditions)
     return sorted(distinct(conditions, str), key=lambda each: -times[each.casefold().rstrip(".")])
+
+
+def _sign_offs(stored: documents.SignOffs, words: Words) -> views.SignOffs:
+    signed = [words.fields(each, views.Signature) for each in stored.signatures]
+    return views.SignOffs(**dict(stored) | {"signatures": signed})

@@ -27,6 +27,7 @@ from moothall.domain.events.fields import (
 )
 from moothall.domain.events.import_fields import Consensus, Findings
 from moothall.domain.lifecycle import Status
+from moothall.domain.rules.sign_off import SignOffState
 from moothall.domain.texts import TextRef
 from moothall.domain.values import Value
 from moothall.domain.voting.review_tally import Standing
@@ -142,6 +143,23 @@ class HindsightEntry(ActionEntry):
     note: TextRef | None = None
 
 
+class HoldEntry(ActionEntry):
+    reason: TextRef
+
+
+class SignatureEntry(ActionEntry):
+    verdict: events.SignOffVerdict
+    note: TextRef | None = None
+    counts: bool = True
+
+
+class SignOffs(Value):
+    state: SignOffState
+    required: int
+    approvals: int
+    signatures: tuple[SignatureEntry, ...]
+
+
 class InterjectionEntry(ActionEntry):
     text: TextRef
     comment_id: str | None = None
@@ -192,6 +210,7 @@ class Seat(Value):
     model: str | None = None
     label: str | None = None
     votes: bool
+    owner: str | None = None
 
 
 class State(Document):
@@ -226,6 +245,9 @@ class State(Document):
     pause: events.RunPaused | None = None
     imported: ImportEntry | None = None
     force_close: ForceCloseEntry | None = None
+    sign_off: SignOffs | None = None
+    holds: tuple[HoldEntry, ...] | None = None
+    expired_at: str | None = None
 
     @property
     def options(self) -> tuple[TextRef, ...]:
@@ -299,3 +321,4 @@ class AgentState(Document):
     version: int
     created_at: str
     updated_at: str
+    workspace: str | None = None

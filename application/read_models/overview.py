@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from moothall.application.messages.caller import Caller
 from moothall.application.messages.overview import (
     GetNextSteps,
     GetOverview,
@@ -27,7 +28,7 @@ class Overviews:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def overview(self, query: GetOverview) -> Overview:
+    def overview(self, query: GetOverview, caller: Caller) -> Overview:
         with self._store.reading() as snapshot:
             counts, limit = snapshot.count_states(), query.limit
 
@@ -37,6 +38,10 @@ class Overviews:
                 found = rows(limit=min(limit, total)) if total else []
                 return Shortlist(debates=[summary_view(snapshot, r) for r in found], total=total)
 
+            def waiting_for(owner: str | None) -> Shortlist:
+                found, total = snapshot.waiting_for(owner, limit)
+                return Shortlist(debates=[summary_view(snapshot, r) for r in found], total=total)
+
             active, paused = snapshot.active_states, Status.PAUSED
             return Overview(
                 total=sum(counts.values()),
@@ -44,6 +49,8 @@ class Overviews:
                 waiting=listed(partial(active, by_model=False), Status.ACTIVE),
                 paused=listed(partial(snapshot.states, status=paused, before=None), paused),
                 concluded=listed(snapshot.concluded_states, Status.DECIDED, Status.STALEMATE),
+                yours=waiting_for(caller.actor.name),
+                to_sign_off=waiting_for(None),
             )
 
     def next_steps(self, query: GetNextSteps) -> NextSteps:

@@ -39,7 +39,7 @@ class StreamProjection(Projection):
 
 class _Debates(StreamProjection):
     name, description = "debates", "debates"
-    version = 3
+    version = 4
     topics = (DebateOpened.type,)
 
     def replace(self, tx: Transaction, stream: str) -> None:

@@ -2,12 +2,14 @@
 
 from moothall.application.logging import touch
 from moothall.application.messages import views
+from moothall.application.messages.caller import Caller
 from moothall.application.messages.queries import (
     GetDebate,
     GetLog,
     ListDebates,
 )
 from moothall.application.ports.store import Store
+from moothall.application.read_models.blind_replies import hidden_from
 from moothall.application.read_models.loading import (
     load_afresh,
     unknown_debate,
@@ -17,6 +19,7 @@ from moothall.application.read_models.view_builder import (
     logged_fields,
     redactions_of,
     summary_view,
+    without_replies,
 )
 from moothall.domain.errors import InvalidInput
 from moothall.domain.texts import commitments_in
@@ -26,11 +29,14 @@ class Queries:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def debate(self, query: GetDebate) -> views.DebateView:
+    def debate(self, query: GetDebate, caller: Caller | None = None) -> views.DebateView:
         with self._store.reading() as snapshot:
             if stream := snapshot.find(query.id):
                 touch(stream)
-                return debate_view(snapshot, snapshot.read_models(stream))
+                reader = caller.actor.name if caller else None
+                view = debate_view(snapshot, snapshot.read_models(stream), reader=reader)
+                hidden = hidden_from(snapshot, stream, caller) if caller else ()
+                return without_replies(view, hidden) if hidden else view
         raise unknown_debate(query.id)
 
     def log_length(self) -> int:

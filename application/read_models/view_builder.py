@@ -51,13 +51,22 @@ def summary_of(row: StateRow, state: documents.State, words: Words) -> views.Deb
         superseded_by=state.superseded_by,
         opened_at=row.opened_at,
         updated_at=state.updated_at,
+        workspace=row.workspace,
+        held=bool(row.held),
+        sign_off=state.sign_off and state.sign_off.state,
     )
 
 
 def debate_view(
-    snapshot: Snapshot, rows: ReadModels, erased_since: Collection[str] = ()
+    snapshot: Snapshot,
+    rows: ReadModels,
+    erased_since: Collection[str] = (),
+    reader: str | None = None,
 ) -> views.DebateView:
-    """Rows of an earlier state know nothing of later redactions, hence `erased_since`."""
+    """Rows of an earlier state know nothing of later redactions, hence `erased_since`.
+
+    `reader` is the caller's name as an actor.
+    """
     assert rows.state is not None, "the stream was found through its state row"
     state, entries = documents.State.read(rows.state.doc), list(map(read_entry, rows.entries))
     decision = documents.Decision.read(rows.decision.doc) if rows.decision else None
@@ -101,7 +110,15 @@ def debate_view(
             views.DocumentView(name=words.if_any(d.name), text=words.of(d.body), cut=n in cut)
             for n, d in enumerate(brief.context)
         ],
-        seats=[view(views.Seat, seat) for seat in state.seats],
+        seats=[
+            view(
+                views.Seat,
+                s,
+                owner=s.owner and words.name(s.owner),
+                yours=bool(reader) and s.owner == reader,
+            )
+            for s in state.seats
+        ],
         phases=state.phases,
         imported=state.imported and view(views.Imported, state.imported),
         forked=next((view(views.Forked, fork) for fork in of(documents.ForkEntry)), None),
@@ -145,6 +162,22 @@ def debate_view(
         ),
         redactions=[_redaction(r, words, turn_of) for r in of(documents.RedactionEntry)],
         decision=decision and decision_view(decision, state, summary, words),
+        holds=[view(views.Intervention, hold) for hold in state.holds or ()],
+        expired_at=state.expired_at,
+    )
+
+
+def without_replies(debate: views.DebateView, hidden: Collection[int]) -> views.DebateView:
+    """The same view without these events, or the standing votes that would give them away."""
+    replies = (*debate.transcript, *debate.ballots)
+    seats = list(dict.fromkeys(reply.seat for reply in replies if reply.seq in hidden))
+    left = {
+        name: [reply for reply in getattr(debate, name) if reply.seq not in hidden]
+        for name in ("transcript", "ballots", "failures")
+    }
+    votes = {seat: vote for seat, vote in debate.standing_votes.items() if seat not in seats}
+    return debate.model_copy(
+        update={**left, "standing_votes": votes, "standing_outcome": None, "hidden_seats": seats}
     )
 
 

@@ -6,9 +6,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from moothall.application.ports.store import Snapshot
+from moothall.application.read_models.directory import shown_name
 from moothall.application.read_models.documents import RedactionEntry
 from moothall.domain.debate.options import erased_option
 from moothall.domain.events import TextsRedacted
+from moothall.domain.events.fields import Actor
 from moothall.domain.texts import ERASED, TextRef, commitments_in
 
 MISSING = "[missing: run moothall verify]"
@@ -25,7 +27,7 @@ class Words:
         self, snapshot: Snapshot, stream: str, values: object, erased: Collection[str] | None = None
     ) -> None:
         self._bodies = snapshot.texts(stream, commitments_in(values))
-        self._erased = erased
+        self._snapshot, self._erased = snapshot, erased
 
     def has_all(self, values: object) -> bool:
         return all(commitment in self._bodies for commitment in commitments_in(values))
@@ -49,6 +51,12 @@ class Words:
         given = enumerate(self.each(refs or ()), 1)
         return [f"[erased answer {n}]" if words == ERASED else words for n, words in given]
 
+    def name(self, actor: str) -> str:
+        return shown_name(self._snapshot, actor)
+
+    def actor(self, actor: Actor) -> Actor:
+        return actor.model_copy(update={"name": self.name(actor.name)})
+
     def fields(self, value: BaseModel, view: type[BaseModel]) -> dict[str, Any]:
         """The fields of `value` that `view` also has, in words."""
         return {name: self._worded(item) for name, item in value if name in view.model_fields}
@@ -56,6 +64,8 @@ class Words:
     def _worded(self, item: object) -> object:
         if isinstance(item, tuple):
             return [self._worded(each) for each in item]
+        if type(item) is Actor:
+            return self.actor(item)
         return self.of(item) if type(item) is TextRef else item
 
 

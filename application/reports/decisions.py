@@ -50,9 +50,20 @@ def decision_line(snapshot: Snapshot, stream: str) -> DecisionLine:
     summary = (record and record.summary) or tuple(filter(None, [decision.synthesis]))
     words = words_checked(snapshot, stream, [summary_texts(state), summary])
     debate = summary_of(row, state, words)
+    signed = state.sign_off.signatures if state.sign_off else ()
     return DecisionLine(
         **debate.model_dump(
-            include={"id", "topic", "protocol", "status", "outcome", "on_motion", "split"}
+            include={
+                "id",
+                "topic",
+                "protocol",
+                "status",
+                "outcome",
+                "on_motion",
+                "split",
+                "workspace",
+                "sign_off",
+            }
         ),
         decided_at=decision.decided_at,
         confidence=vote.confidence if vote else None,
@@ -62,6 +73,10 @@ def decision_line(snapshot: Snapshot, stream: str) -> DecisionLine:
         summary=" ".join(words.each(summary)),
         marks=debate_marks(row, state),
         forked_from=origin_of(snapshot, row),
+        approved_by=[
+            words.name(s.actor.name) for s in signed if s.verdict == "approved" and s.counts
+        ],
+        rejected_by=[words.name(s.actor.name) for s in signed if s.verdict == "rejected"],
     )
 
 

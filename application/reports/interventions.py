@@ -82,7 +82,7 @@ def intervention_line(snapshot: Snapshot, stream: str, found: Intervention) -> I
         id=row.name or stream,
         seq=found.seq,
         kind=found.kind,
-        actor=found.actor.name,
+        actor=words.name(found.actor.name),
         actor_kind=found.actor.kind,
         via=found.actor.via,
         reason=words.of(found.reason),

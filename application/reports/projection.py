@@ -86,10 +86,15 @@ class SummedReport(Report, Generic[S]):
         return [DayTotal(*key, doc) for key, doc in docs.items()]
 
     def totals(self, snapshot: Snapshot, span: Span) -> list[S]:
-        """One for each kind. Single facts are read only for the part of a day at either end."""
+        """One for each kind. Single facts are read only for the part of a day at either end.
+
+        The daily totals are of the whole store, so some workspaces' are added up from their facts.
+        """
         rows, parts = snapshot.report(self.name), _partial_days(span)
         first, last = (end and day_of(end) for end in span)
         whole = [total for total in rows.totals((first, last)) if total.day not in parts]
+        if snapshot.within is not None:
+            whole, parts = [], {"": span}
         docs: dict[str, list[str]] = {}
         for kind, doc in chain(
             ((total.kind, total.doc) for total in whole),

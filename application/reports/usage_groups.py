@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from moothall.application.messages.reports import GroupedUsageLine, Grouping
 from moothall.application.ports.store import Snapshot
+from moothall.application.read_models.directory import shown_name
 from moothall.application.read_models.documents import State, damaged_read_model
 from moothall.application.read_models.words import words_checked
 from moothall.application.reports.usage import USAGE, UsageSums, usage_lines
@@ -43,7 +44,7 @@ def _add(totals: _Sums, sums: UsageSums) -> None:
 
 def _groups_of(snapshot: Snapshot, stream: str, by: Grouping) -> Iterator[str | None]:
     if by is Grouping.CALLER:
-        yield snapshot.event(stream, 1).actor.name
+        yield shown_name(snapshot, snapshot.event(stream, 1).actor.name)
     elif (row := snapshot.state(stream)) is None:
         raise damaged_read_model()
     elif by is Grouping.DEBATE:

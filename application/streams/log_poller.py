@@ -14,9 +14,11 @@ from moothall.application.messages.streams import Stopping
 from moothall.application.ports.store import Store
 from moothall.domain.errors import MoothallError
 from moothall.domain.events import TextsRedacted
+from moothall.domain.events.person import PersonErased
 
 POLL_SECONDS = 0.1
 _BATCH = 1000
+_ERASURES = (TextsRedacted.type, PersonErased.type)
 
 
 class LogPoller:
@@ -69,7 +71,7 @@ class LogPoller:
                 position, rows = await asyncio.to_thread(self._look, position)
             except MoothallError:  # each watcher meets the failure in its own read
                 position, rows = None, None
-            self.erasures += rows is None or any(row.topic == TextsRedacted.type for row in rows)
+            self.erasures += rows is None or any(row.topic in _ERASURES for row in rows)
             if rows is None:
                 self._wake(dict.fromkeys(self._flags, math.inf))
             elif rows:

@@ -29,7 +29,7 @@ class Draft:
         self.texts: list[Text] = []
         self._debate = debate.copy() if debate else None
         self._at = at
-        self._actor = actor
+        self.actor = actor
         self._new_salt = new_salt
         self._read_stored = read_stored
         self._bodies: dict[str, str] = {}
@@ -47,7 +47,7 @@ class Draft:
             lifecycle.require(debate.status, event.lifecycle_trigger())
         seq, prev = (debate.version + 1, debate.head) if debate else (1, None)
         envelope = seal(
-            event, stream=self.stream, seq=seq, at=self._at, actor=self._actor, prev=prev
+            event, stream=self.stream, seq=seq, at=self._at, actor=self.actor, prev=prev
         )
         self.events.append(envelope)
         if debate:

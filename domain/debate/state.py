@@ -14,7 +14,7 @@ from moothall.domain.events.github import GITHUB_EVENT_TYPES
 from moothall.domain.lifecycle import Status, leads_to
 from moothall.domain.protocols.definition import Form, Phase, Protocol
 from moothall.domain.texts import TextRef
-from moothall.domain.values import OFFLINE
+from moothall.domain.values import DEFAULT_WORKSPACE, OFFLINE
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +60,13 @@ class Debate:
     answer_key: events.AnswerKeySet | None = None
     hindsight: Envelope[events.HindsightRecorded] | None = None
     deleted: bool = False
+    owners: dict[str, str] = field(default_factory=dict)
+    """By seat, the one actor who may speak in it."""
+    sign_offs: tuple[Envelope[events.SignedOff], ...] = ()
+    """The latest of each actor."""
+    holds: tuple[Envelope[events.HoldPlaced], ...] = ()
+    """Those that have not been released."""
+    expired_at: str | None = None
 
     @classmethod
     def begin(cls, first: Envelope[events.Event]) -> "Debate":
@@ -87,6 +94,14 @@ class Debate:
     @property
     def protocol(self) -> Protocol[TextRef]:
         return self.opened.protocol
+
+    @property
+    def workspace(self) -> str:
+        return self.opened.workspace or DEFAULT_WORKSPACE
+
+    @property
+    def asker(self) -> str:
+        return self.history[0].actor.name
 
     def phase_of(self, step: Step) -> Phase[TextRef]:
         if not 0 <= step.position < len(self.protocol.phases):
@@ -173,6 +188,8 @@ class Debate:
     def _seat_reassigned(self, event: events.SeatReassigned, _: object) -> None:
         seat, model = event.holder.seat, event.holder.model
         self.holders = {**self.holders, seat: model}
+        if model:
+            self._owned(seat, None)
         self.offline |= model is not None and model.name == OFFLINE
         if self.floor:
             self.floor = replace(self.floor, warned=self.floor.warned - {seat})
@@ -198,6 +215,24 @@ class Debate:
 
     def _looked_back(self, _: object, envelope: Envelope[events.HindsightRecorded]) -> None:
         self.hindsight = envelope
+
+    def _owned(self, seat: str, owner: str | None) -> None:
+        others = {name: own for name, own in self.owners.items() if name != seat}
+        self.owners = {**others, seat: owner} if owner else others
+
+    def _signed_off(self, _: object, envelope: Envelope[events.SignedOff]) -> None:
+        signer = envelope.actor.name.casefold()
+        others = (each for each in self.sign_offs if each.actor.name.casefold() != signer)
+        self.sign_offs = (*others, envelope)
+
+    def _hold_placed(self, _: object, envelope: Envelope[events.HoldPlaced]) -> None:
+        self.holds += (envelope,)
+
+    def _hold_released(self, event: events.HoldReleased, _: object) -> None:
+        self.holds = tuple(hold for hold in self.holds if hold.seq != event.hold)
+
+    def _expired(self, _: object, envelope: Envelope[events.DebateExpired]) -> None:
+        self.expired_at = envelope.at
 
     def _deleted(self, *_: object) -> None:
         self.deleted = True
@@ -235,6 +270,11 @@ _APPLIERS: dict[str, Any] = {
     events.DebateSuperseded.type: Debate._superseded,
     events.AnswerKeySet.type: Debate._key_set,
     events.HindsightRecorded.type: Debate._looked_back,
+    events.SeatGiven.type: lambda debate, event, _: debate._owned(event.seat, event.owner),
+    events.SignedOff.type: Debate._signed_off,
+    events.HoldPlaced.type: Debate._hold_placed,
+    events.HoldReleased.type: Debate._hold_released,
+    events.DebateExpired.type: Debate._expired,
     events.TextsRedacted.type: Debate._redacted,
     events.DebateForceClosed.type: Debate._force_closed,
     events.DebateDeleted.type: Debate._deleted,

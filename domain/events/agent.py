@@ -12,6 +12,8 @@ class Profile(Value):
     timeout: float | None = None
     sealed: str | None = None
     """The hash of the token's ciphertext, which tells nothing about the token."""
+    workspace: str | None = None
+    """None: every workspace may seat it."""
 
 
 class AgentDescribed(Event):

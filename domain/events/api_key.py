@@ -11,6 +11,8 @@ class KeyIssued(Event):
     scope: Scope
     digest: str
     """Of the key, which is too random to be guessed from it."""
+    workspace: str | None = None
+    """Where the scope applies. None: in the whole store."""
 
 
 class KeyRevoked(Event):

@@ -38,6 +38,7 @@ from moothall.domain.values import Value
 
 InjectionType = Literal["pathos", "ethos", "logos", "general"]
 Verdict = Literal["right", "wrong"]
+SignOffVerdict = Literal["approved", "rejected"]
 
 
 class Event(Value):
@@ -74,6 +75,10 @@ class DebateOpened(Event):
     seed: str = Field(pattern="^([0-9a-f]{2})*$")
     rules: int
     """The version of the rule set that prompts, reads replies and counts for this debate."""
+    workspace: str | None = None
+    """None: the default one."""
+    approvals: int | None = None
+    """How many people, other than the asker, its workspace required to approve a decision."""
 
 
 class DebateImported(Event):
@@ -233,6 +238,17 @@ class SeatReassigned(Event):
     by: Literal["caller", "fallback"]
 
 
+class SeatGiven(Event):
+    """Only the owner may speak or vote in the seat. With none, anyone who may write can."""
+
+    type = "seat.given"
+    trigger = Trigger.AMEND
+
+    seat: str
+    owner: str | None = None
+    """The name that they have as an actor: a key's name, or a person's opaque id."""
+
+
 class SettingsChanged(Event):
     type = "settings.changed"
     has_floats = True
@@ -298,6 +314,44 @@ class HindsightRecorded(Event):
     note: TextRef | None = None
 
 
+class SignedOff(Event):
+    """The actor's word on the decision. Each actor's latest stands."""
+
+    type = "decision.signed_off"
+    trigger = Trigger.ASSESS
+
+    verdict: SignOffVerdict
+    note: TextRef | None = None
+
+
+class HoldPlaced(Event):
+    """No text of the debate is erased until this hold, and every other, is released."""
+
+    type = "hold.placed"
+    trigger = Trigger.HOLD
+
+    reason: TextRef
+
+
+class HoldReleased(Event):
+    type = "hold.released"
+    trigger = Trigger.HOLD
+
+    hold: int
+    """The `seq` of the event that placed it."""
+    reason: TextRef
+
+
+class DebateExpired(Event):
+    """Its workspace keeps texts no longer. The redaction of them all comes next."""
+
+    type = "debate.expired"
+    trigger = Trigger.REDACT
+
+    erase_after: int
+    """The policy's seconds."""
+
+
 class TextsRedacted(Event):
     type = "texts.redacted"
     trigger = Trigger.REDACT
@@ -341,6 +395,11 @@ EVENT_TYPES: dict[str, type[Event]] = {
         DebateSuperseded,
         AnswerKeySet,
         HindsightRecorded,
+        SeatGiven,
+        SignedOff,
+        HoldPlaced,
+        HoldReleased,
+        DebateExpired,
         TextsRedacted,
         DebateForceClosed,
         DebateDeleted,

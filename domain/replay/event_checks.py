@@ -20,11 +20,12 @@ from moothall.domain.replay.finding_checks import findings_follow
 from moothall.domain.replay.prompt_checks import PromptChecks
 from moothall.domain.replay.reply_checks import Breach, Misread, ReplyChecks, require
 from moothall.domain.rule_sets.registry import count, rules_of
-from moothall.domain.rules import manual_turns, next_step, runs
+from moothall.domain.rules import manual_turns, moderation, next_step, retention, runs, seat_owners
 from moothall.domain.rules.advance import conclude
 from moothall.domain.rules.fork import fork_of, imported_until
 from moothall.domain.rules.hindsight import record_hindsight
 from moothall.domain.rules.record_turn import is_opening, may_vote
+from moothall.domain.rules.sign_off import sign_off
 from moothall.domain.texts import SALT_BYTES, Bodies, refs_in
 from moothall.domain.values import Value
 
@@ -99,7 +100,7 @@ class EventChecks:
             debate.stream,
             debate,
             at=debate.history[-1].at,
-            actor=debate.history[-1].actor,
+            actor=self._envelopes[self.passed].actor,
             new_salt=lambda: next(salts).to_bytes(SALT_BYTES, "big"),
             read_stored=lambda wanted: {c: self._bodies[c] for c in wanted if c in self._bodies},
         )
@@ -130,6 +131,25 @@ class EventChecks:
 
     def _looked_back(self, event: events.HindsightRecorded) -> None:
         self._redo(lambda draft: record_hindsight(draft, event.verdict, None))
+
+    def _seat_given(self, event: events.SeatGiven) -> None:
+        """The record does not say what scope the giver had."""
+        self._redo(lambda d: seat_owners.give_seat(d, event.seat, event.owner, moderator=True))
+
+    def _signed_off(self, event: events.SignedOff) -> None:
+        self._redo(lambda draft: sign_off(draft, event.verdict, None))
+
+    def _hold_placed(self, _: events.HoldPlaced) -> None:
+        self._redo(lambda draft: retention.place_hold(draft, ""))
+
+    def _hold_released(self, event: events.HoldReleased) -> None:
+        self._redo(lambda draft: retention.release_hold(draft, event.hold, ""))
+
+    def _expired(self, event: events.DebateExpired) -> None:
+        self._redo(lambda draft: retention.expire(draft, event.erase_after))
+
+    def _redacted(self, _: events.TextsRedacted) -> None:
+        moderation.require_no_hold(self._debate)
 
     def _handed_off(self, event: events.RoleHandedOff) -> None:
         if event.by == "pick":
@@ -163,6 +183,8 @@ class EventChecks:
             self.prompts.check(event)
         else:
             require(holder is None, f"someone submitted for {seat}, which a model held")
+            if origin is Origin.SUBMITTED:
+                seat_owners.require_owner(debate, seat, self._envelopes[self.passed].actor.name)
         return debate.phase_of(event.step).form
 
     def _fenced(self, event: events.Contribution) -> None:
@@ -327,5 +349,11 @@ _CHECKS: dict[type[Event], Callable[[EventChecks, Any], None]] = {
     events.SeatReassigned: EventChecks._reassigned,
     events.DebateConcluded: EventChecks._concluded,
     events.HindsightRecorded: EventChecks._looked_back,
+    events.SeatGiven: EventChecks._seat_given,
+    events.SignedOff: EventChecks._signed_off,
+    events.HoldPlaced: EventChecks._hold_placed,
+    events.HoldReleased: EventChecks._hold_released,
+    events.DebateExpired: EventChecks._expired,
+    events.TextsRedacted: EventChecks._redacted,
     events.DebateDeleted: EventChecks._deleted,
 }

@@ -28,6 +28,9 @@ _OF_THE_OPENING = {
 _OF_AN_EVENT = {
     "answer_key.set": "the answer key",
     "hindsight.recorded": "a note in hindsight",
+    "decision.signed_off": "a sign-off's note",
+    "hold.placed": "the reason for a hold",
+    "hold.released": "the reason for releasing a hold",
     "context.interjected": "an interjection",
     "debate.concluded": "the decision's wording",
     "debate.force_closed": "the reason for stopping",

@@ -22,6 +22,14 @@ from moothall.domain.rules.runs import reseat
 from moothall.domain.texts import Bodies, TextRef, commit, refs_in
 
 ERASED_IN_ORIGIN = "Erased in the debate that this one was forked from."
+_NOT_COPIED = (
+    GitHubEvent,
+    DebateForked,
+    events.CallsAbandoned,
+    events.AnswerKeySet,
+    events.HoldPlaced,
+    events.HoldReleased,
+)
 
 
 def fork_of(history: Sequence[Envelope[Event]]) -> Envelope[DebateForked] | None:
@@ -47,6 +55,7 @@ def fork(
     debate_id: str,
     seating: Seating,
     new_salt: Callable[[], bytes],
+    approvals: int = 0,
 ) -> None:
     """`draft` is of a new stream, and `bodies` are all the origin's texts."""
     last = _last_copied(origin, at)
@@ -65,7 +74,9 @@ def fork(
             copier.names[name] = draft.keep(bodies[name], whole=True).commitment
         else:
             raise Damaged("A text of the debate is missing; run `moothall verify`.")
-    for envelope in kept:
+    required = max(approvals, origin.opened.approvals or 0)  # or a fork would escape a new policy
+    draft.record(copier.copy(origin.opened).model_copy(update={"approvals": required or None}))
+    for envelope in kept[1:]:
         draft.record(copier.copy(envelope.event))
     draft.record(
         DebateForked(
@@ -83,9 +94,8 @@ def fork(
 
 
 def _copied(origin: Debate, until: int) -> list[Envelope[Event]]:
-    """Not those about its publication, source or evaluation, nor calls that gave nothing."""
-    left = GitHubEvent | DebateForked | events.CallsAbandoned | events.AnswerKeySet
-    return [envelope for envelope in origin.history[:until] if not isinstance(envelope.event, left)]
+    """Not those about its publication, source, evaluation or holds, nor calls that gave nothing."""
+    return [each for each in origin.history[:until] if not isinstance(each.event, _NOT_COPIED)]
 
 
 def copies_in(child: Debate, origin: Debate) -> dict[str, TextRef]:

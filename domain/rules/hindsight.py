@@ -11,6 +11,8 @@ def record_hindsight(draft: Draft, verdict: Verdict, note: str | None) -> None:
     debate = draft.debate
     if debate.deleted:
         raise Refused("The debate has been deleted.")
+    if debate.expired_at and note:
+        raise Refused("The debate's texts have expired, so it takes a verdict but no note.")
     if debate.answer_key:
         raise Refused("The debate is part of an evaluation, so its answer key judges it.")
     if not (debate.conclusion and debate.conclusion.event.status is Status.DECIDED):

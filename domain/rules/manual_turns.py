@@ -16,6 +16,7 @@ from moothall.domain.rules.advance import advance, conclude
 from moothall.domain.rules.given_votes import given_ballot, how_to_vote
 from moothall.domain.rules.next_step import AtLimit, Speak, next_step
 from moothall.domain.rules.record_turn import Provenance, record_ballot, record_turn
+from moothall.domain.rules.seat_owners import require_owner
 
 
 def submit_turn(
@@ -33,6 +34,7 @@ def submit_turn(
     """Record what a person or outside agent says. The model and usage are their claims."""
     debate = draft.debate
     floor = _open_floor(debate)
+    require_owner(debate, seat, draft.actor.name)
     seat = _require_may_speak(debate, floor, seat, exact)
     if len(text) > (limit := debate.opened.limits.chars or len(text)):
         raise InvalidInput(f"The turn is over this debate's limit of {limit:,} characters.")

@@ -9,7 +9,7 @@ from moothall.domain.choices import (
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.findings import every_finding
 from moothall.domain.debate.state import Debate, require_event
-from moothall.domain.errors import InvalidInput, Refused
+from moothall.domain.errors import Held, InvalidInput, Refused
 from moothall.domain.events import (
     AnswerKeySet,
     AttemptFailed,
@@ -50,8 +50,14 @@ def force_close(draft: Draft, reason: str, only_if: Collection[Status] = ()) -> 
 
 def redact(draft: Draft, targets: Iterable[TextRef], reason: str) -> None:
     """Erase these texts, what they were cut from, and everything else cut from that."""
+    require_no_hold(draft.debate)
     doomed = erased_with(draft.debate, targets)
     draft.record(TextsRedacted(erased=tuple(doomed), reason=draft.keep(reason)))
+
+
+def require_no_hold(debate: Debate) -> None:
+    if debate.holds:
+        raise Held("The debate is under a legal hold, so none of its texts can be erased.")
 
 
 def erased_with(debate: Debate, targets: Iterable[TextRef]) -> list[str]:

@@ -26,6 +26,7 @@ from moothall.domain.rule_sets.registry import latest_rules
 from moothall.domain.rules.advance import advance
 from moothall.domain.rules.follow_ups import Followed, copy_decision
 from moothall.domain.texts import TextRef
+from moothall.domain.values import DEFAULT_WORKSPACE
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ def open_debate(
     strict_cognition: bool,
     marks: Sequence[str],
     seed: str,
+    workspace: str = DEFAULT_WORKSPACE,
+    approvals: int = 0,
 ) -> None:
     check_protocol(protocol)
     if protocol.by_hand and seating.every_model():
@@ -93,6 +96,8 @@ def open_debate(
             marks=tuple(marks),
             seed=seed,
             rules=latest_rules(),
+            workspace=None if workspace == DEFAULT_WORKSPACE else workspace,
+            approvals=approvals or None,
         )
     )
     advance(draft)

@@ -23,14 +23,16 @@ _RARE_LETTERS = 10
 class Phrase:
     """Words to look for, whatever their case, accents, emphasis, separators or JSON escapes."""
 
-    def __init__(self, words: str) -> None:
-        self._as_typed = " ".join(fold(words).split())
+    def __init__(self, words: str, *, whole: bool = False) -> None:
+        """With `whole`, they are not found inside a longer word, as "Ann" is in "planned"."""
+        typed = re.escape(" ".join(fold(words).split()))
+        self._as_typed = re.compile(f"(?<![a-z]){typed}(?![a-z])" if whole else typed)
         self._as_a_name = _pattern_of(words) if len(words) <= _LONGEST_NAME else None
 
     def is_in(self, text: str) -> bool:
         for _ in range(_NESTING + 1):
             folded = " ".join(fold(text).split())
-            if self._as_typed in folded or (
+            if self._as_typed.search(folded) or (
                 self._as_a_name and self._as_a_name.search(_loose(folded))
             ):
                 return True

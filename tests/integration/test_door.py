@@ -22,7 +22,7 @@ from support.command_line import ROOT
 
 BASES = {
     *("Command", "Query", "DebateCommand", "SeatCommand", "AgentCommand", "Connection"),
-    *("GitHubRequest", "ReportQuery", "ReportLines"),
+    *("GitHubRequest", "ReportQuery", "ReportLines", "StoreQuery", "AccessChange"),
 }
 REQUESTS = {
     kind
@@ -92,7 +92,7 @@ def test_the_application_itself_takes_no_request():
     assert public == {
         *("client", "authenticate", "requires_key", "while_authenticated"),
         *("finish_pending_work", "recover", "serving", "run_job", "interrupt", "drain"),
-        "timestamping",
+        *("timestamping", "sign_in", "sign_out"),
         *("check_store", "load", "on_model_call", "aclose", "close"),
     }
     for path in (ROOT / "adapters").rglob("*.py"):

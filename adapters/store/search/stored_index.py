@@ -1,5 +1,6 @@
 """The stored search index. A decision's key is the position in the log of its conclusion."""
 
+import heapq
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 from itertools import accumulate
@@ -12,7 +13,13 @@ from moothall.adapters.store.search import postings
 from moothall.adapters.store.search.postings import BUCKETS, SEGMENT, Matches
 from moothall.adapters.store.search.stems import stems_of
 from moothall.adapters.store.search.word_rows import STEMMED, WordRows
-from moothall.adapters.store.statements import STATES, Prepared, batches, insert_into
+from moothall.adapters.store.statements import (
+    STATES,
+    Prepared,
+    batches,
+    insert_into,
+    streams_within,
+)
 from moothall.adapters.store.tables import (
     events,
     names,
@@ -21,7 +28,7 @@ from moothall.adapters.store.tables import (
     searchable,
     states,
 )
-from moothall.application.ports.rows import StateRow
+from moothall.application.ports.rows import StateRow, Within
 from moothall.application.ports.search import Found, Listing, SearchFilter, SearchRow
 from moothall.domain.errors import Damaged
 from moothall.domain.search.relevance import WEIGHTS
@@ -77,12 +84,14 @@ def damaged_index() -> Damaged:
 class StoredIndex:
     """Make one for each search: it remembers what it has read."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection, workspaces: Within = None) -> None:
+        """Outside its `workspaces` it finds nothing, and counts nothing towards a score."""
+        self._connection, self._workspaces = connection, workspaces
         self._rows = WordRows(connection)
 
     def size(self) -> int:
-        return int(self._all(_SIZE)[0][0])
+        own = self._lookups.own if self._workspaces is not None else None
+        return int(self._all(_SIZE)[0][0]) if own is None else len(own)
 
     def version(self) -> int:
         return int(self._all(_VERSION)[0][0] or 0)
@@ -147,7 +156,7 @@ class StoredIndex:
 
     @cached_property
     def _lookups(self) -> "_Lookups":
-        return _Lookups(self._connection, self._rows.size() // SEGMENT)
+        return _Lookups(self._connection, self._rows.size() // SEGMENT, self._workspaces)
 
     def _all(self, query: Prepared, **values: object) -> list[Any]:
         return list(query.run(self._connection, **values).fetchall())
@@ -156,13 +165,19 @@ class StoredIndex:
 class _Lookups:
     """Full segments are looked up in their postings, and the rows after them are read whole."""
 
-    def __init__(self, connection: Connection, segments: int) -> None:
+    def __init__(self, connection: Connection, segments: int, workspaces: Within) -> None:
         self._connection, self._segments = connection, segments
+        self._keys = select(_listed.position).where(*streams_within(_listed.stream, workspaces))
+        self.own = None if workspaces is None else set(connection.scalars(self._keys))
         self._newest = _NEWEST.run(connection, first=segments * SEGMENT).fetchall()
         self.matches, self.passing = cache(self._matches), cache(self._passing)
         self.mean_length, self._postings = cache(self._mean_length), cache(self._read_postings)
 
     def _matches(self, field: str, term: str) -> Matches:
+        found = self._in_the_store(field, term)
+        return found if self.own is None else {key: found[key] for key in found.keys() & self.own}
+
+    def _in_the_store(self, field: str, term: str) -> Matches:
         wanted = _as_stems(term)
         if not (stems := [f"{term}*"] if is_prefix(term) else wanted.split()):
             return {}
@@ -195,10 +210,15 @@ class _Lookups:
             "without": _listed.stream != only.without,
         }
         asked = (condition for name, condition in conditions.items() if getattr(only, name))
-        return set(self._connection.scalars(select(_listed.position).where(*asked)).all())
+        return set(self._connection.scalars(self._keys.where(*asked)).all())
 
     def _mean_length(self, field: str) -> float:
-        ((mean,),) = _MEAN.run(self._connection, field=field, most=_SAMPLED, skip=0).fetchall()
+        if self.own is None:
+            ((mean,),) = _MEAN.run(self._connection, field=field, most=_SAMPLED, skip=0).fetchall()
+        else:
+            newest = _word.position.in_(heapq.nlargest(_SAMPLED, self.own))
+            query = select(func.avg(_word.length)).where(_word.field == field, newest)
+            mean = self._connection.scalar(query)
         return float(mean or 1)
 
 
