@@ -1,0 +1,89 @@
+"""Plain-text phrases for sign-off, holds, expiry, owned seats and access, shared by every view."""
+
+from collections.abc import Mapping
+
+from moothall.adapters.formats.phrases import counted, some_of
+from moothall.application.messages.views import (
+    DebateSummary,
+    DebateView,
+    Intervention,
+    Signature,
+    SignOffs,
+)
+from moothall.application.messages.workspaces import WorkspaceView
+from moothall.application.timestamps import NEVER
+from moothall.domain.scopes import Scope
+from moothall.domain.values import WHOLE_STORE
+
+SIGN_OFF_MARKS = {
+    "pending": "awaits sign-off",
+    "approved": "signed off",
+    "rejected": "rejected at sign-off",
+}
+
+
+def sign_off_line(sign_off: SignOffs) -> str:
+    """Where the decision stands."""
+    if sign_off.state == "rejected":
+        against = [each.actor.name for each in sign_off.signatures if each.verdict == "rejected"]
+        return f"Rejected at sign-off by {some_of(against)}."
+    needed = f"{sign_off.approvals:,} of {counted(sign_off.required, 'required approval')}"
+    if sign_off.state == "pending":
+        return f"Sign-off is pending, with {needed}."
+    if sign_off.approvals == sign_off.required:
+        return f"Signed off, with {needed}."
+    return f"Signed off, with {counted(sign_off.approvals, 'approval')}."
+
+
+def signature_line(signature: Signature) -> str:
+    said = f"{signature.actor.name} {signature.verdict} on {signature.at[:10]}"
+    if signature.verdict == "approved" and not signature.counts:
+        said += " (the asker, so not counted)"
+    return f"{said}: {signature.note}" if signature.note else f"{said}."
+
+
+def hold_line(hold: Intervention) -> str:
+    placed = f"placed by {hold.actor.name} on {hold.at[:10]}"
+    return f"Under legal hold {hold.seq}, {placed}: {hold.reason}"
+
+
+def expired_notice(at: str) -> str:
+    return f"This debate expired on {at[:10]}: its workspace's retention policy erased its texts."
+
+
+def hidden_notice(seats: list[str]) -> str:
+    return f"The blind replies of {some_of(seats)} are left out until you have given your own."
+
+
+def oversight_notices(debate: DebateView) -> list[str]:
+    """Its holds, its expiry, and what this reader is not shown yet."""
+    return [
+        *map(hold_line, debate.holds),
+        *([expired_notice(debate.expired_at)] if debate.expired_at else []),
+        *([hidden_notice(debate.hidden_seats)] if debate.hidden_seats else []),
+    ]
+
+
+def oversight_marks(debate: DebateSummary) -> list[str]:
+    """For a row of a listing."""
+    signed = [SIGN_OFF_MARKS[debate.sign_off]] if debate.sign_off else []
+    return [*signed, *(["held"] if debate.held else [])]
+
+
+def owner_lines(debate: DebateView) -> list[str]:
+    return [f"{seat.name} belongs to {seat.owner}" for seat in debate.seats if seat.owner]
+
+
+def place_words(workspace: str) -> str:
+    return "the whole store" if workspace == WHOLE_STORE else workspace
+
+
+def access_words(access: Mapping[str, Scope]) -> str:
+    scopes = (f"{scope} in {place_words(name)}" for name, scope in access.items())
+    return ", ".join(scopes) or "no access"
+
+
+def policy_words(workspace: WorkspaceView) -> str:
+    needed = counted(workspace.approvals, "approval") if workspace.approvals else "no sign-off"
+    erased = f"texts are erased {workspace.erase_after} after a debate ends"
+    return f"{needed} required; {'texts are kept' if workspace.erase_after == NEVER else erased}"
