@@ -6,6 +6,7 @@ from moothall.domain.errors import (
     AlreadyExists,
     Busy,
     Conflict,
+    Forbidden,
     InvalidInput,
     MoothallError,
     NotFound,
@@ -14,10 +15,11 @@ from moothall.domain.errors import (
 )
 
 CORRECTABLE = (AlreadyExists, Busy, Conflict, InvalidInput, NotFound, Refused, Unavailable)
+_STATUSES = {Forbidden: 403, Busy: 429, Unavailable: 503}
 
 
 def status_of(error: MoothallError) -> int:
-    return 429 if isinstance(error, Busy) else 503 if isinstance(error, Unavailable) else 400
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
 
 
 def by_field(error: MoothallError) -> dict[str, str]:

@@ -11,11 +11,14 @@ from moothall.adapters.formats import outcomes, phrases
 from moothall.adapters.formats.votes import vote_paths
 from moothall.adapters.web.forms import new_once
 from moothall.adapters.web.markdown import markdown
-from moothall.application.messages import commands
+from moothall.application.messages import commands, workspaces
 from moothall.application.messages.agents import AddAgent
 from moothall.application.messages.commands import ForkDebate
+from moothall.application.messages.people import ListPeople
+from moothall.application.messages.retention import RunRetention
 from moothall.application.messages.views import DebateSummary
 from moothall.domain.lifecycle import UNFINISHED
+from moothall.domain.values import DEFAULT_WORKSPACE, WHOLE_STORE
 
 ASSETS = {file.name: file.read_bytes() for file in (files(__package__) / "static").iterdir()}
 
@@ -53,10 +56,15 @@ templates.globals.update(
     outcomes=outcomes,
     DOT_SEGMENTS=DOT_SEGMENTS,
     UNFINISHED=UNFINISHED,
-    # A control is shown if `visit.caller.may` its command.
+    DEFAULT_WORKSPACE=DEFAULT_WORKSPACE,
+    WHOLE_STORE=WHOLE_STORE,
+    # A control is shown if `visit.caller.may` its command, in the workspace that it is about.
     commands=commands,
+    workspaces=workspaces,
     AddAgent=AddAgent,
     ForkDebate=ForkDebate,
+    ListPeople=ListPeople,
+    RunRetention=RunRetention,
 )
 templates.filters.update(
     markdown=markdown,

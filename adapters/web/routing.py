@@ -1,6 +1,7 @@
 """What pages share: a router that requires each route's scope, and the `Visit` request."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Annotated, Any, TypeVar
 
 from anyio import from_thread
@@ -16,6 +17,7 @@ from moothall.application.messages.caller import Caller
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.requests import Answer, Command, Query
 from moothall.application.messages.views import DebateView
+from moothall.application.messages.workspaces import ListWorkspaces, WorkspaceList
 from moothall.domain.api_keys import ANONYMOUS
 from moothall.domain.errors import MoothallError
 
@@ -73,6 +75,16 @@ class Visit:
     @property
     def signed_in(self) -> bool:
         return self.admitted and self.caller.actor.name != ANONYMOUS
+
+    @cached_property
+    def workspaces(self) -> WorkspaceList:
+        return self.query(ListWorkspaces())
+
+    def workspace_choices(self, kind: type[requests.Request] = GetDebate) -> list[str]:
+        """Those in which the caller may send such a request. Empty if that leaves no choice."""
+        every = (each.name for each in self.workspaces.workspaces)
+        names = [name for name in every if self.caller.may(kind, name)]
+        return names if len(names) > 1 else []
 
     def debate(self, debate_id: str) -> DebateView:
         return self.query(fields.parse(GetDebate, id=debate_id))

@@ -1,4 +1,4 @@
-"""The forms on a debate's page: speaking, interjecting, picking, closing, resuming, retrying."""
+"""The forms on a debate's page: taking part, steering it, giving a seat and signing off."""
 
 from fastapi import Response
 
@@ -8,6 +8,10 @@ from moothall.adapters.web.pages.debate import after_command, show
 from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
 from moothall.application.messages import commands
 from moothall.application.messages.fields import parse
+from moothall.domain.errors import Forbidden
+
+# A seat may go to someone else while its speaker types, and their words must not be lost.
+_SHOWN_WITH_THE_FORM = (*CORRECTABLE, Forbidden)
 
 router = PageRouter()
 
@@ -45,12 +49,24 @@ def retry(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     return _do(visit, form, commands.RetryTurn, debate_id, seat=form["failed"])
 
 
+@router.action("/debates/{debate_id}/seat", commands.GiveSeat)
+def give_seat(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
+    fields = {"seat": form["given"], "owner": None if form["free"] else form["owner"].strip()}
+    return _do(visit, form, commands.GiveSeat, debate_id, **fields)
+
+
+@router.action("/debates/{debate_id}/sign-off", commands.SignOff)
+def sign_off(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
+    fields = {"verdict": form["verdict"], "note": form.text("note")}
+    return _do(visit, form, commands.SignOff, debate_id, **fields)
+
+
 def _do(
     visit: Visit, form: Form, kind: type[commands.DebateCommand], debate_id: str, **fields: object
 ) -> Response:
     once = None if kind is commands.ResumeDebate else form.text("once")
     try:
         _, run = visit.execute(parse(kind, id=debate_id, **fields), once)
-    except CORRECTABLE as error:
+    except _SHOWN_WITH_THE_FORM as error:
         return show(visit, visit.debate(debate_id), form=form, error=error)
     return after_command(visit, run, "#now")
