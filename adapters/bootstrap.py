@@ -161,7 +161,7 @@ def web_app(application: Application, settings: Settings) -> FastAPI:
     from moothall.adapters.mcp.over_http import mcp_router
     from moothall.adapters.web.dashboard import Dashboard
 
-    dashboard = Dashboard(KeyFileVault(settings.home / "agents.key"))
+    dashboard = Dashboard(KeyFileVault(settings.home / "agents.key"), settings)
     mcp = mcp_router(application, settings.mcp_wait_seconds)
     return create_app(application, settings, dashboard, mcp)
 

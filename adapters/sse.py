@@ -1,4 +1,4 @@
-"""Sending server-sent events, for as long as the watcher's key is good."""
+"""Sending server-sent events, for as long as the watcher's key or session is good."""
 
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
@@ -25,11 +25,12 @@ def frame(name: str, data: object, cursor: object = None) -> ServerSentEvent:
 def event_stream(request: Request, frames: Frames) -> EventSourceResponse:
     """A failure midway is told in an `error` event, and the watcher can then reconnect."""
     application: Application = request.app.state.application
+    credential, admitted = request.state.credential, request.state.caller
 
     async def guarded() -> AsyncIterator[ServerSentEvent]:
         try:
             async with aclosing(
-                application.while_authenticated(request.state.key, frames)
+                application.while_authenticated(credential, frames, admitted)
             ) as allowed:
                 async for each in allowed:
                     yield each

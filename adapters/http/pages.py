@@ -5,6 +5,8 @@ from typing import Protocol
 
 from fastapi import APIRouter, Request, Response
 
+from moothall.application.messages.sessions import Session
+
 
 class Pages(Protocol):
     router: APIRouter
@@ -15,8 +17,8 @@ class Pages(Protocol):
     def is_open(self, request: Request) -> bool:
         """Whether the path may be requested without signing in."""
 
-    def key_of(self, request: Request) -> str | None:
-        """The API key with which this browser signed in."""
+    def session_of(self, request: Request) -> Session | None:
+        """The session that this browser presents, which may have ended."""
 
     def error(
         self, request: Request, status: int, message: str, headers: Mapping[str, str] | None

@@ -34,7 +34,7 @@ _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class SecurityMiddleware:
-    """Leaves the `caller` and its `key` in the request's state."""
+    """Leaves the `caller` and its `credential` in the request's state."""
 
     def __init__(
         self, app: ASGIApp, application: Application, hosts: Collection[str], pages: Pages
@@ -69,10 +69,11 @@ class SecurityMiddleware:
         await self._app(scope, replay, send)
 
     def _admit(self, request: Request, is_page: bool) -> None:
-        """Only a page takes its key from a cookie, which a browser sends unasked."""
-        key = _bearer(request.headers) or (self._pages.key_of(request) if is_page else None)
+        """Only a page takes a session from a cookie, which a browser sends unasked."""
+        session = self._pages.session_of(request) if is_page else None
+        request.state.credential = credential = _bearer(request.headers) or session
         try:
-            request.state.key, request.state.caller = key, self._application.authenticate(key)
+            request.state.caller = self._application.authenticate(credential)
         except Unavailable as error:  # may name the database's host, and the caller is anonymous
             log.error("store_unavailable", cause=str(error))
             raise Unavailable("The store cannot be used, and nothing was changed.") from None

@@ -6,22 +6,29 @@ from http import HTTPStatus
 from fastapi import APIRouter, Request, Response
 from starlette.routing import Route
 
-from moothall.adapters.web import assets
+from moothall.adapters.settings import Settings
+from moothall.adapters.web import assets, cookies
 from moothall.adapters.web.pages import (
     agents,
     audit,
+    company_sign_in,
     debate,
     evaluations,
     forks,
+    holds,
     listings,
     moderation,
     new_debate,
     participate,
+    people,
     reports,
+    retention,
     sign_in,
+    workspaces,
 )
 from moothall.adapters.web.routing import Visit
 from moothall.adapters.web.security_headers import secured
+from moothall.application.messages.sessions import Session
 from moothall.application.ports.vault import Vault
 
 _GUARDED: tuple[APIRouter, ...] = (
@@ -35,13 +42,22 @@ _GUARDED: tuple[APIRouter, ...] = (
     agents.router,
     reports.router,
     evaluations.router,
+    workspaces.router,
+    holds.router,
+    retention.router,
+    people.router,
 )
-_OPEN = (assets.router, sign_in.router)
+_OPEN = (assets.router, sign_in.router, company_sign_in.router)
 
 
 class Dashboard:
-    def __init__(self, vault: Vault) -> None:
-        self.sessions = sign_in.Sessions(vault)
+    def __init__(self, vault: Vault, settings: Settings) -> None:
+        self.attempts = cookies.Attempts(vault)
+        self.provider = None
+        if settings.oidc_issuer or settings.oidc_client_id:
+            from moothall.adapters.web.identity_provider import IdentityProvider  # loads Authlib
+
+            self.provider = IdentityProvider(settings)
         self.router = APIRouter(include_in_schema=False)
         for router in (*_OPEN, *_GUARDED):
             self.router.include_router(router)
@@ -54,15 +70,15 @@ class Dashboard:
     def is_open(self, request: Request) -> bool:
         return _section(request.scope["path"]) in self._open
 
-    def key_of(self, request: Request) -> str | None:
-        return self.sessions.key_of(request)
+    def session_of(self, request: Request) -> Session | None:
+        return cookies.session_of(request)
 
     def error(
         self, request: Request, status: int, message: str, headers: Mapping[str, str] | None
     ) -> Response:
         visit = Visit(request)
         if status == HTTPStatus.UNAUTHORIZED:
-            response = sign_in.ask_for_key(visit)
+            response = sign_in.offer_instead(visit)
         else:
             heading = HTTPStatus(status).phrase.capitalize()
             response = visit.render("error.html", status, heading=heading, message=message)

@@ -5,12 +5,14 @@ import re
 
 import pytest
 
+from moothall.adapters.web import cookies
 from moothall.adapters.web.markdown import markdown
-from moothall.adapters.web.pages import sign_in as signing_in
+from moothall.application.access import sessions
 from moothall.application.messages import commands
 from moothall.application.messages.agents import AddAgent
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.queries import ListDebates
+from moothall.application.timestamps import from_now
 from moothall.domain.protocols.catalogue import ABOUT
 from support.access import SCOPES, in_process, make_keys
 from support.api import bearer
@@ -242,12 +244,12 @@ def test_the_cookie_is_guarded_is_no_key_and_runs_out(desk, client, monkeypatch)
     marks = [mark in cookie for mark in ("HttpOnly", "SameSite=lax", "Secure", key)]
     assert marks == [True, True, False, False]
     assert client.get("/").status_code == 200
-    session = client.cookies[signing_in.COOKIE]
+    session = client.cookies[cookies.SESSION]
     assert client.get("/metrics", headers=bearer(session)).status_code == 401
     for forged in (session[::-1], "x", "", key):
-        forgery = {"Cookie": f"{signing_in.COOKIE}={forged}"}
+        forgery = {"Cookie": f"{cookies.SESSION}={forged}"}
         assert client.get("/", headers=forgery).status_code == 401
-    monkeypatch.setattr(signing_in.time, "time", lambda: 4e9)
+    monkeypatch.setattr(sessions, "timestamp", lambda: from_now(7 * 24 * 3600))
     assert client.get("/", headers={"Cookie": cookie.partition(";")[0]}).status_code == 401
 
 

@@ -1,91 +1,103 @@
-"""Signing in with an API key, which the browser then holds only as ciphertext."""
+"""The sign-in page, signing in with an API key, and signing out."""
 
 import re
-import time
-from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import quote
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
+from moothall.adapters.web import cookies
 from moothall.adapters.web.forms import TheForm
 from moothall.adapters.web.routing import TheVisit, Visit, see_other
 from moothall.adapters.web.security_headers import SecuredRoute
-from moothall.application.ports.vault import Vault
-from moothall.domain.errors import Refused, Unauthenticated, Unavailable
+from moothall.application.logging import log
+from moothall.application.messages.sessions import Identity
+from moothall.domain.errors import Forbidden, Unauthenticated, Unavailable
 
-COOKIE = "moothall_session"
-LIFETIME_SECONDS = 7 * 24 * 3600
-
-_PURPOSE = "dashboard session"
-_OWN_PATH = re.compile(r"/(?!/)[!-\[\]-~]*")  # a browser reads a backslash as a slash
+# A browser reads a backslash as a slash, and drops a cookie that a longer path would overfill.
+_OWN_PATH = re.compile(r"/(?!/)[!-\[\]-~]{0,2000}")
 
 router = APIRouter(route_class=SecuredRoute)
 
 
-class Sessions:
-    """Session cookies. Every port of a host is sent them, so they must not work as API keys."""
-
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
-
-    def begin(self, key: str) -> str:
-        sealed = self._vault.seal(f"{int(time.time()) + LIFETIME_SECONDS} {key}", _PURPOSE)
-        return urlsafe_b64encode(sealed).decode().rstrip("=")
-
-    def key_of(self, request: Request) -> str | None:
-        if COOKIE not in request.cookies:
-            return None
-        try:
-            sealed = urlsafe_b64decode(request.cookies[COOKIE] + "==")
-            ends, _, key = self._vault.unseal(sealed, _PURPOSE).partition(" ")
-        except (Refused, ValueError):
-            return None
-        return key if time.time() < int(ends) else None
+def own_path(wanted: str) -> str:
+    return wanted if _OWN_PATH.fullmatch(wanted) else "/"
 
 
-def ask_for_key(visit: Visit) -> Response:
-    """Shown in place of the page that was wanted, to which signing in then leads."""
+def public_origin(visit: Visit) -> str:
+    """Blank unless `public_url` is set."""
+    return (visit.request.app.state.settings.public_url or "").rstrip("/")
+
+
+def offer(visit: Visit, status: int, wanted: str, error: str | None = None) -> Response:
+    """The sign-in page. Either way of signing in then leads to `wanted`."""
+    company = None
+    if visit.request.app.state.pages.provider:
+        # At the public address, since the attempt's cookie must be set where the callback comes.
+        company = f"{public_origin(visit)}/sign-in/company?next={quote(wanted, safe='')}"
+    return visit.render("sign_in.html", status, next=wanted, error=error, company=company)
+
+
+def offer_instead(visit: Visit) -> Response:
+    """Shown in place of the page that was wanted."""
     request = visit.request
     query = request.scope["query_string"].decode("latin-1")
     wanted = quote(request.scope["path"]) + (f"?{query}" if query else "")
-    ended = "Your session has ended. Sign in again." if COOKIE in request.cookies else None
-    return visit.render(
-        "sign_in.html", 401, next=wanted if request.method == "GET" else "/", error=ended
-    )
+    ended = "Your session has ended. Sign in again." if cookies.session_of(request) else None
+    return offer(visit, 401, wanted if request.method == "GET" else "/", ended)
 
 
-@router.post("/sign-in")
-def sign_in(visit: TheVisit, form: TheForm) -> Response:
-    key = form["key"].strip()
-    wanted = form["next"] if _OWN_PATH.fullmatch(form["next"]) else "/"
+def begin_session(visit: Visit, proof: str | Identity, wanted: str, *, secure: bool) -> Response:
     try:
-        visit.application.authenticate(key)
+        with _store_unnamed():
+            session = visit.application.sign_in(proof)
+            _end_session(visit)  # its cookie is about to be replaced, so nothing else could
     except Unauthenticated:
-        error = "That key is not known, or was revoked."
-        return visit.render("sign_in.html", 400, next=wanted, error=error)
-    except Unavailable:  # may name the database's host, and the caller is anonymous
-        return visit.render("sign_in.html", 503, next=wanted, error="The store cannot be used.")
+        return offer(visit, 400, wanted, "That key is not known, or was revoked.")
+    except Forbidden as error:
+        return offer(visit, 403, wanted, str(error))
+    except Unavailable as error:
+        return offer(visit, 503, wanted, str(error))
     response = see_other(wanted)
-    response.set_cookie(
-        COOKIE,
-        visit.request.app.state.pages.sessions.begin(key),
-        max_age=LIFETIME_SECONDS,
-        httponly=True,
-        samesite="lax",
-        # Behind a TLS proxy, only the browser knows the scheme.
-        secure=visit.request.headers.get("origin", "").startswith("https:"),
-    )
+    cookies.keep_session(response, session, secure=secure)
     return response
 
 
 @router.get("/sign-in")
-async def sign_in_again() -> Response:
-    """Home asks for a key if one is needed."""
-    return see_other("/")
+def sign_in_page(visit: TheVisit) -> Response:
+    wanted = own_path(visit.request.query_params.get("next", ""))
+    with _store_unnamed():
+        needed = visit.application.requires_key()
+    return offer(visit, 200, wanted) if needed else see_other(wanted)
+
+
+@router.post("/sign-in")
+def sign_in(visit: TheVisit, form: TheForm) -> Response:
+    # Behind a TLS proxy, only the browser knows the scheme.
+    secure = visit.request.headers.get("origin", "").startswith("https:")
+    return begin_session(visit, form["key"].strip(), own_path(form["next"]), secure=secure)
 
 
 @router.post("/sign-out")
-async def sign_out() -> Response:
+def sign_out(visit: TheVisit) -> Response:
+    with _store_unnamed():
+        _end_session(visit)
     response = see_other("/")
-    response.delete_cookie(COOKIE, httponly=True)
+    cookies.drop_session(response)
     return response
+
+
+def _end_session(visit: Visit) -> None:
+    if session := cookies.session_of(visit.request):
+        visit.application.sign_out(session)
+
+
+@contextmanager
+def _store_unnamed() -> Iterator[None]:
+    """The store's own error may name the database's host, and the visitor is anonymous."""
+    try:
+        yield
+    except Unavailable as error:
+        log.error("store_unavailable", cause=str(error))
+        raise Unavailable("The store cannot be used. Try again later.") from None

@@ -8,6 +8,10 @@ let loading = false;
 async function show(at) {
   const address = `${form.action}?at=${at}`;
   const response = await fetch(address);
+  if ([401, 403, 404].includes(response.status)) {
+    document.dispatchEvent(new CustomEvent("refused", { detail: response.status }));
+    throw new Error("refused");
+  }
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const moment = page.getElementById("moment");
   const fresh = page.getElementById("at");

@@ -28,6 +28,36 @@ function enhance(root) {
   if (navigator.clipboard) root.querySelectorAll(".prose :not(.code) > pre, .prose > pre").forEach(addCopyButton);
 }
 
+// What was on the page goes, but for a draft, which nobody else has.
+function endPage(status) {
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const [heading, reason] =
+    status === 401
+      ? ["Signed out", "Your session has ended, so this page has stopped."]
+      : ["No access", "You no longer have access to this page, so it has stopped."];
+  const href = `/sign-in?next=${encodeURIComponent(location.pathname + location.search)}`;
+  const notice = make("div", { className: "slim card stack" });
+  notice.append(
+    make("h1", { textContent: heading }),
+    make("p", { role: "alert", textContent: reason }),
+    make("a", { className: "button primary", href, textContent: "Sign in" }),
+  );
+  if (status !== 401) notice.append(make("a", { href: "/", textContent: "Go to the home page" }));
+  for (const { value, defaultValue } of document.querySelectorAll("textarea")) {
+    if (!value.trim() || value === defaultValue) continue;
+    notice.append(
+      make("p", { className: "label", textContent: "Not sent" }),
+      make("p", { className: "verbatim", textContent: value }),
+    );
+  }
+  if (status === 401) document.querySelectorAll(".masthead :is(nav, form)").forEach((each) => each.remove());
+  document.title = `${heading} · Moothall`;
+  document.getElementById("main").replaceChildren(notice);
+  document.getElementById("main").focus();
+}
+
 enhance(document);
+// A script that the server has turned away sends this, with the status as its detail.
+document.addEventListener("refused", (event) => endPage(event.detail), { once: true });
 // A script that adds to the page sends this from what it added.
 document.addEventListener("added", (event) => enhance(event.target));

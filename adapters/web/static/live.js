@@ -5,7 +5,9 @@ const address = document.querySelector("[data-live]").dataset.live;
 const adrift = document.getElementById("adrift");
 const NEAR_THE_END = 80;
 const RETRY_MS = 5000;
+const NARROWED_MS = 500;
 let source;
+let ended = false;
 
 function build(digest, html) {
   const block = document.createElement("div");
@@ -79,19 +81,38 @@ function update({ title, regions, blocks }) {
   if (after) scrollBy(0, topOf(after) - before);
 }
 
+function end(status) {
+  ended = true;
+  source.close();
+  document.dispatchEvent(new CustomEvent("refused", { detail: status }));
+}
+
+// An EventSource does not say why it was turned away, so the same request is made by hand.
+async function findOutWhy(delay) {
+  source.close();
+  const response = await fetch(address).catch(() => null);
+  response?.body.cancel();
+  if ([401, 403, 404].includes(response?.status)) return end(response.status);
+  if (!response?.ok) adrift.hidden = false;
+  setTimeout(listen, response?.ok ? delay : RETRY_MS);
+}
+
 // A browser has only six connections to a server, so a tab that nobody sees gives its own up.
 function listen() {
   source?.close();
-  if (document.hidden) return;
+  if (document.hidden || ended) return;
   source = new EventSource(address);
   source.addEventListener("page", (event) => {
     adrift.hidden = true;
     update(JSON.parse(event.data));
   });
   source.addEventListener("error", ({ data, target }) => {
-    if (data && JSON.parse(data).code === "unauthenticated") location.reload();
-    adrift.hidden = false;
-    if (target.readyState === EventSource.CLOSED) setTimeout(listen, RETRY_MS);
+    const code = data && JSON.parse(data).code;
+    if (code === "unauthenticated") end(401);
+    // Access that has narrowed may still cover this debate.
+    else if (code === "permission_denied") findOutWhy(NARROWED_MS);
+    else if (target.readyState === EventSource.CLOSED) findOutWhy(RETRY_MS);
+    else adrift.hidden = false;
   });
 }
 

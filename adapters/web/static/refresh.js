@@ -5,9 +5,16 @@ const EVERY_MS = 10_000;
 const linksOf = (region) => [...region.querySelectorAll("a")];
 const topicsOf = (region) => linksOf(region).map((link) => link.textContent).join();
 
+function end(status) {
+  clearInterval(timer);
+  document.removeEventListener("visibilitychange", refresh);
+  document.dispatchEvent(new CustomEvent("refused", { detail: status }));
+}
+
 async function refresh() {
   if (document.hidden) return;
   const response = await fetch(location.href).catch(() => null);
+  if ([401, 403, 404].includes(response?.status)) return end(response.status);
   if (!response?.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const region of document.querySelectorAll("[data-refresh]")) {
@@ -21,5 +28,5 @@ async function refresh() {
   }
 }
 
-setInterval(refresh, EVERY_MS);
+const timer = setInterval(refresh, EVERY_MS);
 document.addEventListener("visibilitychange", refresh);
