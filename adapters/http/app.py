@@ -11,8 +11,10 @@ from moothall.adapters.http import (
     health,
     history_service,
     key_service,
+    person_service,
     report_service,
     streams,
+    workspace_service,
 )
 from moothall.adapters.http.court_table import agent_routes, discussion_routes
 from moothall.adapters.http.errors import translate_errors
@@ -29,6 +31,8 @@ _ROUTERS = (
     history_service.router,
     agent_service.router,
     key_service.router,
+    workspace_service.router,
+    person_service.router,
     report_service.router,
     audit_service.router,
     streams.router,

@@ -83,6 +83,26 @@ async def record_hindsight(command: commands.RecordHindsight, client: TheSender)
     return (await client.execute(command)).receipt
 
 
+@router.post("/GiveSeat")
+async def give_seat(command: commands.GiveSeat, client: TheSender) -> views.Receipt:
+    return (await client.execute(command)).receipt
+
+
+@router.post("/SignOff")
+async def sign_off(command: commands.SignOff, client: TheSender) -> views.Receipt:
+    return (await client.execute(command)).receipt
+
+
+@router.post("/PlaceHold")
+async def place_hold(command: commands.PlaceHold, client: TheSender) -> views.Receipt:
+    return (await client.execute(command)).receipt
+
+
+@router.post("/ReleaseHold")
+async def release_hold(command: commands.ReleaseHold, client: TheSender) -> views.Receipt:
+    return (await client.execute(command)).receipt
+
+
 @router.post("/ForceClose")
 async def force_close(command: commands.ForceClose, client: TheSender) -> views.Receipt:
     return (await client.execute(command)).receipt

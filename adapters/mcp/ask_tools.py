@@ -17,7 +17,7 @@ from moothall.domain.errors import Forbidden
 _MOST_LEFT_OUT = 50
 _PASSED_ON = {
     *("protocol", "options", "models", "seats", "tags", "follows", "supersedes", "quick"),
-    *("max_tokens", "max_cost", "max_seconds"),
+    *("max_tokens", "max_cost", "max_seconds", "workspace"),
 }
 
 
@@ -57,6 +57,7 @@ class Ask(Tool):
     max_tokens: int | None = Field(None, description="Budget for all calls, in and out.")
     max_cost: float | None = Field(None, description="Budget in the prices' currency, usually USD.")
     max_seconds: float | None = Field(None, description="Budget of running time.")
+    workspace: str | None = Field(None, description="Needed if your key writes in several.")
     dry_run: bool = Field(False, description="Only estimate the calls, tokens and cost.")
     wait_seconds: WaitSeconds = None
 

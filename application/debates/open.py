@@ -129,9 +129,11 @@ class Opener:
 
 def _with_owned_seats(command: Opening) -> Opening:
     """A seat that is given to someone is a person's, whether or not `seats` says so."""
+    if not (command.owners and command.seats_models):
+        return command
     named = {seat.casefold() for seat in command.seats}
     people = {seat: HUMAN for seat in command.owners if seat.casefold() not in named}
-    return command.model_copy(update={"seats": command.seats | people}) if people else command
+    return command.model_copy(update={"seats": command.seats | people})
 
 
 def _question(command: commands.OpenDebate, followed: Followed | None) -> open_debate.Question:

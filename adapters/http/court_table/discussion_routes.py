@@ -131,8 +131,12 @@ def _opening(client: Client, form: DiscussionForm) -> commands.Ask:
     seats = dict(zip(members, debaters, strict=True))
     if form.moderator_id is not None:
         seats[MODERATOR] = _referred_to(client, "moderator_id", form.moderator_id)
+    confined = {agent.workspace for agent in seats.values() if agent.workspace}
+    if len(confined) > 1:
+        raise InvalidInput("The agents of one discussion cannot be from different workspaces.")
     return parse(
         commands.Ask,
+        workspace=next(iter(confined), None),
         topic=form.topic,
         language=form.language,
         protocol="round-robin",

@@ -3,7 +3,9 @@ import pytest
 from moothall.domain.errors import Refused
 from moothall.domain.lifecycle import Status, Trigger, leads_to, require
 
-ALWAYS = dict.fromkeys(["redact", "publish", "account", "assess"]) | {"force_close": "force_closed"}
+ALWAYS = dict.fromkeys(["redact", "publish", "account", "assess", "hold"]) | {
+    "force_close": "force_closed"
+}
 ALLOWED = {
     "active": ALWAYS
     | dict.fromkeys(["proceed", "amend", "resume"])
