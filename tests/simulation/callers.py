@@ -1,5 +1,6 @@
 """People who use the service. One who gets no answer sends the same request with the same key."""
 
+import asyncio
 import json
 from functools import partial
 from itertools import count
@@ -9,9 +10,12 @@ from moothall.application.messages.caller import REMOTE, Caller
 from moothall.application.messages.commands import ForkDebate
 from moothall.application.messages.erasure import RedactMatching
 from moothall.application.messages.fields import parse
+from moothall.application.messages.retention import RunRetention
 from moothall.application.messages.run import Watcher
-from moothall.domain.errors import Damaged, MoothallError, Unavailable
+from moothall.application.messages.workspaces import SetPolicy
+from moothall.domain.errors import Damaged, Held, MoothallError, Unavailable
 from moothall.domain.events.fields import Actor
+from moothall.domain.values import DEFAULT_WORKSPACE
 from simulation.openings import MODELS, opening
 from simulation.process import NoAnswer
 
@@ -132,7 +136,47 @@ class Callers:
     async def redact_matching(self, stream):
         if marks := self._witness.marks_held(stream):
             mark = self._rng.choice(marks)
-            await self._erase(self._witness.texts_with(mark), RedactMatching, text=mark, erase=True)
+            doomed, holds = self._witness.texts_with(mark), self._witness.holds
+            since = len(self._witness.log)
+            if await self._send(RedactMatching, reason=self._words(), text=mark, erase=True):
+                spared = map(self._witness.texts_of_debate, holds.shielded_since(since))
+                self._witness.acknowledged_erasure(doomed.difference(*spared))
+
+    async def follow_up(self, stream):
+        fields = opening(self._rng.choice(["fixed", "speed"]), self._rng, self._witness.new_mark)
+        await self._send(commands.OpenDebate, follows=stream, **fields)
+
+    async def set_policy(self, seconds):
+        await self._send(SetPolicy, workspace=DEFAULT_WORKSPACE, erase_after=f"{seconds}s")
+
+    async def hold(self, stream):
+        request, refusal = await self._request(commands.PlaceHold, id=stream, reason=self._words())
+        if refusal:
+            self._world.seen["hold: too late"] += 1
+            self._witness.holds.refused_hold(stream, request, refusal)
+        else:
+            self._witness.holds.acknowledged_hold(stream, request)
+        return refusal is None
+
+    async def hold_against_an_expiry(self, _):
+        """Both at once, for a debate that the expiry would take."""
+        holds = self._witness.holds
+        due = holds.due(self._world.scheduler.now) - holds.shielded_since(len(self._witness.log))
+        if due:
+            stream = self._rng.choice(sorted(due))
+            _, won = await asyncio.gather(self.run_retention(stream), self.hold(stream))
+            self._world.seen[f"hold: {'wins' if won else 'loses'} a race with an expiry"] += 1
+
+    async def release(self, _):
+        if standing := sorted(self._witness.holds.standing()):
+            stream, seq = self._rng.choice(standing)
+            await self._send(commands.ReleaseHold, id=stream, hold=seq, reason=self._words())
+
+    async def run_retention(self, _):
+        holds = self._witness.holds
+        due, since = holds.due(self._world.scheduler.now), len(self._witness.log)
+        await self._send(RunRetention)
+        holds.acknowledged_expiry(due - holds.shielded_since(since))
 
     async def _erase(self, doomed, kind, **fields):
         if await self._send(kind, reason=self._words(), **fields):
@@ -140,6 +184,11 @@ class Callers:
 
     async def _send(self, kind, **fields):
         """True once it is acknowledged, and False if it is refused."""
+        _, refusal = await self._request(kind, **fields)
+        return refusal is None
+
+    async def _request(self, kind, **fields):
+        """The request's name, which is its actor's too, and the error if it was refused."""
         world, name = self._world, f"request-{next(self._requests)}"
         command, caller = (
             parse(kind, **fields),
@@ -154,17 +203,22 @@ class Callers:
                 continue
             except Damaged:
                 raise
-            except MoothallError:
+            except MoothallError as error:
                 world.seen["request: refused"] += 1
-                return False
+                world.seen["hold: refuses an erasure"] += isinstance(error, Held)
+                return name, error
             world.seen[f"request: {kind.__name__}"] += 1
             if run:
                 self._runs.append(run)
-            return True
+            return name, None
 
     async def _carry_out(self, command, caller, application):
         answer = await application.client(caller).execute(command, self._watcher)
-        if isinstance(command, RedactMatching):
+        if isinstance(command, RunRetention):
+            for held in answer.held:
+                whose = "its own" if held.by == held.id else "a follow-up's"
+                self._world.seen[f"hold: {whose} stops an expiry"] += 1
+        if not isinstance(command, commands.DebateChange):
             return None
         receipt, run = answer
         self._witness.acknowledged(receipt.head)

@@ -16,7 +16,7 @@ from sqlalchemy import create_engine
 from moothall.adapters.store.postgres import scrubbing as vacuuming
 from moothall.adapters.store.sqlite import scrubbing, store
 
-_EPOCH = datetime(2030, 1, 1, tzinfo=UTC)
+EPOCH = datetime(2030, 1, 1, tzinfo=UTC)
 _DIALECTS, _COMPILED = {}, {}
 
 
@@ -33,7 +33,7 @@ def simulated(scheduler, rng):
         @classmethod
         def now(cls, tz):
             scheduler.now += 1e-6  # no two commands share a time
-            return _EPOCH + timedelta(seconds=scheduler.now)
+            return EPOCH + timedelta(seconds=scheduler.now)
 
     def clock():
         return scheduler.now

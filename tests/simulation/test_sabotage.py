@@ -7,14 +7,19 @@ from dataclasses import replace
 import pytest
 
 from moothall.adapters.store.sqlite import store
+from moothall.adapters.store.state_rows import SqlListings
 from moothall.adapters.store.transaction import SqlTransaction
 from moothall.application import idempotency
+from moothall.application.erasure import follow_ups
+from moothall.application.erasure import retention as expiry
 from moothall.application.messages.run import Accepted
 from moothall.application.runs.runner import Runner
 from moothall.application.streams.log_poller import LogPoller
 from moothall.domain.choices import Vote
 from moothall.domain.debate import state
-from moothall.domain.rules import model_replies, moderation, record_turn
+from moothall.domain.errors import Refused
+from moothall.domain.events import HoldPlaced
+from moothall.domain.rules import model_replies, moderation, record_turn, retention
 from moothall.domain.search.phrase import Phrase
 from simulation.callers import Callers
 from simulation.world import Broken, simulate
@@ -121,12 +126,44 @@ def recover_nothing(patch):
     patch(Runner, "_awaiting_a_model", lambda _: [])
 
 
+def expire_in_spite_of_a_hold(patch):
+    patch(expiry, "held_back", lambda *_: None)
+    patch(moderation, "require_no_hold", lambda _: None)
+
+
+def erase_what_a_held_follow_up_copied(patch):
+    patch(follow_ups, "copies_of", lambda *_: [])
+
+
+def accept_a_late_hold(patch):
+    patch(retention, "place_hold", lambda d, reason: d.record(HoldPlaced(reason=d.keep(reason))))
+
+
+def call_every_hold_late(patch):
+    def refuse(*_):
+        raise Refused("The hold came too late.")
+
+    patch(retention, "place_hold", refuse)
+
+
+def expire_at_once(patch):
+    real = expiry.from_now
+    patch(expiry, "from_now", lambda _: real(0))
+
+
+def expire_nothing(patch):
+    patch(SqlListings, "ended_by", lambda *_: [])
+
+
 CALM = {"rates": {}, "requests": (), "shape": "committee"}
 DYING = CALM | {"rates": {"death: after a commit": 0.3}}
 REDACTING = CALM | {"requests": (Callers.redact_an_event,)}
 CLOSING = CALM | {"requests": (Callers.force_close,)}
 ECHOING = REDACTING | {"shape": "council", "rates": {"model: refuses a long prompt": 0.5}}
 STALLED = CLOSING | {"rates": {"model: stalls": 1}}
+EXPIRING = CALM | {"later_requests": (Callers.run_retention,)}
+HOLDING = CALM | {"later_requests": (Callers.hold_against_an_expiry,)}
+FOLLOWING = CALM | {"later_requests": (Callers.follow_up, Callers.hold, Callers.run_retention)}
 
 
 @pytest.mark.parametrize(
@@ -143,6 +180,12 @@ STALLED = CLOSING | {"rates": {"model: stalls": 1}}
         (overlook_what_matches, CALM | {"requests": (Callers.redact_matching,)}, "the target"),
         (delete_without_erasing, CALM | {"requests": (Callers.delete,)}, "erased: the target"),
         (take_a_force_close_for_a_redaction, CLOSING, "force close: none is on record"),
+        (expire_in_spite_of_a_hold, HOLDING, "held: a text went under a hold"),
+        (erase_what_a_held_follow_up_copied, FOLLOWING, "held: a text went under a hold"),
+        (accept_a_late_hold, HOLDING, "held: a hold came too late and was accepted"),
+        (call_every_hold_late, HOLDING, "held: a hold came too late, and texts remain"),
+        (expire_at_once, EXPIRING, "expiry: a debate expired before its time"),
+        (expire_nothing, EXPIRING, "expiry: a debate that was due"),
         (trip_over_every_reply, CALM, "no crash: "),
         (skip_the_scrub, REDACTING, "erased: the database's bytes"),
         (skip_a_read_model, CALM, "verify: "),
@@ -187,7 +230,7 @@ RETRYING = {
     ("fault", "seed", "focus", "expected"),
     [
         (leave_a_run_that_could_not_start, 1, UNREADABLE, "can end: a model is due"),
-        (admit_a_replaced_models_reply, 57, RETRYING, "replay: "),
+        (admit_a_replaced_models_reply, 6, RETRYING, "replay: "),
     ],
 )
 def test_a_seed_that_once_failed_passes_and_still_finds_its_fault(

@@ -9,12 +9,17 @@ from simulation.world import FAULTS, simulate
 
 BATCH = 60
 OVERRIDES = ("request: ForceClose", "request: Redact")
+HOLDS = (
+    "recorded: expiry",
+    "hold: wins a race with an expiry",
+    "hold: loses a race with an expiry",
+)
 
 
 @pytest.mark.parametrize("first", range(0, 4 * BATCH, BATCH))
 def test_every_promise_holds_under_faults(first):
     seen = sum((simulate(seed).seen for seed in range(first, first + BATCH)), Counter())
-    assert [fault for fault in (*FAULTS, *OVERRIDES) if not seen[fault]] == []
+    assert [fault for fault in (*FAULTS, *OVERRIDES, *HOLDS) if not seen[fault]] == []
 
 
 def test_every_built_in_protocol_is_simulated():

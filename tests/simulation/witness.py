@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from string import ascii_lowercase
 
+from simulation.hold_witness import HoldWitness
 from simulation.scheduler import LONGEST_LAG
 
 ECHO = "Too long:"
@@ -25,6 +26,9 @@ _AFTER_A_FORCE_CLOSE = (
     "texts.redacted",
     "debate.deleted",
     "calls.abandoned",
+    "hold.placed",
+    "hold.released",
+    "debate.expired",
 )
 _HELD = "FROM texts WHERE length(salt) + length(body) > 0"
 _ONCE_A_REQUEST = ("turn.recorded", "ballot.cast", "context.interjected", "debate.opened")
@@ -48,6 +52,7 @@ class Witness:
         self._rows = world.database.rows
         self._numbers = count()
         self.streams = defaultdict(_Stream)
+        self.holds = HoldWitness(self._require)
         self.log = []
         """Each event's hash, in the order of commits."""
         self._texts = {}
@@ -122,7 +127,9 @@ class Witness:
             self._carried_out.add(request)
         for event in events:
             self.log.append(event["hash"])
-            self._judge_event(self.streams[event["stream"]], event)
+            if not event["type"].startswith("workspace."):
+                self._judge_event(self.streams[event["stream"]], event)
+        self.holds.judge(events, stored)
         if any(event["type"] == "texts.redacted" for event in events):
             self._judge_erasure(stored)
 

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from moothall.application.messages.audit import Replay, Verify
 from moothall.application.messages.caller import Caller
+from moothall.application.messages.retention import ListHolds
 from simulation import models
 from simulation.callers import Callers
 from simulation.databases import Postgres, Sqlite
@@ -44,7 +45,25 @@ _REQUESTS = {
     Callers.redact_an_event: 2.5,
     Callers.redact_a_section: 0.8,
     Callers.redact_matching: 0.6,
+    Callers.hold: 0.6,
+    Callers.release: 0.6,
+    Callers.run_retention: 0.4,
+    Callers.follow_up: 0.4,
 }
+_LATER_REQUESTS = {
+    Callers.hold: 2,
+    Callers.hold_against_an_expiry: 5,
+    Callers.release: 2,
+    Callers.run_retention: 2,
+    Callers.follow_up: 1.5,
+    Callers.fork: 0.4,
+    Callers.force_close: 0.4,
+    Callers.delete: 0.3,
+    Callers.redact_an_event: 0.8,
+    Callers.redact_a_section: 0.5,
+    Callers.redact_matching: 0.5,
+}
+"""Under a retention policy a second storm follows, while the ended debates fall due."""
 _UPSETS = ("death: while idle or calling", "stop: drain", "stop: Ctrl-C", "store: a long reader")
 FAULTS = (*_RATES, *_UPSETS)
 
@@ -64,6 +83,8 @@ class Focus:
     rates: dict | None = None
     requests: tuple | None = None
     """Methods of `Callers`. With none, there is no storm."""
+    later_requests: tuple | None = None
+    """Those of the second storm, which a schedule that names its `requests` has only with these."""
     strike: tuple | None = None
     """A fault, and the number of the commit at which it strikes."""
 
@@ -118,11 +139,20 @@ class World:
         self._processes += [Process(self) for _ in range(self.rng.choice([1, 1, 2]))]
         self.seen[f"protocol: {self._shape}"] += 1
         self.seen[f"processes: {len(self._processes)}"] += 1
-        self._until_quiet(self._storm())
+        rates, focus = self._rates, self._focus
+        expiring = focus.later_requests or (focus.requests is None and self.rng.random() < 0.35)
+        erase_after = self.rng.choice([1, 2]) if expiring else None
+        self._weather(self._storm(erase_after))
+        if erase_after:
+            self._rates = rates
+            self._weather(self._later_storm())
+        self._audit()
+
+    def _weather(self, storm):
+        self._until_quiet(storm)
         self._rates = {}
         while unfinished := self._unfinished():
             self._until_quiet(self._help_on(unfinished))
-        self._audit()
 
     def close(self):
         self._loop.unwind()
@@ -141,8 +171,10 @@ class World:
         if self._broken:
             raise self._broken
 
-    async def _storm(self):
+    async def _storm(self, erase_after):
         rng = self.rng
+        if erase_after:
+            await self._callers.set_policy(erase_after)
         await self._callers.open(self._shape)
         # A few kinds to a schedule, so that each often meets itself and the others.
         kinds = rng.sample(list(_REQUESTS), k=rng.choice([3, 6, len(_REQUESTS)]))
@@ -158,6 +190,19 @@ class World:
                 if rng.random() < 0.4:
                     under_way.create_task(self._callers.speak(stream))
                 if rng.random() < 0.15:
+                    under_way.create_task(self._upset(rng.choice(_UPSETS)))
+            await asyncio.sleep(0.5)
+            self._rates = {}
+
+    async def _later_storm(self):
+        rng = self.rng
+        kinds = self._focus.later_requests or list(_LATER_REQUESTS)
+        async with asyncio.TaskGroup() as under_way:
+            for request in rng.choices(kinds, [_LATER_REQUESTS[kind] for kind in kinds], k=10):
+                await asyncio.sleep(rng.choice([0.02, 0.5, 1]) * rng.random())
+                stream = rng.choice(list(self.witness.streams))
+                under_way.create_task(request(self._callers, stream))
+                if rng.random() < 0.1:
                     under_way.create_task(self._upset(rng.choice(_UPSETS)))
             await asyncio.sleep(0.5)
             self._rates = {}
@@ -213,6 +258,9 @@ class World:
             self.broke("erased", "a start left a scrub owed")
         self.witness.scrubbed()
         self.witness.nothing_was_lost()
+        listed = {(hold.stream, hold.seq) for hold in client.query(ListHolds()).holds}
+        if listed != self.witness.holds.standing():
+            self.broke("held", "the holds that are listed are not those that stand")
         for problem in client.query(Verify()).problems:
             self.broke("verify", str(problem))
         for stream in self.witness.streams:
@@ -225,6 +273,8 @@ def _noteworthy(event):
     match event["type"]:
         case "attempt.failed":
             return f"recorded: {data['fault']}"
+        case "debate.expired":
+            return "recorded: expiry"
         case "run.paused":
             return f"recorded: pause, {data['cause']}"
         case "seat.reassigned" | "role.handed_off" if data["by"] in ("fallback", "retry"):
