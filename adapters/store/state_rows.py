@@ -83,8 +83,12 @@ class SqlListings:
         return list(self.connection.scalars(query.order_by(_state.opened_at)))
 
     def _newest(self, limit: int | None, *which: ColumnElement[bool]) -> list[StateRow]:
-        query = STATES.where(*which, *states_within(self.within)).order_by(*_NEWEST_FIRST)
-        return list(map(StateRow._make, self.connection.execute(query.limit(limit))))
+        which = (*which, *states_within(self.within))
+        if len(self.within or ()) > 1:  # with the join, SQLite would sort all of their rows
+            newest = select(_state.stream).where(*which).order_by(*_NEWEST_FIRST).limit(limit)
+            which = (_state.stream.in_(newest.correlate(None)),)
+        query = STATES.where(*which).order_by(*_NEWEST_FIRST).limit(limit)
+        return list(map(StateRow._make, self.connection.execute(query)))
 
     def _count(self, *which: ColumnElement[bool]) -> int:
         query = select(func.count()).where(*which, *states_within(self.within))

@@ -84,6 +84,7 @@ states = Table(
     Column("expires_from", Text),
     Column("held", Integer, nullable=False, server_default="0"),
     Index("states_by_workspace", "workspace", "opened_at", "stream"),
+    Index("states_by_workspace_status", "workspace", "status", "opened_at", "stream"),
     Index(
         "states_waiting",
         "status",

@@ -168,7 +168,7 @@ class _Lookups:
     def __init__(self, connection: Connection, segments: int, workspaces: Within) -> None:
         self._connection, self._segments = connection, segments
         self._keys = select(_listed.position).where(*streams_within(_listed.stream, workspaces))
-        self.own = None if workspaces is None else set(connection.scalars(self._keys))
+        self.own = None if workspaces is None else set(connection.scalars(self._keys).all())
         self._newest = _NEWEST.run(connection, first=segments * SEGMENT).fetchall()
         self.matches, self.passing = cache(self._matches), cache(self._passing)
         self.mean_length, self._postings = cache(self._mean_length), cache(self._read_postings)

@@ -16,6 +16,9 @@ def upgrade() -> None:
     ):
         op.add_column("states", column)
     op.create_index("states_by_workspace", "states", ["workspace", "opened_at", "stream"])
+    op.create_index(
+        "states_by_workspace_status", "states", ["workspace", "status", "opened_at", "stream"]
+    )
     waiting = sa.text("waits_for IS NOT NULL")
     op.create_index(
         "states_waiting",
