@@ -15,6 +15,7 @@ from moothall.domain.debate.seats import Seating
 from moothall.domain.events.fields import CallSettings, Limits
 from moothall.domain.protocols.wind_wall_door import FIXED
 from moothall.domain.rules import manual_turns, open_debate
+from moothall.domain.values import DEFAULT_WORKSPACE
 from support.desk import ACTOR, Desk
 
 CACHE = Path(__file__).parents[2] / ".bench"
@@ -69,7 +70,7 @@ def _fill_with_events(home, events):
         desk.services.checkpoints.checkpoint(MakeCheckpoint())
 
 
-def _add_debate(tx, debate_id, topic, speeches, synthesis):
+def _add_debate(tx, debate_id, topic, speeches, synthesis, workspace=DEFAULT_WORKSPACE):
     draft = unit_of_work.begin(tx, str(uuid.uuid4()), None, ACTOR)
     open_debate.open_debate(
         draft,
@@ -83,6 +84,7 @@ def _add_debate(tx, debate_id, topic, speeches, synthesis):
         strict_cognition=False,
         marks=(),
         seed="00",
+        workspace=workspace,
     )
     for turn, speech in enumerate(speeches):
         manual_turns.submit_turn(draft, FIXED.seats[turn % 3].name, speech)
