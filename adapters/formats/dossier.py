@@ -8,10 +8,11 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined, Template
 
-from moothall.adapters.formats import outcomes, phrases
+from moothall.adapters.formats import outcomes, oversight_phrases, phrases
 from moothall.adapters.formats.printable import visible
 from moothall.application.messages.dossier import Dossier
 from moothall.application.messages.views import DebateView, Redaction
+from moothall.domain.values import DEFAULT_WORKSPACE
 
 
 def to_html(dossier: Dossier) -> str:
@@ -23,6 +24,8 @@ def to_html(dossier: Dossier) -> str:
         now=datetime.now(UTC).isoformat(),
         phrases=phrases,
         outcomes=outcomes,
+        oversight=oversight_phrases,
+        default_workspace=DEFAULT_WORKSPACE,
     )
 
 

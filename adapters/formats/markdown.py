@@ -4,6 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from moothall.adapters.formats import outcomes
 from moothall.adapters.formats.markdown_text import bullet, code_block, inline, quote, unchanged
+from moothall.adapters.formats.oversight_phrases import (
+    oversight_notices,
+    owner_lines,
+    sign_off_notice,
+    signature_lines,
+)
 from moothall.adapters.formats.phrases import (
     OFFLINE_NOTICE,
     assessment,
@@ -16,10 +22,13 @@ from moothall.adapters.formats.phrases import (
 )
 from moothall.application.messages.views import DebateView, Decision
 from moothall.domain.errors import Refused
+from moothall.domain.values import DEFAULT_WORKSPACE
 
 
 def to_markdown(debate: DebateView) -> str:
     facts = [f"Debate: {debate.id}", f"Protocol: {debate.protocol}", f"Status: {debate.status}"]
+    facts += [] if debate.workspace == DEFAULT_WORKSPACE else [f"Workspace: {debate.workspace}"]
+    facts += owner_lines(debate)
     blocks = [f"# {inline(debate.title)}", _bullets(facts), *_notices(debate), *_question(debate)]
     if debate.decision:
         blocks += [*_decision(debate, debate.decision), *_consequences(debate.decision)]
@@ -54,6 +63,16 @@ def _adr_status(debate: DebateView, decision: Decision) -> str:
         return "Deleted" if debate.deleted else "Withdrawn"
     if debate.superseded_by:
         return "Superseded"
+    status = _status_as_decided(decision)
+    if debate.sign_off in (None, "approved") or status.startswith("Proposed"):
+        return status
+    if debate.sign_off == "pending":
+        return "Proposed (not signed off)"
+    # Rejecting a decision against a proposal does not reject the proposal.
+    return "Rejected (at sign-off)" if status == "Accepted" else "Proposed (not signed off)"
+
+
+def _status_as_decided(decision: Decision) -> str:
     if not decision.tally:
         return "Rejected" if decision.rejects else "Accepted"
     if not decision.majority or (decision.on_motion and decision.outcome == "stop"):
@@ -63,6 +82,9 @@ def _adr_status(debate: DebateView, decision: Decision) -> str:
 
 
 def _notices(debate: DebateView) -> Iterator[str]:
+    if signed := sign_off_notice(debate):
+        yield f"**{inline(signed)}**"
+    yield from map(inline, oversight_notices(debate))
     if debate.offline:
         yield f"**{OFFLINE_NOTICE}**"
     if debate.imported:
@@ -111,6 +133,7 @@ def _decision(debate: DebateView, decision: Decision) -> Iterator[str]:
     yield from _listed("### Votes", [*votes, *(f"{seat}: absent" for seat in decision.absent)])
     dissent = map(dissent_line, decision.minority_report)
     yield from _listed(f"### {outcomes.dissent_heading(decision)}", dissent)
+    yield from _listed("### Sign-off", signature_lines(decision))
 
 
 def _consequences(decision: Decision) -> list[str]:

@@ -6,12 +6,14 @@ from moothall.adapters.formats.phrases import counted, some_of
 from moothall.application.messages.views import (
     DebateSummary,
     DebateView,
+    Decision,
     Intervention,
     Signature,
     SignOffs,
 )
 from moothall.application.messages.workspaces import WorkspaceView
 from moothall.application.timestamps import NEVER
+from moothall.domain.lifecycle import Status
 from moothall.domain.scopes import Scope
 from moothall.domain.values import WHOLE_STORE
 
@@ -20,6 +22,8 @@ SIGN_OFF_MARKS = {
     "approved": "signed off",
     "rejected": "rejected at sign-off",
 }
+# A row does not say whether its debate has expired, and then it awaits nothing.
+SIGN_OFF_IN_A_ROW = SIGN_OFF_MARKS | {"pending": "not signed off"}
 
 
 def sign_off_line(sign_off: SignOffs) -> str:
@@ -33,6 +37,23 @@ def sign_off_line(sign_off: SignOffs) -> str:
     if sign_off.approvals == sign_off.required:
         return f"Signed off, with {needed}."
     return f"Signed off, with {counted(sign_off.approvals, 'approval')}."
+
+
+def sign_off_notice(debate: DebateView) -> str | None:
+    """None if nobody has signed and nobody need."""
+    if not (sign_off := debate.decision and debate.decision.sign_off):
+        return None
+    if sign_off.state == "pending" and (debate.expired_at or debate.deleted or not _stands(debate)):
+        return "It was not signed off."
+    return sign_off_line(sign_off)
+
+
+def _stands(debate: DebateSummary) -> bool:
+    return debate.status is Status.DECIDED and not debate.superseded_by
+
+
+def signature_lines(decision: Decision) -> list[str]:
+    return list(map(signature_line, decision.sign_off.signatures)) if decision.sign_off else []
 
 
 def signature_line(signature: Signature) -> str:
@@ -66,12 +87,18 @@ def oversight_notices(debate: DebateView) -> list[str]:
 
 def oversight_marks(debate: DebateSummary) -> list[str]:
     """For a row of a listing."""
-    signed = [SIGN_OFF_MARKS[debate.sign_off]] if debate.sign_off else []
+    signed = [SIGN_OFF_IN_A_ROW[debate.sign_off]] if debate.sign_off and _stands(debate) else []
     return [*signed, *(["held"] if debate.held else [])]
 
 
 def owner_lines(debate: DebateView) -> list[str]:
     return [f"{seat.name} belongs to {seat.owner}" for seat in debate.seats if seat.owner]
+
+
+def others_due(debate: DebateView) -> dict[str, str]:
+    """The owner of each seat that is to speak next, unless that is the reader."""
+    due = (debate.next.seats or debate.awaiting) if debate.next else []
+    return {s.name: s.owner for s in debate.seats if s.owner and not s.yours and s.name in due}
 
 
 def place_words(workspace: str) -> str:

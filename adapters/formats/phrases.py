@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from moothall.adapters.formats.votes import separate_ballots
 from moothall.application.messages.views import (
@@ -19,6 +19,7 @@ from moothall.application.messages.views import (
     Spending,
     Turn,
 )
+from moothall.domain.events import SignOffVerdict
 from moothall.domain.events.fields import Origin
 from moothall.domain.events.import_fields import Findings
 from moothall.domain.lifecycle import Status
@@ -31,7 +32,10 @@ OFFLINE_NOTICE = "Offline: keyword rules spoke here, not a language model. This 
 DOT = " \u00b7 "
 
 _MOST_NAMED = 5
-_DETAILS = ("seat", "seats", "choice", "fault", "cause", "status", "outcome", "model", "run")
+_DETAILS = (
+    *("seat", "seats", "owner", "choice", "fault", "cause"),
+    *("status", "outcome", "model", "run", "hold"),
+)
 _JSON_MARKS = re.compile(r'"\w+":|\\n|[\[\]{}"],?')
 
 
@@ -230,6 +234,7 @@ def event_detail(data: dict[str, Any]) -> str:
             parts.append(" ".join(f"{key} {each}" for key, each in value.items()))
         else:
             parts.append(f"{name} {value}" if isinstance(value, int) else value)
+    parts += [data["verdict"]] if data.get("verdict") in get_args(SignOffVerdict) else []
     parts += [counted(len(data["calls"]), "call")] if "calls" in data else []
     return DOT.join(parts)
 

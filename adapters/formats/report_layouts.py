@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from moothall.adapters.formats.evaluation_tables import accuracy_words
 from moothall.adapters.formats.outcomes import outcome_label
+from moothall.adapters.formats.oversight_phrases import SIGN_OFF_IN_A_ROW
 from moothall.adapters.formats.phrases import clock, counted
 from moothall.application.messages import reports as messages
 from moothall.domain.events.fields import Origin
@@ -51,6 +52,8 @@ def _figure(value: float | None, form: str = ",", *, partial: int = 0) -> str:
 def _decision(row: messages.DecisionLine) -> Sequence[str]:
     outcome = shorten(outcome_label(row) or ("no outcome" if row.ballots else "no vote"), 30)
     outcome += ", withdrawn" if "withdrawn" in row.marks else ""
+    if row.sign_off and not {"withdrawn", "superseded"}.intersection(row.marks):
+        outcome += f", {SIGN_OFF_IN_A_ROW[row.sign_off]}"
     marks = [f"forked from {row.forked_from}" if mark == "forked" else mark for mark in row.marks]
     agree = "" if row.confidence is None else f"{row.confidence:.0%}"
     debate, topic = _marked(row.id, marks), shorten(row.topic, 80)

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from moothall.adapters.formats import outcomes, phrases
+from moothall.adapters.formats.oversight_phrases import oversight_notices, sign_off_notice
 from moothall.adapters.formats.printable import visible
 from moothall.application.messages.views import DebateView, Decision, ReviewFinding
 from moothall.domain.events.fields import PauseCause
@@ -18,6 +19,7 @@ COLOURS = {
     **dict.fromkeys(("iterate", "conditional", "no majority", "tie"), "yellow"),
     **dict.fromkeys(("stop", "oppose"), "red"),
 }
+_SIGN_OFF_COLOURS: dict[str | None, str] = {"approved": "green", "rejected": "red"}
 _PAUSES = {
     PauseCause.NO_QUORUM: "too many seats are absent",
     PauseCause.INTERRUPTED: "the run was interrupted",
@@ -70,6 +72,9 @@ def notices(debate: DebateView) -> Iterator[Text]:
     """What to keep in mind about it, such as that it is deleted, offline or superseded."""
     if debate.deleted:
         yield Text(phrases.DELETED_NOTICE, "bold red")
+    if signed := sign_off_notice(debate):
+        yield safe(signed, f"bold {_SIGN_OFF_COLOURS.get(debate.sign_off, 'yellow')}")
+    yield from (safe(notice, "bold yellow") for notice in oversight_notices(debate))
     if debate.offline:
         yield Text(phrases.OFFLINE_NOTICE, "italic yellow")
     if debate.imported:

@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from moothall.adapters.formats import outcomes, phrases
+from moothall.adapters.formats.oversight_phrases import others_due, signature_lines
 from moothall.adapters.formats.styled import (
     COLOURS,
     answer_and_findings,
@@ -57,7 +58,9 @@ def headline(debate: DebateView, *, running: bool) -> Parts:
         lines.append(safe(phrases.whose_turn(debate)))
         by_model = debate.next and debate.next.by_model
         advice = "If nothing is running it, press r." if by_model else "Speak with `moothall say`."
-        lines.append(Text(advice, "dim"))
+        if owners := others_due(debate):
+            advice = f"Waiting for {phrases.some_of(list(dict.fromkeys(owners.values())))}."
+        lines.append(safe(advice, "dim"))
     if lines := [*lines, *notices(debate)]:
         yield from (Text(), *lines)
     if decision is None:
@@ -95,6 +98,8 @@ def count(debate: DebateView, *, detailed: bool) -> Parts:
         yield section("Votes", _votes(debate, decision), "opening \u2192 final")
         dissent = map(phrases.dissent_line, decision.minority_report)
         yield from listed(outcomes.dissent_heading(decision), dissent)
+    if decision:
+        yield from listed("Sign-off", signature_lines(decision))
     failures = debate.failures[-_LATEST_FAILURES:]
     yield from listed("Absent", map(phrases.failure_line, failures))
     yield from listed("Fallbacks", phrases.fallback_lines(debate))
@@ -125,7 +130,9 @@ def _particulars(debate: DebateView) -> Parts:
     yield from listed("Options", debate.options)
     yield from listed("Goals", debate.goals)
     yield from listed("Constraints", debate.constraints)
-    yield from listed("Seats", (f"{s.name}: {s.model or 'by hand'}" for s in debate.seats))
+    yield from listed(
+        "Seats", (f"{s.name}: {s.model or s.owner or 'by hand'}" for s in debate.seats)
+    )
     facts = [f"{phrases.counted(debate.version, 'event')}, head {debate.head[:16]}"]
     if debate.decision and debate.decision.worded_by:
         facts.append(f"Worded by {'the chair' if debate.decision.worded_by == 'chair' else 'code'}")

@@ -204,10 +204,10 @@ async def test_keys_work_while_an_sdk_loads_or_the_store_is_slow(desk, monkeypat
     entered, released, real = threading.Event(), threading.Event(), getattr(*slow)
     gave_up = []
 
-    def held(*arguments):
+    def held(*arguments, **named):
         entered.set()
         gave_up.append(not released.wait(PATIENCE / 4))
-        return real(*arguments)
+        return real(*arguments, **named)
 
     monkeypatch.setattr(*slow, held)
     async with terminal(desk) as ui:

@@ -15,6 +15,7 @@ from moothall.adapters.formats.octave.syntax import (
     quoted,
 )
 from moothall.adapters.formats.outcomes import outcome_label
+from moothall.adapters.formats.oversight_phrases import hidden_notice
 from moothall.application.messages.views import DebateView
 
 
@@ -31,6 +32,8 @@ def to_transcript(debate: DebateView, *, seal: bool = False) -> str:
         meta["OUTCOME"] = quote(outcome)
     if debate.offline:
         meta["OFFLINE"] = literal(True)
+    if debate.hidden_seats:
+        meta["NOTICE"] = quote(hidden_notice(debate.hidden_seats))
     roles = sorted({turn.role for turn in turns})
     text = document(
         "DEBATE_TRANSCRIPT",
