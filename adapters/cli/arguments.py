@@ -18,6 +18,7 @@ from moothall.application.messages.caller import Caller
 from moothall.application.messages.requests import Answer, Command, Query
 from moothall.domain.errors import InvalidInput
 from moothall.domain.events.fields import Actor
+from moothall.domain.scopes import Scope
 from moothall.domain.texts import clean
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ STANDARD_INPUT = "-"
 Id = Annotated[str, Argument(metavar="ID", help="The debate's id.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Reason = Annotated[str, Option(help="Why; it goes on the record.")]
+OnlyIn = Annotated[str | None, Option(metavar="NAME", help="Only in this workspace.")]
+ScopeGiven = Annotated[Scope, Option(case_sensitive=False, help="Each includes those before it.")]
 ExpectedVersion = Annotated[
     int | None, Option(help="Refuse unless the debate has exactly this many events.")
 ]

@@ -71,6 +71,9 @@ class Brief:
         None
     )
     language: Annotated[str | None, _brief(help="The language that models write in.")] = None
+    workspace: Annotated[
+        str | None, _brief(metavar="NAME", help="By default the earlier debate's, or `default`.")
+    ] = None
 
     def fields(self) -> dict[str, Any]:
         return {
@@ -87,6 +90,7 @@ class Brief:
             "constraints": self.constraint,
             "kind": self.kind and self.kind.casefold(),
             "language": self.language,
+            "workspace": self.workspace,
         }
 
 
@@ -119,6 +123,9 @@ class Shape:
     decision_type: Annotated[str | None, _shape(help="A committee's: go_nogo, vote, review.")] = (
         None
     )
+    owner: Annotated[
+        Many, _shape(metavar="SEAT=NAME", help="The one person or key that may speak in a seat.")
+    ] = None
     max_turns: Annotated[int | None, _budget(help="The most turns in all.")] = None
     max_rounds: Annotated[int | None, _budget(help="The most rounds in all.")] = None
     max_chars: Annotated[int | None, _budget(help="The most characters in one turn.")] = None
@@ -133,6 +140,7 @@ class Shape:
             "rounds": self.rounds,
             "quick": self.quick,
             "roles": {"members": self.member, "decision_type": self.decision_type} | roles,
+            "owners": table("--owner", pairs("--owner", self.owner)),
             "max_turns": self.max_turns,
             "max_rounds": self.max_rounds,
             "max_chars": self.max_chars,

@@ -18,13 +18,14 @@ from moothall.application.messages.erasure import DECISIONS, Track, TrackExport
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.views import DebateView, FileOutcome
 from moothall.application.ports.erasure import Note
-from moothall.domain.errors import MoothallError, Refused, Unavailable
+from moothall.domain.errors import InvalidInput, MoothallError, Refused, Unavailable
 
 if TYPE_CHECKING:
     from moothall.application.app import Client
 
 _SEALED = "+seal"
 _LOCK_SECONDS = 30
+_PRIVATE = 0o600
 _STORES_OWN = ("moothall.db*", "agents.key", "notary/**/*", "*.lock")
 
 
@@ -44,6 +45,18 @@ def save_export(
             return path
     write_text(path, exported.content)  # a pipe keeps nothing, and may block
     return path
+
+
+def save_private(path: Path, content: str) -> None:
+    """A file that only its owner can read. It is of no one debate, so it is not tracked."""
+    _refuse_to_destroy(path)
+    try:
+        path.touch(_PRIVATE)
+        if path.is_file():  # an older one may be readable by others
+            path.chmod(_PRIVATE)
+    except OSError as error:
+        raise InvalidInput(f"Cannot write {path}: {error.strerror}.") from None
+    write_text(path, content)
 
 
 def _refuse_to_destroy(path: Path) -> None:

@@ -25,6 +25,9 @@ Timeout = Annotated[float | None, Option(help="Seconds for each of its turns.")]
 Token = Annotated[str | None, Option(help="The token itself, which the shell's history keeps.")]
 TokenEnv = Annotated[str | None, Option(metavar="VAR", help="Take the token from this variable.")]
 TokenStdin = Annotated[bool, Option("--token-stdin", help="Read the token from standard input.")]
+Workspace = Annotated[
+    str | None, Option(metavar="NAME", help="The only workspace that may seat it, or `all`.")
+]
 Version = Annotated[int | None, Option(help="Refuse unless the agent is at this version.")]
 
 
@@ -37,13 +40,20 @@ def add(
     token_env: TokenEnv = None,
     token_stdin: TokenStdin = False,
     token: Token = None,
+    workspace: Workspace = None,
     idempotency_key: args.IdempotencyKey = None,
     as_json: args.Json = False,
 ) -> None:
     """Register an agent. Its token is encrypted, and never shown again."""
     secret = _token(token, token_env, token_stdin)
     command = parse(
-        messages.AddAgent, name=name, model=model, url=url, timeout=timeout, token=secret
+        messages.AddAgent,
+        name=name,
+        model=model,
+        url=url,
+        timeout=timeout,
+        token=secret,
+        workspace=workspace,
     )
     _execute("Added", command, idempotency_key, as_json)
 
@@ -74,6 +84,7 @@ def edit(
     token: Token = None,
     token_env: TokenEnv = None,
     token_stdin: TokenStdin = False,
+    workspace: Workspace = None,
     expected_version: Version = None,
     idempotency_key: args.IdempotencyKey = None,
     as_json: args.Json = False,
@@ -90,6 +101,7 @@ def edit(
         clear_url=clear_url,
         clear_timeout=clear_timeout,
         clear_token=clear_token,
+        workspace=workspace,
         expected_version=expected_version,
     )
     _execute("Changed", command, idempotency_key, as_json)
@@ -178,5 +190,6 @@ def _described(agent: messages.AgentView) -> str:
         f"{agent.model} at {agent.url}" if agent.url else agent.model,
         f"timeout {agent.timeout:g} s" if agent.timeout else None,
         "token saved" if agent.has_token else "no token",
+        f"only in {agent.workspace}" if agent.workspace else None,
     )
     return f"{agent.name}: {', '.join(filter(None, parts))}"

@@ -23,6 +23,7 @@ from moothall.domain.debate.options import possible_outcomes
 from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.round_robin import MODERATOR
 from moothall.domain.texts import shorten
+from moothall.domain.values import DEFAULT_WORKSPACE
 
 if TYPE_CHECKING:
     from moothall.application.app import Client
@@ -95,7 +96,7 @@ def _run(
         make_folder(watching.artifacts)
     with args.connect(idempotency_key, concurrency=watching.concurrency) as client:
         if isinstance(command, Ask):
-            _mention_earlier(client, command.topic)
+            _mention_earlier(client, command)
         elif required:
             gate.check_possible(
                 required, [*client.query(GetDebate(id=command.id)).options, *Outcome]
@@ -108,8 +109,15 @@ def _run(
     gate.exit_unless_met(required or (), debate)
 
 
-def _mention_earlier(client: "Client", topic: str) -> None:
-    for hit in client.query(FindSimilar(topic=topic)):
+def _place(client: "Client", command: Ask) -> str:
+    """The workspace that the new debate will be in."""
+    if earlier := command.supersedes or command.follows:
+        return client.query(GetDebate(id=earlier)).workspace
+    return command.workspace or DEFAULT_WORKSPACE
+
+
+def _mention_earlier(client: "Client", command: Ask) -> None:
+    for hit in client.query(FindSimilar(topic=command.topic, workspace=_place(client, command))):
         ending = "withdrawn" if hit.status is Status.FORCE_CLOSED else outcome_label(hit)
         ending = "superseded" if hit.superseded_by else ending
         result = f"{ending or hit.status}{', offline' if hit.offline else ''}"

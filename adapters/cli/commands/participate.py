@@ -6,12 +6,13 @@ from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli import flags, foreground
-from moothall.adapters.cli.commands.redact import report_files
 from moothall.adapters.cli.output import terminal
+from moothall.adapters.cli.output.erasure import report_files
 from moothall.adapters.formats.phrases import whose_turn
 from moothall.application.messages import commands
 from moothall.application.messages.fields import parse
 from moothall.application.messages.views import Receipt
+from moothall.domain.errors import InvalidInput
 from moothall.domain.lifecycle import Status
 
 Seat = Annotated[str, Argument(metavar="SEAT")]
@@ -91,6 +92,21 @@ def pick(change: args.Change, seat: Seat) -> None:
     _change(commands.PickSpeaker, change, "Picked.", seat=seat)
 
 
+def give_seat(
+    change: args.Change,
+    seat: Seat,
+    owner: Annotated[
+        str | None, Argument(metavar="NAME", help="A key, or a person's name, e-mail or id.")
+    ] = None,
+    free: Annotated[bool, Option("--free", help="Or let anyone who may write take it.")] = False,
+) -> None:
+    """Give a person's seat to someone. Nobody else may then speak or vote in it."""
+    if free == (owner is not None):
+        raise InvalidInput("Give either the owner's name or --free.")
+    done = f"The seat {seat} {'is free' if free else f'belongs to {owner}'}."
+    _change(commands.GiveSeat, change, done, seat=seat, owner=owner)
+
+
 def close(change: args.Change, synthesis: Words) -> None:
     """Conclude a debate driven by hand, with a synthesis. A committee's votes are counted."""
     _change(commands.CloseDebate, change, "Closed.", synthesis=args.text_or_stdin(synthesis))
@@ -128,5 +144,4 @@ def _report(receipt: Receipt, as_json: bool, done: str) -> None:
         terminal.print_json(receipt)
         return
     terminal.say(f"{done} {whose_turn(receipt)}")
-    for warning in receipt.warnings:
-        terminal.say(f"warning: {warning}", "yellow", stderr=True)
+    terminal.warn(receipt.warnings)

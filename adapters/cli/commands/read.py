@@ -14,6 +14,7 @@ from moothall.adapters.cli.output.terminal import console, print_document, print
 from moothall.adapters.exports.tracked_files import save_export
 from moothall.adapters.formats.export import ExportDebate, Format, export
 from moothall.adapters.formats.outcomes import outcome_label
+from moothall.adapters.formats.oversight_phrases import oversight_marks
 from moothall.adapters.formats.phrases import clock, event_detail, redaction_line
 from moothall.adapters.formats.protocol_file import to_toml
 from moothall.adapters.formats.styled import safe
@@ -21,37 +22,48 @@ from moothall.application.catalogue import protocols
 from moothall.application.messages.fields import parse
 from moothall.application.messages.past_states import GetDebateAt, GetPrompt
 from moothall.application.messages.queries import GetDebate, GetLog, ListDebates, ListProtocols
+from moothall.application.messages.workspaces import ListWorkspaces
 from moothall.domain.errors import InvalidInput
 from moothall.domain.lifecycle import Status
 from moothall.domain.texts import shorten
 
+_COLUMN_GAP = 2
+_NARROWEST_COLUMN = 8
+
 
 def list_debates(
     status: Annotated[Status | None, Option(case_sensitive=False, help="Only these.")] = None,
+    workspace: args.OnlyIn = None,
     limit: Annotated[int, Option(help="How many to print.")] = 50,
     page_token: Annotated[str | None, Option(help="Where the last listing stopped.")] = None,
     as_json: args.Json = False,
 ) -> None:
     """List debates, newest first."""
-    query = parse(ListDebates, status=status, limit=limit, page_token=page_token)
-    page = args.query(query)
+    query = parse(
+        ListDebates, status=status, limit=limit, page_token=page_token, workspace=workspace
+    )
+    with args.connect() as client:
+        page, several = client.query(query), len(client.query(ListWorkspaces()).workspaces) > 1
     if as_json:
         print_json(page)
         return
     if not page.debates:
         say('No debates here. Start one: moothall ask "Should we ...?"')
         return
-    table = _table("id", "opened (UTC)", "protocol", "status", "topic")
+    table = _table(
+        "id", *(["workspace"] if several else []), "opened (UTC)", "protocol", "status", "topic"
+    )
     for debate in page.debates:
         outcome = outcome_label(debate)
         standing = f"{debate.status}: {shorten(outcome, 20)}" if outcome else debate.status
         standing += " (superseded)" if debate.superseded_by else ""
+        standing = "\n".join([standing, *oversight_marks(debate)])
         protocol = debate.protocol + (" (offline)" if debate.offline else "")
         protocol += " (imported)" if debate.imported_from else ""
         opened = debate.opened_at[:16].replace("T", " ")
-        table.add_row(
-            *map(safe, (debate.id, opened, protocol, standing, shorten(debate.topic, 80)))
-        )
+        names = (debate.id, debate.workspace) if several else (debate.id,)
+        table.add_row(*map(safe, (*names, opened, protocol, standing, shorten(debate.topic, 80))))
+    _wrap_if_cramped(table)
     console().print(table)
     if page.next_page_token:
         say(f"There are more: add --page-token {page.next_page_token}", "dim")
@@ -168,3 +180,15 @@ def _table(*headings: str) -> Table:
     for heading in headings:
         table.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
     return table
+
+
+def _wrap_if_cramped(table: Table) -> None:
+    """A long id, as an expired debate's is, may leave the last column no room and cut others."""
+    out = console()
+    taken = sum(
+        max(out.measure(cell).maximum for cell in (column.header, *column.cells)) + _COLUMN_GAP
+        for column in table.columns[:-1]
+    )
+    if out.width - taken < _NARROWEST_COLUMN:
+        for column in table.columns[1:]:
+            column.no_wrap = False

@@ -1,6 +1,5 @@
 """`redact` and `delete`: erasing a text, a whole debate, or every text that holds some words."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -8,24 +7,18 @@ import typer
 from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli.output.terminal import Exit, print_json, say
+from moothall.adapters.cli.output.erasure import finish_bulk, match_line, name_copies, report_sweep
+from moothall.adapters.cli.output.terminal import Exit, print_json, say, warn
 from moothall.adapters.formats.phrases import counted, whose_turn
 from moothall.application.messages.commands import DeleteDebate, Redact
-from moothall.application.messages.erasure import FinishErasures, RedactMatching
+from moothall.application.messages.erasure import FinishErasures, Matches, RedactMatching
 from moothall.application.messages.fields import parse
-from moothall.application.messages.views import FileOutcome, Receipt
+from moothall.application.messages.views import Receipt
 from moothall.domain.errors import InvalidInput
 
 _SECTIONS = (
     "topic, title, options, context, tags, language, templates, synthesis, key, hindsight, id"
 )
-_FILES = {
-    "rewritten": "Rewrote {path}",
-    "removed": "Removed {path}",
-    "changed": "Left {path} alone: it has changed since it was written, so check it yourself.",
-    "pending": "Could not clean {path}: {problem}",
-}
-
 
 Forks = Annotated[bool, Option("--forks", help="Erase the copies in its forks too.")]
 
@@ -51,10 +44,15 @@ def redact(
         str | None, Option(metavar="TEXT", help="List every text that holds this; - for stdin.")
     ] = None,
     yes: Annotated[bool, Option("--yes", help="Erase what --matching lists.")] = False,
+    workspace: Annotated[
+        str | None, Option(metavar="NAME", help="With --matching: only in this workspace.")
+    ] = None,
     pending: Annotated[bool, Option("--pending", help="Finish earlier erasures.")] = False,
     as_json: args.Json = False,
 ) -> None:
     """Erase a text and all that its debate copied from it. The record still verifies."""
+    if workspace is not None and matching is None:
+        raise InvalidInput("--workspace narrows only --matching.")
     if pending:
         if (target, matching, reason) != (Target(), None, None):
             raise InvalidInput("--pending erases nothing new, so it takes no target or reason.")
@@ -66,7 +64,7 @@ def redact(
     else:
         text = args.text_or_stdin(matching)
         fields = {"text": text, "id": target.debate_id, "erase": yes, "reason": reason}
-        _match(parse(RedactMatching, **fields), as_json)
+        _match(parse(RedactMatching, workspace=workspace, **fields), as_json)
 
 
 def delete(change: args.Change, reason: args.Reason, forks: Forks = False) -> None:
@@ -78,16 +76,8 @@ def delete(change: args.Change, reason: args.Reason, forks: Forks = False) -> No
     else:
         say(f"Deleted, with {counted(len(receipt.erased), 'text')}; its events are {receipt.id}.")
         _name_related(receipt)
-        _name_copies(receipt.out_of_reach)
+        name_copies(receipt.out_of_reach)
     _report_receipt(receipt)
-
-
-def report_files(files: Sequence[FileOutcome]) -> None:
-    for file in files:
-        style = "dim" if file.result in ("rewritten", "removed") else "yellow"
-        say(_FILES[file.result].format(**dict(file)), style, stderr=True)
-    if any(file.result == "pending" for file in files):
-        raise typer.Exit(Exit.REFUSED)
 
 
 def _redact(target: Target, reason: str | None, as_json: bool) -> None:
@@ -103,7 +93,7 @@ def _redact(target: Target, reason: str | None, as_json: bool) -> None:
             say(f"The debate now goes by {receipt.id}.")
         _name_related(receipt)
         say("A speaker's quotation is a text of its own; find those with --matching.")
-        _name_copies(receipt.out_of_reach)
+        name_copies(receipt.out_of_reach)
     _report_receipt(receipt)
 
 
@@ -112,8 +102,9 @@ def _match(command: RedactMatching, as_json: bool) -> None:
     if as_json:
         print_json(found)
     else:
+        kept = _kept_by_holds(found)
         for match in found.matches:
-            say(f"{match.id}  event {match.seq}  {match.event}  {match.kind}")
+            say(match_line(match) + ("  (held)" if match.commitment in kept else ""))
         if not found.matches:
             say("No text holds that.")
         elif command.erase:
@@ -121,9 +112,14 @@ def _match(command: RedactMatching, as_json: bool) -> None:
         else:
             texts = counted(len(found.matches), "text")
             say(f"Found {texts} and changed nothing; to erase, add --yes and --reason.")
-        _name_copies(found.out_of_reach)
-    if found.swept:
-        _report_sweep(found.swept.scrub, found.swept.files)
+        name_copies(found.out_of_reach)
+    finish_bulk(found.held, found.swept, erased=command.erase, as_json=as_json)
+
+
+def _kept_by_holds(found: Matches) -> set[str]:
+    """A follow-up's hold keeps only what it copied, which a preview does not single out."""
+    held = {hold.stream for hold in found.held if found.swept or hold.by == hold.id}
+    return {each.commitment for each in found.matches if each.stream in held} - set(found.erased)
 
 
 def _finish(as_json: bool) -> None:
@@ -132,7 +128,7 @@ def _finish(as_json: bool) -> None:
         print_json(swept)
     elif swept.scrub == "done":
         say("No erasure is pending.")
-    _report_sweep(swept.scrub, swept.files)
+    report_sweep(swept.scrub, swept.files)
     if swept.scrub == "pending":
         raise typer.Exit(Exit.REFUSED)
 
@@ -149,18 +145,5 @@ def _name_related(receipt: Receipt) -> None:
 
 
 def _report_receipt(receipt: Receipt) -> None:
-    for warning in receipt.warnings:
-        say(f"warning: {warning}", "yellow", stderr=True)
-    _report_sweep(receipt.scrub, receipt.files)
-
-
-def _name_copies(copies: Sequence[str]) -> None:
-    for copy in copies:
-        say(f"Out of reach: {copy}", "dim")
-
-
-def _report_sweep(scrub: str | None, files: Sequence[FileOutcome]) -> None:
-    if scrub == "pending":
-        waiting = "The erasure is pending: a reader or a file is in the way. Later commands finish"
-        say(f"{waiting} it; check with `moothall redact --pending`.", "yellow", stderr=True)
-    report_files(files)
+    warn(receipt.warnings)
+    report_sweep(receipt.scrub, receipt.files)

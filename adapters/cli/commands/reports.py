@@ -29,6 +29,7 @@ def report(
     name: Annotated[Report, Argument(case_sensitive=False, help="Which report.")],
     since: Annotated[str | None, Option(metavar="DATE", help="On or after.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="On or before.")] = None,
+    workspace: args.OnlyIn = None,
     by: Annotated[
         Grouping | None, Option(case_sensitive=False, help="Group usage so, and not by model.")
     ] = None,
@@ -38,7 +39,7 @@ def report(
     """Report on decisions, interventions, usage, agreement or the track record, across debates."""
     if by and name is not Report.USAGE:
         raise InvalidInput("--by groups only the report on usage.")
-    period = parse(Period, since=since, until=until)
+    period = parse(Period, since=since, until=until, workspace=workspace)
     layout, shape = usage_layout(by) if by else LAYOUTS[name], Format.JSON if as_json else shape
     with args.connect() as client, closing(client.query(layout.query(period=period))) as rows:
         if shape is Format.CSV:

@@ -15,6 +15,7 @@ from moothall.application.messages.search import Hit, Search, SearchWithFiles
 from moothall.domain.lifecycle import Status
 from moothall.domain.search.words import SNIPPET_CHARS
 from moothall.domain.texts import shorten
+from moothall.domain.values import WHOLE_STORE
 
 
 def search(
@@ -23,13 +24,16 @@ def search(
     protocol: Annotated[str | None, Option(help="Only debates held this way.")] = None,
     since: Annotated[str | None, Option(metavar="DATE", help="Concluded on or after.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Concluded on or before.")] = None,
+    workspace: args.OnlyIn = None,
     limit: Annotated[int, Option(help="How many to print.")] = 10,
     as_json: args.Json = False,
 ) -> None:
     """Find concluded debates and decision files, best match first."""
     filters = {"status": status, "protocol": protocol, "since": since, "until": until}
-    query = parse(Search, query=" ".join(words), limit=limit, **filters)
-    found = args.query(SearchWithFiles(**dict(query), files=decisions_on_file()))
+    query = parse(Search, query=" ".join(words), limit=limit, workspace=workspace, **filters)
+    # A decision file is in no workspace.
+    files = decisions_on_file() if query.workspace in (None, WHOLE_STORE) else []
+    found = args.query(SearchWithFiles(**dict(query), files=files))
     if as_json:
         print_json(found)
         return

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from moothall.adapters.cli.output.terminal import console
 from moothall.adapters.formats import outcomes, phrases
+from moothall.adapters.formats.oversight_phrases import owner_lines, signature_lines
 from moothall.adapters.formats.phrases import DOT, counted
 from moothall.adapters.formats.styled import (
     COLOURS,
@@ -23,12 +24,14 @@ from moothall.adapters.formats.styled import (
 )
 from moothall.application.messages.views import DebateView, Decision
 from moothall.domain.lifecycle import Status
+from moothall.domain.values import DEFAULT_WORKSPACE
 
 
 def print_debate(debate: DebateView, *, transcript: bool) -> None:
     parts: list[RenderableType] = [_headline(debate)]
     if debate.decision:
         parts += _decision(debate, debate.decision)
+    parts += listed("Seats", owner_lines(debate))
     if debate.failures and not debate.pause:
         parts.append(section("Absences", bullets(map(phrases.failure_line, debate.failures))))
     if fallbacks := phrases.fallback_lines(debate):
@@ -53,13 +56,15 @@ def _headline(debate: DebateView) -> Panel:
             lines += [Text(), safe(summary)]
     for notice in notices(debate):
         lines += [Text(), notice]
-    title = safe(DOT.join([debate.protocol, debate.id, debate.status]))
+    place = [] if debate.workspace == DEFAULT_WORKSPACE else [f"in {debate.workspace}"]
+    title = safe(DOT.join([debate.protocol, debate.id, debate.status, *place]))
     return Panel(
         Group(*lines), title=title, title_align="left", border_style=colour, padding=(1, 2)
     )
 
 
 def _decision(debate: DebateView, decision: Decision) -> Iterator[RenderableType]:
+    yield from listed("Sign-off", signature_lines(decision))
     yield from answer_and_findings(decision)
     if executive := decision.executive:
         yield from listed("Why", executive.why)

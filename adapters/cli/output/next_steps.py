@@ -5,6 +5,7 @@ from collections import Counter
 from functools import partial
 
 from moothall.adapters.cli.output.terminal import say
+from moothall.adapters.formats.oversight_phrases import others_due
 from moothall.adapters.formats.phrases import failure_line, whose_turn
 from moothall.adapters.formats.styled import why_it_stopped
 from moothall.application.messages.views import DebateView
@@ -24,8 +25,11 @@ def explain_unfinished(debate: DebateView, *, stderr: bool = False) -> None:
         tell(whose_turn(debate))
         models = {seat.name for seat in debate.seats if seat.model}
         due = debate.next.seats if debate.next and models else []
+        owners = others_due(debate)
+        for seat, owner in owners.items():
+            tell(f"Waiting for {owner}, whose seat is {seat}.")
         for seat in due:
-            if seat not in models:
+            if seat not in models and seat not in owners:
                 tell(f"Waiting for a person: moothall say {debate.id} {shlex.quote(seat)} TEXT")
         if models.intersection(due):
             tell(f"If nothing is running it: moothall resume {debate.id}")

@@ -1,7 +1,7 @@
 """Writing to the terminal. Users' and models' words print as text, never as escapes or markup."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 
@@ -46,6 +46,11 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=errors, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(f"warning: {warning}", "yellow", stderr=True)
 
 
 def complain(message: str) -> None:
