@@ -29,8 +29,10 @@ _COMMANDS: dict[str, dict[str, str]] = {
         "say": "participate:say",
         "interject": "participate:interject",
         "pick": "participate:pick",
+        "give-seat": "participate:give_seat",
         "retry": "participate:retry",
         "close": "participate:close",
+        "sign-off": "sign_off:sign_off",
         "github": "github:app",
     },
     "Read": {
@@ -45,6 +47,9 @@ _COMMANDS: dict[str, dict[str, str]] = {
         "force-close": "participate:force_close",
         "redact": "redact:redact",
         "delete": "redact:delete",
+        "holds": "holds:app",
+        "retention": "retention:app",
+        "people": "people:app",
         "verify": "verify:verify",
         "checkpoint": "proofs:checkpoint",
         "verifier-key": "proofs:verifier_key",
@@ -69,6 +74,7 @@ _COMMANDS: dict[str, dict[str, str]] = {
         "worker": "serve:worker",
         "mcp": "mcp:mcp",
         "api-keys": "api_keys:app",
+        "workspaces": "workspaces:app",
     },
 }
 _INTERRUPTED, _BROKEN_PIPE = 130, 141  # as a shell reports an end by SIGINT and by SIGPIPE
