@@ -15,6 +15,10 @@ _WAITING = _state.waits_for.is_not(None)
 _NEWEST_FIRST = (_state.opened_at.desc(), _state.stream.desc())
 
 
+def _lists(name: str) -> ColumnElement[bool]:
+    return _state.waits_for != func.replace(_state.waits_for, waiting_list([name]), "")
+
+
 class SqlListings:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -53,11 +57,12 @@ class SqlListings:
     def active_states(self, *, by_model: bool, limit: int | None) -> list[StateRow]:
         return self._newest(limit, _ACTIVE, _MODEL_DUE if by_model else ~_MODEL_DUE)
 
-    def waiting_for(self, owner: str | None, limit: int) -> tuple[list[StateRow], int]:
-        named = _state.waits_for != func.replace(_state.waits_for, waiting_list([owner or ""]), "")
-        which = (_ACTIVE, named) if owner else (_state.status == Status.DECIDED.value,)
-        total = self._count(_WAITING, *which)
-        return self._newest(limit, _WAITING, *which) if total else [], total
+    def waiting_for(self, owner: str, limit: int) -> tuple[list[StateRow], int]:
+        return self._waiting(limit, _ACTIVE, _lists(owner))
+
+    def to_sign_off(self, signer: str, within: Within, limit: int) -> tuple[list[StateRow], int]:
+        decided = _state.status == Status.DECIDED.value
+        return self._waiting(limit, decided, ~_lists(signer.casefold()), *states_within(within))
 
     def concluded_states(self, limit: int) -> list[StateRow]:
         concluded = tables.searchable.c
@@ -77,6 +82,10 @@ class SqlListings:
             counts[Status.ACTIVE, True] = due
             counts[Status.ACTIVE, False] -= due
         return {key: n for key, n in counts.items() if n}
+
+    def _waiting(self, limit: int, *which: ColumnElement[bool]) -> tuple[list[StateRow], int]:
+        total = self._count(_WAITING, *which)
+        return self._newest(limit, _WAITING, *which) if total else [], total
 
     def _streams(self, *which: ColumnElement[bool]) -> list[str]:
         query = select(_state.stream).where(*which, *states_within(self.within))

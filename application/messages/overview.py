@@ -25,7 +25,7 @@ class Overview(Value):
     paused: Shortlist
     concluded: Shortlist
     yours: Shortlist = Field(description="A seat that belongs to the caller is due.")
-    to_sign_off: Shortlist = Field(description="Decisions that lack the approvals they need.")
+    to_sign_off: Shortlist = Field(description="They lack an approval that the caller could add.")
 
 
 class GetNextSteps(Query["NextSteps"]):
@@ -41,6 +41,7 @@ class GetDefaultModel(Query[str]):
 class NextSteps(Value):
     grouping: dict[str, Grouping] = Field(description="By the name of the phase.")
     rounds: int
+    asker: str = Field(description="Who opened the debate, by their name as an actor.")
     form: Form | None = Field(description="The kind of reply that is due.")
     choices: list[str] = Field(description="The votes that this reply may hold, if any.")
     how_to_vote: str | None = Field(description="For a ballot that is not one of `choices`.")

@@ -34,7 +34,7 @@ class StateRow(NamedTuple):
     evaluation: str | None
     workspace: str
     waits_for: str | None
-    """The `waiting_list` of the seats' owners who are due; empty while sign-off is; else None."""
+    """A `waiting_list`: the seats' owners who are due, or those who cannot add a due approval."""
     expires_from: str | None
     held: int
     """1 under a legal hold, else 0."""

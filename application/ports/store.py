@@ -123,8 +123,11 @@ class Snapshot(Protocol):
     def active_states(self, *, by_model: bool, limit: int | None) -> list[StateRow]:
         """The newest active debates in which a model is due to speak, or in which none is."""
 
-    def waiting_for(self, owner: str | None, limit: int) -> tuple[list[StateRow], int]:
-        """The newest in which this seat's owner, or with None a sign-off, is due, and how many."""
+    def waiting_for(self, owner: str, limit: int) -> tuple[list[StateRow], int]:
+        """The newest in which a seat of this owner's is due, and how many there are."""
+
+    def to_sign_off(self, signer: str, within: Within, limit: int) -> tuple[list[StateRow], int]:
+        """The newest that lack an approval which this signer could add, and how many there are."""
 
     def held(self) -> list[str]:
         """The debates under a legal hold, oldest first."""

@@ -69,7 +69,10 @@ def debate_rows(
 def _waits_for(debate: Debate) -> str | None:
     if owners := owners_due(debate):
         return waiting_list(owners)
-    return "" if sign_off.awaits_sign_off(debate) else None
+    if not sign_off.awaits_sign_off(debate):
+        return None
+    spoken_for = [debate.asker, *(each.actor.name for each in debate.sign_offs)]
+    return waiting_list(name.casefold() for name in spoken_for)
 
 
 def standing(debate: Debate) -> dict[str, Any]:

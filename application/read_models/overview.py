@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from moothall.application.messages.caller import Caller
+from moothall.application.messages.commands import SignOff
 from moothall.application.messages.overview import (
     GetNextSteps,
     GetOverview,
@@ -15,6 +16,7 @@ from moothall.application.ports.rows import StateRow
 from moothall.application.ports.store import Snapshot, Store
 from moothall.application.read_models.loading import load, reader
 from moothall.application.read_models.view_builder import summary_view
+from moothall.domain.api_keys import ANONYMOUS
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import AttemptFailed
 from moothall.domain.lifecycle import UNFINISHED, Status
@@ -32,16 +34,16 @@ class Overviews:
         with self._store.reading() as snapshot:
             counts, limit = snapshot.count_states(), query.limit
 
+            def shortlist(found: list[StateRow], total: int) -> Shortlist:
+                return Shortlist(debates=[summary_view(snapshot, r) for r in found], total=total)
+
             def listed(rows: _Rows, *statuses: Status, due: bool = False) -> Shortlist:
                 total = sum(counts.get((status, due), 0) for status in statuses)
                 # Looking for more rows than there are would read the whole table.
-                found = rows(limit=min(limit, total)) if total else []
-                return Shortlist(debates=[summary_view(snapshot, r) for r in found], total=total)
+                return shortlist(rows(limit=min(limit, total)) if total else [], total)
 
-            def waiting_for(owner: str | None) -> Shortlist:
-                found, total = snapshot.waiting_for(owner, limit)
-                return Shortlist(debates=[summary_view(snapshot, r) for r in found], total=total)
-
+            name = caller.actor.name
+            signs_in = frozenset() if name == ANONYMOUS else caller.within(SignOff.needs)
             active, paused = snapshot.active_states, Status.PAUSED
             return Overview(
                 total=sum(counts.values()),
@@ -49,8 +51,8 @@ class Overviews:
                 waiting=listed(partial(active, by_model=False), Status.ACTIVE),
                 paused=listed(partial(snapshot.states, status=paused, before=None), paused),
                 concluded=listed(snapshot.concluded_states, Status.DECIDED, Status.STALEMATE),
-                yours=waiting_for(caller.actor.name),
-                to_sign_off=waiting_for(None),
+                yours=shortlist(*snapshot.waiting_for(name, limit)),
+                to_sign_off=shortlist(*snapshot.to_sign_off(name, signs_in, limit)),
             )
 
     def next_steps(self, query: GetNextSteps) -> NextSteps:
@@ -67,6 +69,7 @@ class Overviews:
                 phase.name: debate.protocol.grouping(phase) for phase in debate.protocol.phases
             },
             rounds=debate.protocol.rounds,
+            asker=debate.asker,
             form=form,
             choices=choices,
             how_to_vote=how,
