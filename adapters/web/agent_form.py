@@ -7,9 +7,9 @@ from moothall.application.messages.agents import AddAgent, AgentView, EditAgent
 from moothall.application.messages.fields import parse
 from moothall.domain.agent import same_origin
 from moothall.domain.errors import AlreadyExists, InvalidInput, MoothallError
-from moothall.domain.values import OFFLINE
+from moothall.domain.values import OFFLINE, WHOLE_STORE
 
-_FIELDS = {"name", "model", "url", "token", "timeout"}
+_FIELDS = {"name", "model", "url", "token", "timeout", "workspace"}
 
 
 def fields_of(agent: AgentView) -> Form:
@@ -22,25 +22,33 @@ def fields_of(agent: AgentView) -> Form:
             "url": agent.url or "",
             "timeout": f"{agent.timeout:g}" if agent.timeout else "",
             "version": str(agent.version),
+            "workspace": agent.workspace or WHOLE_STORE,
         }
     )
 
 
 def addition(form: Form) -> AddAgent:
-    command = parse(AddAgent, name=form["name"], **_connection(form))
+    command = parse(
+        AddAgent, name=form["name"], workspace=form.text("workspace"), **_connection(form)
+    )
     _require_token(form, command, saved_for=None)
     return command
 
 
 def change(form: Form, agent: AgentView) -> EditAgent:
-    """The form holds the whole agent, so a blank clears its field; but a blank token is kept."""
+    """The form holds the whole agent, so a blank clears its field; but a blank token is kept.
+
+    One who may not set a URL has no field for it, and it stays as long as the provider does.
+    """
     given = _connection(form)
+    keeps_url = not form.all("url") and form["provider"] == agent.model.partition(":")[0]
     command = parse(
         EditAgent,
         name=agent.stream,
         new_name=form["name"],
         expected_version=form.number("version"),
-        clear_url=given["url"] is None,
+        workspace=form.text("workspace"),
+        clear_url=given["url"] is None and not keeps_url,
         clear_timeout=given["timeout"] is None,
         clear_token=bool(form["clear_token"]) and given["token"] is None,
         **given,

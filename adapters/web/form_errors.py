@@ -15,6 +15,8 @@ from moothall.domain.errors import (
 )
 
 CORRECTABLE = (AlreadyExists, Busy, Conflict, InvalidInput, NotFound, Refused, Unavailable)
+CORRECTABLE_OR_FORBIDDEN = (*CORRECTABLE, Forbidden)
+"""For a form in which the refusal may be about one field, or that holds words worth keeping."""
 _STATUSES = {Forbidden: 403, Busy: 429, Unavailable: 503}
 
 

@@ -2,12 +2,14 @@
 
 import re
 import zlib
+from collections.abc import Mapping
 from importlib.resources import files
+from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from moothall.adapters.formats import outcomes, phrases
+from moothall.adapters.formats import outcomes, oversight_phrases, phrases
 from moothall.adapters.formats.votes import vote_paths
 from moothall.adapters.web.forms import new_once
 from moothall.adapters.web.markdown import markdown
@@ -30,6 +32,14 @@ def debate_url(debate: DebateSummary) -> str:
     return f"/debates/{debate.stream if debate.id in DOT_SEGMENTS else debate.id}"
 
 
+def url_with(path: str, fields: Mapping[str, object] | None = None, **changes: object) -> str:
+    """The path with a query of those fields that are not blank."""
+    query = urlencode(
+        {name: value for name, value in {**(fields or {}), **changes}.items() if value}
+    )
+    return f"{path}?{query}" if query else path
+
+
 def _static(name: str) -> str:
     return f"/static/{name}?v={zlib.crc32(ASSETS[name]):x}"
 
@@ -50,10 +60,12 @@ templates = Environment(
 templates.globals.update(
     static=_static,
     debate_url=debate_url,
+    url_with=url_with,
     new_once=new_once,
     vote_paths=vote_paths,
     phrases=phrases,
     outcomes=outcomes,
+    oversight=oversight_phrases,
     DOT_SEGMENTS=DOT_SEGMENTS,
     UNFINISHED=UNFINISHED,
     DEFAULT_WORKSPACE=DEFAULT_WORKSPACE,

@@ -18,6 +18,7 @@ from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.requests import Answer, Command, Query
 from moothall.application.messages.views import DebateView
 from moothall.application.messages.workspaces import ListWorkspaces, WorkspaceList
+from moothall.application.timestamps import NEVER
 from moothall.domain.api_keys import ANONYMOUS
 from moothall.domain.errors import MoothallError
 
@@ -86,8 +87,22 @@ class Visit:
         names = [name for name in every if self.caller.may(kind, name)]
         return names if len(names) > 1 else []
 
+    @property
+    def plain_store(self) -> bool:
+        """It has no keys, workspaces or policy, so a debate's page offers nothing about them."""
+        if self.signed_in:
+            return False
+        first, *others = self.workspaces.workspaces
+        return not (others or first.approvals or first.erase_after != NEVER)
+
     def debate(self, debate_id: str) -> DebateView:
         return self.query(fields.parse(GetDebate, id=debate_id))
+
+    def debate_for(self, kind: type[requests.Request], debate_id: str) -> DebateView:
+        """For a form's page. The route has only checked that they have the scope somewhere."""
+        debate = self.debate(debate_id)
+        self.caller.require(kind, debate.workspace)
+        return debate
 
     def render(self, template: str, status: int = 200, /, **context: object) -> Response:
         return HTMLResponse(templates.get_template(template).render(context, visit=self), status)

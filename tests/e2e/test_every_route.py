@@ -25,6 +25,7 @@ NEEDED = {
         *methods("Report", "ListEvaluations GetEvaluation CompareEvaluations"),
         *methods("Audit", "Checkpoint GetVerifierKey VerifyCheckpoint ExportBundle VerifyBundle"),
         *methods("Agent", "ListAgents"),
+        *methods("Workspace", "ListWorkspaces ListHolds"),
         *(("GET", f"/api/agents{rest}") for rest in ("", "/{id}")),
         *(("GET", f"/api/discussions{rest}") for rest in ("", "/{id}", "/{id}/stream")),
         ("GET", "/v1/events"),
@@ -38,17 +39,20 @@ NEEDED = {
         *methods(
             "Debate", "Ask EstimateDebate ResumeDebate OpenDebate SubmitTurn RetryTurn Interject"
         ),
-        *methods("Debate", "PickSpeaker CloseDebate ForkDebate RecordHindsight"),
+        *methods("Debate", "PickSpeaker CloseDebate ForkDebate RecordHindsight GiveSeat SignOff"),
         ("POST", "/api/discussions"),
         ("POST", "/api/discussions/{id}/retry/{agentId}"),
     ],
     "moderate": [
-        *methods("Debate", "ForceClose Redact RedactMatching DeleteDebate"),
+        *methods("Debate", "ForceClose Redact RedactMatching DeleteDebate PlaceHold"),
+        *methods("Workspace", "RunRetention"),
         ("POST", "/api/discussions/{id}/stop"),
         ("DELETE", "/api/discussions/{id}"),
     ],
     "admin": [
-        *methods("Debate", "Rebuild"),
+        *methods("Debate", "Rebuild ReleaseHold"),
+        *methods("Workspace", "CreateWorkspace GrantAccess RevokeAccess SetPolicy"),
+        *methods("Person", "ListPeople EndSessions ExportPerson ErasePerson"),
         *methods("Agent", "AddAgent EditAgent RemoveAgent PingAgent DuplicateAgent"),
         *(("POST", f"/api/agents{rest}") for rest in ("", "/{id}/ping", "/{id}/duplicate")),
         *((method, "/api/agents/{id}") for method in ("PUT", "DELETE")),
@@ -57,6 +61,7 @@ NEEDED = {
 }
 BEFORE_SIGNING_IN = [
     *((method, "/sign-in") for method in ("GET", "POST")),
+    *(("GET", f"/sign-in/{step}") for step in ("company", "callback")),
     ("POST", "/sign-out"),
     ("GET", "/static/{name}"),
 ]
@@ -69,6 +74,7 @@ PAGES_NEED = {
         *(("GET", f"/debates/{{debate_id}}{rest}") for rest in ("", "/live")),
         *(("GET", f"/debates/{{debate_id}}/audit{rest}") for rest in AUDIT_PAGES),
         *(("GET", path) for path in ("/agents", "/reports", "/reports/csv")),
+        *(("GET", path) for path in ("/workspaces", "/workspaces/settings", "/holds")),
         *(("GET", f"/evaluations{rest}") for rest in ("", "/compare", "/{name}", "/{name}/csv")),
     ],
     "write": [
@@ -78,17 +84,23 @@ PAGES_NEED = {
             ("POST", f"/debates/{{debate_id}}/{action}")
             for action in ("turn", "interject", "pick", "close", "resume", "retry")
         ),
+        *(("POST", f"/debates/{{debate_id}}/{action}") for action in ("seat", "sign-off")),
     ],
     "moderate": [
         *(
             (method, f"/debates/{{debate_id}}/{action}")
-            for action in ("stop", "delete", "redact")
+            for action in ("stop", "delete", "redact", "hold")
             for method in ("GET", "POST")
         ),
+        *((method, "/retention") for method in ("GET", "POST")),
     ],
     "admin": [
         *((method, f"/agents/{rest}") for rest in AGENT_FORMS for method in ("GET", "POST")),
         *(("POST", f"/agents/{{stream}}/{rest}") for rest in ("duplicate", "test")),
+        *((method, "/debates/{debate_id}/release") for method in ("GET", "POST")),
+        *(("POST", f"/workspaces{rest}") for rest in ("", "/grant", "/revoke", "/policy")),
+        *(("POST", f"/people/{rest}") for rest in ("sign-out", "export", "erase")),
+        ("GET", "/people"),
     ],
 }
 PAGES = {route: scope for scope, routes in PAGES_NEED.items() for route in routes}

@@ -15,6 +15,7 @@ from moothall.application.messages import agents as messages
 from moothall.application.messages.agents import AgentReceipt, AgentView
 from moothall.application.messages.fields import parse
 from moothall.domain.errors import Conflict, MoothallError, NotFound
+from moothall.domain.scopes import Scope
 
 PAGE_SIZE = 24
 
@@ -26,8 +27,10 @@ router = PageRouter()
 
 
 @router.page("/agents", messages.ListAgents)
-def agents(visit: TheVisit, page: int = 1, done: Done | None = None, of: str = "") -> Response:
-    return _cards(visit, page, of, done=done)
+def agents(
+    visit: TheVisit, page: int = 1, done: Done | None = None, of: str = "", workspace: str = ""
+) -> Response:
+    return _cards(visit, page, of, workspace, done=done)
 
 
 @router.page("/agents/new", messages.AddAgent)
@@ -95,7 +98,11 @@ def _all(visit: Visit) -> list[AgentView]:
 
 
 def _find(visit: Visit, stream: str) -> AgentView:
+    """One that the caller may manage."""
     if agent := next((agent for agent in _all(visit) if agent.stream == stream), None):
+        if agent.workspace is None:
+            visit.caller.require_store_wide(Scope.ADMIN, "An agent that every workspace shares")
+        visit.caller.require(messages.EditAgent, agent.workspace)
         return agent
     raise NotFound("There is no such agent. It may have been deleted.")
 
@@ -104,9 +111,9 @@ def _show(agent: AgentReceipt, done: Done) -> Response:
     return see_other(f"/agents?done={done}&of={agent.stream}")
 
 
-def _cards(visit: Visit, page: int, of: str, **news: object) -> Response:
+def _cards(visit: Visit, page: int, of: str, workspace: str = "", **news: object) -> Response:
     """The list of agents, at the page that holds the agent `of` if there is one."""
-    every = _all(visit)
+    every = [a for a in _all(visit) if not workspace or a.workspace in (None, workspace)]
     place = next((i for i, agent in enumerate(every) if agent.stream == of), None)
     wanted = page if place is None else page_of_row(place, PAGE_SIZE)
     paging = Paging.nearest(wanted, len(every), PAGE_SIZE)
@@ -115,6 +122,7 @@ def _cards(visit: Visit, page: int, of: str, **news: object) -> Response:
         agents=every[paging.rows],
         subject=None if place is None else every[place],
         paging=paging,
+        workspace=workspace,
         presets=PRESETS,
         **{"done": None, "ping": None, "cause": None} | news,
     )

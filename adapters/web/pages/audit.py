@@ -17,7 +17,7 @@ from moothall.application.messages.fields import parse
 from moothall.application.messages.overview import GetNextSteps
 from moothall.application.messages.past_states import GetDebateAt, GetEvents, GetPrompt
 from moothall.application.messages.views import DebateView
-from moothall.domain.errors import Damaged, NotFound
+from moothall.domain.errors import Damaged, NotFound, Refused
 
 EVENTS_A_PAGE = 15
 
@@ -33,6 +33,8 @@ def timeline(
         then = visit.query(parse(GetDebateAt, id=debate_id, at=at or found.version))
     except (Damaged, NotFound):  # the checks find a debate that damage hides, and say where it is
         return checks(debate_id, visit)
+    except Refused as error:
+        return _withheld(visit, debate_id, error)
     return visit.render(
         "audit/timeline.html",
         debate=then,
@@ -52,6 +54,8 @@ def checks(debate_id: str, visit: TheVisit) -> Response:
         replay = visit.query(parse(Replay, id=debate_id))
     except (Damaged, NotFound):
         why_not_replayed = "The record is damaged, so its events could not be walked again."
+    except Refused as error:
+        return _withheld(visit, debate_id, error)
     return visit.render(
         "audit/checks.html",
         debate=_unless_damaged(visit, debate_id),
@@ -90,6 +94,11 @@ def download(debate_id: str, kind: Literal["bundle", "dossier"], visit: TheVisit
     file = export(visit.client, request)
     headers = attachment(_saved_as(file.file_name))
     return Response(file.content, headers=headers, media_type="application/octet-stream")
+
+
+def _withheld(visit: Visit, debate_id: str, error: Refused) -> Response:
+    """The whole record is refused to one who has yet to give a blind reply."""
+    return visit.render_form("audit/withheld.html", error, debate=visit.debate(debate_id))
 
 
 def _saved_as(file_name: str) -> str:

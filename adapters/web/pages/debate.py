@@ -62,6 +62,7 @@ def show(
         debate=debate,
         page=page,
         once=once,
+        signing=bool(form and form["verdict"]),
         regions=_regions(visit, debate, next_steps, page, form or Form(), once),
     )
 
@@ -113,15 +114,23 @@ def _regions(
         "once": once,
     }
     parts: Any = templates.get_template("debate_regions.html").make_module(context)
+    oversight: Any = templates.get_template("oversight/debate.html").make_module(context)
     transcript = []
     for heading, items in page.sections:
         transcript += [parts.phase(heading, items[0]), *map(parts.entry, items)]
     regions = {
         "heading": [parts.heading()],
-        "lead": [parts.notices(), parts.decision(), parts.question()],
+        "lead": [oversight.holds(), parts.notices(), parts.decision(), parts.question()],
+        "sign-off": [oversight.sign_off()],
         "transcript": [*(transcript or [parts.silence()]), parts.pager(page)],
-        "now": [parts.now()],
-        "forms": [parts.speak(), parts.pick(), parts.close(), parts.interject()],
+        "now": [oversight.hidden_replies(), parts.now()],
+        "forms": [
+            parts.speak(),
+            parts.pick(),
+            parts.close(),
+            parts.interject(),
+            oversight.give_seat(),
+        ],
         "about": [parts.seats(), parts.facts()],
     }
     return {

@@ -13,7 +13,7 @@ from moothall.application.messages.diff import DiffDebates
 from moothall.application.messages.fields import parse
 from moothall.application.messages.past_states import GetDebateAt
 from moothall.application.messages.queries import GetDebate, ListDebates
-from moothall.domain.errors import InvalidInput, MoothallError, NotFound
+from moothall.domain.errors import InvalidInput, MoothallError, NotFound, Refused
 
 _SUGGESTIONS = 20
 
@@ -45,7 +45,7 @@ def comparison(debate_id: str, visit: TheVisit, other: str = "") -> Response:
     try:
         if other:
             found = visit.query(DiffDebates(a=debate_id, b=parse(GetDebate, id=other).id))
-    except (InvalidInput, NotFound) as error:
+    except (InvalidInput, NotFound, Refused) as error:
         problem = str(error)
     recent = visit.query(ListDebates(limit=_SUGGESTIONS)).debates
     return visit.render(
@@ -68,11 +68,12 @@ def _holders(form: Form) -> dict[str, str]:
 def _form(
     visit: Visit, debate_id: str, at: int, form: Form, error: MoothallError | None = None
 ) -> Response:
+    workspace = visit.debate_for(ForkDebate, debate_id).workspace
     return visit.render_form(
         "audit/fork.html",
         error,
         debate=visit.query(parse(GetDebateAt, id=debate_id, at=at)),
-        agents=visit.query(ListAgents()).agents,
+        agents=[a for a in visit.query(ListAgents()).agents if a.workspace in (None, workspace)],
         typed=_holders(form),
         form=form,
     )

@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from moothall.adapters.web.form_errors import CORRECTABLE
+from moothall.adapters.web.form_errors import CORRECTABLE, CORRECTABLE_OR_FORBIDDEN
 from moothall.adapters.web.forms import Form, TheForm
 from moothall.adapters.web.jinja import debate_url
 from moothall.adapters.web.paging import Paging
@@ -18,11 +18,23 @@ router = PageRouter()
 
 
 @router.page("/holds", ListHolds)
-def holds(visit: TheVisit, workspace: str = "", page: int = 1) -> Response:
+def holds(visit: TheVisit, workspace: str = "", page: int = 1, debate: str = "") -> Response:
+    """Naming a `debate` leads to the form that places a hold on it."""
+    refusal = None
+    if debate.strip():
+        try:
+            return see_other(f"/debates/{visit.debate_for(PlaceHold, debate.strip()).stream}/hold")
+        except CORRECTABLE_OR_FORBIDDEN as error:
+            refusal = error
     found = visit.query(parse(ListHolds, workspace=workspace or None)).holds
     paging = Paging.nearest(page, len(found), PAGE_SIZE)
-    return visit.render(
-        "oversight/holds.html", holds=found[paging.rows], paging=paging, workspace=workspace
+    return visit.render_form(
+        "oversight/holds.html",
+        refusal,
+        holds=found[paging.rows],
+        paging=paging,
+        workspace=workspace,
+        named=debate,
     )
 
 
@@ -66,8 +78,7 @@ def _ask(
     form: Form,
     error: MoothallError | None = None,
 ) -> Response:
-    debate = visit.debate(debate_id)
-    visit.caller.require(kind, debate.workspace)
+    debate = visit.debate_for(kind, debate_id)
     return visit.render_form(
         "oversight/hold.html", error, placing=kind is PlaceHold, debate=debate, form=form
     )

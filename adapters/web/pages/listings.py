@@ -14,21 +14,34 @@ from moothall.application.messages.queries import GetDebate, ListDebates
 from moothall.application.messages.search import MAX_HITS, Hit, Search
 
 PAGE_SIZE = 25
+_MOST_WAITING = 100
 
 router = PageRouter()
 
 
 @router.page("/", GetOverview)
-def home(visit: TheVisit) -> Response:
+def home(visit: TheVisit, more: bool = False) -> Response:
+    """`more` lengthens what is waiting for the caller, which no other page lists."""
     overview = visit.query(GetOverview())
-    return visit.render("home.html", overview=overview, models=model_choices(visit))
+    own = visit.query(GetOverview(limit=_MOST_WAITING)) if more else overview
+    return visit.render(
+        "home.html", overview=overview, own=own, more=more, models=model_choices(visit)
+    )
 
 
 @router.page("/discussions", ListDebates)
-def debates(visit: TheVisit, status: str = "", before: str = "") -> Response:
-    query = parse(ListDebates, status=status or None, page_token=before or None, limit=PAGE_SIZE)
+def debates(visit: TheVisit, status: str = "", before: str = "", workspace: str = "") -> Response:
+    query = parse(
+        ListDebates,
+        status=status or None,
+        page_token=before or None,
+        limit=PAGE_SIZE,
+        workspace=workspace or None,
+    )
     found = visit.query(query)
-    return visit.render("debates.html", found=found, status=status, before=before)
+    return visit.render(
+        "debates.html", found=found, status=status, before=before, workspace=workspace
+    )
 
 
 @router.page("/discussions/{number}", GetDebate)
@@ -40,13 +53,20 @@ def numbered(visit: TheVisit, number: Annotated[int, Path(ge=0, le=MAX_COUNT)]) 
 
 @router.page("/search", Search)
 def search(
-    visit: TheVisit, q: str = "", page: Annotated[int, Query(ge=1, le=MAX_HITS // PAGE_SIZE)] = 1
+    visit: TheVisit,
+    q: str = "",
+    page: Annotated[int, Query(ge=1, le=MAX_HITS // PAGE_SIZE)] = 1,
+    workspace: str = "",
 ) -> Response:
     end = page * PAGE_SIZE
-    query = q.strip() and parse(Search, query=q, limit=min(end + 1, MAX_HITS))
+    query = q.strip() and parse(
+        Search, query=q, limit=min(end + 1, MAX_HITS), workspace=workspace or None
+    )
     hits = visit.query(query).hits if query else []
     shown = [(hit, _url_of(visit, hit)) for hit in hits[end - PAGE_SIZE : end]]
-    return visit.render("search.html", q=q, hits=shown, page=page, more=len(hits) > end)
+    return visit.render(
+        "search.html", q=q, hits=shown, page=page, more=len(hits) > end, workspace=workspace
+    )
 
 
 def _url_of(visit: Visit, hit: Hit) -> str:

@@ -9,7 +9,8 @@ from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.adapters.web.transcript import item_at, page_holding
 from moothall.application.messages.commands import DeleteDebate, ForceClose, Redact
 from moothall.application.messages.fields import parse
-from moothall.application.messages.views import DebateView
+from moothall.application.messages.retention import ListHolds
+from moothall.application.messages.views import DebateView, Receipt
 from moothall.domain.errors import MoothallError
 from moothall.domain.lifecycle import UNFINISHED
 
@@ -20,7 +21,7 @@ router = PageRouter()
 
 @router.page("/debates/{debate_id}/stop", ForceClose)
 def confirm_stop(visit: TheVisit, debate_id: str) -> Response:
-    return _ask(visit, "stop", visit.debate(debate_id), Form())
+    return _ask(visit, "stop", visit.debate_for(ForceClose, debate_id), Form())
 
 
 @router.action("/debates/{debate_id}/stop", ForceClose)
@@ -36,7 +37,7 @@ def stop(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
 
 @router.page("/debates/{debate_id}/delete", DeleteDebate)
 def confirm_delete(visit: TheVisit, debate_id: str) -> Response:
-    return _ask(visit, "delete", visit.debate(debate_id), Form())
+    return _ask(visit, "delete", visit.debate_for(DeleteDebate, debate_id), Form())
 
 
 @router.action("/debates/{debate_id}/delete", DeleteDebate)
@@ -47,14 +48,12 @@ def delete(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
         receipt, _ = visit.execute(command)
     except CORRECTABLE as error:
         return _ask(visit, "delete", debate, form, error)
-    return visit.render(
-        "erased.html", receipt=receipt, back=None, again={"section": "all", "reason": reason}
-    )
+    return _erased(visit, receipt, None, {"section": "all", "reason": reason})
 
 
 @router.page("/debates/{debate_id}/redact", Redact)
 def confirm_redact(visit: TheVisit, debate_id: str, event: str = "") -> Response:
-    return _ask(visit, "redact", visit.debate(debate_id), Form({"event": event}))
+    return _ask(visit, "redact", visit.debate_for(Redact, debate_id), Form({"event": event}))
 
 
 @router.action("/debates/{debate_id}/redact", Redact)
@@ -77,7 +76,13 @@ def redact(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     if command.event:
         back += f"?page={page_holding(debate, command.event)}#event-{command.event}"
     again = {name: form[name] for name in ("section", "event", "reason")}
-    return visit.render("erased.html", receipt=receipt, back=back, again=again)
+    return _erased(visit, receipt, back, again)
+
+
+def _erased(visit: Visit, receipt: Receipt, back: str | None, again: dict[str, str]) -> Response:
+    """`again` is the form that would erase the same in the forks."""
+    held = {hold.stream for hold in visit.query(ListHolds()).holds} if receipt.forks else set()
+    return visit.render("erased.html", receipt=receipt, back=back, again=again, held=held)
 
 
 def _ask(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from fastapi import Response
 
-from moothall.adapters.web.form_errors import CORRECTABLE, by_field
+from moothall.adapters.web.form_errors import CORRECTABLE_OR_FORBIDDEN, by_field
 from moothall.adapters.web.forms import Form, TheForm
 from moothall.adapters.web.pages.debate import after_command
 from moothall.adapters.web.pages.seat_form import seating_from, seating_plans
@@ -26,21 +26,35 @@ class ModelChoices(NamedTuple):
     agents: list[str]
     names: list[str]
     """The agents and models on offer, the likeliest first."""
+    confined: dict[str, str]
+    """The workspace of each agent that is not shared."""
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
-        return [(name, name) for name in self.names]
+        return [
+            (name, f"{name} ({self.confined[name]})" if name in self.confined else name)
+            for name in self.names
+        ]
+
+    def likeliest_in(self, workspace: str | None) -> str:
+        """With None the caller has only one workspace to write in, so any on offer will do."""
+        return next(
+            name for name in self.names if workspace in (None, self.confined.get(name, workspace))
+        )
 
 
 def model_choices(visit: Visit) -> ModelChoices:
-    agents = [agent.name for agent in visit.query(ListAgents()).agents]
+    every = visit.query(ListAgents()).agents
+    usable = [a for a in every if not a.workspace or visit.caller.may(OpenDebate, a.workspace)]
+    agents = [agent.name for agent in sorted(usable, key=lambda agent: bool(agent.workspace))]
+    confined = {agent.name: agent.workspace for agent in usable if agent.workspace}
     configured = [] if (default := visit.query(GetDefaultModel())) == OFFLINE else [default]
-    return ModelChoices(agents, [*configured, *agents, OFFLINE])
+    return ModelChoices(agents, [*configured, *agents, OFFLINE], confined)
 
 
 @router.page("/new", OpenDebate)
-def new_debate(visit: TheVisit) -> Response:
-    return _form_page(visit, Form())
+def new_debate(visit: TheVisit, workspace: str = "") -> Response:
+    return _form_page(visit, Form({"workspace": workspace}))
 
 
 @router.action("/new", OpenDebate)
@@ -49,7 +63,7 @@ def open_debate(visit: TheVisit, form: TheForm) -> Response:
         return _form_page(visit, form)
     try:
         _, run = visit.execute(_opening(visit, form), form.text("once"))
-    except CORRECTABLE as error:
+    except CORRECTABLE_OR_FORBIDDEN as error:
         return _form_page(visit, form, error)
     return after_command(visit, run)
 
@@ -67,14 +81,17 @@ def _form_page(visit: Visit, form: Form, error: MoothallError | None = None) -> 
 
 
 def _opening(visit: Visit, form: Form) -> OpenDebate:
-    models = model_choices(visit)
-    seating = seating_from(form, form.text("model") or models.names[0], models.agents)
+    models, workspace = model_choices(visit), form.text("workspace")
+    seating = seating_from(
+        form, form.text("model") or models.likeliest_in(workspace), models.agents
+    )
     people_alone = all(map(is_human, seating.seats.values()))
     by_hand = people_alone and seating.plan.by_hand
     context = form.text("context")
     return parse(
         OpenDebate if people_alone else Ask,
         topic=form["topic"],
+        workspace=workspace,
         options=form.lines("options"),
         context=context and [context],
         files=[{"name": name, "data": data} for name, data in form.files("files")],

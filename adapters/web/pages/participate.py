@@ -2,16 +2,13 @@
 
 from fastapi import Response
 
-from moothall.adapters.web.form_errors import CORRECTABLE
+from moothall.adapters.web.form_errors import CORRECTABLE_OR_FORBIDDEN
 from moothall.adapters.web.forms import Form, TheForm
+from moothall.adapters.web.jinja import debate_url
 from moothall.adapters.web.pages.debate import after_command, show
-from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.application.messages import commands
 from moothall.application.messages.fields import parse
-from moothall.domain.errors import Forbidden
-
-# A seat may go to someone else while its speaker types, and their words must not be lost.
-_SHOWN_WITH_THE_FORM = (*CORRECTABLE, Forbidden)
 
 router = PageRouter()
 
@@ -67,6 +64,8 @@ def _do(
     once = None if kind is commands.ResumeDebate else form.text("once")
     try:
         _, run = visit.execute(parse(kind, id=debate_id, **fields), once)
-    except _SHOWN_WITH_THE_FORM as error:
+    except CORRECTABLE_OR_FORBIDDEN as error:  # a seat may go to another while its speaker types
         return show(visit, visit.debate(debate_id), form=form, error=error)
+    if kind is commands.SignOff:
+        return see_other(f"{debate_url(visit.debate(debate_id))}#sign-off")
     return after_command(visit, run, "#now")

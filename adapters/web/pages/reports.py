@@ -5,7 +5,6 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any
-from urllib.parse import urlencode
 
 from fastapi import Response
 
@@ -19,6 +18,7 @@ from moothall.adapters.formats.report_layouts import (
 from moothall.adapters.formats.tables import csv_pieces
 from moothall.adapters.web.charts import Ranking, agreement_rankings, over_time, usage_rankings
 from moothall.adapters.web.downloads import StreamedFile
+from moothall.adapters.web.jinja import url_with
 from moothall.adapters.web.paging import Paging
 from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
 from moothall.application.messages.fields import parse
@@ -69,24 +69,23 @@ def reports(
     until: str = "",
     page: int = 1,
     by: Grouping | None = None,
+    workspace: str = "",
 ) -> Response:
+    chosen = {"report": report, "since": since, "until": until, "by": by, "workspace": workspace}
+
     def link(path: str = "/reports", **changes: object) -> str:
-        fields = {"report": report, "since": since, "until": until, "by": by} | changes
-        return f"{path}?{urlencode({name: value for name, value in fields.items() if value})}"
+        return url_with(path, chosen, **changes)
 
     today = datetime.now(UTC).date()
     frame = {
-        "report": report,
+        **chosen,
         "reports": list(Report),
-        "since": since,
-        "until": until,
         "link": link,
-        "by": by,
         "groupings": list(Grouping),
         "recent": {days: str(today - timedelta(days - 1)) for days in (7, 30)},
     }
     try:
-        period = _period(since, until)
+        period = _period(since, until, workspace)
     except InvalidInput as error:
         return visit.render("reports/frame.html", 400, problem=str(error), total=0, **frame)
     if report in _BY_DAY:
@@ -105,8 +104,9 @@ def as_csv(
     since: str = "",
     until: str = "",
     by: Grouping | None = None,
+    workspace: str = "",
 ) -> Response:
-    period, layout = _period(since, until), _layout(report, by)
+    period, layout = _period(since, until, workspace), _layout(report, by)
 
     def chunks() -> Generator[str, None, None]:
         with closing(visit.query(layout.query(period=period))) as rows:
@@ -117,8 +117,8 @@ def as_csv(
     return StreamedFile(chunks(), "text/csv", f"{report}.csv")
 
 
-def _period(since: str, until: str) -> Period:
-    return parse(Period, since=since or None, until=until or None)
+def _period(since: str, until: str, workspace: str) -> Period:
+    return parse(Period, since=since or None, until=until or None, workspace=workspace or None)
 
 
 def _layout(report: Report, by: Grouping | None) -> Layout:

@@ -1,11 +1,12 @@
 // Presets in the agent form, and a connection test that does not leave the page.
 
+// Only the store's admin has a field for the URL.
 function followProvider({ provider, model, url, token }) {
   let usual = "";
 
   function requireToken() {
     const hosted = "hosted" in provider.selectedOptions[0].dataset;
-    token.required = hosted && url.value === usual && !token.form.elements.clear_token;
+    token.required = hosted && url?.value === usual && !token.form.elements.clear_token;
   }
 
   function show() {
@@ -20,11 +21,11 @@ function followProvider({ provider, model, url, token }) {
 
   provider.addEventListener("change", () => {
     // What the last preset filled in gives way; what a person typed stays.
-    if (["", usual].includes(url.value)) url.value = provider.selectedOptions[0].dataset.url;
+    if (["", usual].includes(url?.value)) url.value = provider.selectedOptions[0].dataset.url;
     if ([...model.list.options].some((option) => option.value === model.value)) model.value = "";
     show();
   });
-  url.addEventListener("input", requireToken);
+  url?.addEventListener("input", requireToken);
   show();
 }
 
