@@ -23,6 +23,7 @@ from authlib.integrations.starlette_client import OAuth, OAuthError, StarletteOA
 from moothall.adapters.log_handlers import describe
 from moothall.adapters.settings import Settings
 from moothall.adapters.web.cookies import Attempt
+from moothall.adapters.web.pages.sign_in import CANCELLED
 from moothall.application.logging import log
 from moothall.application.messages.fields import parse
 from moothall.application.messages.sessions import Identity
@@ -35,7 +36,7 @@ _ALGORITHMS = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (2
 _ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
 _CHECKED_CLAIM = re.compile(r"\b(iss|aud|azp|sub|exp|iat|nbf|nonce|at_hash)\b")
 _REFUSALS = {
-    "access_denied": "Signing in was cancelled, or the sign-in provider did not allow it.",
+    "access_denied": CANCELLED,
     "invalid_grant": "This sign-in was already used, or took too long. Try again.",
     "invalid_client": "The sign-in provider does not accept this server's client id or secret.",
     "unauthorized_client": "The sign-in provider does not let this server use the code flow.",

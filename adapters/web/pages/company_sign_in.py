@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING
 from fastapi import APIRouter, Response
 
 from moothall.adapters.web.cookies import CALLBACK, Attempt, Attempts
-from moothall.adapters.web.pages.sign_in import begin_session, offer, own_path, public_origin
+from moothall.adapters.web.pages.sign_in import (
+    CANCELLED,
+    begin_session,
+    offer,
+    own_path,
+    public_origin,
+)
 from moothall.adapters.web.routing import TheVisit, Visit, see_other
 from moothall.adapters.web.security_headers import SecuredRoute
 from moothall.domain.errors import NotFound, Refused, Unavailable
@@ -38,7 +44,8 @@ async def come_back(visit: TheVisit) -> Response:
     provider, attempts = _set_up(visit)
     attempt = await asyncio.to_thread(attempts.answered_by, visit.request)
     if attempt is None:  # the cookie stays, since another tab may yet finish its attempt
-        return offer(visit, 400, "/", _NOT_BEGUN_HERE)
+        denied = visit.request.query_params.get("error") == "access_denied"  # some omit `state`
+        return offer(visit, 400, "/", CANCELLED if denied else _NOT_BEGUN_HERE)
     try:
         identity = await provider.identify(attempt, visit.request.query_params)
     except (Refused, Unavailable) as error:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from urllib.parse import quote
 
 from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
 
 from moothall.adapters.web import cookies
 from moothall.adapters.web.forms import TheForm
@@ -14,6 +15,8 @@ from moothall.adapters.web.security_headers import SecuredRoute
 from moothall.application.logging import log
 from moothall.application.messages.sessions import Identity
 from moothall.domain.errors import Forbidden, Unauthenticated, Unavailable
+
+CANCELLED = "Signing in was cancelled, or the sign-in provider did not allow it."
 
 # A browser reads a backslash as a slash, and drops a cookie that a longer path would overfill.
 _OWN_PATH = re.compile(r"/(?!/)[!-\[\]-~]{0,2000}")
@@ -66,6 +69,8 @@ def begin_session(visit: Visit, proof: str | Identity, wanted: str, *, secure: b
 
 @router.get("/sign-in")
 def sign_in_page(visit: TheVisit) -> Response:
+    if visit.request.headers.get("accept") == "application/json":
+        return JSONResponse(_access_of_session(visit))
     wanted = own_path(visit.request.query_params.get("next", ""))
     with _store_unnamed():
         needed = visit.application.requires_key()
@@ -86,6 +91,16 @@ def sign_out(visit: TheVisit) -> Response:
     response = see_other("/")
     cookies.drop_session(response)
     return response
+
+
+def _access_of_session(visit: Visit) -> dict[str, object] | None:
+    """What an open page asks now and then, since it is cheaper than asking for the page."""
+    try:
+        with _store_unnamed():
+            caller = visit.application.authenticate(cookies.session_of(visit.request))
+    except Unauthenticated:
+        return None
+    return {"scope": caller.scope, "workspaces": dict(caller.workspaces)}
 
 
 def _end_session(visit: Visit) -> None:

@@ -56,7 +56,35 @@ function endPage(status) {
   document.getElementById("main").focus();
 }
 
+// A page with no stream hears nothing from the server, so it asks whether its access has changed.
+function watchSession() {
+  const EVERY_MS = 5000;
+  let known;
+  async function check() {
+    if (document.hidden) return;
+    const answer = await fetch("/sign-in", { headers: { Accept: "application/json" } });
+    if (!answer.ok) return;
+    const access = await answer.text();
+    if (access !== known && (known || access === "null")) {
+      const { status, body } = await fetch(location.href);
+      body?.cancel();
+      if (status >= 500) return;
+      if ([401, 403, 404].includes(status)) document.dispatchEvent(new CustomEvent("refused", { detail: status }));
+    }
+    known = access;
+  }
+  const tryCheck = () => check().catch(() => {}); // a server that is away has refused nothing
+  const timer = setInterval(tryCheck, EVERY_MS);
+  document.addEventListener("visibilitychange", tryCheck);
+  document.addEventListener("refused", () => {
+    clearInterval(timer);
+    document.removeEventListener("visibilitychange", tryCheck);
+  });
+  tryCheck();
+}
+
 enhance(document);
+if (document.querySelector("form[action='/sign-out']")) watchSession();
 // A script that the server has turned away sends this, with the status as its detail.
 document.addEventListener("refused", (event) => endPage(event.detail), { once: true });
 // A script that adds to the page sends this from what it added.

@@ -82,8 +82,6 @@ function update({ title, regions, blocks }) {
 }
 
 function end(status) {
-  ended = true;
-  source.close();
   document.dispatchEvent(new CustomEvent("refused", { detail: status }));
 }
 
@@ -118,3 +116,7 @@ function listen() {
 
 document.addEventListener("visibilitychange", listen);
 listen();
+document.addEventListener("refused", () => {
+  ended = true;
+  source?.close();
+});

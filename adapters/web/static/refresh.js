@@ -5,16 +5,12 @@ const EVERY_MS = 10_000;
 const linksOf = (region) => [...region.querySelectorAll("a")];
 const topicsOf = (region) => linksOf(region).map((link) => link.textContent).join();
 
-function end(status) {
-  clearInterval(timer);
-  document.removeEventListener("visibilitychange", refresh);
-  document.dispatchEvent(new CustomEvent("refused", { detail: status }));
-}
-
 async function refresh() {
   if (document.hidden) return;
   const response = await fetch(location.href).catch(() => null);
-  if ([401, 403, 404].includes(response?.status)) return end(response.status);
+  if ([401, 403, 404].includes(response?.status)) {
+    document.dispatchEvent(new CustomEvent("refused", { detail: response.status }));
+  }
   if (!response?.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const region of document.querySelectorAll("[data-refresh]")) {
@@ -30,3 +26,7 @@ async function refresh() {
 
 const timer = setInterval(refresh, EVERY_MS);
 document.addEventListener("visibilitychange", refresh);
+document.addEventListener("refused", () => {
+  clearInterval(timer);
+  document.removeEventListener("visibilitychange", refresh);
+});
