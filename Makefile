@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+RECORDED := tests/compatibility/surface/contract.binpb
 PEER := .bench/peer/.ready
 
-.PHONY: demo test test-fast test-model check format bench snapshots simulate
+.PHONY: demo test test-fast test-model check format bench contract snapshots simulate
 
 demo: $(READY)
 	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export MOOTHALL_HOME="$$home" && \
@@ -26,7 +27,10 @@ check: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	MYPYPATH=.venv/src $(BIN)/mypy --strict -p moothall
+	MYPYPATH=.venv/src $(BIN)/mypy --strict tools
 	$(BIN)/lint-imports --no-logo
+	$(BIN)/buf lint proto
+	$(BIN)/buf breaking proto --against $(RECORDED)
 
 format: $(READY)
 	$(BIN)/ruff format .
@@ -41,7 +45,13 @@ FIRST ?= 0
 simulate: $(READY)
 	PYTHONPATH=tests $(BIN)/python -m simulation --count $(COUNT) --first $(FIRST) $(ARGS)
 
-snapshots: $(READY)
+contract: $(READY)
+	$(BIN)/python tools/write_contract.py
+	$(BIN)/buf build proto --exclude-source-info --as-file-descriptor-set -o proto/contract.binpb
+
+snapshots: contract
+	$(BIN)/buf breaking proto --against $(RECORDED)
+	cp proto/contract.binpb $(RECORDED)
 	$(BIN)/python tests/compatibility/surface.py
 
 bench-%: $(READY)
@@ -61,5 +71,5 @@ $(READY): pyproject.toml constraints.txt
 	PYTHONWARNINGS="ignore:Editable installation" \
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	mkdir -p .venv/src/moothall
-	for layer in domain application adapters; do ln -sfn ../../../$$layer .venv/src/moothall/$$layer; done
+	for layer in domain application adapters proto; do ln -sfn ../../../$$layer .venv/src/moothall/$$layer; done
 	touch $@

@@ -74,8 +74,10 @@ class Settings(CallOptions, BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(8880, ge=0, le=65_535)
     allowed_hosts: Annotated[tuple[str, ...], NoDecode, _commas] = ()
+    http2: bool = False
     queue_limit: int = Field(256, ge=1, le=1_000_000)
     worker_runs: int = Field(50, ge=1, le=10_000)
+    worker_metrics_port: int | None = Field(None, ge=0, le=65_535)
     drain_seconds: float = Field(8, ge=0, le=86_400)
     keep_alive: float = Field(15, gt=0, le=3600)
     timestamp_url: AuthorityUrl | None = Field(None, repr=False)

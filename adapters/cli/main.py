@@ -73,6 +73,7 @@ _COMMANDS: dict[str, dict[str, str]] = {
         "serve": "serve:serve",
         "worker": "serve:worker",
         "mcp": "mcp:mcp",
+        "proto": "serve:proto",
         "api-keys": "api_keys:app",
         "workspaces": "workspaces:app",
     },

@@ -21,6 +21,9 @@ from moothall.adapters.http.errors import translate_errors
 from moothall.adapters.http.metrics import Metrics
 from moothall.adapters.http.pages import Pages
 from moothall.adapters.http.request_log import Observer
+from moothall.adapters.http.routing import Method
+from moothall.adapters.http.rpc.negotiation import RpcMiddleware
+from moothall.adapters.http.rpc.server import RpcServer
 from moothall.adapters.http.security_middleware import SecurityMiddleware
 from moothall.adapters.settings import Settings
 from moothall.application.app import Application
@@ -56,6 +59,9 @@ def create_app(
     app.state.application, app.state.settings, app.state.pages = application, settings, pages
     for router in (*_ROUTERS, *more, pages.router):
         app.include_router(router)
+    methods = {r.path: r for router in _ROUTERS for r in router.routes if isinstance(r, Method)}
+    app.state.rpc = RpcServer(application, methods).answer
+    app.add_middleware(RpcMiddleware, rpc=app.state.rpc)
     hosts = (*_LOOPBACK, settings.host, *settings.allowed_hosts)
     app.add_middleware(SecurityMiddleware, application=application, hosts=hosts, pages=pages)
     app.state.metrics = Metrics(application)

@@ -8,8 +8,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.types import Receive, Scope, Send
 
 from moothall.adapters.http.pages import Pages
+from moothall.adapters.http.rpc.negotiation import is_rpc
 from moothall.application.messages.fields import explain
 from moothall.domain.errors import InvalidInput, MoothallError
 
@@ -19,6 +21,7 @@ STATUSES = {
     "unauthenticated": 401,
     "permission_denied": 403,
     "not_found": 404,
+    "unimplemented": 404,
     "already_exists": 409,
     "aborted": 409,
     "resource_exhausted": 429,
@@ -29,7 +32,7 @@ STATUSES = {
 COURT_TABLE = "/api"
 """Under this path a failure is `{error}`, as Court Table's clients expect."""
 
-_HEADERS = {
+HEADERS = {
     "unauthenticated": {"WWW-Authenticate": "Bearer"},
     "resource_exhausted": {"Retry-After": "10"},
     "unavailable": {"Retry-After": "5"},
@@ -50,6 +53,21 @@ class NotJson(InvalidInput):
     """The body is of another media type."""
 
 
+class BadBody(HTTPException):
+    def __init__(self, message: str) -> None:
+        super().__init__(400, message)
+
+
+class _RpcRefusal(Response):
+    """The connectrpc library sends it, since each protocol has its own form for an error."""
+
+    def __init__(self, request: Request, error: Error) -> None:
+        request.state.refused = error
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await scope["app"].state.rpc(scope, receive, send)
+
+
 def error_response(
     request: Request,
     code: str,
@@ -57,13 +75,14 @@ def error_response(
     status: int | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> Response:
-    status, headers = status or STATUSES[code], headers or _HEADERS.get(code)
+    error = Error(code=code, message=message, details=[])
+    if is_rpc(request):
+        return _RpcRefusal(request, error)
+    status, headers = status or STATUSES[code], headers or HEADERS.get(code)
     pages: Pages = request.app.state.pages
     if pages.owns(request) or (status == 404 and "text/html" in request.headers.get("accept", "")):
         return pages.error(request, status, message, headers)
-    body: BaseModel = Error(code=code, message=message, details=[])
-    if _for_court_table(request):
-        body = CourtTableError(error=message)
+    body = CourtTableError(error=message) if _for_court_table(request) else error
     return JSONResponse(body.model_dump(), status, headers)
 
 
@@ -95,6 +114,8 @@ async def _bad_request(request: Request, error: Exception) -> Response:
 
 async def _bad_call(request: Request, error: Exception) -> Response:
     failure = cast(HTTPException, error)
+    if isinstance(failure, BadBody):
+        return refusal(request, InvalidInput(failure.detail))
     if failure.status_code == 400:
         return refusal(request, InvalidInput("The request body cannot be read as JSON."))
     message = "There is no such method; /openapi.json lists them."

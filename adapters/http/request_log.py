@@ -16,6 +16,7 @@ from structlog.contextvars import bound_contextvars
 
 from moothall.adapters.http.errors import error_response
 from moothall.adapters.http.metrics import Metrics
+from moothall.adapters.http.rpc.streams import STREAMS
 from moothall.adapters.log_handlers import describe
 from moothall.application.logging import debates_touched, log
 
@@ -31,6 +32,7 @@ class Observer:
         self._metrics = metrics
         # Matched here: a request that the security middleware refuses never reaches the router.
         self._templates = [(r.path_regex, r.path) for r in iter_route_contexts(routes) if r.path]
+        self._templates += [(re.compile(f"{re.escape(path)}$"), path) for path in STREAMS]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -69,6 +71,7 @@ class Observer:
                     method=method,
                     route=route,
                     status=status or _CLIENT_LEFT,
+                    code=getattr(request.state, "rpc_code", None),  # gRPC fails with status 200
                     duration_ms=round((time.perf_counter() - started) * 1000, 1),
                     actor=caller and caller.actor.name,
                     debate=debates.pop() if len(debates) == 1 else None,

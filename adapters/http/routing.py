@@ -1,15 +1,23 @@
 """What routes share: the caller's client, and a scope check made before the body is read."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import partial
+from inspect import iscoroutinefunction
 from typing import Annotated, Any, get_args, get_type_hints
 
-from fastapi import APIRouter, Depends, Header, Request
+from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
+from pydantic import TypeAdapter
+from starlette.datastructures import Headers
 
-from moothall.adapters.http.errors import Error
+from moothall.adapters.http.errors import BadBody, Error
+from moothall.adapters.http.rpc import contract
+from moothall.adapters.http.rpc.proto_json import from_proto_json
 from moothall.application.app import Application, Client
 from moothall.application.messages import requests
+from moothall.domain.errors import InvalidInput
 
 ERRORS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Error}, "5XX": {"model": Error}}
 
@@ -53,20 +61,50 @@ def needs(kind: type[requests.Request]) -> dict[str, Any]:
     return {"dependencies": [Depends(check)], "openapi_extra": {"x-scope": kind.needs}}
 
 
-class _Method(APIRoute):
+class Method(APIRoute):
     """A route that requires the scope of its one command or query, so none can lack a scope."""
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
-        hints = get_type_hints(endpoint).values()
-        kinds = (kind for hint in hints for kind in (hint, *get_args(hint)))
-        (kind,) = (k for k in kinds if isinstance(k, type) and issubclass(k, requests.Request))
-        super().__init__(path, endpoint, **options | needs(kind))
+        hints = get_type_hints(endpoint, include_extras=True)
+        answer, client = hints.pop("return"), hints.pop("client")
+        ((self._parameter, hint),) = hints.items()
+        self.kind: type[requests.Request] = (get_args(hint) or [hint])[0]
+        self._takes_key = client == TheSender
+        self._answer: TypeAdapter[Any] = TypeAdapter(answer)
+        super().__init__(path, endpoint, **options | needs(self.kind))
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_either_json(request: Request) -> Response:
+            return await handle(_ProtoJsonRequest(request.scope, request.receive))
+
+        return handle_either_json
+
+    async def call(self, request: requests.Request, client: Client, headers: Headers) -> Any:
+        """The answer as JSON has it, for a request that came in another protocol."""
+        if self._takes_key:
+            client = client.with_key(headers.get("idempotency-key"))
+        call = partial(self.endpoint, client=client, **{self._parameter: request})
+        answer = await (call() if iscoroutinefunction(call) else asyncio.to_thread(call))
+        return self._answer.dump_python(answer, mode="json")
+
+
+class _ProtoJsonRequest(Request):
+    """Accepts a body as a protobuf client writes it, too."""
+
+    async def json(self) -> Any:
+        fields, method = await super().json(), contract.methods().get(self.scope["path"])
+        try:
+            return from_proto_json(method.input, fields) if method else fields
+        except InvalidInput as error:  # FastAPI lets only its own kind of error out of here
+            raise BadBody(str(error)) from None
 
 
 def service(name: str) -> APIRouter:
     return APIRouter(
         prefix=f"/moothall.v1.{name}",
-        route_class=_Method,
+        route_class=Method,
         responses=ERRORS,
         generate_unique_id_function=lambda route: route.path.rpartition("/")[2],
     )

@@ -8,29 +8,27 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from moothall.adapters.http.body_limits import (
+    WITH_CONTEXT,
+    check_json,
+    gunzip,
+    limit_for,
+    read_body,
+)
 from moothall.adapters.http.errors import NotJson, refusal
 from moothall.adapters.http.pages import Pages
+from moothall.adapters.http.rpc.negotiation import has_rpc_media_type, media_type, require_served
 from moothall.application.app import Application
 from moothall.application.logging import log
-from moothall.application.messages.commands import OpenDebate
-from moothall.application.messages.context import MAX_REQUEST_BYTES
 from moothall.domain.errors import Forbidden, InvalidInput, MoothallError, Unavailable
 
-MAX_BODY_BYTES = 2_000_000
-MAX_BODY_VALUES = 20_000
-"""Validation explains every bad value, and a million of them would stall the server for seconds."""
 MAX_FORM_FIELDS = 1000
 OPEN_PATHS = ("/healthz", "/readyz")
 """A load balancer has no key, and these tell it only yes or no."""
 
 _FORM = "application/x-www-form-urlencoded"
 _FORM_WITH_FILES = "multipart/form-data"
-_WITH_CONTEXT = (
-    *(f"/moothall.v1.DebateService/{name}" for name in ("Ask", "OpenDebate", "EstimateDebate")),
-    *("/mcp", "/new"),
-)
 _HOST = re.compile(r"([^:\[\]]+|\[[^\]]+\])(:\d{1,5})?")
-_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class SecurityMiddleware:
@@ -54,8 +52,7 @@ class SecurityMiddleware:
             is_page = self._pages.owns(request)
             if not (is_page and self._pages.is_open(request)):
                 await asyncio.to_thread(self._admit, request, is_page)
-            body = await _body(request, _body_limit(request))
-            (_check_form if is_page else _check_json)(request, body)
+            body = await (_form if is_page else _message)(request)
             unread: list[Message] = [{"type": "http.request", "body": body}]
         except ClientDisconnect:
             return
@@ -93,52 +90,34 @@ def _bearer(headers: Headers) -> str | None:
     return key.strip() if scheme.lower() == "bearer" else None
 
 
-def _body_limit(request: Request) -> int:
-    has_context = request.scope["path"] in _WITH_CONTEXT and request.state.caller.may(OpenDebate)
-    return MAX_REQUEST_BYTES if has_context else MAX_BODY_BYTES
-
-
-async def _body(request: Request, limit: int) -> bytes:
-    too_big = InvalidInput(f"The request body is over the limit of {limit:,} bytes.")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_big
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise too_big
-    return bytes(body)
-
-
-def _media_type(request: Request) -> str:
-    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
-
-
-def _check_form(request: Request, body: bytes) -> None:
+async def _form(request: Request) -> bytes:
     """Any site can make a browser post a form, so a post must show that it is from our page."""
-    has_files = _media_type(request) == _FORM_WITH_FILES and request.scope["path"] in _WITH_CONTEXT
-    if body and _media_type(request) != _FORM and not has_files:
+    body = await read_body(request)
+    has_files = media_type(request) == _FORM_WITH_FILES and request.scope["path"] in WITH_CONTEXT
+    if body and media_type(request) != _FORM and not has_files:
         raise InvalidInput(f"Send Content-Type: {_FORM}.")
     if not has_files and body.count(b"&") >= MAX_FORM_FIELDS:
         raise InvalidInput(f"The form is over the limit of {MAX_FORM_FIELDS:,} fields.")
     if request.method in ("GET", "HEAD") or _bearer(request.headers):
-        return
+        return body
     headers = request.headers
     if "origin" not in headers or headers.get("sec-fetch-site", "same-origin") != "same-origin":
         raise Forbidden("A form is accepted only from this server's own pages.")
+    return body
 
 
-def _check_json(request: Request, body: bytes) -> None:
-    if body and _media_type(request) != "application/json":
+async def _message(request: Request) -> bytes:
+    if has_rpc_media_type(request):
+        require_served(
+            request
+        )  # first, since a stream of requests, such as reflection's, has no end
+        return await read_body(request)
+    body, encoding = await read_body(request), request.headers.get("content-encoding", "").lower()
+    if body and media_type(request) != "application/json":
         raise NotJson("Send Content-Type: application/json.")
-    if b"\0" in body:  # UTF-16 would parse, and hide its values from the count
-        raise InvalidInput("The request body is not valid JSON in UTF-8.")
-    if _values_in(body) > MAX_BODY_VALUES and _values_in(_STRING.sub(b"", body)) > MAX_BODY_VALUES:
-        raise InvalidInput(
-            f"The request body is over the limit of {MAX_BODY_VALUES:,} JSON values."
-        )
-
-
-def _values_in(body: bytes) -> int:
-    """An upper bound on the JSON's values: `,`, `[` or `{` precedes each in a list or object."""
-    return sum(map(body.count, b",[{"))
+    if body and encoding == "gzip":
+        body = gunzip(body, limit_for(request))
+    elif body and encoding not in ("", "identity"):
+        raise InvalidInput("The only Content-Encoding that is accepted is gzip.")
+    check_json(body)
+    return body

@@ -7,6 +7,7 @@ import socket
 import sys
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 
 import uvicorn
 from fastapi import FastAPI
@@ -18,19 +19,22 @@ from moothall.domain.errors import Refused, Unavailable
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, app: FastAPI, application: Application, drain_seconds: float) -> None:
+    def __init__(self, app: FastAPI, application: Application, settings: Settings) -> None:
         config = uvicorn.Config(
             app,
             log_config=None,
             access_log=False,
             proxy_headers=False,
             ws="none",
-            timeout_graceful_shutdown=math.ceil(drain_seconds) + 1,
+            # Uvicorn has HTTP/2 only with zttp, whose authors call it experimental.
+            http="zttp" if settings.http2 else "h11",
+            http2=settings.http2,
+            timeout_graceful_shutdown=math.ceil(settings.drain_seconds) + 1,
         )
         super().__init__(config)
         # The drain ends our own streams, and an MCP call's must first send its result.
         AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
-        self._drain = partial(application.drain, drain_seconds)
+        self._drain = partial(application.drain, settings.drain_seconds)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # Uvicorn waits for open requests, and an Ask would wait for its whole run.
@@ -39,6 +43,8 @@ class _Server(uvicorn.Server):
 
 
 def serve(app: FastAPI, application: Application, settings: Settings) -> None:
+    if settings.http2 and not find_spec("zttp"):
+        raise Refused("HTTP/2 needs another parser: pip install 'moothall[grpc]'.")
     listener = _listen(application, settings.host, settings.port)
     host, port = listener.getsockname()[:2]
     address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
@@ -46,7 +52,7 @@ def serve(app: FastAPI, application: Application, settings: Settings) -> None:
     # Uvicorn drains, then raises the signal again: that is a clean stop, whichever it was.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listener, suppress(KeyboardInterrupt):
-        _Server(app, application, settings.drain_seconds).run([listener])
+        _Server(app, application, settings).run([listener])
 
 
 def _listen(application: Application, host: str, port: int) -> socket.socket:

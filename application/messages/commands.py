@@ -143,7 +143,7 @@ class OpenDebate(Command[Accepted]):
     )
     language: Line | None = None
 
-    protocol: ProtocolChoice = "fixed"
+    protocol: ProtocolChoice = Field("fixed", description="Left out, `models` makes it `council`.")
     roles: Roles = Roles()
     rounds: Bound | None = Field(None, description="Replaces the protocol's own number of rounds.")
     quick: bool = Field(False, description="End after the blind round if that is unanimous.")
@@ -179,6 +179,14 @@ class OpenDebate(Command[Accepted]):
 
     def debates_named(self) -> list[str]:
         return list(filter(None, [self.supersedes or self.follows]))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _council_for_models(cls, given: object) -> object:
+        """The published default is driven by hand, and so could only refuse them."""
+        if isinstance(given, dict) and given.get("models"):
+            return {"protocol": "council", **given}
+        return given
 
     @model_validator(mode="after")
     def _one_earlier_debate(self) -> Self:

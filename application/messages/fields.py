@@ -75,8 +75,12 @@ Count = Annotated[int, Field(ge=0, le=MAX_COUNT, strict=True)]
 
 def parse(model: type[M], /, **fields: object) -> M:
     """Build a request from the fields that are set, or say in one sentence what is wrong."""
+    return validate(model, {name: value for name, value in fields.items() if value is not None})
+
+
+def validate(model: type[M], fields: object) -> M:
     try:
-        return model.model_validate({k: v for k, v in fields.items() if v is not None})
+        return model.model_validate(fields)
     except ValidationError as error:
         raise InvalidInput(explain(error.errors())) from None
 

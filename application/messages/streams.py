@@ -12,11 +12,15 @@ from moothall.domain.errors import Unavailable
 
 
 class WatchDebate(Query["Feed"]):
+    """Each event of a debate, history first. It ends once the debate is over."""
+
     id: DebateId
     after: Count = Field(0, description="The `seq` of the last event that the watcher has.")
 
 
 class WatchLog(Query["Feed"]):
+    """Every event that the caller may read, history first, without end."""
+
     after: Count = Field(0, description="The position of the last event that the watcher has.")
 
 

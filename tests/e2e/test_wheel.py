@@ -8,7 +8,7 @@ import zipfile
 from support.command_line import ROOT
 from support.desk import QUESTION
 
-LAYERS = ("domain", "application", "adapters")
+LAYERS = ("domain", "application", "adapters", "proto")
 
 
 def test_the_wheel_holds_every_file_and_runs_from_another_folder(tmp_path):
@@ -26,7 +26,7 @@ def test_the_wheel_holds_every_file_and_runs_from_another_folder(tmp_path):
 
     # -S keeps the editable install out of reach; only the dependencies are borrowed.
     path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
-    for arguments in (["ask", QUESTION], ["verify"]):
+    for arguments in (["proto"], ["ask", QUESTION], ["verify"]):
         command = [sys.executable, "-S", "-m", "moothall.adapters.cli", *arguments]
         ran = subprocess.run(command, env={"PYTHONPATH": path}, capture_output=True, text=True)
         assert ran.returncode == 0, ran.stderr

@@ -1,10 +1,11 @@
-"""`serve` and `worker`."""
+"""`serve`, `worker` and `proto`."""
 
 from typing import Annotated
 
 from typer import Option
 
 from moothall.adapters import bootstrap
+from moothall.adapters.proto_folder import PROTO_FOLDER
 from moothall.adapters.settings import load_settings
 
 
@@ -17,9 +18,12 @@ def serve(
     allow_host: Annotated[
         list[str] | None, Option(metavar="NAME", help="A name that clients reach it by.")
     ] = None,
+    http2: Annotated[
+        bool | None, Option("--http2", help="Speak HTTP/2 too, which native gRPC needs.")
+    ] = None,
 ) -> None:
     """Serve the dashboard, the APIs, the live streams and MCP over HTTP."""
-    settings = load_settings(host=host, port=port, allowed_hosts=allow_host)
+    settings = load_settings(host=host, port=port, allowed_hosts=allow_host, http2=http2)
     bootstrap.log_to_stderr(settings.log_level or "info")
     bootstrap.serve(settings)
 
@@ -33,3 +37,8 @@ def worker(
     settings = load_settings(worker_runs=runs)
     bootstrap.log_to_stderr(settings.log_level or "info")
     bootstrap.work(settings)
+
+
+def proto() -> None:
+    """Print the folder of the API's .proto files, for buf, grpcurl or a code generator."""
+    print(PROTO_FOLDER)
