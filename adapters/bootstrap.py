@@ -55,6 +55,7 @@ def open_application(
     from moothall.adapters.keys.signing_key import FileKeyring
     from moothall.adapters.keys.token_vault import KeyFileVault
     from moothall.adapters.store.sqlite.read_only import is_read_only
+    from moothall.adapters.webhook_sender import HttpSender
     from moothall.application.app import Application, Stamping
     from moothall.application.services import Services
 
@@ -80,6 +81,8 @@ def open_application(
         files=files,
         time_authority=rfc3161,
         read_document=text_of,
+        webhook_sender=HttpSender(allow_private=settings.webhook_allow_private),
+        webhook_delays=settings.webhook_retry_seconds,
         company_sign_in=settings.oidc_issuer is not None,
     )
     url = settings.timestamp_url
@@ -173,6 +176,7 @@ def work(settings: Settings) -> None:
             "Workers need PostgreSQL: set MOOTHALL_DATABASE_URL. On SQLite, `moothall serve` "
             "runs the debates itself."
         )
+    from moothall.adapters.http.worker_metrics import serving_metrics
     from moothall.adapters.store.postgres.connecting import Address
     from moothall.adapters.store.postgres.worker import DebateWorker
 
@@ -189,13 +193,17 @@ def work(settings: Settings) -> None:
             await working
         await application.aclose()
 
+    async def with_metrics(application: Application, worker: DebateWorker) -> None:
+        async with serving_metrics(application, settings):
+            await until_stopped(application, worker)
+
     with open_application(settings) as application:
         address = Address(settings.database_url)
         worker = DebateWorker(address, application.run_job, settings.worker_runs)
         _collect_garbage_seldom()
         # The usual loop everywhere but on Windows, whose own loop psycopg refuses.
         with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-            runner.run(until_stopped(application, worker))
+            runner.run(with_metrics(application, worker))
 
 
 def serve_mcp(client: Client, wait_seconds: float | None = None, *, core: bool = False) -> None:

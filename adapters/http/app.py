@@ -14,6 +14,7 @@ from moothall.adapters.http import (
     person_service,
     report_service,
     streams,
+    webhook_service,
     workspace_service,
 )
 from moothall.adapters.http.court_table import agent_routes, discussion_routes
@@ -28,7 +29,6 @@ from moothall.adapters.http.security_middleware import SecurityMiddleware
 from moothall.adapters.settings import Settings
 from moothall.application.app import Application
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _ROUTERS = (
     debate_service.router,
     history_service.router,
@@ -36,6 +36,7 @@ _ROUTERS = (
     key_service.router,
     workspace_service.router,
     person_service.router,
+    webhook_service.router,
     report_service.router,
     audit_service.router,
     streams.router,
@@ -62,7 +63,7 @@ def create_app(
     methods = {r.path: r for router in _ROUTERS for r in router.routes if isinstance(r, Method)}
     app.state.rpc = RpcServer(application, methods).answer
     app.add_middleware(RpcMiddleware, rpc=app.state.rpc)
-    hosts = (*_LOOPBACK, settings.host, *settings.allowed_hosts)
+    hosts = (settings.host, *settings.allowed_hosts)
     app.add_middleware(SecurityMiddleware, application=application, hosts=hosts, pages=pages)
     app.state.metrics = Metrics(application)
     app.add_middleware(Observer, metrics=app.state.metrics, routes=app.routes)

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Collection
+from ipaddress import ip_address
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
@@ -26,6 +27,7 @@ MAX_FORM_FIELDS = 1000
 OPEN_PATHS = ("/healthz", "/readyz")
 """A load balancer has no key, and these tell it only yes or no."""
 
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _FORM = "application/x-www-form-urlencoded"
 _FORM_WITH_FILES = "multipart/form-data"
 _HOST = re.compile(r"([^:\[\]]+|\[[^\]]+\])(:\d{1,5})?")
@@ -40,7 +42,7 @@ class SecurityMiddleware:
         self._app = app
         self._application = application
         self._pages = pages
-        self._hosts = {host.lower() for host in hosts}
+        self._hosts = {host.lower() for host in (*_LOOPBACK, *hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in OPEN_PATHS:
@@ -48,7 +50,7 @@ class SecurityMiddleware:
             return
         request = Request(scope, receive)
         try:
-            self._require_ours(request.headers)
+            self._require_ours(request)
             is_page = self._pages.owns(request)
             if not (is_page and self._pages.is_open(request)):
                 await asyncio.to_thread(self._admit, request, is_page)
@@ -75,14 +77,23 @@ class SecurityMiddleware:
             log.error("store_unavailable", cause=str(error))
             raise Unavailable("The store cannot be used, and nothing was changed.") from None
 
-    def _require_ours(self, headers: Headers) -> None:
-        host, origin = headers.get("host", "").lower(), headers.get("origin")
-        parts = _HOST.fullmatch(host)
-        if not parts or parts[1].strip("[]") not in self._hosts:
+    def _require_ours(self, request: Request) -> None:
+        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+        name = parts[1].strip("[]") if (parts := _HOST.fullmatch(host)) else None
+        # Prometheus scrapes each node by its address. Only a name can be rebound by a hostile page.
+        is_scrape = request.scope["path"] == "/metrics" and _is_address(name)
+        if name not in self._hosts and not is_scrape:
             raise Forbidden("The Host header is not a name of this server; see `--allow-host`.")
         # Behind a TLS proxy the page's scheme is not the one that reaches this server.
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             raise Forbidden("Requests from another Origin are refused.")
+
+
+def _is_address(host: str | None) -> bool:
+    try:
+        return bool(ip_address(host or "").version)
+    except ValueError:
+        return False
 
 
 def _bearer(headers: Headers) -> str | None:

@@ -45,9 +45,8 @@ class _Server(uvicorn.Server):
 def serve(app: FastAPI, application: Application, settings: Settings) -> None:
     if settings.http2 and not find_spec("zttp"):
         raise Refused("HTTP/2 needs another parser: pip install 'moothall[grpc]'.")
-    listener = _listen(application, settings.host, settings.port)
-    host, port = listener.getsockname()[:2]
-    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    listener = listen(application, settings.host, settings.port)
+    address = address_of(listener)
     print(f"Serving on {address}; the schema is at {address}/openapi.json", file=sys.stderr)
     # Uvicorn drains, then raises the signal again: that is a clean stop, whichever it was.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -55,7 +54,12 @@ def serve(app: FastAPI, application: Application, settings: Settings) -> None:
         _Server(app, application, settings).run([listener])
 
 
-def _listen(application: Application, host: str, port: int) -> socket.socket:
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def listen(application: Application, host: str, port: int) -> socket.socket:
     try:
         # IPv4 first, since `localhost` names both and most clients try that.
         family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))

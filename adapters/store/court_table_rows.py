@@ -54,6 +54,10 @@ class DiscussionRows:
     def all(self) -> dict[str, str]:
         return dict(self._connection.execute(select(discussions)).tuples().all())
 
+    def of(self, streams: Collection[str]) -> dict[str, str]:
+        query = select(discussions).where(discussions.c.stream.in_(streams))
+        return dict(self._connection.execute(query).tuples().all())
+
     def holding(self, streams: Collection[str]) -> set[str]:
         stream = discussions.c.stream
         return set(self._connection.scalars(select(stream).where(stream.in_(streams))))

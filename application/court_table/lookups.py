@@ -1,7 +1,8 @@
 """Agents and their discussions, looked up by Court Table's ids."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
+from itertools import islice
 
 from moothall.application.court_table.discussion_summary import DISCUSSIONS, Summary, summary_of
 from moothall.application.court_table.id_projection import IDS
@@ -10,6 +11,7 @@ from moothall.application.court_table.turn_log import TurnLog
 from moothall.application.messages import court_table
 from moothall.application.messages.commands import RetryTurn
 from moothall.application.messages.court_table import LoggedTurn, NumberedAgent, NumberedDebate
+from moothall.application.ports.court_table import Serial
 from moothall.application.ports.store import Snapshot, Store
 from moothall.application.projections.catch_up import up_to_date
 from moothall.application.read_models.agents import agent_row, agent_view
@@ -19,6 +21,8 @@ from moothall.application.read_models.words import Words
 from moothall.domain.debate.state import Debate, fold
 from moothall.domain.errors import Conflict, InvalidInput, NotFound
 from moothall.domain.rules.runs import missed_turns
+
+_BATCH = 500
 
 
 class CourtTableLookups:
@@ -43,18 +47,13 @@ class CourtTableLookups:
         with up_to_date(self._store, IDS) as snapshot:
             return number_of(snapshot, query.stream)
 
-    def discussions(self, _: court_table.ListDiscussions) -> list[NumberedDebate]:
+    def discussions(self, query: court_table.ListDiscussions) -> list[NumberedDebate]:
         with up_to_date(self._store, IDS, DISCUSSIONS) as snapshot:
-            docs, numbers = snapshot.discussions.all(), snapshot.numbers
-            serials = numbers.between("debate", 1, numbers.last("debate"))
-            if snapshot.within is not None:
-                serials = [s for s in serials if s.stream in docs and snapshot.find(s.stream)]
-            summaries = [(s, Summary.read(docs[s.stream])) for s in serials if s.stream in docs]
             agent_number = cache(partial(number_of, snapshot))
+            page = list(islice(_highest_first(snapshot, query.before), query.limit))
             return [
                 _in_words(snapshot, serial.number, serial.stream, summary, agent_number)
-                for serial, summary in summaries
-                if not summary.deleted
+                for serial, summary in reversed(page)
             ]
 
     def discussion(self, query: court_table.GetDiscussion) -> NumberedDebate:
@@ -146,3 +145,16 @@ def _in_words(
         summary="\n\n".join(words.each(summary.synthesis)),
         last_failure=words.if_any(summary.last_failure),
     )
+
+
+def _highest_first(snapshot: Snapshot, before: int | None) -> Iterator[tuple[Serial, Summary]]:
+    """The discussions that the reader may see, and that were not deleted."""
+    highest = snapshot.numbers.last("debate")
+    for last in range(highest if before is None else min(highest, before - 1), 0, -_BATCH):
+        serials = snapshot.numbers.between("debate", max(1, last - _BATCH + 1), last)
+        docs = snapshot.discussions.of([serial.stream for serial in serials])
+        for serial in reversed(serials):
+            if serial.stream in docs and (snapshot.within is None or snapshot.find(serial.stream)):
+                summary = Summary.read(docs[serial.stream])
+                if not summary.deleted:
+                    yield serial, summary

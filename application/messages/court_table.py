@@ -3,8 +3,11 @@
 from collections.abc import AsyncGenerator, Awaitable
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from moothall.application.messages.agents import AgentView
 from moothall.application.messages.commands import RetryTurn
+from moothall.application.messages.fields import Count
 from moothall.application.messages.requests import Query
 from moothall.domain.events.fields import Fault, PauseCause
 from moothall.domain.lifecycle import Status
@@ -72,6 +75,9 @@ class GetNumber(Query[int]):
 
 class ListDiscussions(Query[list[NumberedDebate]]):
     """The discussions that were not deleted, by number."""
+
+    limit: int | None = Field(None, ge=1, le=1000, description="Only so many of the highest.")
+    before: Count | None = Field(None, description="Only those with a lower number.")
 
 
 class GetDiscussion(Query[NumberedDebate]):

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from moothall.application.messages.fields import DebateId, Name, OnlyIn, Topic
+from moothall.application.messages.fields import DebateId, Line, Name, OnlyIn, Topic
 from moothall.application.messages.requests import Query
 from moothall.application.messages.views import DebateList, DebateView, Log, ProtocolList
 from moothall.domain.lifecycle import Status
@@ -32,3 +32,4 @@ class ListDebates(Query[DebateList]):
     limit: int = Field(50, ge=1, le=1000)
     page_token: Name | None = None
     workspace: OnlyIn = None
+    tag: Line | None = Field(None, description="Only those with this tag, in any letter case.")

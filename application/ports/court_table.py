@@ -41,6 +41,9 @@ class Discussions(Protocol):
     def all(self) -> dict[str, str]:
         """Every document, by stream."""
 
+    def of(self, streams: Collection[str]) -> dict[str, str]:
+        """The documents of those that have one."""
+
     def holding(self, streams: Collection[str]) -> set[str]:
         """The streams, among these, that have a document."""
 

@@ -1,5 +1,8 @@
 """Everything that a caller can ask to see. No query changes anything."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from moothall.application.logging import touch
 from moothall.application.messages import views
 from moothall.application.messages.caller import Caller
@@ -8,8 +11,10 @@ from moothall.application.messages.queries import (
     GetLog,
     ListDebates,
 )
-from moothall.application.ports.store import Store
+from moothall.application.ports.rows import StateRow
+from moothall.application.ports.store import Snapshot, Store
 from moothall.application.read_models.blind_replies import hidden_from
+from moothall.application.read_models.documents import State
 from moothall.application.read_models.loading import (
     load_afresh,
     unknown_debate,
@@ -23,6 +28,8 @@ from moothall.application.read_models.view_builder import (
 )
 from moothall.domain.errors import InvalidInput
 from moothall.domain.texts import commitments_in
+
+_BATCH = 500
 
 
 class Queries:
@@ -52,7 +59,12 @@ class Queries:
                 raise InvalidInput("`page_token` is not one that a listing returned.")
             before = (opened_at, stream)
         with self._store.reading() as snapshot:
-            rows = snapshot.states(status=query.status, before=before, limit=query.limit + 1)
+            if query.tag:
+                rows = list(
+                    islice(_tagged(snapshot, query.tag, query.status, before), query.limit + 1)
+                )
+            else:
+                rows = snapshot.states(status=query.status, before=before, limit=query.limit + 1)
             page = [summary_view(snapshot, row) for row in rows[: query.limit]]
         token = f"{page[-1].opened_at}/{page[-1].stream}" if len(rows) > query.limit else None
         return views.DebateList(debates=page, next_page_token=token)
@@ -71,3 +83,16 @@ class Queries:
             texts={commitment: bodies.get(commitment) for commitment in commitments},
             redactions=redactions,
         )
+
+
+def _tagged(
+    snapshot: Snapshot, tag: str, status: str | None, before: tuple[str, str] | None
+) -> Iterator[StateRow]:
+    """A tag is an erasable text, and so is in no index: debates are read until a page is full."""
+    while rows := snapshot.states(status=status, before=before, limit=_BATCH):
+        for row in rows:
+            if tags := State.read(row.doc).brief.tags:
+                words = snapshot.texts(row.stream, commitments_in(tags)).values()
+                if tag.casefold() in map(str.casefold, words):
+                    yield row
+        before = rows[-1].opened_at, rows[-1].stream

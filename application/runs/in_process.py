@@ -19,6 +19,7 @@ from moothall.application.messages.views import Receipt
 from moothall.application.ports.runs import RunLocks
 from moothall.application.ports.store import Store
 from moothall.application.read_models.loading import current
+from moothall.application.runs.holding import holding
 from moothall.application.runs.run_loop import RunLoop
 from moothall.application.runs.work_queues import WorkQueues
 from moothall.application.streams.log_poller import LogPoller
@@ -155,8 +156,9 @@ class InProcessRuns:
             raise
         except MoothallError as error:  # such as a model that this process has no key for
             log.warning("run_refused", debate=stream, code=error.code)
-            with self._locks.hold(stream), suppress(Refused):
-                await asyncio.to_thread(self._commands.change, stream, actor, _give_up)
+            async with holding(self._locks, stream):
+                with suppress(Refused):
+                    await asyncio.to_thread(self._commands.change, stream, actor, _give_up)
         else:
             await run.finished()
 
@@ -183,8 +185,14 @@ class InProcessRuns:
     async def _run_under_lock(
         self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher
     ) -> int:
+        async with holding(self._locks, run.stream):
+            return await self._drive(run, command, caller, watcher)
+
+    async def _drive(
+        self, run: Run, command: ResumeDebate, caller: Caller, watcher: Watcher
+    ) -> int:
         """Returns the number that the run has in the debate's events."""
-        with self._locks.hold(run.stream), self._poller.watching(run.stream, run.news):
+        with self._poller.watching(run.stream, run.news):
             receipt = await asyncio.to_thread(self._commands.execute, command, caller)
             debate = await self._load(run.stream)
             if not self._runs[run].done():

@@ -1,5 +1,6 @@
 """The .proto files say what the pydantic messages do, and every stored event fits them."""
 
+import gzip
 import json
 import shutil
 import sqlite3
@@ -73,8 +74,11 @@ def without_defaults(value):
 
 def test_every_event_of_every_kept_store_goes_whole_into_its_message(tmp_path):
     output, seen = methods()[path_of("WatchLog")].output.type, set()
-    for database in Path(__file__).with_name("stores").glob("*/moothall.db"):
-        with closing(sqlite3.connect(shutil.copy(database, tmp_path))) as store:
+    for database in Path(__file__).with_name("stores").glob("*/moothall.db.gz"):
+        (copy := tmp_path / database.parent.name).write_bytes(
+            gzip.decompress(database.read_bytes())
+        )
+        with closing(sqlite3.connect(copy)) as store:
             rows = store.execute("SELECT id, state, hash FROM events").fetchall()
         for position, state, digest in rows:
             stored = json.loads(state) | {"hash": digest, "texts": {}}

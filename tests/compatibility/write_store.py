@@ -20,11 +20,15 @@ from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import ForkDebate
 from moothall.application.messages.court_table import ListDiscussions
 from moothall.application.messages.evaluation import GetEvaluation
+from moothall.application.messages.people import ErasePerson
 from moothall.application.messages.queries import ListDebates
+from moothall.application.messages.retention import RunRetention
+from moothall.application.messages.workspaces import SetPolicy
 from support import evaluations, publisher, state_files
 from support.desk import ACTOR, Desk
 from support.github_server import TOKEN, GitHubServer
 from support.model_server import HANG, ModelServer, error, wait_until
+from support.organisation import Member, signed_in, workspaces
 from support.proofs import bundle_of, checkpoint, key_of
 from support.scripts import DIFF, answering, finding, reviewing
 
@@ -92,6 +96,29 @@ def measured(desk, server):
     server.script = lambda request: None
 
 
+def in_a_workspace(desk):
+    workspaces(desk, "legal")
+    root, person = Member(desk), signed_in(desk, "Kim Lee", "legal")
+    root(SetPolicy, workspace="legal", approvals=1, erase_after="1s")
+    root(
+        commands.OpenDebate,
+        topic="Settle?",
+        id="held",
+        workspace="legal",
+        owners={"Wind": "Kim Lee"},
+    )
+    person(commands.SubmitTurn, id="held", seat="Wind", content="Let us settle.")
+    root(commands.CloseDebate, id="held", synthesis="Settle.")
+    person(commands.SignOff, id="held", verdict="approved", note="Agreed.")
+    for reason in ("The first case", "The second case"):
+        placed = root(commands.PlaceHold, id="held", reason=reason)
+    root(commands.ReleaseHold, id="held", hold=placed.version, reason="It is over.")
+    desk.ask(id="expired", models=["offline"], protocol="speed", workspace="legal")
+    wait_until(lambda: root(RunRetention).expired)
+    signed_in(desk, "Jo Gone", "legal")
+    root(ErasePerson, name="Jo Gone", erase=True, reason="They asked.")
+
+
 def record_every_event(desk, server):
     """Returns an API key that is in force."""
     desk.ask(id="council", prices={"openai:m": {"input": 1.25, "output": 10}})
@@ -101,6 +128,7 @@ def record_every_event(desk, server):
     among_agents(desk, server)
     stopped_in_flight(desk, server)
     by_hand(desk)
+    in_a_workspace(desk)
     desk.execute(ForkDebate(id="d", at=4, new_id="fork"))
     saved = state_files.save(Path("debates"), state_files.thread(thread_id="imported"))
     asyncio.run(import_folder(desk.client, saved))

@@ -1,14 +1,18 @@
 """These walk the app's own routing table, so a new route fails here until it is given a scope."""
 
 import json
+from functools import partial
 
 import pytest
 
+from moothall.adapters.http.rpc import contract
+from moothall.adapters.http.rpc.streams import STREAMS
 from moothall.application.projections.catch_up import catch_up
 from moothall.application.services import PROJECTIONS
 from support.access import SCOPES, filled, in_process, make_keys, pin_providers, routes_of
 from support.api import bearer
 from support.desk import dump
+from support.rpc import PROTOCOLS, call
 
 
 def methods(service, names):
@@ -254,3 +258,20 @@ def test_no_odd_value_in_any_field_of_any_route_breaks_the_server(desk, client, 
                     assert answer.status_code < 500, (path, name, value[:40])
     assert len(tried) > 80
     assert desk.verify().ok
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_every_method_needs_the_same_in_the_other_protocols(desk, client, protocol):
+    keys, needed = make_keys(desk), {path: scope for (_, path), scope in SCOPE_OF.items()}
+    before = caught_up_dump(desk)
+    for path in contract.methods():
+        send_with = partial(call, client, protocol, path, b"\xff")
+        for stranger in ({}, bearer("mh_guess")):
+            assert send_with(stranger).code == "unauthenticated", path
+        least = SCOPES.index("read" if path in STREAMS else needed[path])
+        for scope, key in keys.items():
+            code = "invalid_argument" if SCOPES.index(scope) >= least else "permission_denied"
+            assert send_with(bearer(key)).code == code, (path, scope)
+        for foreign in ({"Host": "evil.example"}, {"Origin": "https://evil.example"}):
+            assert send_with(bearer(keys["admin"]) | foreign).code == "permission_denied", path
+    assert dump(desk.home) == before

@@ -1,9 +1,12 @@
 import asyncio
+import json
+import re
 import signal
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
 import pytest
 
 from moothall.adapters.bootstrap import open_application
@@ -13,7 +16,7 @@ from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import Ask
 from moothall.application.messages.queries import ListDebates
 from moothall.domain.errors import Unavailable
-from support.api import Api, Service
+from support.api import Api, Service, bearer
 from support.desk import ACTOR, QUESTION
 from support.model_server import HANG, PATIENCE, error, wait_until
 from support.postgres import PASSWORD, connect
@@ -131,3 +134,31 @@ def test_a_debate_and_its_job_are_stored_together_or_not_at_all(moothall, url, h
 
 def test_a_worker_on_sqlite_says_what_it_needs(moothall):
     assert "MOOTHALL_DATABASE_URL" in moothall("worker", expect=2).stderr
+
+
+def test_a_worker_serves_its_metrics_to_a_store_wide_key_at_any_address(moothall, url):
+    key = re.search(r"mh_\S+", moothall("api-keys", "create", "scraper").stdout)[0]
+    worker, api = Service(moothall, "worker", "--metrics-port", "0"), Api(moothall, key=key)
+    assert api("Ask", **COUNCIL)["status"] == "decided"
+    with httpx2.Client(base_url=json.loads(worker.greeting)["address"], trust_env=False) as own:
+        assert [own.get(path).status_code for path in ("/readyz", "/metrics")] == [200, 401]
+        assert (
+            'seconds_count{outcome="ok",provider="openai"}'
+            in own.get("/metrics", headers=bearer(key)).text
+        )
+        assert (
+            own.post("/moothall.v1.DebateService/ListDebates", headers=bearer(key)).status_code
+            == 404
+        )
+        for http in (own, api.http):
+            for host, status in (
+                ("10.1.2.3:9100", 200),
+                ("[fd00::5]:80", 200),
+                ("evil.example", 403),
+            ):
+                assert (
+                    http.get("/metrics", headers=bearer(key) | {"Host": host}).status_code == status
+                )
+    assert api.post("ListDebates", {"Host": "10.1.2.3"}, json={}).status_code == 403
+    worker.stop()
+    api.stop()

@@ -3,11 +3,13 @@
 import pytest
 
 from moothall.adapters.store import event_log
+from moothall.application.court_table import lookups
 from moothall.application.messages import commands
 from moothall.application.messages.agents import AddAgent
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.court_table import ListDiscussions
 from moothall.domain.texts import ERASED
+from support.access import in_process
 from support.desk import ACTOR, Desk
 
 
@@ -40,3 +42,23 @@ def test_a_listing_keeps_nothing_that_was_erased_or_deleted_since(desk, elsewher
     desk.redact(section="topic")
     desk.do(commands.DeleteDebate, id="e", reason="unwanted")
     assert [each.topic for each in elsewhere()] == [ERASED]
+
+
+def test_pages_go_down_by_id_past_what_was_deleted(desk, monkeypatch):
+    monkeypatch.setattr(lookups, "_BATCH", 2)
+    desk.execute(AddAgent(name="Ada", model="offline"))
+    for name in "abcde":
+        desk.ask(models=["Ada"], id=name, protocol="round-robin", rounds=1)
+    desk.do(commands.DeleteDebate, id="d", reason="unwanted")
+    with in_process(desk) as http:
+
+        def ids(**query):
+            return [each["id"] for each in http.get("/api/discussions", params=query).json()]
+
+        assert ids() == ids(before=99) == [5, 3, 2, 1]
+        assert [ids(limit=2), ids(limit=2, before=3), ids(limit=2, before=1)] == [
+            [5, 3],
+            [2, 1],
+            [],
+        ]
+        assert "`limit`" in http.get("/api/discussions?limit=0").json()["error"]

@@ -448,7 +448,7 @@ def test_the_overview_tells_debates_apart_by_what_they_wait_for(desk):
     for name in ("early", "late", "withdrawn"):
         desk.do(CloseDebate, id=name, synthesis="Done.")
     desk.force_close(id="withdrawn")
-    overview = desk.services.overviews.overview(GetOverview(limit=1))
+    overview = desk.query(GetOverview, limit=1)
     lists = (overview.running, overview.waiting, overview.paused, overview.concluded)
     found = [([debate.id for debate in each.debates], each.total) for each in lists]
     assert found == [(["model"], 1), (["person"], 1), ([], 0), (["late"], 2)]

@@ -34,13 +34,14 @@ _NARROWEST_COLUMN = 8
 def list_debates(
     status: Annotated[Status | None, Option(case_sensitive=False, help="Only these.")] = None,
     workspace: args.OnlyIn = None,
+    tag: Annotated[str | None, Option(help="Only those with this tag.")] = None,
     limit: Annotated[int, Option(help="How many to print.")] = 50,
     page_token: Annotated[str | None, Option(help="Where the last listing stopped.")] = None,
     as_json: args.Json = False,
 ) -> None:
     """List debates, newest first."""
     query = parse(
-        ListDebates, status=status, limit=limit, page_token=page_token, workspace=workspace
+        ListDebates, status=status, limit=limit, page_token=page_token, workspace=workspace, tag=tag
     )
     with args.connect() as client:
         page, several = client.query(query), len(client.query(ListWorkspaces()).workspaces) > 1

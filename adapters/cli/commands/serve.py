@@ -32,9 +32,12 @@ def worker(
     runs: Annotated[
         int | None, Option(show_default="50", help="How many debates it runs at once.")
     ] = None,
+    metrics_port: Annotated[
+        int | None, Option(metavar="PORT", help="Serve /metrics and the probes on this port.")
+    ] = None,
 ) -> None:
     """Run the debates that the servers of a PostgreSQL store have queued."""
-    settings = load_settings(worker_runs=runs)
+    settings = load_settings(worker_runs=runs, worker_metrics_port=metrics_port)
     bootstrap.log_to_stderr(settings.log_level or "info")
     bootstrap.work(settings)
 

@@ -35,8 +35,14 @@ router = resource("discussions")
 
 
 @router.get("", **needs(ListDebates))
-def list_discussions(client: TheClient) -> list[Discussion]:
-    discussions = map(discussion_of, client.query(court_table.ListDiscussions()))
+def list_discussions(
+    client: TheClient, limit: int | None = None, before: int | None = None
+) -> list[Discussion]:
+    """A page is in the order of ids, so send its last one as `before` for the next."""
+    query = parse(court_table.ListDiscussions, limit=limit, before=before)
+    discussions = list(map(discussion_of, client.query(query)))
+    if limit or before:
+        return discussions[::-1]
     return sorted(discussions, key=lambda each: (each.created_at, each.id), reverse=True)
 
 

@@ -33,7 +33,8 @@ def _lacks_trailers(request: Request) -> bool:
 
 
 def is_rpc(request: Request) -> bool:
-    is_call = request.method == "POST" and has_rpc_media_type(request)
+    serves_rpc = hasattr(request.app.state, "rpc")  # a worker's server does not
+    is_call = serves_rpc and request.method == "POST" and has_rpc_media_type(request)
     return is_call and request.scope["path"] in contract.methods() and not _lacks_trailers(request)
 
 

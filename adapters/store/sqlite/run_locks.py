@@ -18,7 +18,7 @@ class FileRunLocks:
     @contextmanager
     def hold(self, stream: str) -> Iterator[None]:
         path = self._folder / f"{stream}.lock"
-        lock = FileLock(path)
+        lock = FileLock(path, thread_local=False)  # another thread may be the one to release it
         try:
             with self._whole_folder():
                 try:
