@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from rich.console import Group, RenderableType
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from moothall.adapters.formats import outcomes, phrases
+from moothall.adapters.formats.hanging import Hanging
+from moothall.adapters.formats.markdown_terminal import Prose
 from moothall.adapters.formats.oversight_phrases import oversight_notices, sign_off_notice
 from moothall.adapters.formats.printable import visible
 from moothall.application.messages.views import DebateView, Decision, ReviewFinding
@@ -35,22 +35,27 @@ def section(title: str, body: RenderableType, note: str = "") -> Group:
     heading = Text.assemble(
         "\n", safe(title, "bold cyan"), safe(f"  {note}" if note else "", "dim")
     )
-    return Group(heading, Padding(body, (0, 0, 0, 2), expand=False))
+    return Group(heading, Hanging("  ", body))
 
 
-def bullets(items: Iterable[str], *, numbered: bool = False) -> Table:
-    table = Table.grid(padding=(0, 1))
-    table.add_column(style="dim", no_wrap=True)
-    table.add_column(overflow="fold")
-    for number, item in enumerate(items, 1):
-        table.add_row(f"{number}." if numbered else "\u2022", safe(item))
-    return table
+def bullets(items: Iterable[str], *, numbered: bool = False, prose: bool = False) -> Group:
+    """Only `prose` is read as Markdown: a name or a path is shown as it is."""
+    bodies = [Prose(item) if prose else safe(item) for item in items]
+    digits = len(str(len(bodies)))
+    return Group(
+        *(
+            Hanging(f"{number:>{digits}}. " if numbered else "\u2022 ", body)
+            for number, body in enumerate(bodies, 1)
+        )
+    )
 
 
-def listed(title: str, items: Iterable[str], *, numbered: bool = False) -> Iterator[Group]:
+def listed(
+    title: str, items: Iterable[str], *, numbered: bool = False, prose: bool = False
+) -> Iterator[Group]:
     """A section of bullets, or nothing if there are none."""
     if items := list(items):
-        yield section(title, bullets(items, numbered=numbered))
+        yield section(title, bullets(items, numbered=numbered, prose=prose))
 
 
 def colour_of(decision: Decision) -> str:
@@ -93,7 +98,7 @@ def notices(debate: DebateView) -> Iterator[Text]:
 
 def answer_and_findings(decision: Decision) -> Iterator[RenderableType]:
     if whole := outcomes.whole_answer(decision):
-        yield section(outcomes.whole_answer_heading(decision), safe(whole))
+        yield section(outcomes.whole_answer_heading(decision), Prose(whole))
     for heading, findings in outcomes.finding_groups(decision):
         yield section(heading, Text("\n\n").join(map(_finding, findings)))
 

@@ -10,9 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from moothall.adapters.formats import outcomes, oversight_phrases, phrases
+from moothall.adapters.formats.markdown_html import markdown
 from moothall.adapters.formats.votes import vote_paths
 from moothall.adapters.web.forms import new_once
-from moothall.adapters.web.markdown import markdown
 from moothall.application.messages import commands, workspaces
 from moothall.application.messages.agents import AddAgent
 from moothall.application.messages.commands import ForkDebate
@@ -44,7 +44,7 @@ def _static(name: str) -> str:
     return f"/static/{name}?v={zlib.crc32(ASSETS[name]):x}"
 
 
-def _sentence(message: str) -> Markup:
+def sentence(message: str) -> Markup:
     """Format an error message, in which backticks mark the names of fields and commands."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
@@ -80,7 +80,7 @@ templates.globals.update(
 )
 templates.filters.update(
     markdown=markdown,
-    sentence=_sentence,
+    sentence=sentence,
     words=phrases.spaced,
     capitalised=phrases.capitalised,
     counted=phrases.counted,

@@ -35,7 +35,6 @@ MODULES = (
     "adapters.providers.http.channels",
     "adapters.providers.http.endpoints",
     "adapters.store.search.stems",
-    "adapters.web.markdown",
     "adapters.web.jinja",
 )
 # These take a path, a pattern or our own output.

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from moothall.adapters.formats.markdown_html import markdown
 from moothall.adapters.web import cookies
-from moothall.adapters.web.markdown import markdown
 from moothall.application.access import sessions
 from moothall.application.messages import commands
 from moothall.application.messages.agents import AddAgent
