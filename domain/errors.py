@@ -1,12 +1,18 @@
 """Requests that cannot be honoured. Expected misfortune, such as a timeout, is an event instead."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 
 class MoothallError(Exception):
     """Carries one sentence for the user, and the gRPC name of its kind."""
 
     code: ClassVar[str]
+    field: str | None = None
+    """The request's field that is at fault, for a sentence that does not name it in backticks."""
+
+    def about(self, field: str) -> Self:
+        self.field = field
+        return self
 
 
 class InvalidInput(MoothallError):

@@ -8,14 +8,16 @@ from anyio import from_thread
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from moothall.adapters.web.form_errors import status_of
-from moothall.adapters.web.jinja import templates
+from moothall.adapters.web.form_errors import field_at_fault, in_plain_words, status_of
+from moothall.adapters.web.form_markup import fields_in, marked
+from moothall.adapters.web.jinja import sentence, templates
 from moothall.adapters.web.security_headers import SecuredRoute
 from moothall.application.app import Application, Client
 from moothall.application.messages import fields, requests
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.queries import GetDebate
 from moothall.application.messages.requests import Answer, Command, Query
+from moothall.application.messages.run import Streamed
 from moothall.application.messages.views import DebateView
 from moothall.application.messages.workspaces import ListWorkspaces, WorkspaceList
 from moothall.application.timestamps import NEVER
@@ -62,7 +64,7 @@ class Visit:
 
     def execute(self, command: Command[Answer], once: str | None = None) -> Answer:
         """From a route's thread. `once` is a form's idempotency key."""
-        return from_thread.run(self.client.with_key(once).execute, command)
+        return from_thread.run(self.client.with_key(once).execute, command, Streamed())
 
     @property
     def caller(self) -> Caller:
@@ -105,14 +107,24 @@ class Visit:
         return debate
 
     def render(self, template: str, status: int = 200, /, **context: object) -> Response:
-        return HTMLResponse(templates.get_template(template).render(context, visit=self), status)
+        return HTMLResponse(self._html(template, **context), status)
 
     def render_form(
         self, template: str, error: MoothallError | None, /, **context: object
     ) -> Response:
         """Render a form. The template gets `error`: why the submission was refused, if it was."""
-        status = status_of(error) if error else 200
-        return self.render(template, status, error=error and str(error), **context)
+        if error is None:
+            return self.render(template, error=None, **context)
+        # The labels are known only once the page is rendered, and the message needs them.
+        draft = self._html(template, error=str(error), **context)
+        message = in_plain_words(str(error), fields_in(draft, self.request.scope["path"]))
+        page = self._html(template, error=message, **context)
+        if field := field_at_fault(error, fields_in(page, self.request.scope["path"])):
+            page = marked(page, field, sentence(message))
+        return HTMLResponse(page, status_of(error))
+
+    def _html(self, template: str, /, **context: object) -> str:
+        return templates.get_template(template).render(context, visit=self)
 
 
 def see_other(path: str) -> Response:
