@@ -134,6 +134,7 @@ def query_handlers(s: Services) -> Handlers:
         workspaces.ListWorkspaces: s.workspaces.list,
         streams.WatchDebate: s.feeds.of_debate,
         streams.WatchLog: s.feeds.of_log,
+        streams.WatchSeats: s.seats.watch,
         evaluation.EstimateEvaluation: s.evaluator.estimate,
         EstimateDebate: partial(estimate, s.store, s.opener),
     }

@@ -48,6 +48,7 @@ from moothall.application.runs.dispatch import Dispatch
 from moothall.application.runs.in_process import InProcessRuns
 from moothall.application.runs.on_workers import WorkerRuns
 from moothall.application.runs.runner import Runner
+from moothall.application.runs.seat_feed import SeatFeed
 from moothall.application.search.searcher import Searcher
 from moothall.application.streams.event_feeds import Feeds
 from moothall.application.streams.log_poller import LogPoller
@@ -97,6 +98,7 @@ class Services:
         self.commands = Commands(store, self.models, configured, self.opener, self.cleanup, queue)
         self.importer = Importer(store, configured)
         self.runs = InProcessRuns(store, self.commands, self.models, locks, poller, concurrency)
+        self.seats = SeatFeed(store, poller, self.runs.words)
         self.dispatch: Dispatch = (
             WorkerRuns(store, self.commands, locks, poller, queue) if queue else self.runs
         )

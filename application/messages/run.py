@@ -41,6 +41,12 @@ class Watcher:
         pass
 
 
+class Streamed(Watcher):
+    """For a starter who is about to send `WatchSeats`, and wants the first replies' words too."""
+
+    streams = True
+
+
 @dataclass(eq=False)
 class Run:
     """The models being asked in one debate, until it ends, pauses or waits for a person."""

@@ -1,6 +1,7 @@
 """Queries that follow the log, and the events that they yield."""
 
 from collections.abc import AsyncGenerator
+from datetime import datetime
 from typing import NamedTuple
 
 from pydantic import Field
@@ -9,6 +10,7 @@ from moothall.application.messages import views
 from moothall.application.messages.fields import Count, DebateId
 from moothall.application.messages.requests import Query
 from moothall.domain.errors import Unavailable
+from moothall.domain.events.fields import Fault, Step
 
 
 class WatchDebate(Query["Feed"]):
@@ -50,3 +52,27 @@ class WatchChanges(Query[AsyncGenerator[None, None]]):
 
     def debates_named(self) -> list[str]:
         return [self.stream] if self.stream else []
+
+
+class AskedSeat(NamedTuple):
+    seat: str
+    model: str
+    step: Step
+    since: datetime
+    """When the seat was called on, in UTC. A retry does not move it."""
+    words: str
+    """The end of the reply so far. It is not on record, and is plain text from a model."""
+    setback: Fault | None
+    """Why the last attempt failed, if the seat is being asked again."""
+
+
+AskedSeats = AsyncGenerator[tuple[AskedSeat, ...], None]
+
+
+class WatchSeats(Query[AskedSeats]):
+    """The seats whose models are being asked: at once, and then at each change, without end.
+
+    Only the process that runs the debate has their words.
+    """
+
+    id: DebateId

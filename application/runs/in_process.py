@@ -20,6 +20,7 @@ from moothall.application.ports.runs import RunLocks
 from moothall.application.ports.store import Store
 from moothall.application.read_models.loading import current
 from moothall.application.runs.holding import holding
+from moothall.application.runs.live_words import LiveWords
 from moothall.application.runs.run_loop import RunLoop
 from moothall.application.runs.work_queues import WorkQueues
 from moothall.application.streams.log_poller import LogPoller
@@ -49,6 +50,7 @@ class InProcessRuns:
         self._locks = locks
         self._poller = poller
         self._queues = WorkQueues()
+        self.words = LiveWords()
         self._slots: dict[str, asyncio.Semaphore] = defaultdict(
             partial(asyncio.Semaphore, concurrency)
         )
@@ -206,6 +208,7 @@ class InProcessRuns:
                 queues=self._queues,
                 actor=Actor(kind="runner", name=caller.actor.name, via=caller.actor.via),
                 watcher=watcher,
+                words=self.words,
                 news=run.news,
                 interrupted=lambda: self._interrupted or run.interrupted,
                 drain_by=lambda: self._drain_by,

@@ -54,7 +54,8 @@ class ModelCall:
     """The seat's last reply was cut off, and is being asked for again."""
     windows: dict[Model, int]
     """Learned from refusals and shared by the run's calls, so that each is paid for once."""
-    on_text: Callable[[str], None] | None
+    listen: Callable[[], Callable[[str], None] | None]
+    """Called before each attempt, for where to stream it, if anywhere."""
     on_change: Callable[[Debate], None]
     on_abandon: Callable[[AbandonedCall], None]
     queues: WorkQueues
@@ -78,13 +79,14 @@ class ModelCall:
             self.windows.get(self.model) or self.settings.context_window or self.provider.window
         )
         room = window and window - reply_room(window, self.settings.max_output_tokens)
+        on_text = self.listen()
         prompt = await self.queues.prompting.do(partial(self._prompt, room))
         settings = self._within(window, prompt) if window else self.settings
         started = time.perf_counter()
         try:
             # An SDK's own timeout bounds each read, which a trickling reply outlives.
             async with asyncio.timeout_at(deadline):
-                reply = await self.provider.complete(prompt, settings, self.on_text)
+                reply = await self.provider.complete(prompt, settings, on_text)
         except asyncio.CancelledError:
             self._abandon()
             raise

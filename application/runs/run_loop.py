@@ -15,6 +15,7 @@ from moothall.application.messages.run import News, Watcher
 from moothall.application.ports.providers import Provider
 from moothall.application.ports.store import Store
 from moothall.application.read_models.loading import current
+from moothall.application.runs.live_words import LiveWords, Turn
 from moothall.application.runs.model_call import ModelCall
 from moothall.application.runs.work_queues import WorkQueues
 from moothall.domain.debate.draft import Draft
@@ -37,6 +38,7 @@ class RunLoop:
     queues: WorkQueues
     actor: Actor
     watcher: Watcher
+    words: LiveWords
     news: News
     """Set when a call ends, when the run is told to stop, and when the debate may have changed."""
     interrupted: Callable[[], bool]
@@ -124,7 +126,8 @@ class RunLoop:
             if self.drain_by() or not self.watcher.allows_calls():
                 return
             self.watcher.asking(step, seat, model.name)
-            await ModelCall(
+            turn = Turn(self.debate.stream, step, seat)
+            call = ModelCall(
                 store=self.store,
                 commands=self.commands,
                 actor=self.actor,
@@ -137,11 +140,26 @@ class RunLoop:
                 settings=(settings := settings_for(self.debate, step, seat)),
                 more_room=settings != self.debate.settings,
                 windows=self._windows,
-                on_text=partial(self.watcher.speaking, seat) if self.watcher.streams else None,
+                listen=partial(self._listen, turn),
                 on_change=self._see,
                 on_abandon=self._abandoned.append,
                 queues=self.queues,
-            ).make()
+            )
+            try:
+                await call.make()
+            finally:
+                self.words.forget(turn)
+
+    def _listen(self, turn: Turn) -> Callable[[str], None] | None:
+        """A reply that nobody would see arrive is not streamed."""
+        self.words.begin(turn, self.debate.version)
+        wanted = self.watcher.streams or self.words.is_followed(turn.stream)
+        return partial(self._hear, turn) if wanted else None
+
+    def _hear(self, turn: Turn, text: str) -> None:
+        self.words.add(turn, text)
+        if self.watcher.streams:
+            self.watcher.speaking(turn.seat, text)
 
     def _providers(self, models: set[Model]) -> dict[Model, Provider]:
         with self.store.reading() as snapshot:

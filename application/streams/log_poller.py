@@ -50,9 +50,11 @@ class LogPoller:
                 self._task.cancel()
                 self._task = None
 
-    async def changes(self, stream: str | None) -> AsyncGenerator[None, None]:
+    async def changes(
+        self, stream: str | None, flag: News | None = None
+    ) -> AsyncGenerator[None, None]:
         """Yields at once, and then whenever there may be more to read."""
-        with self.watching(stream) as flag:
+        with self.watching(stream, flag) as flag:
             while not self._stopping:
                 flag.clear()
                 yield

@@ -68,6 +68,12 @@ def hidden_events(debate: Debate) -> dict[str, frozenset[int]]:
     return {owner: frozenset(seqs) for owner, seqs in hidden.items() if seqs}
 
 
+def is_blind_to(debate: Debate, owner: str, step: Step) -> bool:
+    """Whether a reply that is being written for this step must be kept from them."""
+    seats = (seat for seat, name in debate.owners.items() if name == owner)
+    return any(seat in _yet_to_vote(debate) or step in _blind_steps(debate, seat) for seat in seats)
+
+
 def _blind_steps(debate: Debate, seat: str) -> set[Step]:
     """The step that the seat has yet to fill, and the ballots before its own in this round."""
     floor, phases = debate.floor, debate.protocol.phases
