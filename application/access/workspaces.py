@@ -3,6 +3,7 @@
 from moothall.application.logging import log
 from moothall.application.messages import workspaces as messages
 from moothall.application.messages.caller import Caller
+from moothall.application.messages.people import ListPeople
 from moothall.application.ports.store import Snapshot, Store
 from moothall.application.read_models.directory import (
     existing_person,
@@ -15,7 +16,7 @@ from moothall.application.timestamps import duration_of, seconds_in
 from moothall.application.unit_of_work import append_to
 from moothall.domain import workspaces as rules
 from moothall.domain.api_keys import digest_named
-from moothall.domain.errors import NotFound
+from moothall.domain.errors import InvalidInput, NotFound
 from moothall.domain.events import Event
 from moothall.domain.events.workspace import AccessSet, Member, Policy, PolicySet
 from moothall.domain.scopes import Scope
@@ -68,7 +69,7 @@ def _access(snapshot: Snapshot, command: messages.AccessChange, caller: Caller) 
         member = Member(kind="key", id=digest_named(keys := keys_in(snapshot), command.key))
         had = known.of_key(member.id, keys[member.id])
     elif command.person:
-        member = Member(kind="person", id=existing_person(snapshot, command.person).id)
+        member = Member(kind="person", id=_person_id(snapshot, command.person, caller))
         had = known.of_member(member)
     else:
         had = known.of_member(member := Member(kind="group", id=command.group))
@@ -80,6 +81,17 @@ def _access(snapshot: Snapshot, command: messages.AccessChange, caller: Caller) 
             "see `moothall workspaces list`."
         )
     return AccessSet(workspace=command.workspace, member=member)
+
+
+def _person_id(snapshot: Snapshot, name: str, caller: Caller) -> str:
+    try:
+        return existing_person(snapshot, name).id
+    except InvalidInput:  # it lists their e-mails, which a workspace's admin may not read
+        if caller.may(ListPeople):
+            raise
+        raise InvalidInput(
+            "Several people go by that name; give the e-mail or id of one."
+        ) from None
 
 
 _Members = dict[str, list[messages.Grant]]

@@ -1,4 +1,4 @@
-"""Marking an earlier decision superseded, in the transaction that decides its follow-up."""
+"""Marking an earlier decision superseded, in the transaction that settles its follow-up."""
 
 from moothall.application import unit_of_work
 from moothall.application.logging import log
@@ -6,13 +6,14 @@ from moothall.application.ports.store import Transaction
 from moothall.application.read_models.loading import load
 from moothall.domain.debate.draft import Draft
 from moothall.domain.errors import Damaged, NotFound
+from moothall.domain.events import DebateConcluded, SignedOff
 from moothall.domain.events.fields import Actor
 from moothall.domain.rules.follow_ups import may_supersede, supersede, superseded_by_deciding
 
 
 def supersede_earlier(tx: Transaction, decided: Draft, actor: Actor) -> None:
-    just_concluded = any(envelope is decided.debate.conclusion for envelope in decided.events)
-    if not (just_concluded and (stream := superseded_by_deciding(decided.debate))):
+    changed = any(isinstance(each.event, DebateConcluded | SignedOff) for each in decided.events)
+    if not (changed and (stream := superseded_by_deciding(decided.debate))):
         return
     try:
         draft = unit_of_work.begin(tx, stream, load(tx, stream), actor)

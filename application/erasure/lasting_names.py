@@ -24,6 +24,7 @@ def names_holding(
         if isinstance(event := envelope.event, DebateOpened):
             names |= {holder.seat: "a seat" for holder in event.holders}
         elif isinstance(event, TurnRecorded):  # on an open floor, a speaker may take any name
+            names |= {event.agent_role: "a speaker"} if event.agent_role else {}
             names[event.seat] = "a seat"
         elif isinstance(event, AgentRegistered | AgentChanged):
             names[event.profile.name] = "an agent"

@@ -18,6 +18,7 @@ from moothall.application.messages.people import (
     Mention,
     PersonErasure,
     PersonRecord,
+    PersonView,
 )
 from moothall.application.ports.erasure import REFRESH, SCRUB, Note
 from moothall.application.ports.store import Snapshot, Store, Transaction
@@ -79,13 +80,13 @@ class PersonRequests:
             named = names_holding(snapshot, subject.is_mentioned_in, None)
             while not command.erase and search.found:
                 search.take_next(snapshot)
-            holds = subject.holds(snapshot)
+            holds = subject.holds(snapshot, search)
         if command.erase and command.reason:
             in_batches(
                 self._store, partial(search.erase_next, reason=command.reason, caller=caller)
             )
             with self._store.writing() as tx:
-                if not (holds := subject.holds(tx)):
+                if not (holds := subject.holds(tx, search)):
                     _erase_profile(tx, subject, caller)
             log.info("command", command=type(command).__name__)
         with self._store.reading() as snapshot:
@@ -108,7 +109,7 @@ class _Subject:
     """The person whom a request is about, and the streams in which an event names them."""
 
     def __init__(self, snapshot: Snapshot, request: ExportPerson | ErasePerson) -> None:
-        self.person = person_called(person_views(snapshot), request.name)
+        self.person = _signed_in_as(snapshot, [request.name, *request.also])
         known = [self.person.id, *_names_on_record(snapshot, self.person.id)] if self.person else []
         self.names = list(dict.fromkeys([request.name, *request.also, *known]))
         keys = set(map(name_key, self.names))
@@ -135,11 +136,28 @@ class _Subject:
             except Damaged:
                 self.damaged[unreadable(snapshot, stream)] = None
 
-    def holds(self, snapshot: Snapshot) -> dict[str, HeldBack]:
-        """A held debate knows a signed-in person only by an id, so it holds their name too."""
-        rows = map(snapshot.state, self.streams.keys() & snapshot.held() if self.person else ())
+    def holds(self, snapshot: Snapshot, search: TextSearch) -> dict[str, HeldBack]:
+        """They keep the profile, since only that leads from a name to what is held."""
+        if not self.person:
+            return {}
+        rows = map(snapshot.state, self.streams.keys() & snapshot.held())
         names = {row.stream: row.name or row.stream for row in rows if row}
-        return {stream: HeldBack(id=name, stream=stream, by=name) for stream, name in names.items()}
+        own = {stream: HeldBack(id=name, stream=stream, by=name) for stream, name in names.items()}
+        return own | search.held
+
+
+def _signed_in_as(snapshot: Snapshot, names: list[str]) -> PersonView | None:
+    people = list(person_views(snapshot))
+    first = person_called(people, names[0])
+    found = {first.id: first} if first else {}
+    for name in names[1:]:
+        if not (first and person_called([first], name)) and (other := person_called(people, name)):
+            found[other.id] = other
+    if len(found) > 1:
+        raise InvalidInput(
+            f"Those names are of several accounts; ask for each: {', '.join(found)}."
+        )
+    return next(iter(found.values()), None)
 
 
 def _names_on_record(snapshot: Snapshot, person: str) -> list[str]:

@@ -88,6 +88,7 @@ class _Due:
             if policy.erase_after and is_within(name, snapshot.within)
             for stream in snapshot.ended_by(name, from_now(-policy.erase_after))
         )
+        self._due = set(self.streams)
         self.expired: list[Expiry] = []
         self.held: list[HeldBack] = []
         self.copies: dict[str, None] = {}
@@ -113,6 +114,9 @@ class _Due:
             Expiry(id=known_as, stream=stream, workspace=debate.workspace, ended_at=ended)
         )
         self.copies |= dict.fromkeys(out_of_reach(debate))
+        for fork in map(snapshot.state, set(snapshot.forks(stream)) - self._due):
+            if fork and fork.name:
+                self.copies[f"The fork {fork.name}, which expires only after its own end."] = None
         return debate, seconds
 
     def expire_next(self, tx: Transaction, actor: Actor) -> None:

@@ -13,6 +13,7 @@ from moothall.domain.events import DebateSuperseded
 from moothall.domain.events.fields import Copied, Earlier
 from moothall.domain.lifecycle import Status
 from moothall.domain.rule_sets.registry import count
+from moothall.domain.rules.sign_off import standing_of
 from moothall.domain.texts import Reader, TextRef, refs_in
 from moothall.domain.voting.answer_tally import AnswerTally
 from moothall.domain.voting.review_tally import ReviewTally
@@ -30,8 +31,9 @@ class Followed(NamedTuple):
 
 def copy_decision(draft: Draft, followed: Followed) -> Earlier:
     earlier, concluded = followed.debate, followed.debate.conclusion
-    if earlier.deleted or concluded is None or concluded.event.status is Status.EXHAUSTED:
-        standing = "deleted" if earlier.deleted else earlier.status
+    gone = "deleted" if earlier.deleted else "expired" if earlier.expired_at else None
+    if gone or concluded is None or concluded.event.status is Status.EXHAUSTED:
+        standing = gone or earlier.status
         raise Refused(f"The earlier debate is {standing}, and has no decision to follow.")
     parts = list(dict.fromkeys(_parts(earlier)))
     bodies, outcome = followed.read(refs_in(parts)), concluded.event.outcome
@@ -79,15 +81,25 @@ def copies_of(follow_up: Debate, erased: Collection[str]) -> list[TextRef]:
 
 
 def superseded_by_deciding(debate: Debate) -> str | None:
-    """The stream that its conclusion replaces. A fork is only a trial, and a split no decision."""
+    """The stream that it replaces, once it has any approvals that it needs.
+
+    A fork is only a trial, and a split no decision.
+    """
     earlier = debate.opened.brief.follows
+    if (
+        debate.opened.approvals
+        and (standing := standing_of(debate))
+        and standing.state != "approved"
+    ):
+        return None
     decided = debate.status is Status.DECIDED and not (debate.forked or count(debate).is_split)
     return earlier.stream if earlier and earlier.supersedes and decided else None
 
 
 def may_supersede(follow_up: Debate, earlier: Debate) -> bool:
-    """What keyword rules decided never replaces a real decision."""
-    return earlier.offline or not follow_up.offline
+    """What keyword rules decided never replaces a real decision, and nothing replaces one twice."""
+    done = any(each.event == DebateSuperseded(by=follow_up.stream) for each in earlier.history)
+    return not done and (earlier.offline or not follow_up.offline)
 
 
 def supersede(draft: Draft, by: str) -> None:

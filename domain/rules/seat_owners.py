@@ -23,6 +23,8 @@ def give_seat(draft: Draft, name: str, owner: str | None, *, moderator: bool = F
     if not moderator and draft.actor.name != debate.owners.get(seat.name, debate.asker):
         giver = "its owner" if seat.name in debate.owners else "whoever opened the debate"
         raise Forbidden(f"Only {giver}, or a moderator, may give the seat {seat.name}.")
+    if not (moderator or owner) and draft.actor.name in hidden_events(debate):
+        raise Refused("Give your blind reply first, or pass the seat to someone else.")
     draft.record(SeatGiven(seat=seat.name, owner=owner))
 
 
@@ -38,6 +40,15 @@ def require_still_owned(before: dict[str, str], debate: Debate) -> None:
     """Seating a model is a way of speaking in a seat, so its owner must give it up first."""
     if taken := sorted(before.keys() - debate.owners.keys()):
         raise Refused(f"The seat {taken[0]} belongs to someone; free it before a model takes it.")
+
+
+def require_still_blind(origin: Debate, at: int, fork: Debate) -> None:
+    """A fork must not show an owner the copies of what its origin hides from them."""
+    owners = {owner for owner, seqs in hidden_events(origin).items() if min(seqs) <= at}
+    if owners - hidden_events(fork).keys():
+        raise Refused(
+            "A seat's owner has yet to give a blind reply, so a fork must keep their seat."
+        )
 
 
 def owners_due(debate: Debate) -> list[str]:

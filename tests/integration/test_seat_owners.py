@@ -66,7 +66,7 @@ def test_no_model_is_put_in_it_but_in_a_fork(desk, jane, bob):
     council(bob, skeptic="Jane Doe")
     with pytest.raises(Refused, match="free it before a model takes it"):
         bob(commands.ResumeDebate, id="d", seats={"skeptic": "offline"})
-    at = desk.show().version
+    at = desk.show().transcript[0].seq - 1
     bob(commands.ForkDebate, id="d", at=at, new_id="fork", seats={"skeptic": "offline"})
     assert (desk.show("fork").status, desk.show().status) == ("decided", "active")
     with pytest.raises(Refused, match="held by offline"):
