@@ -52,3 +52,22 @@ def test_a_task_cancelled_while_taking_the_lock_leaves_it_free(tmp_path):
             return task.cancelled()
 
     assert asyncio.run(cancel_midway())
+
+
+def test_a_loop_that_closes_while_the_lock_is_being_given_up_leaves_it_free(tmp_path):
+    locks = FileRunLocks(tmp_path / "runs")
+
+    async def close_midway():
+        leaving = asyncio.Event()
+
+        async def run():
+            async with holding(locks, "d"):
+                leaving.set()
+
+        task = asyncio.create_task(run())
+        await leaving.wait()
+        return task
+
+    task = asyncio.run(close_midway())
+    with locks.hold("d"):
+        assert task.done()
