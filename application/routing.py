@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from moothall.application import catalogue
+from moothall.application.agents.seats_held import seats_held
 from moothall.application.audit.rebuild import rebuild
 from moothall.application.debates.estimate import estimate
 from moothall.application.erasure.retention import list_holds
@@ -129,6 +130,7 @@ def query_handlers(s: Services) -> Handlers:
     return {
         **handlers,
         agents.ListAgents: lambda query, caller: s.agents.list(query, caller.within()),
+        agents.FindSeatsHeld: partial(seats_held, s.store),
         overview.GetOverview: s.overviews.overview,
         queries.GetDebate: s.queries.debate,
         workspaces.ListWorkspaces: s.workspaces.list,

@@ -1,16 +1,20 @@
 """Resolving a name that a caller gives to a model, and checking that the caller may use it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NoReturn
+from dataclasses import replace
 
-from moothall.application.agents.registry import Agents, require_allowed
+from moothall.application.agents.permissions import require_allowed
+from moothall.application.agents.registry import Agents, agent_named
 from moothall.application.messages.caller import Caller
 from moothall.application.messages.commands import DEFAULT, PromptOptions
-from moothall.application.ports.providers import Access, Provider, ProviderFailure, Providers
+from moothall.application.ports.providers import Access, Provider, Providers
 from moothall.application.ports.store import Snapshot
+from moothall.domain.debate.budgets import estimate_tokens
 from moothall.domain.debate.seats import Seating, is_human
-from moothall.domain.errors import Forbidden, InvalidInput, NotFound, Refused
-from moothall.domain.events.fields import Fault, Model, Price
+from moothall.domain.debate.state import Debate
+from moothall.domain.errors import Forbidden, InvalidInput
+from moothall.domain.events.fields import Model, Price
+from moothall.domain.rules.agent_seats import models_so_far
 from moothall.domain.rules.prompt_settings import Instructions
 
 
@@ -18,20 +22,6 @@ def instructions_from(options: PromptOptions | None, caller: Caller) -> Instruct
     if options and options.arguments and not caller.local:
         raise Forbidden("`arguments` go to a local program, so they cannot be set over HTTP.")
     return Instructions(**vars(options)) if options else None
-
-
-class _Unusable:
-    endpoint = ""
-    window = None
-
-    def __init__(self, cause: str) -> None:
-        self._cause = cause
-
-    async def complete(self, *_: Any, **__: Any) -> NoReturn:
-        raise ProviderFailure(Fault.UNREACHABLE, self._cause)
-
-    async def aclose(self) -> None:
-        pass
 
 
 class Models:
@@ -86,11 +76,17 @@ class Models:
         self._providers.resolve(model.name, self._access(snapshot, model))
 
     def provider(self, snapshot: Snapshot, model: Model) -> Provider:
-        """A model that can no longer be called fails its seat's turn, not the whole run."""
-        try:
-            return self._providers.provider(model.name, self._access(snapshot, model))
-        except (InvalidInput, NotFound, Refused) as error:
-            return _Unusable(str(error))
+        return self._providers.provider(model.name, self._access(snapshot, model))
+
+    def priced(self, snapshot: Snapshot, debate: Debate, seating: Seating) -> Seating:
+        """The same seating, with the debate's prices and the listed one of each model new to it."""
+        names = {model.name for model in seating.every_model()}
+        if not (new := names and names - models_so_far(debate)):
+            return replace(seating, prices=debate.prices)
+        context = [document.body.commitment for document in debate.opened.brief.context]
+        tokens = estimate_tokens(*snapshot.texts(debate.stream, context).values())
+        listed = (self.list_price(name, tokens) for name in new)
+        return replace(seating, prices=[*debate.prices, *filter(None, listed)])
 
     def list_price(self, model: str, prompt_tokens: int) -> Price | None:
         return self._providers.list_price(model, prompt_tokens)
@@ -99,10 +95,10 @@ class Models:
         await self._providers.aclose()
 
     def _find(self, snapshot: Snapshot, name: str, workspace: str) -> Model:
-        agent = self._agents.named(snapshot, name, [workspace])
+        agent = agent_named(snapshot, name, [workspace])
         if not agent and name.casefold() == DEFAULT:
             name = self.default  # the `models` setting may name an agent
-            agent = self._agents.named(snapshot, name, [workspace])
+            agent = agent_named(snapshot, name, [workspace])
         if agent:
             return Model(name=agent.model, agent=agent.stream, timeout=agent.timeout)
         return Model(name=self._providers.resolve(name))

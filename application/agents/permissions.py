@@ -17,6 +17,12 @@ def require_admin(caller: Caller, workspace: str | None) -> None:
     caller.require(AddAgent, workspace)
 
 
+def require_allowed(model: str, caller: Caller) -> None:
+    """`model` is a resolved name."""
+    if model.startswith("cli:"):
+        caller.require_local("A `cli:` model runs a local program")
+
+
 def require_url_allowed(caller: Caller, url: str | None, present: str | None = None) -> None:
     """The server calls a URL from its own place in the network."""
     if url and url != present:

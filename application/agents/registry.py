@@ -12,6 +12,7 @@ from moothall.application.agents.permissions import (
     confined_to,
     placed,
     require_admin,
+    require_allowed,
     require_url_allowed,
 )
 from moothall.application.agents.ping import try_a_turn
@@ -50,7 +51,7 @@ from moothall.domain.errors import AlreadyExists, Conflict, Damaged, InvalidInpu
 from moothall.domain.events import Event
 from moothall.domain.events.agent import AgentChanged, AgentRegistered, AgentRemoved, Profile
 from moothall.domain.events.envelope import Envelope, digest
-from moothall.domain.events.fields import USUAL_SETTINGS, provider_of
+from moothall.domain.events.fields import USUAL_SETTINGS
 from moothall.domain.texts import Text, TextRef
 from moothall.domain.values import MAX_NAME_CHARS, OFFLINE
 
@@ -65,10 +66,10 @@ class _Change:
     """The ciphertext that the agent has afterwards."""
 
 
-def require_allowed(model: str, caller: Caller) -> None:
-    """`model` is a resolved name."""
-    if model.startswith("cli:"):
-        caller.require_local("A `cli:` model runs a local program")
+def agent_named(snapshot: Snapshot, name: str, within: Within) -> Agent | None:
+    stream = snapshot.find_agent(name_key(name))
+    agent = snapshot.load_agent(stream) if stream else None
+    return agent if agent and is_within(agent.profile.workspace, within) else None
 
 
 class Agents:
@@ -80,22 +81,14 @@ class Agents:
         self._vault = vault
         self._configured = configured
 
-    def named(self, snapshot: Snapshot, name: str, within: Within) -> Agent | None:
-        stream = snapshot.find_agent(name_key(name))
-        agent = snapshot.load_agent(stream) if stream else None
-        return agent if agent and is_within(agent.profile.workspace, within) else None
-
     def access(self, snapshot: Snapshot, stream: str, seated_as: str | None = None) -> Access:
-        """The agent's URL and token as they are now, if they still suit the model seated."""
+        """The agent's URL and token as they are now, and only for its present model."""
         agent = snapshot.load_agent(stream)
         if agent is None or agent.removed:
             who = f"The agent '{agent.name}'" if agent else "The agent"
-            raise NotFound(f"{who} has been removed; name another agent or a model.")
-        if seated_as and provider_of(seated_as) != provider_of(agent.model):
-            raise Refused(
-                f"The agent '{agent.name}' has moved to another provider since it took this seat; "
-                "name it again to seat it as it is now."
-            )
+            raise NotFound(f"{who} has been removed; give its seat another agent or a model.")
+        if seated_as not in (None, agent.model):
+            raise Refused(f"The agent '{agent.name}' no longer stands for {seated_as}.")
         url = _url(snapshot, agent)
         if agent.profile.sealed is None:
             return Access(url)
@@ -182,7 +175,7 @@ class Agents:
 
     def _existing(self, snapshot: Snapshot, name: str, caller: Caller) -> Agent:
         """One that the caller may manage."""
-        if agent := self.named(snapshot, name, caller.within()):
+        if agent := agent_named(snapshot, name, caller.within()):
             require_admin(caller, agent.profile.workspace)
             return agent
         raise NotFound(f"There is no agent named '{name}'.")

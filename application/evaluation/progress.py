@@ -33,7 +33,7 @@ class OnRecord(NamedTuple):
 
 def on_record(snapshot: Snapshot, debate: Debate, prices: Sequence[Price]) -> OnRecord:
     """`prices` stand in for any that the debate was opened without."""
-    placed, prices = debate.answer_key, [*debate.opened.prices, *prices]
+    placed, prices = debate.answer_key, [*debate.prices, *prices]
     assert placed is not None, "it was found as part of an evaluation"
     words = recorded.texts_of(snapshot, debate, refs_in(placed))
     calls = (each.event for each in debate.history if isinstance(each.event, Contribution))

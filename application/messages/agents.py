@@ -1,11 +1,14 @@
 """What a caller can ask of the registry of agents, and its answers. No answer holds a token."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
 from moothall.application.messages.fields import Count, Name, Text, WorkspaceName
 from moothall.application.messages.requests import Command, Query
+from moothall.application.messages.views import DebateSummary
+from moothall.domain.errors import NotFound
 from moothall.domain.events.fields import Fault
 from moothall.domain.values import Value
 
@@ -101,6 +104,12 @@ class ListAgents(Query["AgentList"]):
     pass
 
 
+class FindSeatsHeld(Query["SeatsHeld"]):
+    """The unfinished debates that seat an agent. An unknown agent holds no seat."""
+
+    name: Name
+
+
 class PingAgent(Command["Ping"]):
     store_wide = False
 
@@ -129,6 +138,17 @@ class AgentList(Value):
     agents: list[AgentView]
 
 
+class SeatsInDebate(Value):
+    debate: DebateSummary
+    seats: list[str]
+
+
+class SeatsHeld(Value):
+    debates: list[SeatsInDebate]
+    """The newest."""
+    more: int
+
+
 class Ping(Value):
     ok: bool
     agent: str | None
@@ -136,3 +156,27 @@ class Ping(Value):
     latency_ms: int
     fault: Fault | None
     cause: str | None
+
+
+class EmptySeats(NotFound):
+    """A debate cannot be resumed, since agents that hold its seats have been removed."""
+
+    def __init__(
+        self,
+        agents: Mapping[str, str],
+        advice: str = "Resume with another agent or a model for each, in `seats`.",
+    ) -> None:
+        self.agents = agents
+        """By seat, the removed agent's name."""
+        names = [f"'{name}'" for name in dict.fromkeys(agents.values())]
+        who = f"agents {_joined(names)} have" if names[1:] else f"agent {names[0]} has"
+        seats = f"{'seats' if len(agents) > 1 else 'seat'} {_joined(list(agents))}"
+        super().__init__(f"The {who} been removed, which leaves the {seats} empty. {advice}")
+
+    def advising(self, advice: str) -> Self:
+        """The same refusal, with a transport's own way of choosing a holder."""
+        return type(self)(self.agents, advice)
+
+
+def _joined(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))

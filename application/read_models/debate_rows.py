@@ -229,7 +229,7 @@ def _contribution(
 
 
 def _spent(debate: Debate, usage: Usage | None, model: str | None) -> dict[str, Any]:
-    prices = debate.opened.prices
+    prices = debate.prices
     cost, currency = cost_of(usage, model, prices), currency_of(model, prices)
     return {"usage": usage, "cost": cost, "currency": currency}
 

@@ -115,7 +115,7 @@ def usage_lines(totals: Iterable[UsageSums]) -> list[UsageLine]:
 
 def _one_call(debate: Debate, event: events.Contribution) -> UsageSums:
     usage, latency_ms = event.usage or Usage(), event.call.latency_ms if event.call else 0
-    cost = cost_of(event.usage, event.model, debate.opened.prices) if event.call else None
+    cost = cost_of(event.usage, event.model, debate.prices) if event.call else None
     return UsageSums(
         model=event.model,
         origin=event.origin,
@@ -125,7 +125,7 @@ def _one_call(debate: Debate, event: events.Contribution) -> UsageSums:
         output_tokens=usage.output_tokens,
         claimed_total_tokens=usage.total_tokens,
         cached_tokens=usage.cached_tokens,
-        currency=currency_of(event.model, debate.opened.prices) if event.call else None,
+        currency=currency_of(event.model, debate.prices) if event.call else None,
         calls_without_usage=not is_known(usage),
         cost=cost,
         calls_without_cost=cost is None,
@@ -136,14 +136,14 @@ def _one_call(debate: Debate, event: events.Contribution) -> UsageSums:
 
 
 def _abandoned(debate: Debate, call: AbandonedCall) -> UsageSums:
-    usage, cost = call.usage or Usage(), cost_of(call.usage, call.model, debate.opened.prices)
+    usage, cost = call.usage or Usage(), cost_of(call.usage, call.model, debate.prices)
     return UsageSums(
         model=call.model,
         origin=Origin.RUNNER,
         calls=1,
         faults={},
         cached_tokens=usage.cached_tokens,
-        currency=currency_of(call.model, debate.opened.prices),
+        currency=currency_of(call.model, debate.prices),
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
         calls_without_usage=not is_known(usage),

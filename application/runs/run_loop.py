@@ -10,7 +10,9 @@ from datetime import UTC, datetime
 from functools import partial
 
 from moothall.application.agents.model_resolver import Models
+from moothall.application.agents.seated import SeatedAgents
 from moothall.application.debates.handlers import Commands
+from moothall.application.messages.caller import Caller
 from moothall.application.messages.run import News, Watcher
 from moothall.application.ports.providers import Provider
 from moothall.application.ports.store import Store
@@ -19,12 +21,13 @@ from moothall.application.runs.live_words import LiveWords, Turn
 from moothall.application.runs.model_call import ModelCall
 from moothall.application.runs.work_queues import WorkQueues
 from moothall.domain.debate.draft import Draft
+from moothall.domain.debate.seats import Seating
 from moothall.domain.debate.state import Debate
 from moothall.domain.errors import MoothallError, Superseded, Unavailable
 from moothall.domain.events import RunStarted
 from moothall.domain.events.fields import AbandonedCall, Actor, Model, PauseCause, Step
 from moothall.domain.lifecycle import Status
-from moothall.domain.rules import runs
+from moothall.domain.rules import agent_seats, runs
 from moothall.domain.rules.model_replies import settings_for
 from moothall.domain.rules.next_step import due_models
 
@@ -90,7 +93,10 @@ class RunLoop:
             unasked = {key: model for key, model in due.items() if key not in self._calls}
             if unasked and not held:
                 # Before any call's clock starts: the first use of a provider imports its SDK.
-                providers = await asyncio.to_thread(self._providers, set(unasked.values()))
+                providers = await asyncio.to_thread(self._providers, run, unasked)
+                if providers is None:
+                    self._see(await asyncio.to_thread(current, self.store, self.debate.stream))
+                    continue
                 for (step, seat), model in unasked.items():
                     call = self._ask(run, step, seat, model, providers[model])
                     self._calls[step, seat] = task = asyncio.create_task(call)
@@ -161,9 +167,18 @@ class RunLoop:
         if self.watcher.streams:
             self.watcher.speaking(turn.seat, text)
 
-    def _providers(self, models: set[Model]) -> dict[Model, Provider]:
+    def _providers(
+        self, run: int, due: dict[tuple[Step, str], Model]
+    ) -> dict[Model, Provider] | None:
+        """None if a seat's agent has changed: that is recorded, and the debate is to be reread."""
+        debate = self.debate
         with self.store.reading() as snapshot:
-            return {model: self.models.provider(snapshot, model) for model in models}
+            agents = SeatedAgents(self.models, snapshot, debate, Caller(self.actor))
+            if not (changed := agents.changed(seat for _, seat in due)):
+                return {model: agents.provider(model) for model in set(due.values())}
+            seating = self.models.priced(snapshot, debate, Seating(named=changed))
+        self._change(partial(agent_seats.follow, run=run, seen=debate.holders, seating=seating))
+        return None
 
     def _change(self, decide: Callable[[Draft], None]) -> None:
         with suppress(Superseded):

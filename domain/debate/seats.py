@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count, cycle
 
 from moothall.domain.errors import InvalidInput
-from moothall.domain.events.fields import Holder, Model
+from moothall.domain.events.fields import Holder, Model, Price
 from moothall.domain.values import MAX_NAME_CHARS
 
 HUMAN = "human"
@@ -17,6 +17,8 @@ class Seating:
     dealt: Sequence[Model | None] = ()
     named: Mapping[str, Model | None] = field(default_factory=dict)
     fallback: Model | None = None
+    prices: Sequence[Price] = ()
+    """For a debate that is already open, which takes those that it lacks."""
 
     def every_model(self) -> list[Model]:
         return [model for model in (*self.dealt, *self.named.values(), self.fallback) if model]

@@ -9,7 +9,7 @@ from moothall.domain import events
 from moothall.domain.debate.budgets import charge_for
 from moothall.domain.errors import Damaged, InvalidInput
 from moothall.domain.events.envelope import Envelope
-from moothall.domain.events.fields import CallSettings, Fault, Model, Step
+from moothall.domain.events.fields import CallSettings, Fault, Model, Price, Step
 from moothall.domain.events.github import GITHUB_EVENT_TYPES
 from moothall.domain.lifecycle import Status, leads_to
 from moothall.domain.protocols.definition import Form, Phase, Protocol
@@ -39,6 +39,7 @@ class Debate:
     settings: CallSettings
     offline: bool
     """The offline provider holds, or once held, a seat."""
+    prices: tuple[Price, ...]
     status: Status = Status.ACTIVE
     floor: Floor | None = None
     suspended: Floor | None = None
@@ -77,7 +78,7 @@ class Debate:
         if not _can_be_run(opened.protocol, holders):
             raise Damaged("The debate's protocol lacks a phase or a seat that it needs.")
         offline = any(model and model.name == OFFLINE for model in holders.values())
-        return cls(opened, [first], holders, opened.settings, offline)
+        return cls(opened, [first], holders, opened.settings, offline, opened.prices)
 
     @property
     def stream(self) -> str:
@@ -147,7 +148,7 @@ class Debate:
 
     def _spend(self, event: events.Contribution) -> None:
         if event.call:
-            tokens, cost = charge_for(event, self.opened.prices)
+            tokens, cost = charge_for(event, self.prices)
             self.tokens, self.cost = self.tokens + tokens, self.cost + cost
 
     def _turn_recorded(
@@ -190,6 +191,8 @@ class Debate:
         self.holders = {**self.holders, seat: model}
         if model:
             self._owned(seat, None)
+        if event.price:
+            self.prices = (*self.prices, event.price)
         self.offline |= model is not None and model.name == OFFLINE
         if self.floor:
             self.floor = replace(self.floor, warned=self.floor.warned - {seat})

@@ -129,4 +129,4 @@ class _Marker:
         return Score("right" if right else "wrong", answer, self._expense(calls))
 
     def _expense(self, calls: Sequence[Contribution]) -> Expense:
-        return expense_of(calls, self._debate.opened.prices)
+        return expense_of(calls, self._debate.prices)

@@ -236,6 +236,9 @@ class SeatReassigned(Event):
 
     holder: Holder
     by: Literal["caller", "fallback"]
+    """A caller names the holder, or changes the agent that holds the seat."""
+    price: Price | None = None
+    """Of a model that is new to the debate. It is frozen from here, as the opening's are."""
 
 
 class SeatGiven(Event):

@@ -128,7 +128,8 @@ def _fail(
 
 
 def _same(one: Model, other: Model | None) -> bool:
-    return other is not None and (one.name, one.agent) == (other.name, other.agent)
+    """An agent is the same whatever its model has become, or its seat would fall back for ever."""
+    return other is not None and (one.agent or one.name) == (other.agent or other.name)
 
 
 def require_due(debate: Debate, run: int, step: Step, seat: str, model: str) -> None:

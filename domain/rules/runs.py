@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from moothall.domain import lifecycle
-from moothall.domain.debate.budgets import require_prices
+from moothall.domain.debate.budgets import price_of, require_prices
 from moothall.domain.debate.draft import Draft
 from moothall.domain.debate.seats import Seating, named_holders, seat_holders
 from moothall.domain.debate.state import Debate
@@ -57,10 +57,12 @@ def reseat(draft: Draft, seating: Seating) -> None:
         seats = [seat for seat, model in debate.holders.items() if model and seat not in holders]
         holders |= {h.seat: h.model for h in seat_holders(seats, Seating(seating.dealt))}
     seated = [*seating.every_model(), *filter(None, debate.holders.values())]
-    require_prices(debate.opened.limits, seated, debate.opened.prices)
+    require_prices(debate.opened.limits, seated, [*debate.prices, *seating.prices])
     for seat, model in holders.items():
         if model != debate.holders[seat]:
-            draft.record(SeatReassigned(holder=Holder(seat=seat, model=model), by="caller"))
+            holder, name = Holder(seat=seat, model=model), model.name if model else None
+            price = None if price_of(name, draft.debate.prices) else price_of(name, seating.prices)
+            draft.record(SeatReassigned(holder=holder, by="caller", price=price))
 
 
 def request_retry(draft: Draft, seat: str) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from moothall.adapters.formats.bundle import verify_bundle_file
+from moothall.application.agents.registry import agent_named
 from moothall.application.messages.court_table import ListDiscussions
 from moothall.application.messages.evaluation import GetEvaluation
 from moothall.application.messages.search import Search
@@ -46,7 +47,7 @@ def test_the_store_opens_whole_verifies_and_goes_on(folder, home):
 
         assert desk.services.api_keys.authenticate(seen["api_key"]).actor.name == "reader"
         with desk.services.store.reading() as snapshot:
-            ada = desk.services.agents.named(snapshot, "Ada")
+            ada = agent_named(snapshot, "Ada", None)
             assert desk.services.agents.access(snapshot, ada.stream).token == "sk-kept"
         assert desk.open("mediated", id="open", key="once").version == 2
         desk.say("Wind", id="open")

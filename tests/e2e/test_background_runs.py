@@ -135,7 +135,7 @@ def test_recovery_never_starts_a_program_and_says_that_the_run_stopped(moothall,
     assert api("Replay", id="d")["ok"]
 
 
-def test_an_agent_that_is_removed_or_moved_fails_only_its_own_turns(api, server):
+def test_an_agent_that_is_removed_fails_only_its_own_turns_and_a_moved_one_is_followed(api, server):
     for name in ("kept", "removed", "moved"):
         api("AgentService/AddAgent", name=name, model=f"openai:{name}", url=server.url)
     seats = {"me": "human", "a": "kept", "b": "removed", "c": "moved", "scribe": "kept"}
@@ -144,8 +144,10 @@ def test_an_agent_that_is_removed_or_moved_fails_only_its_own_turns(api, server)
     api("AgentService/EditAgent", name="moved", model="offline")
     assert api("SubmitTurn", id="d", seat="me", content="Lend them.")["warnings"] == []
     decided(api)
-    removed, moved = (failure["cause"] for failure in api("GetDebate", id="d")["failures"])
-    assert ("removed" in removed, "another provider" in moved) == (True, True)
+    debate = api("GetDebate", id="d")
+    [failure] = debate["failures"]
+    assert (failure["seat"], "has been removed" in failure["cause"]) == ("b", True)
+    assert [turn["model"] for turn in debate["transcript"] if turn["seat"] == "c"] == ["offline"]
     assert {request.body["model"] for request in server.asked()} == {"kept"}
 
 
