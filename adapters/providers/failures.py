@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from moothall.adapters.providers.json_access import dig
+from moothall.adapters.providers.web_pages import without_markup
 from moothall.application.ports.providers import ProviderFailure
 from moothall.domain.events.fields import Fault
 
@@ -83,7 +84,8 @@ def error_in(body: object) -> object:
 
 
 def message_in(error: object) -> str:
-    return str(dig(error, "message") or dig(error, "detail") or error or "no message")
+    said = dig(error, "message") or dig(error, "detail") or error or "no message"
+    return without_markup(str(said))
 
 
 def words_of(error: object) -> str:

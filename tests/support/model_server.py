@@ -143,13 +143,15 @@ def sensible(request, vote="support"):
 class ModelServer:
     """`script(request)` gives content, a Said, Response, Endless, HANG, or None for `sensible`."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.script = lambda request: None
         self.requests = []
         self.closing = threading.Event()
         self._http = _Server(("127.0.0.1", 0), _Handler)
         self._http.owner = self
-        self.origin = f"http://127.0.0.1:{self._http.server_port}"
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
+        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self._http.server_port}"
         self.url = f"{self.origin}/v1"
 
     def __enter__(self):

@@ -7,17 +7,12 @@ from contextlib import AbstractAsyncContextManager, aclosing
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from moothall.adapters.providers.failures import (
-    error_in,
-    from_error,
-    message_in,
-    output_ceiling,
-    words_of,
-)
-from moothall.adapters.providers.http.body_limit import MAX_MEGABYTES
+from moothall.adapters.providers.failures import error_in, output_ceiling, words_of
 from moothall.adapters.providers.http.endpoints import Endpoint
 from moothall.adapters.providers.http.hooks import Exchange, client_options, is_whole, watched
+from moothall.adapters.providers.http.refusals import Advice, refusal
 from moothall.adapters.providers.http.reply_assembly import Assembly, Piece
+from moothall.adapters.providers.http.wrong_address import why_unreachable
 from moothall.adapters.providers.json_access import dig
 from moothall.adapters.providers.secret_filter import Secrets
 from moothall.application.ports.providers import ProviderFailure
@@ -104,9 +99,10 @@ class HttpModel(ABC):
     cache_mark: Mapping[str, Any] | None = None
     """What ends the part of a prompt that is to be cached, if the provider has to be told."""
     window: int | None = None
+    usual_path: str | None = None
     if_not_found = (
-        "If the model is unknown or retired, name another with --model PROVIDER:MODEL or in the "
-        "`models` setting; `moothall doctor` lists current ones. Otherwise check the URL."
+        "If the model is mistyped or retired, mend it in the agent, or name another with --model "
+        "PROVIDER:MODEL or in the `models` setting; `moothall doctor` lists current ones."
     )
 
     def __init__(self, endpoint: Endpoint, model: str, called: str) -> None:
@@ -187,10 +183,15 @@ class HttpModel(ABC):
                 async for piece in pieces:
                     yield piece
         except Exception as error:  # SDKs raise all sorts on a reply that they did not expect
-            refusal = _refusal(exchange, assembly, self.if_not_found)
-            raise refusal or self._breakdown(error, exchange, assembly) from None
-        if failure := _refusal(exchange, assembly, self.if_not_found):
-            raise failure
+            refused = refusal(exchange, assembly, self._advice)
+            raise refused or self._breakdown(error, exchange, assembly) from None
+        if refused := refusal(exchange, assembly, self._advice):
+            raise refused
+
+    @property
+    def _advice(self) -> Advice:
+        path = f"Check the URL's path, which is usually {self.usual_path or 'empty'}."
+        return Advice(path, self.if_not_found)
 
     def _breakdown(
         self, error: Exception, exchange: Exchange, assembly: Assembly
@@ -199,31 +200,14 @@ class HttpModel(ABC):
         if exchange.response is None:
             if isinstance(error, _MISREAD):
                 return assembly.failure(Fault.BAD_REQUEST, f"was not asked: {cause}", retry=False)
-            return assembly.failure(Fault.UNREACHABLE, f"could not be reached: {cause}")
+            why = why_unreachable(error, self.endpoint) or cause
+            return assembly.failure(Fault.UNREACHABLE, f"could not be reached: {why}")
         if reported := self._error_in_stream(error):
             return assembly.reported(error_in(reported))
         if isinstance(error, _MISREAD):
-            return assembly.failure(Fault.MALFORMED, "gave an answer with no reply readable in it")
+            unread = f"gave an answer with no reply readable in it. {self._advice.path}"
+            return assembly.failure(Fault.MALFORMED, unread)
         return assembly.failure(Fault.UNREACHABLE, f"ended before its reply was finished: {cause}")
-
-
-def _refusal(exchange: Exchange, assembly: Assembly, if_not_found: str) -> ProviderFailure | None:
-    """The failure that the status or an unstreamed body shows, whatever the SDK raised."""
-    if exchange.too_large:
-        endless = f"sent more than {MAX_MEGABYTES} MB, the most that a reply may take"
-        return assembly.failure(Fault.MALFORMED, endless, retry=False)
-    response, body = exchange.response, exchange.body()
-    if response is not None and not response.is_success:
-        error, moved = error_in(body), response.headers.get("location")
-        said = f"it has moved to {moved}" if moved else message_in(error)
-        message = assembly.sentence(f"answered {response.status_code}: {said}")
-        if response.status_code == 404:
-            message = f"{message.rstrip('. ')}. {if_not_found}"
-        return from_error(message, error, response.status_code, response.headers)
-    if isinstance(body, str) and body.lstrip().startswith("<"):
-        page = "answered with a page that is not JSON; check the URL"
-        return assembly.failure(Fault.MALFORMED, page, retry=False)
-    return assembly.reported(error) if (error := dig(body, "error")) else None
 
 
 def _complaint(failure: ProviderFailure, exchange: Exchange) -> str:

@@ -32,17 +32,21 @@ def split_url(url: str) -> SplitResult:
     except ValueError:
         usable = False
     if not usable or not url.strip().isprintable() or " " in parts.netloc:
-        raise InvalidInput("The provider's URL must be http://HOST or https://HOST, then any path.")
+        raise _bad_url("The provider's URL must be http://HOST or https://HOST, then any path.")
     on_azure = is_azure(url)
     if "api-version=" in parts.query or (on_azure and "/deployments/" in parts.path):
         host = parts.hostname if on_azure else "RESOURCE.openai.azure.com"
-        raise InvalidInput(
+        raise _bad_url(
             f"For Azure, give the URL https://{host}{_AZURE_PATH}, with no deployment or query "
             "in it, and name the deployment as the model: openai:DEPLOYMENT."
         )
     if parts.username or parts.password or parts.query:
-        raise InvalidInput("The provider's URL may hold no password or query; give a key instead.")
+        raise _bad_url("The provider's URL may hold no password or query; give a key instead.")
     return parts
+
+
+def _bad_url(message: str) -> InvalidInput:
+    return InvalidInput(message).about("url")
 
 
 def is_azure(url: str) -> bool:

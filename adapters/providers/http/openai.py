@@ -28,6 +28,7 @@ _CACHE_BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
 
 class OpenAIChat(HttpModel):
     answers_in_reasoning = True  # LM Studio, when a schema keeps the model from closing its thought
+    usual_path = "/v1"
 
     def __init__(self, endpoint: Endpoint, model: str, limit_field: str | None = None) -> None:
         base_url = endpoint.url.removesuffix(CHAT_COMPLETIONS)
@@ -40,6 +41,7 @@ class OpenAIChat(HttpModel):
             http_client=openai.DefaultAsyncHttpxClient(**self._client_options),
         )
         if is_azure(endpoint.url):
+            self.usual_path = "/openai/v1"
             self.if_not_found = (
                 "On Azure, name your deployment as the model, as in --model openai:DEPLOYMENT, "
                 "and give the URL https://RESOURCE.openai.azure.com/openai/v1."
@@ -89,6 +91,8 @@ class OpenAIChat(HttpModel):
 
 
 class OpenRouterChat(OpenAIChat):
+    usual_path = "/api/v1"
+
     def __init__(self, endpoint: Endpoint, model: str, limit_field: str | None = None) -> None:
         super().__init__(endpoint, model, limit_field)
         # Most of its other models cache a repeated start of a prompt unasked.

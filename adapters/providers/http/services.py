@@ -26,7 +26,7 @@ class Service:
     def base_url(self, settings: Settings, url: str | None = None) -> str:
         url = url or self.configured(settings)[0] or self.usual_url
         if url is None:
-            raise InvalidInput(self.needs)
+            raise InvalidInput(self.needs).about("url")
         return self.tidy(url)
 
     def endpoint(self, settings: Settings, access: Access) -> Endpoint:
