@@ -21,12 +21,14 @@ from moothall.adapters.files import place_in_toml, place_of_fault, read_toml
 from moothall.application.messages.commands import CallOptions, Models, PriceList
 from moothall.application.messages.fields import AuthorityUrl, explain
 from moothall.domain.errors import InvalidInput
+from moothall.domain.webhooks.attempts import RETRY_SECONDS
 
 _lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 _commas = BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
 _names = BeforeValidator(  # an agent's name may hold a space
     lambda v: [name.strip() for name in v.split(",") if name.strip()] if isinstance(v, str) else v
 )
+_Delay = Annotated[float, Field(gt=0, le=30 * 86_400)]
 _OFF = ("false", "0", "no", "off", "disabled")
 _unless_off = BeforeValidator(lambda value: str(value).strip().lower() not in _OFF)
 
@@ -83,6 +85,8 @@ class Settings(CallOptions, BaseSettings):
     timestamp_url: AuthorityUrl | None = Field(None, repr=False)
     timestamp_seconds: float = Field(3600, ge=1)
     retention_seconds: float = Field(3600, ge=0)
+    webhook_allow_private: bool = False
+    webhook_retry_seconds: Annotated[tuple[_Delay, ...], NoDecode, _commas] = RETRY_SECONDS
     public_url: AuthorityUrl | None = None
     oidc_issuer: AuthorityUrl | None = None
     oidc_client_id: str | None = None

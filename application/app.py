@@ -109,9 +109,11 @@ class Application:
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
-        """A server's life. It keeps the reports near the log's end, so no reader waits long."""
+        """A server's life. It delivers webhooks, and keeps the reports near the log's end."""
         await self.recover()
         chores = [asyncio.create_task(keep_up(self._services.store, REPORTS))]
+        if not self._read_only:
+            chores.append(asyncio.create_task(self._services.courier.keep_delivering()))
         if self._retention_seconds and not self._read_only:
             expiring = self._services.retention.keep_running(self._retention_seconds)
             chores.append(asyncio.create_task(expiring))
@@ -119,6 +121,7 @@ class Application:
             yield
         for chore in chores:
             chore.cancel()
+        await asyncio.wait(chores)  # a webhook's lock is given up before the store closes
         await self.aclose()
 
     @contextmanager

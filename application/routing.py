@@ -29,6 +29,7 @@ from moothall.application.messages import (
     retention,
     search,
     streams,
+    webhooks,
     workspaces,
 )
 from moothall.application.messages.caller import Caller
@@ -66,6 +67,9 @@ def command_handlers(s: Services) -> Handlers:
         people.EndSessions: s.sessions.end_all,
         people.ErasePerson: s.person_requests.erase,
         retention.RunRetention: s.retention.run,
+        webhooks.AddWebhook: s.webhooks.add,
+        webhooks.RemoveWebhook: s.webhooks.remove,
+        webhooks.ResendDeliveries: s.webhooks.resend,
         workspaces.CreateWorkspace: s.workspaces.execute,
         workspaces.GrantAccess: s.workspaces.execute,
         workspaces.RevokeAccess: s.workspaces.execute,
@@ -123,8 +127,10 @@ def query_handlers(s: Services) -> Handlers:
         retention.ListHolds: partial(list_holds, s.store),
         search.Search: s.search.find,
         search.SearchWithFiles: lambda query: s.search.find(query, query.files),
-        search.FindSimilar: lambda query: s.search.similar(query.topic),
+        search.FindSimilar: lambda q: s.search.similar(q.topic, q.options, q.context),
         streams.WatchChanges: lambda query: s.poller.changes(query.stream),
+        webhooks.ListWebhooks: s.webhooks.list,
+        webhooks.ListDeliveries: s.webhooks.deliveries,
     }
     handlers = {kind: _for_any_caller(answer) for kind, answer in same_for_all.items()}
     return {

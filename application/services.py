@@ -1,5 +1,6 @@
 """Every use case, wired to one store. Transports reach them only through `app.Client`."""
 
+from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
@@ -38,6 +39,7 @@ from moothall.application.ports.runs import Queue, RunLocks
 from moothall.application.ports.signing import Keyring, TimeAuthority
 from moothall.application.ports.store import Store
 from moothall.application.ports.vault import Vault
+from moothall.application.ports.webhooks import Sender
 from moothall.application.read_models.narrowed_store import NarrowedStore
 from moothall.application.read_models.overview import Overviews
 from moothall.application.read_models.past_states import PastStates
@@ -52,6 +54,8 @@ from moothall.application.runs.seat_feed import SeatFeed
 from moothall.application.search.searcher import Searcher
 from moothall.application.streams.event_feeds import Feeds
 from moothall.application.streams.log_poller import LogPoller
+from moothall.application.webhooks.admin import WebhookAdmin
+from moothall.application.webhooks.courier import Courier
 
 IN_PLACE = (DEBATES, AGENTS)
 """Every command reads these projections, so they are brought up to date when a store is opened."""
@@ -79,6 +83,8 @@ class Services:
         files: Files,
         time_authority: TimeAuthority,
         read_document: ReadDocument,
+        webhook_sender: Sender,
+        webhook_delays: Sequence[float],
         company_sign_in: bool = False,
     ) -> None:
         self.poller = poller = LogPoller(store)
@@ -110,6 +116,8 @@ class Services:
         self.checkpoints = Checkpoints(store, keyring, self.auditor)
         self.timestamps = Timestamps(store, keyring, self.checkpoints, time_authority)
         self.github = GitHub(store, locks, github, github_wording)
+        self.webhooks = WebhookAdmin(store, vault, self.cleanup)
+        self.courier = Courier(store, vault, locks, webhook_sender, webhook_delays)
 
     def within(self, workspaces: Within) -> Self:
         """The same use cases, but those that list and count read only these workspaces."""

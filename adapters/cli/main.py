@@ -76,6 +76,7 @@ _COMMANDS: dict[str, dict[str, str]] = {
         "proto": "serve:proto",
         "api-keys": "api_keys:app",
         "workspaces": "workspaces:app",
+        "webhooks": "webhooks:app",
     },
 }
 _INTERRUPTED, _BROKEN_PIPE = 130, 141  # as a shell reports an end by SIGINT and by SIGPIPE

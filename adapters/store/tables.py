@@ -17,7 +17,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0011"
+REVISION = "0012"
 """The newest migration. Knowing it here spares every start the import of Alembic."""
 
 metadata = MetaData()
@@ -248,6 +248,25 @@ sessions = Table(
     Column("digest", Text, primary_key=True),
     Column("holder", Text, nullable=False),
     Column("ends_at", Text, nullable=False),
+)
+
+# What was sent to each webhook, or is still to be. No row holds a text.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("webhook", Text, primary_key=True),
+    Column("position", BigInteger, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("payload", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("due_at", Text),
+    Column("attempts", Integer, nullable=False),
+    Column("attempted_at", Text),
+    Column("http_status", Integer),
+    Column("fault", Text),
+    Column("checksum", Text, nullable=False),
+    Index("deliveries_by_state", "webhook", "state", "due_at", "position"),
 )
 
 tracking = Table(

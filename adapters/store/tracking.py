@@ -33,6 +33,9 @@ class SqlTracking(ProjectionTracking):
     def restart(self, name: str, version: int) -> None:
         self._put(name, version, 0)
 
+    def forget(self, name: str) -> None:
+        _DELETE.run(self._connection, name=name)
+
     def is_sound(self) -> bool:
         rows = self._connection.execute(select(tracking)).all()
         return all(checksum == _checksum(*fields) for *fields, checksum in rows)

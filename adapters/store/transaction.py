@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Table, func, select, union
 from moothall.adapters.store import statements, tables
 from moothall.adapters.store.backend import Backend, Query
 from moothall.adapters.store.court_table_rows import DiscussionRows, NumberRows
+from moothall.adapters.store.delivery_rows import SqlDeliveryRows, altered_deliveries
 from moothall.adapters.store.event_log import EventLog, Recorder
 from moothall.adapters.store.ledger import SqlLedger
 from moothall.adapters.store.report_rows import SqlReportRows
@@ -81,6 +82,12 @@ class SqlSnapshot(SqlListings):
 
     def report(self, name: str) -> SqlReportRows:
         return SqlReportRows(self.connection, self._backend, name, self.within)
+
+    def deliveries(self, webhook: str) -> SqlDeliveryRows:
+        return SqlDeliveryRows(self.connection, webhook)
+
+    def altered_deliveries(self) -> list[tuple[str, int]]:
+        return altered_deliveries(self.connection)
 
     def find(self, debate_id: str) -> str | None:
         return found[0] if (found := self._found(debate_id)) else None

@@ -22,8 +22,11 @@ def rebuild(
     with store.reading() as snapshot:
         checked, strays = _check_record(snapshot)
         used = [each for each in on_demand if position_of(snapshot, each) is not None]
+        altered = snapshot.altered_deliveries()
     with store.writing() as tx:
         tx.tracking.forget_unsound()
+        for webhook, position in altered:
+            tx.deliveries(webhook).delete(position)
         for stream in strays:
             tx.delete_rows(stream)
     for projection in in_place:

@@ -29,16 +29,20 @@ from moothall.domain.events import DebateOpened, Event, TextsRedacted
 from moothall.domain.events.agent import AGENT_EVENT_TYPES, AgentDescribed
 from moothall.domain.events.envelope import Envelope, digest, is_chain, unseal
 from moothall.domain.events.person import PersonErased
+from moothall.domain.events.webhook import WebhookRemoved
 from moothall.domain.people import PEOPLE_STREAM, fold_people
 from moothall.domain.texts import Text, commitments_in
+from moothall.domain.webhooks.registry import WEBHOOKS_STREAM, fold_webhooks
 from moothall.domain.workspaces import WORKSPACES_STREAM, fold_workspaces
 
 Row = TypeVar("Row", StateRow, EntryRow, DecisionRow, AgentRow)
 
+_Erasure = TextsRedacted | PersonErased | WebhookRemoved
 _FIXED_STREAMS: dict[str, tuple[StreamKind, Callable[[list[Envelope[Event]]], object]]] = {
     KEYS_STREAM: ("keys", fold_keys),
     WORKSPACES_STREAM: ("workspaces", fold_workspaces),
     PEOPLE_STREAM: ("people", fold_people),
+    WEBHOOKS_STREAM: ("webhooks", fold_webhooks),
 }
 """The kind and the fold of each. They have no read model."""
 
@@ -229,7 +233,7 @@ def _check_texts(
 
 
 def _erased_by(envelopes: list[Envelope[Event]]) -> set[str]:
-    erasures = (e.event for e in envelopes if isinstance(e.event, TextsRedacted | PersonErased))
+    erasures = (e.event for e in envelopes if isinstance(e.event, _Erasure))
     return {commitment for erasure in erasures for commitment in erasure.erased}
 
 

@@ -105,6 +105,8 @@ def _damage_beside_the_log(snapshot: Snapshot, projections: Sequence[Projection]
         yield "its ledger of exported files and pending erasures was altered"
     if not snapshot.tracking.is_sound():
         yield f"a projection's version or position was altered; {_ADVICE}"
+    if snapshot.altered_deliveries():
+        yield f"a webhook's delivery was altered; {_ADVICE}, which deletes it"
     for projection in projections:
         if (position := position_of(snapshot, projection)) is None:
             continue

@@ -10,7 +10,7 @@ from moothall.application.messages.requests import Command, Query
 from moothall.domain.replay.report import Report
 from moothall.domain.values import Value
 
-StreamKind = Literal["debate", "agent", "keys", "workspaces", "people"]
+StreamKind = Literal["debate", "agent", "keys", "workspaces", "people", "webhooks"]
 
 
 CHECKED = (

@@ -21,7 +21,10 @@ class NotificationLog(Protocol):
 
 
 class ProjectionTracking(TrackingRecorder):
-    """Each projection's position, and the version of it that wrote its rows."""
+    """Each projection's position, and the version of it that wrote its rows.
+
+    A webhook keeps its position here too, under its id.
+    """
 
     @abstractmethod
     def version(self, name: str) -> int:
@@ -30,6 +33,9 @@ class ProjectionTracking(TrackingRecorder):
     @abstractmethod
     def restart(self, name: str, version: int) -> None:
         """Go back to position 0. With version 0, its rows are yet to be cleared."""
+
+    @abstractmethod
+    def forget(self, name: str) -> None: ...
 
     @abstractmethod
     def is_sound(self) -> bool: ...

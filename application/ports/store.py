@@ -28,6 +28,7 @@ from moothall.application.ports.search import (
 )
 from moothall.application.ports.sessions import SessionRows
 from moothall.application.ports.signing import Tree
+from moothall.application.ports.webhooks import DeliveryRows
 from moothall.domain.agent import Agent
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import Event
@@ -88,6 +89,11 @@ class Snapshot(Protocol):
     def discussions(self) -> Discussions: ...
 
     def report(self, name: str) -> ReportRows: ...
+
+    def deliveries(self, webhook: str) -> DeliveryRows: ...
+
+    def altered_deliveries(self) -> list[tuple[str, int]]:
+        """The webhook and position of each that fails its own check."""
 
     def find(self, debate_id: str) -> str | None:
         """The stream with this readable id, or this UUID."""

@@ -12,6 +12,7 @@ from moothall.domain.events.agent import AGENT_EVENT_TYPES
 from moothall.domain.people import PEOPLE_STREAM
 from moothall.domain.scopes import Scope
 from moothall.domain.values import WHOLE_STORE
+from moothall.domain.webhooks.registry import WEBHOOKS_STREAM
 from moothall.domain.workspaces import WORKSPACES_STREAM
 
 ACCESS_STREAMS = (KEYS_STREAM, WORKSPACES_STREAM, PEOPLE_STREAM)
@@ -34,7 +35,7 @@ class Audience:
 
 
 def audience_of(snapshot: Snapshot, stream: str) -> Audience:
-    if stream in ACCESS_STREAMS:
+    if stream in (*ACCESS_STREAMS, WEBHOOKS_STREAM):
         return Audience(WHOLE_STORE, admins_only=True)
     if row := snapshot.state(stream):
         return Audience(row.workspace, hidden=hidden_in(snapshot, stream))

@@ -20,6 +20,7 @@ from moothall.domain.events.envelope import Envelope, unseal
 from moothall.domain.lifecycle import UNFINISHED
 from moothall.domain.rules.seat_owners import hidden_events
 from moothall.domain.texts import commitments_in
+from moothall.domain.webhooks.registry import WEBHOOKS_STREAM
 
 _PAGE = 50  # all that a watcher who has stopped reading keeps in memory
 
@@ -110,7 +111,8 @@ def _of_log(snapshot: Snapshot, after: int) -> _Page:
 
 
 def _fed(snapshot: Snapshot, envelope: Envelope[Event]) -> FedEvent:
-    commitments = commitments_in(envelope.event)
+    """A webhook's texts, its URL and sealed secret, are sent to nobody."""
+    commitments = [] if envelope.stream == WEBHOOKS_STREAM else commitments_in(envelope.event)
     bodies = snapshot.texts(envelope.stream, commitments)
     texts = {commitment: bodies.get(commitment) for commitment in commitments}
     return FedEvent(**logged_fields(envelope), stream=envelope.stream, texts=texts)

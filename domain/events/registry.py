@@ -5,6 +5,7 @@ from moothall.domain.events.api_key import KEY_EVENT_TYPES
 from moothall.domain.events.debate import EVENT_TYPES
 from moothall.domain.events.github import GITHUB_EVENT_TYPES
 from moothall.domain.events.person import PERSON_EVENT_TYPES
+from moothall.domain.events.webhook import WEBHOOK_EVENT_TYPES
 from moothall.domain.events.workspace import WORKSPACE_EVENT_TYPES
 
 KNOWN_TYPES = (
@@ -14,4 +15,5 @@ KNOWN_TYPES = (
     | KEY_EVENT_TYPES
     | WORKSPACE_EVENT_TYPES
     | PERSON_EVENT_TYPES
+    | WEBHOOK_EVENT_TYPES
 )

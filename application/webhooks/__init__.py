@@ -1,0 +1,1 @@
+"""Registering webhooks, following the log for them, and delivering."""
