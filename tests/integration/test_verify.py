@@ -13,6 +13,7 @@ from moothall.application.messages.commands import CloseDebate, PickSpeaker
 from moothall.application.messages.court_table import ListDiscussions
 from moothall.domain.errors import Damaged
 from support.desk import ACTOR, Desk, database, dump
+from support.webhooks import Hook
 
 ROW_KEYS = {"entries": "stream, seq"}  # or else the rowid
 
@@ -57,9 +58,11 @@ def test_dropped_triggers_are_declared_unchecked(desk, store):
 
 
 def test_changing_any_one_stored_field_is_caught(desk, store):
+    hook = Hook(desk)
     desk.execute(AddAgent(name="bo", model="offline"))
     desk.services.checkpoints.checkpoint(MakeCheckpoint())
     desk.ask(id="rounds", protocol="round-robin", models=["bo"], rounds=1, roles={"members": ["A"]})
+    hook.follow()
     desk.query(ListDiscussions)
     for name in ("decisions", "interventions", "usage", "agreement"):
         desk.report(name)
