@@ -70,7 +70,7 @@ def require_usable(name: str) -> None:
     if name_key(name) in RESERVED:
         raise InvalidInput(f"'{name}' already has a meaning; give the agent another name.")
     if any(separator in name_key(name) for separator in SEPARATORS):
-        raise InvalidInput("An agent's name may not hold ':', ',' or '='.")
+        raise InvalidInput("An agent's name may not hold ':', ',' or '='.").about("name")
 
 
 def origin_of(url: str | None) -> str | None:

@@ -1,15 +1,18 @@
 """The agent form: filling its fields from an agent, and turning them into a command."""
 
-from moothall.adapters.web.form_errors import by_field
+from urllib.parse import urlsplit
+
 from moothall.adapters.web.forms import Form
-from moothall.adapters.web.presets import PRESETS
+from moothall.adapters.web.presets import PRESETS, Preset
+from moothall.application.idempotency import digest_of
 from moothall.application.messages.agents import AddAgent, AgentView, EditAgent
 from moothall.application.messages.fields import parse
 from moothall.domain.agent import same_origin
-from moothall.domain.errors import AlreadyExists, InvalidInput, MoothallError
+from moothall.domain.errors import InvalidInput
+from moothall.domain.events.fields import provider_of
 from moothall.domain.values import OFFLINE, WHOLE_STORE
 
-_FIELDS = {"name", "model", "url", "token", "timeout", "workspace"}
+_FIELDS = ("name", "workspace", "provider", "model", "url", "token", "clear_token", "timeout")
 
 
 def fields_of(agent: AgentView) -> Form:
@@ -31,7 +34,8 @@ def addition(form: Form) -> AddAgent:
     command = parse(
         AddAgent, name=form["name"], workspace=form.text("workspace"), **_connection(form)
     )
-    _require_token(form, command, saved_for=None)
+    if not command.token:
+        _require_no_token_due(form, command.url, saved_for=None)
     return command
 
 
@@ -41,7 +45,8 @@ def change(form: Form, agent: AgentView) -> EditAgent:
     One who may not set a URL has no field for it, and it stays as long as the provider does.
     """
     given = _connection(form)
-    keeps_url = not form.all("url") and form["provider"] == agent.model.partition(":")[0]
+    was = form["url_for"] or provider_of(agent.model)  # a second click finds the agent changed
+    keeps_url = not form.all("url") and form["provider"] == was
     command = parse(
         EditAgent,
         name=agent.stream,
@@ -53,18 +58,24 @@ def change(form: Form, agent: AgentView) -> EditAgent:
         clear_token=bool(form["clear_token"]) and given["token"] is None,
         **given,
     )
-    _require_token(
-        form, command, agent.url if agent.has_token and not command.clear_token else None
-    )
+    if not command.token:
+        saved_for = agent.url if agent.has_token and not command.clear_token else None
+        _require_no_token_due(form, agent.url if keeps_url else command.url, saved_for)
     return command
 
 
-def errors_by_field(error: MoothallError) -> dict[str, str]:
-    """The message under the name of the field that it is about, or else under `form`."""
-    if isinstance(error, AlreadyExists):
-        return {"name": str(error)}
-    named = {name.removeprefix("new_"): why for name, why in by_field(error).items()}
-    return named if named.keys() & _FIELDS else {"form": str(error)}
+def once(form: Form) -> str | None:
+    """The idempotency key of these very values, since a command is matched without its token.
+
+    A form that is gone back to and altered is thus a new request. Its own key is random and never
+    stored, so this one gives no way to guess the token.
+    """
+    return form.text("once") and digest_of(form["once"], *(form[name] for name in _FIELDS))
+
+
+def lost_its_token(form: Form) -> bool:
+    """Whether a token was typed into this form, which comes back without it when it is refused."""
+    return bool(form.text("token") or form["token_again"])
 
 
 def _connection(form: Form) -> dict[str, object]:
@@ -79,10 +90,19 @@ def _connection(form: Form) -> dict[str, object]:
     }
 
 
-def _require_token(form: Form, command: AddAgent | EditAgent, saved_for: str | None) -> None:
-    """Require a token with a custom URL: it never gets the server's key, so turns would fail."""
-    preset = PRESETS.get(form["provider"])
-    if preset and preset.hosted and same_origin(command.url, preset.url):
-        kept = same_origin(saved_for, command.url)
-        if not (command.token or kept):
-            raise InvalidInput(f"`token` is required by {preset.label}.")
+def _require_no_token_due(form: Form, url: str | None, saved_for: str | None) -> None:
+    """An agent with a URL never gets the server's key, so a hosted provider would refuse it."""
+    if form["token_again"] and not form["no_new_token"] and form["provider"] != OFFLINE:
+        raise InvalidInput("Type the token again, or tick the box under it.").about("token")
+    if url and (preset := _hosted_at(url)) and not same_origin(saved_for, url):
+        raise InvalidInput(f"`token` is required by {preset.label}.")
+
+
+def _hosted_at(url: str) -> Preset | None:
+    """By the host alone, in any spelling. None for a malformed URL, which is refused as that."""
+    try:
+        parts = urlsplit(url if "://" in url else f"//{url}")
+        host, _ = (parts.hostname or "").encode("idna").decode().rstrip("."), parts.port
+    except ValueError:
+        return None
+    return next((each for each in PRESETS.values() if each.hosted and each.host == host), None)

@@ -85,13 +85,3 @@ def _field_called(path: str, fields: Sequence[Field]) -> Field | None:
     by_name = (field for each in names for field in fields if field.name == each)
     by_label = (field for field in fields if field.label == spaced(under))
     return next(by_name, None) or next(by_label, None)
-
-
-def by_field(error: MoothallError) -> dict[str, str]:
-    """The error under the name of the field that it begins with, if it begins with one."""
-    named = re.match(r"`(\w+)([^`]*)`", str(error))
-    return (
-        {named[1]: f"{named[2].strip().capitalize() or 'This'}{str(error)[named.end() :]}"}
-        if named
-        else {}
-    )

@@ -1,6 +1,7 @@
 """The providers that the agent form offers, with each one's usual URL and some of its models."""
 
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from moothall.adapters.current_models import CURRENT_MODELS
 from moothall.domain.values import OFFLINE
@@ -11,6 +12,10 @@ class Preset(NamedTuple):
     url: str = ""
     models: tuple[str, ...] = ()
     hosted: bool = False
+
+    @property
+    def host(self) -> str | None:
+        return urlsplit(self.url).hostname
 
 
 PRESETS = {

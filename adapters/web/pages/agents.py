@@ -22,6 +22,7 @@ PAGE_SIZE = 24
 Done = Literal["added", "saved", "dropped", "deleted"]
 
 _CHANGED_MEANWHILE = "Someone changed this agent after you opened it. Save again to replace that."
+_NO_SUCH_AGENT = "There is no such agent. It may have been deleted."
 
 router = PageRouter()
 
@@ -42,7 +43,7 @@ def new_agent(visit: TheVisit) -> Response:
 @router.action("/agents/new", messages.AddAgent)
 def add(visit: TheVisit, form: TheForm) -> Response:
     try:
-        return _show(visit.execute(agent_form.addition(form)), "added")
+        return _show(visit.execute(agent_form.addition(form), agent_form.once(form)), "added")
     except CORRECTABLE as error:
         return _form(visit, form, error=error)
 
@@ -57,7 +58,7 @@ def edit_agent(stream: str, visit: TheVisit, copied: bool = False) -> Response:
 def edit(stream: str, visit: TheVisit, form: TheForm) -> Response:
     agent = _find(visit, stream)
     try:
-        saved = visit.execute(agent_form.change(form, agent))
+        saved = visit.execute(agent_form.change(form, agent), agent_form.once(form))
     except Conflict:
         return _form(visit, form, agent, Conflict(_CHANGED_MEANWHILE), version=agent.version)
     except CORRECTABLE as error:
@@ -66,19 +67,25 @@ def edit(stream: str, visit: TheVisit, form: TheForm) -> Response:
 
 
 @router.action("/agents/{stream}/duplicate", messages.DuplicateAgent)
-def duplicate(stream: str, visit: TheVisit) -> Response:
-    copy = visit.execute(parse(messages.DuplicateAgent, name=stream))
+def duplicate(stream: str, visit: TheVisit, form: TheForm) -> Response:
+    command = messages.DuplicateAgent(name=_find(visit, stream).stream)
+    copy = visit.execute(command, form.text("once"))
     return see_other(f"/agents/{copy.stream}/edit?copied=true")
 
 
 @router.page("/agents/{stream}/delete", messages.RemoveAgent)
 def confirm_deletion(stream: str, visit: TheVisit) -> Response:
-    return visit.render("agents/delete.html", agent=_find(visit, stream))
+    agent = _find(visit, stream)
+    held = visit.query(messages.FindSeatsHeld(name=agent.stream))
+    return visit.render("agents/delete.html", agent=agent, held=held)
 
 
 @router.action("/agents/{stream}/delete", messages.RemoveAgent)
-def delete(stream: str, visit: TheVisit) -> Response:
-    visit.execute(parse(messages.RemoveAgent, name=stream))
+def delete(stream: str, visit: TheVisit, form: TheForm) -> Response:
+    try:
+        visit.execute(parse(messages.RemoveAgent, name=stream), form.text("once"))
+    except NotFound:
+        raise NotFound(_NO_SUCH_AGENT) from None
     return see_other("/agents?done=deleted")
 
 
@@ -104,7 +111,7 @@ def _find(visit: Visit, stream: str) -> AgentView:
             visit.caller.require_store_wide(Scope.ADMIN, "An agent that every workspace shares")
         visit.caller.require(messages.EditAgent, agent.workspace)
         return agent
-    raise NotFound("There is no such agent. It may have been deleted.")
+    raise NotFound(_NO_SUCH_AGENT)
 
 
 def _show(agent: AgentReceipt, done: Done) -> Response:
@@ -142,7 +149,7 @@ def _form(
         error,
         form=form,
         agent=agent,
-        errors=agent_form.errors_by_field(error) if error else {},
+        token_again=agent_form.lost_its_token(form),
         copied=copied,
         version=version or form["version"],
         presets=PRESETS,

@@ -1,12 +1,21 @@
 // Presets in the agent form, and a connection test that does not leave the page.
 
+function hostOf(url) {
+  try {
+    return new URL(url).hostname.replace(/\.+$/, "");
+  } catch {
+    return null;
+  }
+}
+
 // Only the store's admin has a field for the URL.
-function followProvider({ provider, model, url, token }) {
+function followProvider({ provider, model, url, token, clear_token: saved, no_new_token: waiver }) {
   let usual = "";
 
   function requireToken() {
-    const hosted = "hosted" in provider.selectedOptions[0].dataset;
-    token.required = hosted && url?.value === usual && !token.form.elements.clear_token;
+    const hosted = [...provider.options].some((option) => option.dataset.host === hostOf(url?.value));
+    const askedAgain = waiver && !waiver.checked;
+    token.required = provider.value !== "offline" && Boolean(askedAgain || (hosted && !saved));
   }
 
   function show() {
@@ -25,7 +34,7 @@ function followProvider({ provider, model, url, token }) {
     if ([...model.list.options].some((option) => option.value === model.value)) model.value = "";
     show();
   });
-  url?.addEventListener("input", requireToken);
+  token.form.addEventListener("input", requireToken);
   show();
 }
 
@@ -52,8 +61,5 @@ async function testConnection(event) {
 }
 
 const form = document.getElementById("agent-form");
-if (form) {
-  followProvider(form.elements);
-  form.querySelector("[aria-invalid]")?.focus();
-}
+if (form) followProvider(form.elements);
 for (const test of document.querySelectorAll("form[data-test]")) test.addEventListener("submit", testConnection);
