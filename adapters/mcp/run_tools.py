@@ -59,6 +59,7 @@ class ResumeDebate(Tool):
     tier: str = "standard"
     compression_tier: CompressionTier | None = None
     primer_tier: PrimerTier | None = None
+    seats: dict[str, str] | None = Field(None, description="Another agent or model for a seat.")
     wait_seconds: WaitSeconds = None
 
     async def call(self, session: Session) -> Result:

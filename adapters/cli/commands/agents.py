@@ -12,10 +12,12 @@ from typer import Argument, Option
 from moothall.adapters.cli import arguments as args
 from moothall.adapters.cli.output.terminal import Exit, complain, print_json, say
 from moothall.adapters.files import read_text
+from moothall.adapters.formats.phrases import counted
 from moothall.application.messages import agents as messages
 from moothall.application.messages.fields import parse
 from moothall.application.messages.requests import Command
-from moothall.domain.errors import InvalidInput
+from moothall.domain.errors import InvalidInput, Refused
+from moothall.domain.texts import shorten
 
 app = typer.Typer(no_args_is_help=True, help="Name a model with its endpoint, token and timeout.")
 
@@ -122,12 +124,17 @@ def duplicate(
 @app.command()
 def remove(
     name: Name,
+    yes: Annotated[bool, Option("--yes", help="Do not ask, even if debates seat it.")] = False,
     expected_version: Version = None,
     idempotency_key: args.IdempotencyKey = None,
     as_json: args.Json = False,
 ) -> None:
     """Remove an agent and delete its token. Its turns in past debates stay."""
     command = parse(messages.RemoveAgent, name=name, expected_version=expected_version)
+    if (held := args.query(messages.FindSeatsHeld(name=command.name))).debates:
+        _warn_of_seats(command.name, held)
+        if not (yes or as_json or _goes_ahead()):
+            raise Refused(f"{command.name} was not removed.")
     _execute("Removed", command, idempotency_key, as_json)
 
 
@@ -159,6 +166,28 @@ def ping(
     if not result.ok:
         complain(f"{who} could not take a turn: {result.cause}")
         raise typer.Exit(Exit.UNFINISHED)
+
+
+def _warn_of_seats(name: str, held: messages.SeatsHeld) -> None:
+    debates = counted(len(held.debates) + held.more, "unfinished debate")
+    say(f"{name} is seated in {debates}, where its turns will fail:", "yellow", stderr=True)
+    for each in held.debates:
+        debate, seats = each.debate, ", ".join(each.seats)
+        topic = shorten(" ".join(debate.topic.split()), 50)
+        say(f"  {debate.id} ({debate.status}, as {seats}): {topic}", stderr=True)
+    if held.more:
+        say(f"  and {held.more:,} more", stderr=True)
+    say("To seat another: moothall resume ID --seat SEAT=AGENT_OR_MODEL", stderr=True)
+
+
+def _goes_ahead() -> bool:
+    """Only a person at a terminal is asked, so that a script goes on as it always has."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return True
+    try:
+        return typer.confirm("Remove it?", err=True)
+    except typer.Abort:  # left alone it would exit 1, which means a damaged record
+        return False
 
 
 def _token(given: str | None, variable: str | None, from_stdin: bool) -> str | None:

@@ -11,7 +11,9 @@ from moothall.adapters.cli.output.estimate import print_estimate
 from moothall.adapters.cli.output.offline_warning import warn_if_offline_by_default
 from moothall.adapters.cli.output.terminal import print_json, say
 from moothall.adapters.files import make_folder
+from moothall.adapters.formats.empty_seats import with_resume_command
 from moothall.adapters.formats.outcomes import outcome_label
+from moothall.application.messages.agents import EmptySeats
 from moothall.application.messages.commands import Ask, ResumeDebate
 from moothall.application.messages.estimate import EstimateDebate
 from moothall.application.messages.fields import parse
@@ -82,7 +84,10 @@ def resume(
     as_json: args.Json = False,
 ) -> None:
     """Run a paused or interrupted debate on. No recorded turn is asked for again."""
-    _run(parse(ResumeDebate, id=debate_id, **calls.fields()), None, watching, required, as_json)
+    try:
+        _run(parse(ResumeDebate, id=debate_id, **calls.fields()), None, watching, required, as_json)
+    except EmptySeats as refusal:
+        raise with_resume_command(refusal, debate_id) from None
 
 
 def _run(

@@ -70,7 +70,8 @@ class Progress(Watcher):
     def recorded(self, envelope: Envelope[events.Event]) -> None:
         event = envelope.event
         if isinstance(event, events.SeatReassigned) and event.holder.model and self._step:
-            change = f"{event.holder.seat}: falling back to {event.holder.model.name}"
+            how = "falling back to" if event.by == "fallback" else "now held by"
+            change = f"{event.holder.seat}: {how} {event.holder.model.name}"
             self._line("!", self._step, change, "yellow")
         elif not isinstance(event, events.Contribution):
             self._end_step()

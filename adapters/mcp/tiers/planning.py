@@ -82,16 +82,18 @@ def plan_resume(
     tier: str | None = None,
     compression_tier: str | None = None,
     primer_tier: str | None = None,
+    seats: dict[str, str] | None = None,
 ) -> ResumeDebate:
     """Build the resume command. An argument that is None keeps the value that the run had."""
     notation = parse(_Notation, primer_tier=primer_tier, compression_tier=compression_tier)
-    seats = [seat.name for seat in debate.seats if seat.model]
-    if not seats and debate.status is Status.PAUSED and not debate.by_hand:
-        seats, tier = [seat.name for seat in debate.seats], STANDARD if tier is None else tier
-    if tier is None or not seats:
+    held = [seat.name for seat in debate.seats if seat.model]
+    if not held and debate.status is Status.PAUSED and not debate.by_hand:
+        held, tier = [seat.name for seat in debate.seats], STANDARD if tier is None else tier
+    if tier is None or not held:
         prompting = _notation(debate.protocol, notation) or None
-        return parse(ResumeDebate, id=debate.id, prompting=prompting)
-    staffing = _staffing(caller, _tier(caller, tier), debate.protocol, seats, notation)
+        return parse(ResumeDebate, id=debate.id, seats=seats, prompting=prompting)
+    staffing = _staffing(caller, _tier(caller, tier), debate.protocol, held, notation)
+    staffing["seats"] |= seats or {}
     return parse(ResumeDebate, id=debate.id, **staffing)
 
 
