@@ -64,7 +64,9 @@ def create_app(
     app.state.rpc = RpcServer(application, methods).answer
     app.add_middleware(RpcMiddleware, rpc=app.state.rpc)
     hosts = (settings.host, *settings.allowed_hosts)
-    app.add_middleware(SecurityMiddleware, application=application, hosts=hosts, pages=pages)
+    app.add_middleware(
+        SecurityMiddleware, application=application, hosts=hosts, pages=pages, routes=app.routes
+    )
     app.state.metrics = Metrics(application)
     app.add_middleware(Observer, metrics=app.state.metrics, routes=app.routes)
     translate_errors(app)

@@ -32,6 +32,8 @@ STATUSES = {
 COURT_TABLE = "/api"
 """Under this path a failure is `{error}`, as Court Table's clients expect."""
 
+NO_SUCH_PAGE = "There is no such page."
+
 HEADERS = {
     "unauthenticated": {"WWW-Authenticate": "Bearer"},
     "resource_exhausted": {"Retry-After": "10"},
@@ -80,7 +82,7 @@ def error_response(
         return _RpcRefusal(request, error)
     status, headers = status or STATUSES[code], headers or HEADERS.get(code)
     pages: Pages = request.app.state.pages
-    if pages.owns(request) or (status == 404 and "text/html" in request.headers.get("accept", "")):
+    if pages.owns(request) or (status == 404 and wants_a_page(request)):
         return pages.error(request, status, message, headers)
     body = CourtTableError(error=message) if _for_court_table(request) else error
     return JSONResponse(body.model_dump(), status, headers)
@@ -89,6 +91,10 @@ def error_response(
 def refusal(request: Request, error: MoothallError) -> Response:
     status = 415 if isinstance(error, NotJson) and not _for_court_table(request) else None
     return error_response(request, error.code, str(error), status)
+
+
+def wants_a_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
 
 
 def _for_court_table(request: Request) -> bool:
@@ -119,6 +125,6 @@ async def _bad_call(request: Request, error: Exception) -> Response:
     if failure.status_code == 400:
         return refusal(request, InvalidInput("The request body cannot be read as JSON."))
     message = "There is no such method; /openapi.json lists them."
-    if "text/html" in request.headers.get("accept", ""):
-        message = "There is no such page."
+    if wants_a_page(request):
+        message = NO_SUCH_PAGE
     return error_response(request, "unimplemented", message, failure.status_code, failure.headers)

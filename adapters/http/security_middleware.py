@@ -2,11 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from ipaddress import ip_address
 
+from fastapi.routing import iter_route_contexts
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
+from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from moothall.adapters.http.body_limits import (
@@ -16,12 +19,19 @@ from moothall.adapters.http.body_limits import (
     limit_for,
     read_body,
 )
-from moothall.adapters.http.errors import NotJson, refusal
+from moothall.adapters.http.errors import NO_SUCH_PAGE, NotJson, refusal, wants_a_page
 from moothall.adapters.http.pages import Pages
 from moothall.adapters.http.rpc.negotiation import has_rpc_media_type, media_type, require_served
 from moothall.application.app import Application
 from moothall.application.logging import log
-from moothall.domain.errors import Forbidden, InvalidInput, MoothallError, Unavailable
+from moothall.domain.errors import (
+    Forbidden,
+    InvalidInput,
+    MoothallError,
+    NotFound,
+    Unauthenticated,
+    Unavailable,
+)
 
 MAX_FORM_FIELDS = 1000
 OPEN_PATHS = ("/healthz", "/readyz")
@@ -37,12 +47,18 @@ class SecurityMiddleware:
     """Leaves the `caller` and its `credential` in the request's state."""
 
     def __init__(
-        self, app: ASGIApp, application: Application, hosts: Collection[str], pages: Pages
+        self,
+        app: ASGIApp,
+        application: Application,
+        hosts: Collection[str],
+        pages: Pages,
+        routes: Sequence[BaseRoute],
     ) -> None:
         self._app = app
         self._application = application
         self._pages = pages
         self._hosts = {host.lower() for host in (*_LOOPBACK, *hosts)}
+        self._paths = [route.path_regex for route in iter_route_contexts(routes) if route.path]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in OPEN_PATHS:
@@ -51,6 +67,10 @@ class SecurityMiddleware:
         request = Request(scope, receive)
         try:
             self._require_ours(request)
+            if self._is_astray(request):
+                with suppress(Unauthenticated):  # the page only shows who is signed in
+                    await asyncio.to_thread(self._admit, request, is_page=True)
+                raise NotFound(NO_SUCH_PAGE)
             is_page = self._pages.owns(request)
             if not (is_page and self._pages.is_open(request)):
                 await asyncio.to_thread(self._admit, request, is_page)
@@ -66,6 +86,13 @@ class SecurityMiddleware:
             return unread.pop() if unread else await receive()
 
         await self._app(scope, replay, send)
+
+    def _is_astray(self, request: Request) -> bool:
+        """Whether a browser asks for a path that is neither a page's nor an API's."""
+        if not wants_a_page(request) or has_rpc_media_type(request):
+            return False
+        path = request.scope["path"].rstrip("/") or "/"  # the router redirects such a slash away
+        return not any(known.match(path) for known in self._paths)
 
     def _admit(self, request: Request, is_page: bool) -> None:
         """Only a page takes a session from a cookie, which a browser sends unasked."""
