@@ -35,6 +35,11 @@ class Form:
     def text(self, name: str) -> str | None:
         return self[name].strip() or None
 
+    def paired(self, keys: str, values: str) -> dict[str, str]:
+        """Two repeated fields, side by side. A pair whose value is blank is left out."""
+        pairs = zip(self.all(keys), self.all(values), strict=False)
+        return {key: value.strip() for key, value in pairs if value.strip()}
+
     def lines(self, name: str) -> list[str]:
         return [line for line in self[name].split("\n") if line.strip()]
 
@@ -50,7 +55,8 @@ class Form:
 async def _form(request: Request) -> AsyncIterator[Form]:
     # The middleware has bounded the body, so no field needs a limit of its own.
     size = len(await request.body())
-    async with request.form(max_part_size=size, max_files=MAX_DOCUMENTS) as posted:
+    most = 2 * MAX_DOCUMENTS  # a file that a form carries over is a field
+    async with request.form(max_part_size=size, max_files=MAX_DOCUMENTS, max_fields=most) as posted:
         yield Form(posted)
 
 

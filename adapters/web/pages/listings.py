@@ -4,14 +4,15 @@ from typing import Annotated
 
 from fastapi import Path, Query, Response
 
+from moothall.adapters.web.debate_form import model_choices
 from moothall.adapters.web.jinja import DOT_SEGMENTS, debate_url
-from moothall.adapters.web.pages.new_debate import model_choices
 from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.application.messages.court_table import GetDiscussion
 from moothall.application.messages.fields import MAX_COUNT, parse
 from moothall.application.messages.overview import GetOverview
 from moothall.application.messages.queries import GetDebate, ListDebates
 from moothall.application.messages.search import MAX_HITS, Hit, Search
+from moothall.domain.errors import InvalidInput
 
 PAGE_SIZE = 25
 _MOST_WAITING = 100
@@ -59,13 +60,24 @@ def search(
     workspace: str = "",
 ) -> Response:
     end = page * PAGE_SIZE
-    query = q.strip() and parse(
-        Search, query=q, limit=min(end + 1, MAX_HITS), workspace=workspace or None
-    )
-    hits = visit.query(query).hits if query else []
+    hits, refusal = [], None
+    try:
+        if q.strip():
+            limit = min(end + 1, MAX_HITS)
+            hits = visit.query(
+                parse(Search, query=q, limit=limit, workspace=workspace or None)
+            ).hits
+    except InvalidInput as error:
+        refusal = error
     shown = [(hit, _url_of(visit, hit)) for hit in hits[end - PAGE_SIZE : end]]
-    return visit.render(
-        "search.html", q=q, hits=shown, page=page, more=len(hits) > end, workspace=workspace
+    return visit.render_form(
+        "search.html",
+        refusal,
+        q=q,
+        hits=shown,
+        page=page,
+        more=len(hits) > end,
+        workspace=workspace,
     )
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from moothall.adapters.web.forms import Form
 from moothall.application.catalogue import seat_plans
-from moothall.application.messages.commands import Ask
 from moothall.domain.debate.seats import seats_named_after
+from moothall.domain.errors import InvalidInput
 from moothall.domain.protocols.catalogue import (
     DEFAULT_SIZE,
     SeatPlan,
@@ -44,8 +44,8 @@ def seating_plans(agents: int) -> list[Plan]:
     return [Plan(plan.protocol, plan.about, _places(plan, agents)) for plan in seat_plans()]
 
 
-def seating_from(form: Form, model: str, agents: Collection[str]) -> Seating:
-    plan = seat_plan(form.text("protocol") or Ask.model_fields["protocol"].default)
+def seating_from(form: Form, protocol: str, model: str, agents: Collection[str]) -> Seating:
+    plan = seat_plan(protocol)
     chosen = {
         place: holder
         for place in _places(plan, len(agents))
@@ -53,6 +53,9 @@ def seating_from(form: Form, model: str, agents: Collection[str]) -> Seating:
     }
     others = {place.seat: holder for place, holder in chosen.items() if not place.member}
     members = [(place.seat, holder) for place, holder in chosen.items() if place.member]
+    if plan.member and not members:
+        first = _places(plan, len(agents))[0].field
+        raise InvalidInput(f"Nobody is seated; choose at least one {plan.member}.").about(first)
     wanted = [holder if holder in agents else seat for seat, holder in members]
     names = seats_named_after(wanted, plan.reserved)
     seats = dict(zip(names, (holder for _, holder in members), strict=True)) | others
