@@ -85,15 +85,17 @@ class SeatedAgents:
         return self.snapshot.load_agent(model.agent) if model.agent else None
 
     def _require_followable(self, held: Model) -> None:
-        """An agent's new model must pass the checks that seating it afresh would."""
+        """An agent that has changed must pass the checks that seating it afresh would."""
         agent, debate = self._agent(held), self.debate
-        if not agent or agent.removed or agent.model == held.name:
+        if not agent or agent.removed:
             return
         if not is_within(agent.profile.workspace, [debate.workspace]):
             raise Refused(
                 f"The agent that was seated as {held.name} has moved to another workspace; "
                 "give its seat another agent or a model."
             )
+        if agent.model == held.name:
+            return
         require_allowed(agent.model, self.caller)
         present = Model(name=agent.model)
         prices = self.models.priced(self.snapshot, debate, Seating([present])).prices

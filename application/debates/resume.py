@@ -39,6 +39,7 @@ class Resumer:
             seating = Seating(named=agents.changed(seats, timeouts=True))
         if seating.named:
             runs.reseat(draft, self._models.priced(tx, debate, seating))
+            require_still_owned(debate.owners, draft.debate)
 
     def start_run(
         self, tx: Transaction, draft: Draft, command: commands.ResumeDebate, caller: Caller

@@ -3,6 +3,8 @@
 import pytest
 
 from moothall.application.messages import commands
+from moothall.application.messages.agents import AddAgent, EditAgent
+from moothall.application.messages.overview import GetNextSteps
 from moothall.application.messages.people import ErasePerson, ListPeople
 from moothall.application.messages.retention import RunRetention
 from moothall.application.messages.workspaces import GrantAccess, SetPolicy
@@ -105,3 +107,16 @@ def test_a_workspaces_admin_is_not_told_the_e_mails_of_others(desk):
         with pytest.raises(InvalidInput, match="Several people") as refused:
             member(GrantAccess, workspace="legal", person="Sam Lee", scope="read")
         assert ("o@corp.example" in str(refused.value)) == told
+
+
+def test_an_agent_that_moved_to_another_workspace_is_neither_called_nor_named_from_here(desk):
+    workspaces(desk, "legal")
+    root, member = Member(desk), with_key(desk, "k", "default")
+    root(AddAgent, name="Ada", model="offline")
+    member(commands.Ask, id="a", topic="Go?", models=["Ada"])
+    root(EditAgent, name="Ada", workspace="legal", new_name="Project Zebra")
+    member(commands.ForkDebate, id="a", at=1, new_id="f")
+    assert desk.show("f").turn_count == 0
+    with pytest.raises(Refused, match="moved to another workspace"):
+        member(commands.ResumeDebate, id="f")
+    assert "Zebra" not in member(GetNextSteps, id="a").model_dump_json()
