@@ -12,23 +12,21 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList
+from textual.widgets import Footer, OptionList, Static
 
 from moothall.adapters.formats.empty_seats import with_resume_command
-from moothall.adapters.tui.ask_bar import AskBar
-from moothall.adapters.tui.assess import ASSESSMENTS, AssessScreen
+from moothall.adapters.formats.styled import safe
 from moothall.adapters.tui.audit import AuditScreen
 from moothall.adapters.tui.background_loop import BackgroundLoop
-from moothall.adapters.tui.decision_page import on_offer
 from moothall.adapters.tui.edit_brief import BriefScreen
-from moothall.adapters.tui.edit_setup import Edited, SetupScreen
-from moothall.adapters.tui.fields import Entered, Field, SearchField
+from moothall.adapters.tui.fields import Field, Prompt, SearchField
 from moothall.adapters.tui.history import History
 from moothall.adapters.tui.live import LiveRun
 from moothall.adapters.tui.notices import NoticeLine, Refusal
 from moothall.adapters.tui.output import Output
 from moothall.application.messages.agents import EmptySeats
 from moothall.application.messages.commands import Ask, ResumeDebate
+from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import GetDebate
 from moothall.domain.errors import InvalidInput, MoothallError
 from moothall.domain.lifecycle import UNFINISHED

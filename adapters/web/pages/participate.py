@@ -4,19 +4,14 @@ from fastapi import Response
 
 from moothall.adapters.web.form_errors import CORRECTABLE_OR_FORBIDDEN
 from moothall.adapters.web.forms import Form, TheForm
+from moothall.adapters.web.jinja import debate_url
 from moothall.adapters.web.pages.debate import after_command, show
-from moothall.adapters.web.pages.unreadable import DebateRouter
-from moothall.adapters.web.routing import TheVisit, Visit
-from moothall.adapters.web.turn_form import turn_from
+from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.application.messages import commands
 from moothall.application.messages.agents import EmptySeats
 from moothall.application.messages.fields import parse
-from moothall.domain.errors import Damaged, InvalidInput
 
-# A seat may go to another while its speaker types, and what is damaged may be an agent's token.
-_SHOWN_WITH_THE_FORM = (*CORRECTABLE_OR_FORBIDDEN, Damaged)
-
-router = DebateRouter()
+router = PageRouter()
 
 
 @router.action("/debates/{debate_id}/turn", commands.SubmitTurn)
@@ -73,7 +68,8 @@ def _do(
     except EmptySeats as refusal:
         advised = refusal.advising("Fill each under \u201cChoose another model or agent\u201d.")
         return show(visit, visit.debate(debate_id), form=form, error=advised)
-    except _SHOWN_WITH_THE_FORM as error:
+    except CORRECTABLE_OR_FORBIDDEN as error:  # a seat may go to another while its speaker types
         return show(visit, visit.debate(debate_id), form=form, error=error)
-    sent = visit.request.url.path.rpartition("/")[2]
-    return after_command(visit, run, sent)
+    if kind is commands.SignOff:
+        return see_other(f"{debate_url(visit.debate(debate_id))}#sign-off")
+    return after_command(visit, run, "#now")
