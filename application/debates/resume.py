@@ -38,8 +38,9 @@ class Resumer:
             agents = SeatedAgents(self._models, tx, debate, caller)
             seating = Seating(named=agents.changed(seats, timeouts=True))
         if seating.named:
+            owners = debate.owners
             runs.reseat(draft, self._models.priced(tx, debate, seating))
-            require_still_owned(debate.owners, draft.debate)
+            require_still_owned(owners, draft.debate)
 
     def start_run(
         self, tx: Transaction, draft: Draft, command: commands.ResumeDebate, caller: Caller

@@ -23,6 +23,7 @@ from moothall.application.messages.evaluation import GetEvaluation
 from moothall.application.messages.people import ErasePerson
 from moothall.application.messages.queries import ListDebates
 from moothall.application.messages.retention import RunRetention
+from moothall.application.messages.webhooks import RemoveWebhook
 from moothall.application.messages.workspaces import SetPolicy
 from support import evaluations, publisher, state_files
 from support.desk import ACTOR, Desk
@@ -31,6 +32,7 @@ from support.model_server import HANG, ModelServer, error, wait_until
 from support.organisation import Member, signed_in, workspaces
 from support.proofs import bundle_of, checkpoint, key_of
 from support.scripts import DIFF, answering, finding, reviewing
+from support.webhooks import Hook
 
 CALLER = Caller(ACTOR)
 
@@ -129,6 +131,7 @@ def record_every_event(desk, server):
     stopped_in_flight(desk, server)
     by_hand(desk)
     in_a_workspace(desk)
+    Member(desk)(RemoveWebhook, webhook=Hook(desk).id)
     desk.execute(ForkDebate(id="d", at=4, new_id="fork"))
     saved = state_files.save(Path("debates"), state_files.thread(thread_id="imported"))
     asyncio.run(import_folder(desk.client, saved))

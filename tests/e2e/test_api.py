@@ -26,7 +26,7 @@ def test_every_command_and_query_is_served(api):
     assert api("Verify")["ok"]
 
     schema = httpx2.get(f"{api.origin}/openapi.json", trust_env=False).json()
-    assert len(schema["paths"]) == 65
+    assert len(schema["paths"]) == 85
     logged = api.stop(signal.SIGINT)
     events = {json.loads(line)["event"] for line in logged.splitlines()}
     assert events == {"command", "request", "draining"}

@@ -60,6 +60,9 @@ NEEDED = {
         *methods("Agent", "AddAgent EditAgent RemoveAgent PingAgent DuplicateAgent"),
         *(("POST", f"/api/agents{rest}") for rest in ("", "/{id}/ping", "/{id}/duplicate")),
         *((method, "/api/agents/{id}") for method in ("PUT", "DELETE")),
+        *methods(
+            "Webhook", "AddWebhook ListWebhooks RemoveWebhook ListDeliveries ResendDeliveries"
+        ),
         *methods("Key", "CreateApiKey ListApiKeys RevokeApiKey"),
     ],
 }
@@ -77,7 +80,7 @@ PAGES_NEED = {
         *(("GET", path) for path in ("/", "/search", "/discussions", "/discussions/{number}")),
         *(("GET", f"/debates/{{debate_id}}{rest}") for rest in ("", "/live")),
         *(("GET", f"/debates/{{debate_id}}/audit{rest}") for rest in AUDIT_PAGES),
-        *(("GET", path) for path in ("/agents", "/reports", "/reports/csv")),
+        *(("GET", path) for path in ("/agents", "/reports", "/reports/csv", "/verify")),
         *(("GET", path) for path in ("/workspaces", "/workspaces/settings", "/holds")),
         *(("GET", f"/evaluations{rest}") for rest in ("", "/compare", "/{name}", "/{name}/csv")),
     ],
@@ -89,6 +92,7 @@ PAGES_NEED = {
             for action in ("turn", "interject", "pick", "close", "resume", "retry")
         ),
         *(("POST", f"/debates/{{debate_id}}/{action}") for action in ("seat", "sign-off")),
+        ("POST", "/debates/{debate_id}/hindsight"),
     ],
     "moderate": [
         *(

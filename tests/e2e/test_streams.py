@@ -102,7 +102,7 @@ def test_stopping_the_server_ends_its_streams(api):
 
 def test_a_watcher_who_fell_behind_is_not_sent_what_was_erased_meanwhile(desk):
     async def watch():
-        feed = desk.services.feeds.of_debate(WatchDebate(id="d"))
+        feed = desk.query(WatchDebate, id="d")
         await anext(feed)
         await asyncio.sleep(3 * POLL_SECONDS)
         await anext(feed)

@@ -146,6 +146,9 @@ def api_probes(hidden):
         **alike(("RevokeApiKey", "CreateWorkspace"), [{"name": WORD}]),
         **alike(("GrantAccess", "RevokeAccess"), [{"group": f"{WORD}-write", **there}]),
         "SetPolicy": [{"erase_after": "1s", **there}],
+        "AddWebhook": [{"url": "https://receiver.invalid/", **there}],
+        "ListWebhooks": [{}],
+        **alike(("RemoveWebhook", "ListDeliveries", "ResendDeliveries"), [{"webhook": "wh_0"}]),
         "RunRetention": [*anywhere, {"dry_run": True}],
         "ListHolds": [*anywhere, *at_each()],
         **alike(("EndSessions", "ExportPerson", "ErasePerson"), [{"name": f"{WORD} smith"}]),
@@ -199,6 +202,7 @@ OTHER_ROUTES = lines("""
     POST /debates/{debate_id}/close
     GET /debates/{debate_id}/delete
     POST /debates/{debate_id}/delete
+    POST /debates/{debate_id}/hindsight
     GET /debates/{debate_id}/hold
     POST /debates/{debate_id}/hold
     POST /debates/{debate_id}/interject
@@ -245,6 +249,7 @@ OTHER_ROUTES = lines("""
     POST /sign-out
     GET /static/{name}
     GET /v1/debates/{id}/events
+    GET /verify
     GET /v1/events
     GET /workspaces
     POST /workspaces

@@ -69,7 +69,8 @@ def test_changing_any_one_stored_field_is_caught(desk, store):
     stored = "SELECT name FROM sqlite_master WHERE type = 'table'"
     tables = [name for (name,) in store.execute(stored)]
     tried = 0
-    for table in set(tables) - {"alembic_version", "search_postings"}:  # see test_search.py
+    # The postings are in test_search.py. Sessions are no part of the record, as its format says.
+    for table in set(tables) - {"alembic_version", "search_postings", "sessions"}:
         key = ROW_KEYS.get(table, "rowid")
         cursor = store.execute(f"SELECT {key}, * FROM {table}")
         width = len(key.split(","))
