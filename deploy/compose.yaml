@@ -1,5 +1,5 @@
 # Put POSTGRES_PASSWORD and the providers' keys in a .env beside this file. No node starts
-# until an API key exists, so the first time run both of these (see docs/deployment.md):
+# until an API key exists, so the first time run both of these (see docs/guides/run-for-a-team.md):
 #
 #   docker compose run --rm server api-keys create admin --scope admin
 #   docker compose up --detach

@@ -1,4 +1,4 @@
-"""Verify a Moothall bundle without Moothall, by the steps under "Bundles" in format.md.
+"""Verify a Moothall bundle without Moothall, by the steps under "Bundles" in reference/format.md.
 
 Usage: python verify_bundle.py FILE [--key VKEY] [--tsa-cert FILE]
 It needs only `cryptography`, and the `openssl` program for --tsa-cert.

@@ -1,4 +1,4 @@
-"""Checking one stream's rows, following "Verifying" in docs/format.md. No value is trusted."""
+"""Checking one stream's rows by "Verifying" in docs/reference/format.md. No value is trusted."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

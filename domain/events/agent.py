@@ -1,4 +1,4 @@
-"""Everything that can happen to a registered agent. docs/format.md gives the stored form."""
+"""What can happen to a registered agent. Its stored form: docs/reference/format.md."""
 
 from moothall.domain.events.debate import Event
 from moothall.domain.texts import TextRef

@@ -1,4 +1,4 @@
-"""Everything that can happen to the API keys. docs/format.md gives the stored form."""
+"""Everything that can happen to the API keys. Its stored form: docs/reference/format.md."""
 
 from moothall.domain.events.debate import Event
 from moothall.domain.scopes import Scope

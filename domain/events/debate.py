@@ -1,4 +1,4 @@
-"""Everything that can happen in a debate. docs/format.md gives the stored form of each."""
+"""Everything that can happen in a debate. Its stored form: docs/reference/format.md."""
 
 from typing import Any, ClassVar, Literal
 

@@ -1,4 +1,4 @@
-"""Everything that can happen to a webhook. docs/format.md gives the stored form."""
+"""Everything that can happen to a webhook. Its stored form: docs/reference/format.md."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""Everything that can happen to the workspaces. docs/format.md gives the stored form."""
+"""Everything that can happen to the workspaces. Its stored form: docs/reference/format.md."""
 
 from typing import Literal
 

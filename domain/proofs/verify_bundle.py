@@ -1,4 +1,4 @@
-"""Verifying a bundle, by the numbered steps under "Bundles" in docs/format.md."""
+"""Verifying a bundle, by the numbered steps under "Bundles" in docs/reference/format.md."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -30,7 +30,7 @@ DOCKERFILE, COMPOSE, UNIT, PAGE = (
         "Dockerfile",
         "deploy/compose.yaml",
         "deploy/moothall.service",
-        "docs/deployment.md",
+        "docs/guides/run-for-a-team.md",
     )
 )
 TOKEN = "the-agents-own-token"

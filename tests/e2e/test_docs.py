@@ -11,7 +11,7 @@ from moothall.domain.events.registry import KNOWN_TYPES
 from moothall.domain.lifecycle import diagram
 from support.command_line import MOOTHALL, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 TRANSCRIPTS = {
     page.name: blocks
     for page in PAGES
@@ -33,7 +33,7 @@ def test_the_commands_shown_print_what_is_shown(moothall, page):
 def test_the_shell_commands_for_proofs_run(desk, home):
     desk.ask(models=["offline"], id="queue")
     shutil.copytree(ROOT / "docs", "docs")
-    page = (ROOT / "docs/proofs.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/proofs.md").read_text("utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
     path = os.pathsep.join([str(MOOTHALL.parent), os.environ["PATH"]])
     places = os.environ | {"PATH": path, "MOOTHALL_HOME": str(home)}
@@ -46,7 +46,7 @@ def test_the_lifecycle_diagram_is_the_machines():
 
 
 def test_the_format_names_every_event_and_field():
-    page = (ROOT / "docs/format.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/format.md").read_text("utf-8")
     names = set(KNOWN_TYPES)
     for event in KNOWN_TYPES.values():
         schema = event.model_json_schema()
@@ -66,13 +66,13 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_example_protocol_runs(desk):
-    page = (ROOT / "docs/own-protocols.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/own-protocols.md").read_text("utf-8")
     written = tomllib.loads(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
     assert desk.ask(protocol=written).decision.outcome == "go"
 
 
 def test_the_python_examples_run(capsys):
-    page = (ROOT / "docs/python.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/python.md").read_text("utf-8")
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, {})
     first, *turns, _, last = capsys.readouterr().out.splitlines()

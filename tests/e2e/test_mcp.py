@@ -1,4 +1,4 @@
-"""The MCP server. `D3` and the like name the defects of debate-hall-mcp listed in docs/mcp.md."""
+"""The MCP server. `D3` and the like name the defects in docs/moving-over/debate-hall-mcp.md."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""The examples of docs/clients.md, run with clients that other people wrote."""
+"""The examples of docs/reference/clients.md, run with clients that other people wrote."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from support.api import Api
 from support.command_line import MOOTHALL, ROOT
 from support.model_server import PATIENCE
 
-PAGE = (ROOT / "docs/clients.md").read_text("utf-8")
+PAGE = (ROOT / "docs/reference/clients.md").read_text("utf-8")
 BUF_CURL, GRPCURL, CALLS, GENERATE = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
 (PYTHON,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 

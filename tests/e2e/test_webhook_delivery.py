@@ -96,7 +96,8 @@ def test_two_servers_deliver_each_once_and_a_silent_receiver_delays_no_other(
 
 
 def test_the_commands_and_the_documented_receiver(moothall, tmp_path):
-    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/webhooks.md").read_text(), re.DOTALL)
+    page = (ROOT / "docs/reference/webhooks.md").read_text("utf-8")
+    example = re.search(r"```python\n(.*?)```", page, re.DOTALL)
     with Receiver(up=False) as reserved:
         added = moothall("webhooks", "add", "-", "--type", "debate.concluded", stdin=reserved.url)
     webhook = re.search(r"wh_\w+", added.stderr)[0]

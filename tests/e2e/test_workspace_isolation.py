@@ -460,7 +460,7 @@ def test_another_workspace_changes_no_answer(store, moothall):
     after = Walk(api, key, hidden, routes).answers
     assert length() == events
 
-    # The log's size is the store's, as docs/access.md says.
+    # The log's size is the store's, as docs/reference/access.md says.
     differing = {json.loads(asked)[1] for asked in before if before[asked] != after[asked]}
     assert differing == {"/moothall.v1.AuditService/Checkpoint"}
     for asked, answer in after.items():
