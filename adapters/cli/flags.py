@@ -204,3 +204,6 @@ class Watching:
     artifacts: Annotated[
         Path | None, Option(metavar="DIR", help="Save the finished run's JSON artifact here.")
     ] = None
+    short: Annotated[
+        bool, Option("--short", help="Print the answer without its reasons and votes.")
+    ] = False

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from moothall.adapters.cli.flags import Watching
-from moothall.adapters.cli.output.debate import print_debate
-from moothall.adapters.cli.output.next_steps import explain_unfinished
+from moothall.adapters.cli.output.debate import Detail, print_debate
+from moothall.adapters.cli.output.next_steps import explain_unfinished, offer_next_steps
 from moothall.adapters.cli.output.progress import Progress
 from moothall.adapters.cli.output.terminal import Exit, print_json, say
 from moothall.adapters.exports.tracked_files import save_export
@@ -50,8 +50,11 @@ def report(client: "Client", run: Run, as_json: bool, watching: Watching) -> Deb
         print_json(debate)
         if cut := cut_notice(debate):
             say(cut, "yellow", stderr=True)
+    elif debate.decision and watching.short:
+        print_debate(debate, Detail.ANSWER)
     elif debate.decision:
-        print_debate(debate, transcript=False)
+        print_debate(debate, Detail.DECISION)
+        offer_next_steps(debate, transcript=True)
     if watching.artifacts and debate.status not in UNFINISHED:
         request = ExportDebate(id=debate.stream, format=Format.ARTIFACT)
         saved = save_export(client, request, watching.artifacts, inside=True)

@@ -7,8 +7,11 @@ from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined, Template
+from markupsafe import Markup
 
 from moothall.adapters.formats import outcomes, oversight_phrases, phrases
+from moothall.adapters.formats.finding_lines import FindingLines
+from moothall.adapters.formats.markdown_html import markdown
 from moothall.adapters.formats.printable import visible
 from moothall.application.messages.dossier import Dossier
 from moothall.application.messages.views import DebateView, Redaction
@@ -19,6 +22,7 @@ def to_html(dossier: Dossier) -> str:
     return _template().render(
         **vars(dossier),
         votes=_votes(dossier.debate) if dossier.debate else [],
+        lines=dossier.debate and FindingLines(dossier.debate),
         links=_erasure_links(dossier.log.redactions if dossier.log else ()),
         flawed={problem.seq for problem in dossier.verification.problems},
         now=datetime.now(UTC).isoformat(),
@@ -34,14 +38,25 @@ def _template() -> Template:
     environment = Environment(
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: visible(str(value)),  # a plain string, so it is always escaped
+        finalize=_printable,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(clock=phrases.clock, counted=phrases.counted)
+    environment.filters.update(clock=phrases.clock, counted=phrases.counted, prose=_prose)
     source = files("moothall.adapters.formats").joinpath("dossier.html.jinja")
     return environment.from_string(source.read_text("utf-8"))
+
+
+def _printable(value: object) -> str:
+    words = visible(str(value))
+    return Markup(words) if isinstance(value, Markup) else words
+
+
+def _prose(words: str) -> Markup:
+    return Markup('<div class="prose" dir="auto">{}</div>').format(
+        markdown(visible(words), links=False)
+    )
 
 
 def _erasure_links(redactions: Iterable[Redaction]) -> dict[int, dict[int, str]]:

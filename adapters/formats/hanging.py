@@ -25,7 +25,7 @@ class Hanging:
         if room < _LEAST_ROOM:
             yield from (console.render_str(mark, markup=False), self.body)
             return
-        style = console.get_style(self.style)
+        style = console.get_style(self.style or "none")
         inside = options.update(width=room, height=None, justify="default")
         for line in console.render_lines(self.body, inside, pad=False) or [[]]:
             blank = not any(segment.text for segment in line)

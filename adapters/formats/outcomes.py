@@ -1,8 +1,8 @@
 """The words for how a debate came out. "Go" and "stop" never stand for a seat's own words."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from moothall.adapters.formats.phrases import DOT
+from moothall.adapters.formats.phrases import DOT, model_of
 from moothall.application.messages.views import DebateView, Decision, ReviewFinding
 
 _OF_A_MOTION = {"go": "answered", "stop": "no answer adopted"}
@@ -92,6 +92,28 @@ def whole_answer(decision: Decision) -> str:
 
 def whole_answer_heading(decision: Decision) -> str:
     return "The tied answers" if decision.answers and not decision.majority else "The whole answer"
+
+
+class Ranked(NamedTuple):
+    place: int
+    seat: str
+    notes: str
+    """Its short answer and its model."""
+    words: str
+    """The answer in full, unless a view shows it already."""
+
+
+def ranked(debate: DebateView, decision: Decision) -> list[Ranked]:
+    """The answers to an open question, the best first."""
+    turns, shown = {turn.index: turn for turn in debate.transcript}, whole_answer(decision)
+    found = []
+    for answer in decision.answers:
+        turn = turns.get(answer.turn)
+        notes = DOT.join(filter(None, (answer.short, turn and model_of(turn))))
+        words = turn.content if turn else ""
+        repeated = answer.place == 1 and (words in shown or words == answer.short)
+        found.append(Ranked(answer.place, answer.seat, notes, "" if repeated else words))
+    return found
 
 
 def further_lists(decision: Decision) -> list[tuple[str, list[str]]]:

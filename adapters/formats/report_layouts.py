@@ -34,6 +34,10 @@ class Layout:
     """The headings of the columns of text, which come before those of `figures`."""
     figures: Sequence[str] = ()
     legend: str = ""
+    cut: Sequence[str] = ()
+    """The columns that a narrow terminal may shorten."""
+    spare: Sequence[str] = ()
+    """Those that it may leave out, the first one first."""
 
 
 def _marked(name: str, marks: Sequence[str]) -> str:
@@ -112,12 +116,16 @@ LAYOUTS = {
         _decision,
         ("date (UTC)", "debate", "topic", "outcome"),
         ("agree",),
+        cut=("topic", "outcome"),
+        spare=("agree", "date (UTC)"),
     ),
     Report.INTERVENTIONS: Layout(
         messages.ReportInterventions,
         messages.InterventionLine,
         _intervention,
         ("time (UTC)", "debate", "kind", "actor", "reason"),
+        cut=("actor", "reason"),
+        spare=("time (UTC)", "actor"),
     ),
     Report.USAGE: Layout(
         messages.ReportUsage,
@@ -126,6 +134,7 @@ LAYOUTS = {
         ("model",),
         ("calls", "failed", "tokens in", "tokens out", "cost", "mean ms", "max ms"),
         "? is unknown; + is a sum that leaves out calls whose figure is unknown.",
+        spare=("max ms", "mean ms", "failed", "calls"),
     ),
     Report.AGREEMENT: Layout(
         messages.ReportAgreement,
@@ -134,6 +143,8 @@ LAYOUTS = {
         ("seat", "model"),
         ("ballots", "withdrawn", "dissented", "changed"),
         "Dissent is of ballots that met an outcome; change, of those that followed an earlier one.",
+        cut=("seat", "model"),
+        spare=("withdrawn",),
     ),
     Report.TRACK_RECORD: Layout(
         messages.ReportTrackRecord,
@@ -143,6 +154,8 @@ LAYOUTS = {
         ("right", "share", "95% interval", "dissent was right"),
         "Of decisions judged in hindsight. A ballot was right if it backed a right decision, or "
         "dissented from a wrong one.",
+        cut=("name",),
+        spare=("95% interval",),
     ),
 }
 

@@ -1,11 +1,12 @@
 """Parts of a debate rendered with Rich. Debate text is never read as escapes or markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from moothall.adapters.formats import outcomes, phrases
+from moothall.adapters.formats.finding_lines import FindingLines, ShownLine
 from moothall.adapters.formats.hanging import Hanging
 from moothall.adapters.formats.markdown_terminal import Prose
 from moothall.adapters.formats.oversight_phrases import oversight_notices, sign_off_notice
@@ -13,12 +14,15 @@ from moothall.adapters.formats.printable import visible
 from moothall.application.messages.views import DebateView, Decision, ReviewFinding
 from moothall.domain.events.fields import PauseCause
 from moothall.domain.lifecycle import Status
+from moothall.domain.texts import cut_at_word
 
 COLOURS = {
     **dict.fromkeys(("go", "support"), "green"),
     **dict.fromkeys(("iterate", "conditional", "no majority", "tie"), "yellow"),
     **dict.fromkeys(("stop", "oppose"), "red"),
 }
+_OPENING_CHARS = 400
+_SEVERITIES = {"blocker": "red", "major": "yellow"}
 _SIGN_OFF_COLOURS: dict[str | None, str] = {"approved": "green", "rejected": "red"}
 _PAUSES = {
     PauseCause.NO_QUORUM: "too many seats are absent",
@@ -96,17 +100,39 @@ def notices(debate: DebateView) -> Iterator[Text]:
         yield safe(cut, "italic yellow")
 
 
-def answer_and_findings(decision: Decision) -> Iterator[RenderableType]:
+def answer_and_findings(debate: DebateView, decision: Decision) -> Iterator[RenderableType]:
     if whole := outcomes.whole_answer(decision):
         yield section(outcomes.whole_answer_heading(decision), Prose(whole))
+    lines = FindingLines(debate)
     for heading, findings in outcomes.finding_groups(decision):
-        yield section(heading, Text("\n\n").join(map(_finding, findings)))
+        parts = [part for each in findings for part in (Text(), _finding(each, lines.of(each)))]
+        yield section(heading, Group(*parts[1:]))
 
 
-def _finding(finding: ReviewFinding) -> Text:
-    quoted = (safe(f"\u2502 {line}", "dim") for line in finding.quote.split("\n"))
-    place = safe(outcomes.finding_line(finding), "bold")
-    return Text("\n").join([place, *quoted, safe(outcomes.finding_words(finding))])
+def _finding(finding: ReviewFinding, lines: Sequence[ShownLine]) -> Group:
+    place = safe(outcomes.finding_line(finding), f"bold {_SEVERITIES.get(finding.severity, '')}")
+    digits = max(len(line.number) for line in lines)
+    code = (
+        Hanging(
+            f"{'>' if line.quoted else ' '} {line.number:>{digits}} \u2502 ",
+            safe(line.text, "" if line.quoted else "dim"),
+        )
+        for line in lines
+    )
+    return Group(place, Hanging("  ", Prose(outcomes.finding_words(finding))), *code)
+
+
+def ranked_answers(debate: DebateView, decision: Decision, *, openings: bool) -> Iterator[Group]:
+    """A line for each answer to an open question and, with `openings`, how it begins."""
+    parts = []
+    for place, seat, notes, words in outcomes.ranked(debate, decision):
+        name = Text.assemble(safe(seat, "bold"), safe(f"  {notes}" if notes else "", "dim"))
+        opening = (
+            [Hanging("  ", Prose(cut_at_word(words, _OPENING_CHARS)))] if openings and words else []
+        )
+        parts.append(Hanging(f"{place}. ", Group(name, *opening), ""))
+    if parts:
+        yield section("Answers by rank", Group(*parts))
 
 
 def why_it_stopped(debate: DebateView) -> tuple[str, str] | None:

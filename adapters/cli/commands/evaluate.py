@@ -129,7 +129,8 @@ def list_evaluations(as_json: args.Json = False) -> None:
         rows = (
             (e.name, e.began_at[:10], seats_line(e), f"{e.debates:,}") for e in found.evaluations
         )
-        print_table(("name", "began (UTC)", "set-up"), ("debates",), rows)
+        headings = ("name", "began (UTC)", "set-up")
+        print_table(headings, ["debates"], rows, cut=["set-up"], spare=["began (UTC)"])
     else:
         say("No evaluations yet; start one with `moothall eval FILE`.")
 

@@ -67,6 +67,8 @@ def list_holds(
             (each.id, each.workspace, str(each.seq), clock(each.at), each.actor.name, each.reason)
             for each in found.holds
         )
-        print_table(("debate", "workspace", "hold", "placed (UTC)", "by", "reason"), (), rows)
+        headings = ("debate", "workspace", "hold", "placed (UTC)", "by", "reason")
+        spare = ("workspace", "placed (UTC)", "by")
+        print_table(headings, (), rows, cut=("by", "reason"), spare=spare)
     else:
         say("No holds.")

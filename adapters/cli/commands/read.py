@@ -4,31 +4,29 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from rich.table import Table
+import typer
 from typer import Argument, Option
 
 from moothall.adapters.cli import arguments as args
-from moothall.adapters.cli.output.debate import print_debate
-from moothall.adapters.cli.output.next_steps import explain_unfinished
-from moothall.adapters.cli.output.terminal import console, print_document, print_json, say
+from moothall.adapters.cli.output.debate import Detail, print_debate
+from moothall.adapters.cli.output.next_steps import explain_unfinished, offer_next_steps
+from moothall.adapters.cli.output.table import print_table
+from moothall.adapters.cli.output.terminal import Exit, print_document, print_json, say
 from moothall.adapters.exports.tracked_files import save_export
 from moothall.adapters.formats.export import ExportDebate, Format, export
 from moothall.adapters.formats.outcomes import outcome_label
 from moothall.adapters.formats.oversight_phrases import oversight_marks
 from moothall.adapters.formats.phrases import clock, event_detail, redaction_line
 from moothall.adapters.formats.protocol_file import to_toml
-from moothall.adapters.formats.styled import safe
 from moothall.application.catalogue import protocols
 from moothall.application.messages.fields import parse
 from moothall.application.messages.past_states import GetDebateAt, GetPrompt
 from moothall.application.messages.queries import GetDebate, GetLog, ListDebates, ListProtocols
+from moothall.application.messages.views import DebateSummary, DebateView
 from moothall.application.messages.workspaces import ListWorkspaces
 from moothall.domain.errors import InvalidInput
 from moothall.domain.lifecycle import Status
 from moothall.domain.texts import shorten
-
-_COLUMN_GAP = 2
-_NARROWEST_COLUMN = 8
 
 
 def list_debates(
@@ -51,27 +49,36 @@ def list_debates(
     if not page.debates:
         say('No debates here. Start one: moothall ask "Should we ...?"')
         return
-    table = _table(
-        "id", *(["workspace"] if several else []), "opened (UTC)", "protocol", "status", "topic"
+    place = ["workspace"] if several else []
+    print_table(
+        ["id", *place, "opened (UTC)", "protocol", "status", "topic"],
+        (),
+        (
+            [each.id, *([each.workspace] if several else []), *_listed(each)]
+            for each in page.debates
+        ),
+        cut=[*place, "protocol", "status", "topic"],
+        spare=["opened (UTC)", *place, "protocol"],
     )
-    for debate in page.debates:
-        outcome = outcome_label(debate)
-        standing = f"{debate.status}: {shorten(outcome, 20)}" if outcome else debate.status
-        standing += " (superseded)" if debate.superseded_by else ""
-        standing = "\n".join([standing, *oversight_marks(debate)])
-        protocol = debate.protocol + (" (offline)" if debate.offline else "")
-        protocol += " (imported)" if debate.imported_from else ""
-        opened = debate.opened_at[:16].replace("T", " ")
-        names = (debate.id, debate.workspace) if several else (debate.id,)
-        table.add_row(*map(safe, (*names, opened, protocol, standing, shorten(debate.topic, 80))))
-    _wrap_if_cramped(table)
-    console().print(table)
     if page.next_page_token:
         say(f"There are more: add --page-token {page.next_page_token}", "dim")
 
 
+def _listed(debate: DebateSummary) -> list[str]:
+    outcome = outcome_label(debate)
+    standing = f"{debate.status}: {shorten(outcome, 20)}" if outcome else debate.status
+    standing += " (superseded)" if debate.superseded_by else ""
+    protocol = debate.protocol + (" (offline)" if debate.offline else "")
+    protocol += " (imported)" if debate.imported_from else ""
+    marked = ", ".join([standing, *oversight_marks(debate)])
+    return [clock(debate.opened_at)[:16], protocol, marked, shorten(debate.topic, 80)]
+
+
 def show(
     debate_id: args.Id,
+    decision: Annotated[
+        bool, Option("--decision", help="The decision alone; exit 3 if there is none.")
+    ] = False,
     at: Annotated[
         str | None, Option(metavar="SEQ|TIME", help="As it stood after this event, or then.")
     ] = None,
@@ -87,20 +94,36 @@ def show(
     if sum(given is not None for given in (at, prompt, prompt_event)) > 1:
         raise InvalidInput("Give only one of --at, --prompt and --prompt-event.")
     if prompt is not None or prompt_event is not None:
+        if decision:
+            raise InvalidInput("Give either --decision or a prompt to show.")
         _show_prompt(parse(GetPrompt, id=debate_id, index=prompt, event=prompt_event), as_json)
         return
     query = (
         parse(GetDebate, id=debate_id) if at is None else parse(GetDebateAt, id=debate_id, at=at)
     )
     debate = args.query(query)
-    if as_json:
+    if decision:
+        _show_decision(debate, as_json)
+    elif as_json:
         print_json(debate)
-        return
-    print_debate(debate, transcript=True)
-    if at is None:
-        explain_unfinished(debate)
     else:
+        print_debate(debate, Detail.TRANSCRIPT)
+        if at is None:
+            explain_unfinished(debate)
+            offer_next_steps(debate, transcript=False)
+    if at is not None and not as_json:
         say(f"As it stood after event {debate.version}, at {debate.updated_at}.", "yellow")
+
+
+def _show_decision(debate: DebateView, as_json: bool) -> None:
+    if debate.decision is None:
+        standing = debate.status.replace("_", "-")
+        say(f"There is no decision: the debate is {standing}.", "yellow", stderr=True)
+        raise typer.Exit(Exit.UNFINISHED)
+    if as_json:
+        print_json(debate.decision)
+    else:
+        print_debate(debate, Detail.DECISION)
 
 
 def _show_prompt(query: GetPrompt, as_json: bool) -> None:
@@ -126,14 +149,14 @@ def log(debate_id: args.Id, as_json: args.Json = False) -> None:
     if as_json:
         print_json(found)
         return
-    table = _table("seq", "time (UTC)", "event", "actor", "hash", "detail")
+    rows = []
     erased = {redaction.seq: redaction_line(redaction) for redaction in found.redactions}
     for event in found.events:
         detail = erased.get(event.seq) or event_detail(event.data)
         actor, time = f"{event.actor.kind} {event.actor.name}", clock(event.at)
-        row = (str(event.seq), time, event.type, actor, event.hash[:8], detail)
-        table.add_row(*map(safe, row))
-    console().print(table)
+        rows.append((str(event.seq), time, event.type, actor, event.hash[:8], detail))
+    headings = ("seq", "time (UTC)", "event", "actor", "hash", "detail")
+    print_table(headings, (), rows, cut=("actor", "detail"), spare=("hash", "time (UTC)"))
 
 
 def export_debate(
@@ -169,27 +192,5 @@ def list_protocols(
     elif name:
         print_document(to_toml(found.protocols[0]))
     else:
-        table = _table("name", "shape")
-        for protocol in found.protocols:
-            table.add_row(protocol.name, protocol.about)
-        console().print(table)
-
-
-def _table(*headings: str) -> Table:
-    """A table in which only the last column wraps, so that ids are never cut."""
-    table = Table(box=None, pad_edge=False, header_style="dim")
-    for heading in headings:
-        table.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
-    return table
-
-
-def _wrap_if_cramped(table: Table) -> None:
-    """A long id, as an expired debate's is, may leave the last column no room and cut others."""
-    out = console()
-    taken = sum(
-        max(out.measure(cell).maximum for cell in (column.header, *column.cells)) + _COLUMN_GAP
-        for column in table.columns[:-1]
-    )
-    if out.width - taken < _NARROWEST_COLUMN:
-        for column in table.columns[1:]:
-            column.no_wrap = False
+        rows = ((protocol.name, protocol.about) for protocol in found.protocols)
+        print_table(("name", "shape"), (), rows, cut=["shape"])

@@ -13,6 +13,7 @@ from moothall.adapters.cli.output import terminal
 from moothall.adapters.cli.output.terminal import console, print_json, say
 from moothall.adapters.formats.bundle import given_key, replay_bundle_file
 from moothall.adapters.formats.comparison import parting_line, side_by_side
+from moothall.adapters.formats.markdown_terminal import Prose
 from moothall.adapters.formats.phrases import (
     OFFLINE_NOTICE,
     forked_notice,
@@ -118,6 +119,6 @@ def diff(
     say(parting_line(found))
     if at := found.parting:
         for name, reply in ((found.a.id, at.a_reply), (found.b.id, at.b_reply)):
-            console().print(section(name, safe(reply or "No such reply.")))
+            console().print(section(name, Prose(reply or "No such reply.")))
     if found.a.offline or found.b.offline:
         say(OFFLINE_NOTICE, "italic yellow")

@@ -64,7 +64,8 @@ def _print_pieces(pieces: Iterator[str]) -> None:
 def _print_tables(layout: Layout, rows: Iterator[Any]) -> None:
     empty = True
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        print_table(layout.words, layout.figures, map(layout.cells, batch))
+        cells = map(layout.cells, batch)
+        print_table(layout.words, layout.figures, cells, cut=layout.cut, spare=layout.spare)
         empty = False
     if empty:
         say("Nothing to report.")

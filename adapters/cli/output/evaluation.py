@@ -32,7 +32,7 @@ def print_report(report: EvaluationReport, shape: Format) -> None:
 
 def print_titled(table: tables.Table) -> None:
     say(f"\n{table.title}", "bold")
-    print_table(table.words, table.figures, table.rows)
+    print_table(table.words, table.figures, table.rows, cut=table.words)
     if table.legend:
         say(table.legend, "dim")
 

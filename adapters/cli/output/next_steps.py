@@ -35,6 +35,27 @@ def explain_unfinished(debate: DebateView, *, stderr: bool = False) -> None:
             tell(f"If nothing is running it: moothall resume {debate.id}")
 
 
+def offer_next_steps(debate: DebateView, *, transcript: bool) -> None:
+    """Only those that the debate would take."""
+    if not debate.decision or debate.deleted:
+        return
+    decided, name = debate.status is Status.DECIDED, debate.id
+    unsigned = debate.sign_off == "pending" and not (debate.superseded_by or debate.expired_at)
+    steps = (
+        ("Sign off", f"sign-off {name} approve|reject", decided and unsigned),
+        ("Follow up", f"ask QUESTION --follows {name}", not debate.expired_at),
+        (
+            "Hindsight",
+            f"hindsight {name} right|wrong",
+            decided and not (debate.hindsight or debate.answer_key),
+        ),
+        ("Transcript", f"show {name}", transcript),
+        ("Check", f"verify {name}", True),
+    )
+    lines = (f"{label + ':':<12}moothall {command}" for label, command, fits in steps if fits)
+    say("\n".join(["", *lines]), "dim")
+
+
 def _remedies(debate: DebateView) -> str:
     faults, settings = Counter(failure.kind for failure in debate.failures), debate.settings
     flags = []
