@@ -120,7 +120,8 @@ def _decision(debate: DebateView, decision: Decision) -> Iterator[str]:
     if decision.rationale:
         yield _paragraph(decision.rationale)
     if whole := outcomes.whole_answer(decision):
-        yield from (f"### {outcomes.whole_answer_heading(decision)}", unchanged(whole))
+        yield f"### {outcomes.whole_answer_heading(decision)}"
+        yield from _tied_answers(debate, decision) or [unchanged(whole)]
     for heading, findings in outcomes.finding_groups(decision):
         yield f"### {heading}"
         for finding in findings:
@@ -134,6 +135,13 @@ def _decision(debate: DebateView, decision: Decision) -> Iterator[str]:
     dissent = map(dissent_line, decision.minority_report)
     yield from _listed(f"### {outcomes.dissent_heading(decision)}", dissent)
     yield from _listed("### Sign-off", signature_lines(decision))
+
+
+def _tied_answers(debate: DebateView, decision: Decision) -> list[str]:
+    """Each under a heading of ours, which one text of them all could not have."""
+    tied = {each.turn for each in decision.answers if each.place == 1 and not decision.majority}
+    turns = (turn for turn in debate.transcript if turn.index in tied)
+    return [block for t in turns for block in (f"#### {inline(t.seat)}", unchanged(t.content))]
 
 
 def _consequences(decision: Decision) -> list[str]:

@@ -12,7 +12,13 @@ _SPAN = r"(?<!\S)[(*_\"']{0,4}(?P<marks>`{1,3}+)[^`|]{1,500}+(?P=marks)(?!`)"
 _ACTIVE = re.compile(rf"(?P<code>{_SPAN})|[\\<\[`]|&(?=#?\w{{1,40}};)|~(?=~~)")
 _BLOCK_START = re.compile(r"^(\d*)([#>~=|+*.)_-])")
 _FENCE = re.compile(r"([ \t]*+)(`{3,}+|~{3,}+)[^`]*")
-_MAIN_HEADING = re.compile(r"^[ \t>]*+(?:#{1,2}(?!\S)|[=-]++[ \t]*+$)", re.MULTILINE)
+# A heading at one of our levels, in a quotation or a list too.
+_HEADING = re.compile(
+    r"\A(?P<before>(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t])*+)(?P<marks>#{1,4})(?![^ \t])"
+)
+_UNDERLINE = re.compile(r"\A([ \t>]*+)(?=(?:=++|-++)\Z)")
+_LIST_ITEM = re.compile(r"[ \t]*+(?:[-+*]|\d{1,9}[.)])(?![^ \t])")
+_OUR_LEVELS = 4  # of headings
 _MOST_INDENTED = 3  # further in, a fence may be read as prose
 
 
@@ -41,8 +47,7 @@ def code_block(text: str, language: str = "") -> str:
 
 def unchanged(text: str) -> str:
     """As it is, if nothing in it is live or could pass for a section. Otherwise as code."""
-    inert = "\n".join(_lines(text)) == text and not _MAIN_HEADING.search(text)
-    return text if inert else code_block(text, "markdown")
+    return text if "\n".join(_lines(text)) == text else code_block(text, "markdown")
 
 
 def _printable(text: str) -> str:
@@ -56,11 +61,24 @@ def _escaped(line: str) -> str:
 def _lines(text: str) -> Iterator[str]:
     """Fenced code is written out in a form that no reader can take for anything else."""
     lines = iter(_printable(text).strip().split("\n"))
+    after_words = in_list = False
     for line in lines:
         if opening := _FENCE.fullmatch(line):
             yield from _fenced(opening, lines)
-        else:
-            yield _escaped(line.rstrip())
+            continue
+        in_list = in_list or bool(_LIST_ITEM.match(line))
+        written = _escaped(line.rstrip())
+        is_code = line.startswith("    ") and not in_list
+        yield written if is_code else _below_our_headings(written, after_words)
+        after_words = bool(written)
+
+
+def _below_our_headings(line: str, after_words: bool) -> str:
+    """A heading is put at a deeper level, and an underline that would make one becomes text."""
+    if found := _HEADING.match(line):
+        level = min(len(found["marks"]) + _OUR_LEVELS, 6)
+        return found["before"] + "#" * level + line[found.end() :]
+    return _UNDERLINE.sub(r"\1\\", line) if after_words else line
 
 
 def _fenced(opening: re.Match[str], lines: Iterator[str]) -> Iterator[str]:
