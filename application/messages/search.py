@@ -71,8 +71,14 @@ class SearchWithFiles(Search):
     files: SkipValidation[Sequence[OutsideDecision]]
 
 
-class FindSimilar(Query[list[Hit]]):
+class Similar(Hit):
+    same: bool = Field(description="It is the very question, and not just a related one.")
+
+
+class FindSimilar(Query[list[Similar]]):
     """Decisions on much the same topic."""
 
     topic: Topic
+    options: tuple[str, ...] = ()
+    context: tuple[str, ...] = Field((), description="The texts of the question's documents.")
     workspace: OnlyIn = None

@@ -1,9 +1,9 @@
 """Searching concluded debates, by a query or by similarity to a new topic."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from moothall.application.messages.search import Hit, Hits, OutsideDecision, Search
+from moothall.application.messages.search import Hit, Hits, OutsideDecision, Search, Similar
 from moothall.application.ports.search import SearchFilter
 from moothall.application.ports.store import Snapshot, Store
 from moothall.application.projections.catch_up import up_to_date
@@ -15,6 +15,7 @@ from moothall.application.search.decision_files import FileIndex
 from moothall.application.search.ranking import Ranked, rank
 from moothall.domain.lifecycle import Status
 from moothall.domain.search.relevance import WEIGHTS, are_close
+from moothall.domain.search.same_question import Question, is_same_question, same_wording
 from moothall.domain.search.words import excerpt, query_terms, subject_terms
 from moothall.domain.texts import ERASED, TextRef
 
@@ -25,6 +26,8 @@ _HEADLINE = (
     *("id", "topic", "status", "protocol"),
     *("outcome", "on_motion", "split", "offline", "superseded_by"),
 )
+
+AnyHit = TypeVar("AnyHit", bound=Hit)
 
 
 class Searcher:
@@ -53,20 +56,29 @@ class Searcher:
             kept = _scaled(hits)[: query.limit]
             return Hits(hits=[hit for hit in kept if hit.score >= query.min_score])
 
-    def similar(self, topic: str, exclude: str | None = None) -> list[Hit]:
+    def similar(
+        self,
+        topic: str,
+        options: Sequence[str] = (),
+        context: Sequence[str] = (),
+        exclude: str | None = None,
+    ) -> list[Similar]:
         """Decisions on much the same topic, leaving out the debate with the id `exclude`.
 
         It is only a hint, so it does not wait for an index that is being rebuilt.
         """
-        terms = subject_terms(topic)
-        close: list[Ranked] = []
+        terms, asked = subject_terms(topic), Question(topic, options, context)
+        close: list[tuple[Ranked, bool]] = []
         with self._store.reading() as snapshot:
             only = SearchFilter(without=snapshot.find(exclude) if exclude else None)
             for ranked in rank(snapshot.search, terms, only, _CANDIDATES, ["topic"]):
                 other = summary_view(snapshot, snapshot.search.found(ranked.key).state).topic
-                if are_close(len(ranked.matches), len(terms), len(subject_terms(other))):
-                    close.append(ranked)
-            return _scaled([_hit(snapshot, ranked) for ranked in close[:MAX_SIMILAR]])
+                if same_wording(topic, other):  # only then is its context worth reading
+                    close.append((ranked, is_same_question(asked, _question(snapshot, ranked.key))))
+                elif are_close(len(ranked.matches), len(terms), len(subject_terms(other))):
+                    close.append((ranked, False))
+            kept = sorted(close, key=lambda each: not each[1])[:MAX_SIMILAR]
+            return _scaled([Similar(**dict(_hit(snapshot, r)), same=same) for r, same in kept])
 
     def _index_files(self, outside: Sequence[OutsideDecision], snapshot: Snapshot) -> FileIndex:
         files = self._files
@@ -75,7 +87,15 @@ class Searcher:
         return files
 
 
-def _scaled(hits: list[Hit]) -> list[Hit]:
+def _question(snapshot: Snapshot, key: int) -> Question:
+    row = snapshot.search.found(key).state
+    brief = State.read(row.doc).brief
+    bodies = [document.body for document in brief.context]
+    words = Words(snapshot, row.stream, [brief.topic, brief.options, bodies])
+    return Question(words.of(brief.topic), words.each(brief.options), words.each(bodies))
+
+
+def _scaled(hits: list[AnyHit]) -> list[AnyHit]:
     """Best first, with the best scoring 1."""
     hits = sorted(hits, key=lambda hit: -hit.score)
     return [h.model_copy(update={"score": float(f"{h.score / hits[0].score:.4g}")}) for h in hits]

@@ -122,9 +122,16 @@ def _place(client: "Client", command: Ask) -> str:
 
 
 def _mention_earlier(client: "Client", command: Ask) -> None:
-    for hit in client.query(FindSimilar(topic=command.topic, workspace=_place(client, command))):
+    query = FindSimilar(
+        topic=command.topic,
+        options=command.options,
+        context=tuple(document.text for document in command.context),
+        workspace=_place(client, command),
+    )
+    for hit in client.query(query):
         ending = "withdrawn" if hit.status is Status.FORCE_CLOSED else outcome_label(hit)
         ending = "superseded" if hit.superseded_by else ending
         result = f"{ending or hit.status}{', offline' if hit.offline else ''}"
         earlier = f"{shorten(hit.topic, 80)} ({shorten(result, 40)}, {hit.decided_at[:10]})"
-        say(f"Asked before: {earlier}; moothall show {hit.id}", "cyan", stderr=True)
+        label = "Asked before" if hit.same else "Related"
+        say(f"{label}: {earlier}; moothall show {hit.id}", "cyan", stderr=True)
