@@ -8,8 +8,11 @@ PEER := .bench/peer/.ready
 
 demo: $(READY)
 	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && export MOOTHALL_HOME="$$home" && \
-	$(BIN)/moothall ask "Should we move our nightly batch jobs to a queue?" --model offline --id demo && \
-	echo && $(BIN)/moothall verify demo
+	ask() { $(BIN)/moothall ask "$$@" --model offline --short --no-stream && echo; } && \
+	ask "Should we move our nightly batch jobs to a queue?" --id queue && \
+	ask "How should we cache the product catalogue?" --protocol answer --id cache && \
+	ask "Is this change ready to merge?" --protocol review --context tools/demo.diff --id refunds && \
+	$(BIN)/moothall verify
 
 test: $(READY)
 	$(BIN)/pytest -n auto
