@@ -1,6 +1,7 @@
 """Remembering which commands have been carried out, without keeping any of their text."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 
 from moothall.application.messages.caller import Caller
@@ -23,7 +24,8 @@ def earlier(tx: Transaction, command: Request, caller: Caller) -> RequestRow | N
     if not 0 < len(caller.idempotency_key) <= MAX_KEY_CHARS:
         raise InvalidInput(f"An idempotency key has 1 to {MAX_KEY_CHARS} characters.")
     row = tx.request(_key(caller))
-    if row and not _fingerprint(command).startswith(row.fingerprint):
+    known_as = (_fingerprint(command, sort_keys=sort) for sort in (True, False))
+    if row and not any(each.startswith(row.fingerprint) for each in known_as):
         raise different_request()
     return row
 
@@ -67,8 +69,12 @@ def _key(caller: Caller) -> str:
     return digest_of(caller.actor.name, caller.idempotency_key or "")
 
 
-def _fingerprint(command: Request) -> str:
-    return f"{type(command).__name__}:{digest_of(command.model_dump_json(exclude_defaults=True))}"
+def _fingerprint(command: Request, *, sort_keys: bool = True) -> str:
+    """A protobuf map has no order. The rows that version 1 stored were made without sorting."""
+    fields = command.model_dump_json(exclude_defaults=True)
+    if sort_keys:
+        fields = json.dumps(json.loads(fields), sort_keys=True)
+    return f"{type(command).__name__}:{digest_of(fields)}"
 
 
 def digest_of(*parts: str) -> str:

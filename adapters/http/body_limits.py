@@ -57,7 +57,10 @@ def gunzip(body: bytes, limit: int) -> bytes:
 def check_json(body: bytes) -> None:
     if b"\0" in body:  # UTF-16 would parse, and hide its values from the count
         raise InvalidInput("The request body is not valid JSON in UTF-8.")
-    if _values_in(body) > MAX_BODY_VALUES and _values_in(_STRING.sub(b"", body)) > MAX_BODY_VALUES:
+    if _values_in(body) <= MAX_BODY_VALUES:
+        return
+    # A value and its name are two strings at most, so a body with more is over the limit anyway.
+    if _values_in(_STRING.sub(b"", body, count=2 * MAX_BODY_VALUES + 2)) > MAX_BODY_VALUES:
         raise InvalidInput(
             f"The request body is over the limit of {MAX_BODY_VALUES:,} JSON values."
         )

@@ -53,7 +53,9 @@ async def serving_metrics(application: Application, settings: Settings) -> Async
     app.state.metrics = Metrics(application)
     app.include_router(health.router)
     hosts = (settings.host, *settings.allowed_hosts)
-    app.add_middleware(SecurityMiddleware, application=application, hosts=hosts, pages=pages)
+    app.add_middleware(
+        SecurityMiddleware, application=application, hosts=hosts, pages=pages, routes=app.routes
+    )
     translate_errors(app)
     config = uvicorn.Config(
         app, log_config=None, access_log=False, http="h11", ws="none", timeout_graceful_shutdown=1

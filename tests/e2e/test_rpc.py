@@ -4,7 +4,9 @@ import base64
 import gzip
 import json
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from itertools import permutations
 
 import pytest
 from connectrpc.errors import ConnectError
@@ -12,10 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from protobuf import message_from_json_value
 
+from moothall.adapters.http.body_limits import check_json
 from moothall.adapters.http.rpc.codecs import BinaryCodec
 from moothall.adapters.http.rpc.contract import methods
 from moothall.adapters.http.rpc.streams import STREAMS
 from moothall.application.app import Client
+from moothall.domain.errors import InvalidInput
 from support.access import in_process, make_keys
 from support.api import Api, bearer
 from support.desk import QUESTION, dump
@@ -256,3 +260,33 @@ def test_models_with_no_protocol_open_a_council_and_a_named_protocol_stands(http
     assert protocol_of(models=["offline"]) == "council"
     assert protocol_of() == protocol_of(models=[]) == "fixed"
     assert protocol_of(models=["offline"], protocol="fixed") == "invalid_argument"
+
+
+def test_a_repeat_may_give_a_maps_keys_in_any_order(http):
+    key, streams = {"Idempotency-Key": "once"}, set()
+    for seats in permutations(("Wind", "Wall", "Door")):
+        opening = {"topic": "T", "protocol": "speed", "seats": dict.fromkeys(seats, "human")}
+        streams.add(http.post(OPEN, json=opening, headers=key).json()["stream"])
+        streams.add(call(http, "connect", OPEN, opening, key).messages[0]["stream"])
+    assert len(streams) == 1
+
+
+def test_json_takes_null_for_unset_and_either_base64(desk, http):
+    data = base64.urlsafe_b64encode(b"Is it >>> or ???!").decode().rstrip("=")
+    opening = {"id": "d", "topic": "T", "tags": None, "protocol": None}
+    http.post(OPEN, json=opening | {"files": [{"name": "a.txt", "data": data}]}).raise_for_status()
+    assert "Is it >>> or ???!" in desk.log().texts.values()
+
+
+def test_a_header_that_is_not_utf_8_does_no_harm(api):
+    assert call(api.http, "connect", GET, {"id": "d"}, {"X-Name": b"caf\xe9"}).code == "not_found"
+
+
+def test_millions_of_strings_are_refused_in_little_memory():
+    body = b"[" + b'"",' * 3_000_000 + b'""]'
+    tracemalloc.start()
+    with pytest.raises(InvalidInput, match="20,000 JSON values"):
+        check_json(body)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * len(body)

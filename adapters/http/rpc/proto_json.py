@@ -1,7 +1,7 @@
 """Between protobuf's JSON and the JSON of the pydantic messages.
 
-They differ in three ways. Protobuf's names may be lowerCamelCase, and its 64-bit integers are
-strings. A value that has several types is a `oneof`, whose first field has the value's own name.
+Protobuf's names may be lowerCamelCase, its 64-bit integers are strings, and its null means unset.
+A value that has several types is a `oneof`, whose first field has the value's own name.
 """
 
 import re
@@ -30,11 +30,16 @@ def from_proto_json(kind: Kind, value: Any) -> Any:
     """Whatever does not fit the contract is left as it is, for validation to explain."""
     if kind is ScalarType.INT64 and isinstance(value, str) and _INTEGER.fullmatch(value):
         return int(value)
+    if kind is ScalarType.BYTES and isinstance(value, str):  # either alphabet, padded or not
+        digits = "".join(value.split()).replace("-", "+").replace("_", "/")
+        return digits + "=" * (-len(digits) % 4)
     if not (isinstance(kind, DescMessage) and isinstance(value, dict) and _is_ours(kind)):
         return value
     fields, plain = _fields_by_spelling(kind), {}
     for key, given in value.items():
         field = fields.get(key)
+        if field and given is None:
+            continue
         name = _alternatives(field)[0].name if field else key
         if name in plain:
             raise InvalidInput(f"`{name}` is given twice, in different forms.")

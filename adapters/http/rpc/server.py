@@ -58,8 +58,10 @@ class RpcServer(ConnectASGIApplication[None]):
 
     async def answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         token = _request.set(Request(scope))
+        # The library reads headers as UTF-8, and would fail on one that is not.
+        headers = [(name, value.decode("latin-1").encode()) for name, value in scope["headers"]]
         try:
-            await self(scope, receive, send)  # type: ignore[arg-type]  # asgiref's types for ASGI
+            await self({**scope, "headers": headers}, receive, send)  # type: ignore[arg-type]
         finally:
             _request.reset(token)
 
