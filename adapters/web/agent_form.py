@@ -35,7 +35,7 @@ def addition(form: Form) -> AddAgent:
         AddAgent, name=form["name"], workspace=form.text("workspace"), **_connection(form)
     )
     if not command.token:
-        _require_no_token_due(form, command.url, saved_for=None)
+        _refuse_missing_token(form, command.url, saved_for=None)
     return command
 
 
@@ -60,7 +60,7 @@ def change(form: Form, agent: AgentView) -> EditAgent:
     )
     if not command.token:
         saved_for = agent.url if agent.has_token and not command.clear_token else None
-        _require_no_token_due(form, agent.url if keeps_url else command.url, saved_for)
+        _refuse_missing_token(form, agent.url if keeps_url else command.url, saved_for)
     return command
 
 
@@ -90,7 +90,7 @@ def _connection(form: Form) -> dict[str, object]:
     }
 
 
-def _require_no_token_due(form: Form, url: str | None, saved_for: str | None) -> None:
+def _refuse_missing_token(form: Form, url: str | None, saved_for: str | None) -> None:
     """An agent with a URL never gets the server's key, so a hosted provider would refuse it."""
     if form["token_again"] and not form["no_new_token"] and form["provider"] != OFFLINE:
         raise InvalidInput("Type the token again, or tick the box under it.").about("token")
