@@ -21,6 +21,8 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())  # it warns of each
 class Unusable(InvalidInput):
     """A file that gives no context. In a folder it is left out, and when it is named, refused."""
 
+    field = "files"
+
     def __init__(self, name: str, why: str) -> None:
         super().__init__(f"Cannot use {name}: {why}.")
         self.why = why

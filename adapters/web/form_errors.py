@@ -22,7 +22,8 @@ CORRECTABLE_OR_FORBIDDEN = (*CORRECTABLE, Forbidden)
 """For a form in which the refusal may be about one field, or that holds words worth keeping."""
 _STATUSES = {Forbidden: 403, Busy: 429, Unavailable: 503}
 
-_NAMED = re.compile(r"`(\w+)([^`]*)`")
+_NAMED = re.compile(r"(?<!\w)'[^']*'|`(\w+)([^`]*)`")
+"""A name in backticks. What is in quotation marks was typed, and is matched only to be skipped."""
 _ASKED_AS = {
     "content": ("interjection",),
     "group": ("member",),
@@ -30,14 +31,18 @@ _ASKED_AS = {
     "key": ("member",),
     "max_rounds": ("rounds",),
     "new_name": ("name",),
+    "note": ("lesson",),
     "person": ("member",),
     "query": ("q",),
     "seat": ("speaker", "given"),
     "seats": ("model",),
+    "vote": ("own_answer", "place-1"),
 }
 """A request's field, and the other names that forms have for it."""
 _REWORDED = {
     r"(?<!')\bforce_closed\b": "stopped",
+    r"^The request must": "You must",
+    r"^The request needs": "Give",
     r"is not valid: input should be '.*": "is not one of the choices.",
     r"is not valid: input should be a valid integer.*": "must be a whole number.",
     r"is not valid: input should be a (valid|finite) number.*": "must be a number.",
@@ -54,7 +59,7 @@ def status_of(error: MoothallError) -> int:
 def field_at_fault(error: MoothallError, fields: Sequence[Field]) -> Field | None:
     """The field that the error is `about`, or names in backticks, or whose value it quotes."""
     message = str(error)
-    paths = [error.field or "", *(named[1] + named[2] for named in _NAMED.finditer(message))]
+    paths = [error.field or "", *map("".join, _NAMED.findall(message))]
     named = (_field_called(path, fields) for path in paths)
     typed = (each for each in fields if each.value.strip())
     quoted = (each for each in typed if f"'{each.value.strip()}'".lower() in message.lower())
@@ -65,6 +70,8 @@ def in_plain_words(message: str, fields: Sequence[Field] = ()) -> str:
     """The message with each field called by its label, and no name that only the API uses."""
 
     def name(named: re.Match[str]) -> str:
+        if not named[1]:
+            return named[0]
         if field := _field_called(named[1] + named[2], fields):
             item = re.fullmatch(r" (item \d+)", named[2])
             label = f"\u201c{field.label}\u201d"

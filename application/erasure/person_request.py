@@ -70,7 +70,9 @@ class PersonRequests:
         with self._store.reading() as snapshot:
             subject = _Subject(snapshot, command)
             if command.erase and not command.reason:
-                raise InvalidInput("The request must give a reason in order to erase.")
+                raise InvalidInput("The request must give a reason in order to erase.").about(
+                    "reason"
+                )
             if command.reason and subject.is_mentioned_in(command.reason):
                 raise InvalidInput(
                     "The reason names the person, and would put that back on record."

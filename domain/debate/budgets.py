@@ -65,10 +65,10 @@ def require_prices(limits: Limits, models: Iterable[Model], prices: Sequence[Pri
     paid = [model.name for model in models if model.name != OFFLINE]
     for name in paid:
         if price_of(name, prices) is None:
-            raise InvalidInput(f"A limit on cost needs a price for {name}.")
+            raise InvalidInput(f"A limit on cost needs a price for {name}.").about("max_cost")
     if len(currencies := {currency_of(name, prices) or "one not named" for name in paid}) > 1:
         named = " and ".join(sorted(currencies))
         raise InvalidInput(
             f"A limit on cost needs prices in one currency, not {named}; "
             "give each model's price, or name the currency of yours."
-        )
+        ).about("max_cost")

@@ -73,14 +73,16 @@ def open_debate(
         raise InvalidInput(
             f"The {protocol.name} protocol votes on one seat's answer, and never among options; "
             "use the council, or name the choices in the question."
-        )
+        ).about("options")
     if question.type == "open" and not (protocol.can_answer or protocol.verdict == "review"):
         raise InvalidInput(
             f"This {protocol.name} only approves or rejects what is put to it, so it cannot answer "
             "an open question; use the council, or a committee of the type `vote`."
         )
     if protocol.verdict == "review" and (question.options or not question.context):
-        raise InvalidInput("A review needs context to review, and takes no options.")
+        raise InvalidInput("A review needs context to review, and takes no options.").about(
+            "options" if question.options else "files"
+        )
     require_prices(limits, seating.every_model(), prices)
     draft.record(
         DebateOpened(
@@ -141,8 +143,10 @@ def _write_brief(draft: Draft, question: Question) -> Brief:
 def _check_options(options: Sequence[str]) -> None:
     names = [option.casefold() for option in options]
     if len(names) == 1:
-        raise InvalidInput("One option is no choice; give at least two, or none.")
+        raise InvalidInput("One option is no choice; give at least two, or none.").about("options")
     if len(set(names)) < len(names):
-        raise InvalidInput("Two of the options are the same.")
+        raise InvalidInput("Two of the options are the same.").about("options")
     if NO_OPTION in names:
-        raise InvalidInput(f"'{NO_OPTION}' is always on the ballot; leave it out of the options.")
+        raise InvalidInput(
+            f"'{NO_OPTION}' is always on the ballot; leave it out of the options."
+        ).about("options")

@@ -109,9 +109,9 @@ def test_a_seat_is_shown_in_words_with_its_agent(desk, client):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"rounds": "many"}, "<code>rounds</code> is not valid"),
-        ({"rounds": "9" * 5000}, "<code>rounds</code> is not valid"),
-        ({"max_seconds": "nan"}, "<code>max_seconds</code> is not valid"),
+        ({"rounds": "many"}, "“Rounds” must be a whole number"),
+        ({"rounds": "9" * 5000}, "“Rounds” must be a whole number"),
+        ({"max_seconds": "nan"}, "“Seconds” must be"),
         ({"model": "nobody"}, "nobody"),
         ({"protocol": "duel"}, "no protocol named"),
         (

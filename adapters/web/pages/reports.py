@@ -87,14 +87,14 @@ def reports(
     try:
         period = _period(since, until, workspace)
     except InvalidInput as error:
-        return visit.render("reports/frame.html", 400, problem=str(error), total=0, **frame)
+        return visit.render_form("reports/frame.html", error, total=0, **frame)
     if report in _BY_DAY:
         found = _newest_first(visit, report, period, page)
     else:
         found = _added_up(visit, _layout(report, by), period, page)
     if report is Report.AGREEMENT:
         found["blind_votes"] = blind_votes_line(visit.query(CountBlindVotes(period=period)))
-    return visit.render(f"reports/{report}.html", problem=None, **frame, **found)
+    return visit.render_form(f"reports/{report}.html", None, **frame, **found)
 
 
 @router.page("/reports/csv", Period)

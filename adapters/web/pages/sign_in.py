@@ -14,7 +14,7 @@ from moothall.adapters.web.routing import TheVisit, Visit, see_other
 from moothall.adapters.web.security_headers import SecuredRoute
 from moothall.application.logging import log
 from moothall.application.messages.sessions import Identity
-from moothall.domain.errors import Forbidden, Unauthenticated, Unavailable
+from moothall.domain.errors import Forbidden, InvalidInput, Unauthenticated, Unavailable
 
 CANCELLED = "Signing in was cancelled, or the sign-in provider did not allow it."
 
@@ -35,11 +35,15 @@ def public_origin(visit: Visit) -> str:
 
 def offer(visit: Visit, status: int, wanted: str, error: str | None = None) -> Response:
     """The sign-in page. Either way of signing in then leads to `wanted`."""
+    return visit.render("sign_in.html", status, error=error, **_ways_in(visit, wanted))
+
+
+def _ways_in(visit: Visit, wanted: str) -> dict[str, str | None]:
     company = None
     if visit.request.app.state.pages.provider:
         # At the public address, since the attempt's cookie must be set where the callback comes.
         company = f"{public_origin(visit)}/sign-in/company?next={quote(wanted, safe='')}"
-    return visit.render("sign_in.html", status, next=wanted, error=error, company=company)
+    return {"next": wanted, "company": company}
 
 
 def offer_instead(visit: Visit) -> Response:
@@ -48,7 +52,15 @@ def offer_instead(visit: Visit) -> Response:
     query = request.scope["query_string"].decode("latin-1")
     wanted = quote(request.scope["path"]) + (f"?{query}" if query else "")
     ended = "Your session has ended. Sign in again." if cookies.session_of(request) else None
-    return offer(visit, 401, wanted if request.method == "GET" else "/", ended)
+    return offer(visit, 401, wanted if request.method == "GET" else _page_of_form(visit), ended)
+
+
+def _page_of_form(visit: Visit) -> str:
+    """The page from which a form was sent, where its draft is waiting."""
+    _, host, path = visit.request.headers.get("referer", "").partition(
+        f"//{visit.request.headers.get('host')}/"
+    )
+    return own_path(f"/{path}") if host else "/"
 
 
 def begin_session(visit: Visit, proof: str | Identity, wanted: str, *, secure: bool) -> Response:
@@ -57,7 +69,8 @@ def begin_session(visit: Visit, proof: str | Identity, wanted: str, *, secure: b
             session = visit.application.sign_in(proof)
             _end_session(visit)  # its cookie is about to be replaced, so nothing else could
     except Unauthenticated:
-        return offer(visit, 400, wanted, "That key is not known, or was revoked.")
+        unknown = InvalidInput("That key is not known, or was revoked.").about("key")
+        return visit.render_form("sign_in.html", unknown, **_ways_in(visit, wanted))
     except Forbidden as error:
         return offer(visit, 403, wanted, str(error))
     except Unavailable as error:

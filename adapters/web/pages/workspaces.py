@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from fastapi import Response
 
-from moothall.adapters.web.form_errors import CORRECTABLE, by_field
+from moothall.adapters.web.form_errors import CORRECTABLE
 from moothall.adapters.web.forms import Form, TheForm
 from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
 from moothall.application.messages import workspaces as messages
@@ -99,6 +99,5 @@ def _settings(
         workspace=workspace,
         members=workspace.members if workspace else known.store_wide,
         form=form,
-        errors=by_field(error) if error else {},
         done=done,
     )
