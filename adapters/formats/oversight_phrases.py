@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from moothall.adapters.formats.phrases import counted, some_of
+from moothall.adapters.formats.phrases import counted, day, some_of
 from moothall.application.messages.views import (
     DebateSummary,
     DebateView,
@@ -57,19 +57,19 @@ def signature_lines(decision: Decision) -> list[str]:
 
 
 def signature_line(signature: Signature) -> str:
-    said = f"{signature.actor.name} {signature.verdict} on {signature.at[:10]}"
+    said = f"{signature.actor.name} {signature.verdict} on {day(signature.at)}"
     if signature.verdict == "approved" and not signature.counts:
         said += " (the asker, so not counted)"
     return f"{said}: {signature.note}" if signature.note else f"{said}."
 
 
 def hold_line(hold: Intervention) -> str:
-    placed = f"placed by {hold.actor.name} on {hold.at[:10]}"
+    placed = f"placed by {hold.actor.name} on {day(hold.at)}"
     return f"Under legal hold {hold.seq}, {placed}: {hold.reason}"
 
 
 def expired_notice(at: str) -> str:
-    return f"This debate expired on {at[:10]}: its workspace's retention policy erased its texts."
+    return f"This debate expired on {day(at)}: its workspace's retention policy erased its texts."
 
 
 def hidden_notice(seats: list[str]) -> str:

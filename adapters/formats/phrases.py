@@ -53,6 +53,10 @@ def capitalised(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def day(at: str) -> str:
+    return f"{at[:10]} UTC"
+
+
 def clock(at: str) -> str:
     return at[:19].replace("T", " ")
 
@@ -90,7 +94,7 @@ def assessment(debate: DebateView) -> str | None:
         key = f"Its answer key: {placed.key}" if placed.key else "It was taken out."
         return f"Question {placed.question} of the evaluation {placed.name}. {key}"
     if later := debate.hindsight:
-        said = f"In hindsight this was {later.verdict}, said {later.actor.name} on {later.at[:10]}"
+        said = f"In hindsight this was {later.verdict}, said {later.actor.name} on {day(later.at)}"
         return f"{said}: {later.note}" if later.note else f"{said}."
     return None
 

@@ -1,7 +1,6 @@
 // What every page gains from JavaScript. None of it is needed to use one.
 
-const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
-const CALENDAR = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const LOCAL_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 
 function addCopyButton(block) {
   const frame = Object.assign(document.createElement("div"), { className: "code" });
@@ -20,10 +19,7 @@ function addCopyButton(block) {
 }
 
 function enhance(root) {
-  for (const time of root.querySelectorAll("time[data-show]")) {
-    const format = time.dataset.show === "clock" ? CLOCK : CALENDAR;
-    time.textContent = format.format(new Date(time.dateTime));
-  }
+  for (const time of root.querySelectorAll("time[data-show]")) time.title = LOCAL_TIME.format(new Date(time.dateTime));
   // A page served without TLS, other than on loopback, has no clipboard.
   if (navigator.clipboard) root.querySelectorAll(".prose :not(.code) > pre, .prose > pre").forEach(addCopyButton);
 }
@@ -46,8 +42,8 @@ function endPage(status) {
   for (const { value, defaultValue } of document.querySelectorAll("textarea")) {
     if (!value.trim() || value === defaultValue) continue;
     notice.append(
-      make("p", { className: "label", textContent: "Not sent" }),
-      make("p", { className: "verbatim", textContent: value }),
+      make("p", { className: "label unsent", textContent: "Not sent" }),
+      make("p", { className: "verbatim unsent", textContent: value }),
     );
   }
   if (status === 401) document.querySelectorAll(".masthead :is(nav, form)").forEach((each) => each.remove());
@@ -83,7 +79,14 @@ function watchSession() {
   tryCheck();
 }
 
+// Reloading the answer to a form would send the form again, so it fetches the form's page instead.
+function forgetPost(address) {
+  const { origin, href } = new URL(address || document.referrer || "/", location);
+  if (origin === location.origin) history.replaceState(null, "", href);
+}
+
 enhance(document);
+if ("reloadsAs" in document.body.dataset) forgetPost(document.body.dataset.reloadsAs);
 if (document.querySelector("form[action='/sign-out']")) watchSession();
 // A script that the server has turned away sends this, with the status as its detail.
 document.addEventListener("refused", (event) => endPage(event.detail), { once: true });
