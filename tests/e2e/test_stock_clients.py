@@ -1,4 +1,4 @@
-"""The examples of docs/reference/clients.md, run with clients that other people wrote."""
+"""The examples of docs/reference/api.md, run with clients that other people wrote."""
 
 import os
 import re
@@ -9,12 +9,13 @@ import sys
 import pytest
 
 from support.api import Api
-from support.command_line import MOOTHALL, ROOT
+from support.command_line import MOOTHALL
+from support.manual import examples
 from support.model_server import PATIENCE
 
-PAGE = (ROOT / "docs/reference/clients.md").read_text("utf-8")
-BUF_CURL, GRPCURL, CALLS, GENERATE = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
-(PYTHON,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+PAGE = "docs/reference/api.md"
+BUF_CURL, GRPCURL, CALLS, GENERATE = examples(PAGE, "sh", under="Stock clients")
+(PYTHON,) = examples(PAGE, "python", under="Stock clients")
 
 
 @pytest.fixture

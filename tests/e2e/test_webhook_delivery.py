@@ -13,8 +13,8 @@ import pytest
 from standardwebhooks import WebhookVerificationError
 
 from support.api import Api
-from support.command_line import ROOT
 from support.desk import QUESTION
+from support.manual import examples
 from support.model_server import wait_until
 from support.receiver import Receiver
 
@@ -96,15 +96,14 @@ def test_two_servers_deliver_each_once_and_a_silent_receiver_delays_no_other(
 
 
 def test_the_commands_and_the_documented_receiver(moothall, tmp_path):
-    page = (ROOT / "docs/reference/webhooks.md").read_text("utf-8")
-    example = re.search(r"```python\n(.*?)```", page, re.DOTALL)
+    (example,) = examples("docs/reference/integrations.md", "python")
     with Receiver(up=False) as reserved:
         added = moothall("webhooks", "add", "-", "--type", "debate.concluded", stdin=reserved.url)
     webhook = re.search(r"wh_\w+", added.stderr)[0]
     moothall("ask", QUESTION, "--model", "offline", "--id", "queue")
     given = {"WEBHOOK_SECRET": added.stdout.strip(), "PORT": str(reserved.port)}
     receiver = subprocess.Popen(
-        [sys.executable, "-uc", example[1]],
+        [sys.executable, "-uc", example],
         env=os.environ | given,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
