@@ -1,5 +1,6 @@
 """Sending server-sent events, for as long as the watcher's key or session is good."""
 
+import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from typing import Any
@@ -20,6 +21,28 @@ def frame(name: str, data: object, cursor: object = None) -> ServerSentEvent:
     """`data` goes as one line of JSON, and `cursor` comes back as `Last-Event-ID`."""
     identity = None if cursor is None else str(cursor)
     return ServerSentEvent(to_json(data).decode(), event=name, id=identity, sep="\n")
+
+
+async def interleaved(*sources: Frames) -> Frames:
+    """The frames of endless sources as they come, until one of them fails."""
+    ready: asyncio.Queue[ServerSentEvent | Exception] = asyncio.Queue(1)
+
+    async def relay(source: Frames) -> None:
+        try:
+            async with aclosing(source):
+                async for each in source:
+                    await ready.put(each)
+        except Exception as error:
+            await ready.put(error)
+
+    relays = [asyncio.create_task(relay(source)) for source in sources]
+    try:
+        while not isinstance(item := await ready.get(), Exception):
+            yield item
+        raise item
+    finally:
+        for task in relays:
+            task.cancel()
 
 
 def event_stream(request: Request, frames: Frames) -> EventSourceResponse:

@@ -8,6 +8,7 @@ from starlette.routing import Route
 
 from moothall.adapters.settings import Settings
 from moothall.adapters.web import assets, cookies
+from moothall.adapters.web.form_errors import in_plain_words
 from moothall.adapters.web.pages import (
     agents,
     audit,
@@ -24,6 +25,7 @@ from moothall.adapters.web.pages import (
     reports,
     retention,
     sign_in,
+    unreadable,
     workspaces,
 )
 from moothall.adapters.web.routing import Visit
@@ -38,6 +40,7 @@ _GUARDED: tuple[APIRouter, ...] = (
     participate.router,
     moderation.router,
     audit.router,
+    unreadable.router,
     forks.router,
     agents.router,
     reports.router,
@@ -48,6 +51,7 @@ _GUARDED: tuple[APIRouter, ...] = (
     people.router,
 )
 _OPEN = (assets.router, sign_in.router, company_sign_in.router)
+_HEADINGS = {400: "That cannot be done", 405: "Not found"}
 
 
 class Dashboard:
@@ -80,7 +84,8 @@ class Dashboard:
         if status == HTTPStatus.UNAUTHORIZED:
             response = sign_in.offer_instead(visit)
         else:
-            heading = HTTPStatus(status).phrase.capitalize()
+            heading = _HEADINGS.get(status) or HTTPStatus(status).phrase.capitalize()
+            message = in_plain_words(message)
             response = visit.render("error.html", status, heading=heading, message=message)
         response.headers.update(headers or {})
         return secured(response)

@@ -10,21 +10,25 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from moothall.adapters.formats import outcomes, oversight_phrases, phrases
+from moothall.adapters.formats.finding_lines import FindingLines
 from moothall.adapters.formats.markdown_html import markdown
 from moothall.adapters.formats.votes import vote_paths
 from moothall.adapters.web.forms import new_once
+from moothall.adapters.web.turn_form import usual_task
 from moothall.application.messages import commands, workspaces
-from moothall.application.messages.agents import AddAgent
+from moothall.application.messages.agents import AddAgent, ListAgents
 from moothall.application.messages.commands import ForkDebate
 from moothall.application.messages.people import ListPeople
 from moothall.application.messages.retention import RunRetention
 from moothall.application.messages.views import DebateSummary
 from moothall.domain.lifecycle import UNFINISHED
+from moothall.domain.parsing.reply_parts import MAX_FINDINGS
 from moothall.domain.values import DEFAULT_WORKSPACE, WHOLE_STORE
 
 ASSETS = {file.name: file.read_bytes() for file in (files(__package__) / "static").iterdir()}
 
 DOT_SEGMENTS = (".", "..")
+_BADGE_CHARS = 14
 
 
 def debate_url(debate: DebateSummary) -> str:
@@ -63,6 +67,10 @@ templates.globals.update(
     url_with=url_with,
     new_once=new_once,
     vote_paths=vote_paths,
+    usual_task=usual_task,
+    FindingLines=FindingLines,
+    MAX_FINDINGS=MAX_FINDINGS,
+    ListAgents=ListAgents,
     phrases=phrases,
     outcomes=outcomes,
     oversight=oversight_phrases,
@@ -78,6 +86,7 @@ templates.globals.update(
     ListPeople=ListPeople,
     RunRetention=RunRetention,
 )
+templates.tests.update(wordy=lambda choice: len(choice) > _BADGE_CHARS)
 templates.filters.update(
     markdown=markdown,
     sentence=sentence,

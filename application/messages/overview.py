@@ -4,7 +4,8 @@ from pydantic import Field
 
 from moothall.application.messages.fields import DebateId
 from moothall.application.messages.requests import Query
-from moothall.application.messages.views import DebateSummary
+from moothall.application.messages.views import DebateSummary, ReviewFinding
+from moothall.domain.lifecycle import Status
 from moothall.domain.protocols.definition import Form, Grouping
 from moothall.domain.values import Value
 
@@ -38,14 +39,25 @@ class GetDefaultModel(Query[str]):
     """The model that is asked when none is named."""
 
 
+class DueReply(Value):
+    form: Form
+    task: str | None = Field(description="The phase's, as a model would be given it.")
+    briefs: dict[str, str] = Field(description="By seat.")
+    motion: str | None = Field(description="What the ballot is on, unless that is the question.")
+    choices: list[str] = Field(description="The votes that the reply may hold, if any.")
+    own_answer: bool = Field(description="The vote may be a few words of the voter's own.")
+    to_rank: list[str] = Field(description="The seats whose answers are ranked.")
+    to_judge: list[ReviewFinding]
+
+
 class NextSteps(Value):
     grouping: dict[str, Grouping] = Field(description="By the name of the phase.")
     rounds: int
     asker: str = Field(description="Who opened the debate, by their name as an actor.")
-    form: Form | None = Field(description="The kind of reply that is due.")
-    choices: list[str] = Field(description="The votes that this reply may hold, if any.")
-    how_to_vote: str | None = Field(description="For a ballot that is not one of `choices`.")
+    due: DueReply | None = Field(description="What is asked of a person who has the floor.")
+    concluded_as: Status | None = Field(description="It stays if the decision is withdrawn.")
     not_counted: str | None = Field(description="Why the turn just taken recorded no ballot.")
     can_pick: bool = Field(description="Whether a mediator may choose the next speaker.")
     retryable: list[int] = Field(description="The failures, by `seq`, that a retry would redo.")
     agents: dict[str, str] = Field(description="By seat, the present name of the agent in it.")
+    agents_gone: list[str] = Field(description="The seats whose agent has been deleted.")

@@ -14,13 +14,15 @@ from moothall.application.messages.overview import (
 )
 from moothall.application.ports.rows import StateRow
 from moothall.application.ports.store import Snapshot, Store
-from moothall.application.read_models.loading import load, reader
+from moothall.application.read_models.due_reply import due_reply
+from moothall.application.read_models.loading import load
 from moothall.application.read_models.view_builder import summary_view
+from moothall.domain.agent import Agent
 from moothall.domain.api_keys import ANONYMOUS
 from moothall.domain.debate.state import Debate
 from moothall.domain.events import AttemptFailed
 from moothall.domain.lifecycle import UNFINISHED, Status
-from moothall.domain.rules.given_votes import choices_due, how_to_vote, why_not_counted
+from moothall.domain.rules.given_votes import why_not_counted
 from moothall.domain.rules.runs import missed_turns
 
 _Rows = Callable[..., list[StateRow]]
@@ -58,32 +60,28 @@ class Overviews:
     def next_steps(self, query: GetNextSteps) -> NextSteps:
         with self._store.reading() as snapshot:
             debate = load(snapshot, query.id)
-            agents, read = _agents_seated(snapshot, debate), reader(snapshot, debate.stream)
-            form = debate.phase_of(debate.floor.step).form if debate.floor else None
-            choices, how = choices_due(debate, form, read) if form else [], None
-            people = [seat for seat, model in debate.holders.items() if not model]
-            if people and form and form.is_ballot and not choices:
-                how = how_to_vote(debate, form, people[0], read)
+            agents, due = _agents_seated(snapshot, debate), due_reply(snapshot, debate)
         return NextSteps(
             grouping={
                 phase.name: debate.protocol.grouping(phase) for phase in debate.protocol.phases
             },
             rounds=debate.protocol.rounds,
             asker=debate.asker,
-            form=form,
-            choices=choices,
-            how_to_vote=how,
+            due=due,
+            concluded_as=debate.conclusion.event.status if debate.conclusion else None,
             not_counted=_not_counted(debate),
             can_pick=not debate.protocol.phases[-1].seats,
             retryable=_retryable(debate) if debate.status in UNFINISHED else [],
-            agents=agents,
+            agents={seat: agent.name for seat, agent in agents.items()},
+            agents_gone=[seat for seat, agent in agents.items() if agent.removed],
         )
 
 
-def _agents_seated(snapshot: Snapshot, debate: Debate) -> dict[str, str]:
+def _agents_seated(snapshot: Snapshot, debate: Debate) -> dict[str, Agent]:
     streams = {seat: m.agent for seat, m in debate.holders.items() if m and m.agent}
     agents = {stream: snapshot.load_agent(stream) for stream in set(streams.values())}
-    return {seat: agent.name for seat, stream in streams.items() if (agent := agents[stream])}
+    own = {s: a for s, a in agents.items() if a and a.profile.workspace in (None, debate.workspace)}
+    return {seat: own[stream] for seat, stream in streams.items() if stream in own}
 
 
 def _not_counted(debate: Debate) -> str | None:

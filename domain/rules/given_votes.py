@@ -57,6 +57,13 @@ def choices_due(debate: Debate, form: Form, read: Reader) -> list[str]:
     return choice_names(options) if listed and not takes_only_write_ins(debate) else []
 
 
+def takes_own_answer(debate: Debate, form: Form) -> bool:
+    """Whether a vote may now be a few words of the voter's own."""
+    rules = rules_of(debate)
+    short = not (form.is_ballot or rules.asks_for_a_vote(debate, form, ""))
+    return rules.takes_vote(debate, form) and (short or takes_write_ins(debate))
+
+
 def how_to_vote(debate: Debate, form: Form, seat: str, read: Reader) -> str:
     if form is Form.RANKING:
         example = " > ".join(sorted(ranked_by(debate, seat).values()))

@@ -9,19 +9,19 @@ from fastapi import Response
 from moothall.adapters.formats.event_phrases import event_line
 from moothall.adapters.formats.export import ExportDebate, export
 from moothall.adapters.web.downloads import attachment
-from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
+from moothall.adapters.web.pages.unreadable import DebateRouter, if_readable
+from moothall.adapters.web.routing import TheVisit, Visit
 from moothall.adapters.web.transcript import page_of
 from moothall.application.messages.audit import Replay, Verify
 from moothall.application.messages.checkpoints import GetVerifierKey
 from moothall.application.messages.fields import parse
 from moothall.application.messages.overview import GetNextSteps
 from moothall.application.messages.past_states import GetDebateAt, GetEvents, GetPrompt
-from moothall.application.messages.views import DebateView
 from moothall.domain.errors import Damaged, NotFound, Refused
 
 EVENTS_A_PAGE = 15
 
-router = PageRouter()
+router = DebateRouter()
 
 
 @router.page("/debates/{debate_id}/audit", GetEvents)
@@ -38,6 +38,7 @@ def timeline(
     return visit.render(
         "audit/timeline.html",
         debate=then,
+        deleted_since=bool(found.redactions) and visit.debate(then.stream).deleted,
         events=found.events,
         version=found.version,
         said=page_of(then, visit.query(GetNextSteps(id=then.stream)).grouping, page),
@@ -58,7 +59,7 @@ def checks(debate_id: str, visit: TheVisit) -> Response:
         return _withheld(visit, debate_id, error)
     return visit.render(
         "audit/checks.html",
-        debate=_unless_damaged(visit, debate_id),
+        debate=if_readable(visit, debate_id),
         debate_id=debate_id,
         verification=verification,
         replay=replay,
@@ -104,10 +105,3 @@ def _withheld(visit: Visit, debate_id: str, error: Refused) -> Response:
 def _saved_as(file_name: str) -> str:
     """The name that a browser saves it under: no leading dot. The command shown must match."""
     return file_name.lstrip(".")
-
-
-def _unless_damaged(visit: Visit, debate_id: str) -> DebateView | None:
-    try:
-        return visit.debate(debate_id)
-    except (Damaged, NotFound):
-        return None

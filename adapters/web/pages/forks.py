@@ -6,8 +6,8 @@ from moothall.adapters.formats.comparison import parting_line, side_by_side
 from moothall.adapters.web.form_errors import CORRECTABLE
 from moothall.adapters.web.forms import Form, TheForm
 from moothall.adapters.web.pages.debate import after_command
-from moothall.adapters.web.routing import PageRouter, TheVisit, Visit
-from moothall.application.messages.agents import ListAgents
+from moothall.adapters.web.pages.unreadable import DebateRouter
+from moothall.adapters.web.routing import TheVisit, Visit
 from moothall.application.messages.commands import ForkDebate
 from moothall.application.messages.diff import DiffDebates
 from moothall.application.messages.fields import parse
@@ -17,7 +17,7 @@ from moothall.domain.errors import InvalidInput, MoothallError, NotFound, Refuse
 
 _SUGGESTIONS = 20
 
-router = PageRouter()
+router = DebateRouter()
 
 
 @router.page("/debates/{debate_id}/audit/fork", ForkDebate)
@@ -27,7 +27,7 @@ def new_fork(debate_id: str, at: int, visit: TheVisit) -> Response:
 
 @router.action("/debates/{debate_id}/audit/fork", ForkDebate)
 def fork(debate_id: str, at: int, visit: TheVisit, form: TheForm) -> Response:
-    seats = {seat: holder.strip() for seat, holder in _holders(form).items() if holder.strip()}
+    seats = form.paired("seat", "holder")
     try:
         command = parse(ForkDebate, id=debate_id, at=at, new_id=form.text("new_id"), seats=seats)
         _, run = visit.execute(command, form.text("once"))
@@ -41,39 +41,33 @@ def comparison(debate_id: str, visit: TheVisit, other: str = "") -> Response:
     """A fork is compared with its origin, unless another debate is named."""
     debate = visit.debate(debate_id)
     other = other.strip() or (debate.forked.origin if debate.forked else "")
-    found, problem = None, None
+    found, refusal = None, None
     try:
         if other:
             found = visit.query(DiffDebates(a=debate_id, b=parse(GetDebate, id=other).id))
     except (InvalidInput, NotFound, Refused) as error:
-        problem = str(error)
+        refusal = error
     recent = visit.query(ListDebates(limit=_SUGGESTIONS)).debates
-    return visit.render(
+    return visit.render_form(
         "audit/compare.html",
-        400 if problem else 200,
+        refusal,
         debate=debate,
         other=found.b.id if found else other,
         found=found,
-        problem=problem,
         recent=[each for each in recent if each.stream != debate.stream],
         side_by_side=side_by_side,
         parting_line=parting_line,
     )
 
 
-def _holders(form: Form) -> dict[str, str]:
-    return dict(zip(form.all("seat"), form.all("holder"), strict=False))
-
-
 def _form(
     visit: Visit, debate_id: str, at: int, form: Form, error: MoothallError | None = None
 ) -> Response:
-    workspace = visit.debate_for(ForkDebate, debate_id).workspace
+    deleted = visit.debate_for(ForkDebate, debate_id).deleted
     return visit.render_form(
         "audit/fork.html",
         error,
         debate=visit.query(parse(GetDebateAt, id=debate_id, at=at)),
-        agents=[a for a in visit.query(ListAgents()).agents if a.workspace in (None, workspace)],
-        typed=_holders(form),
+        deleted_since=deleted,
         form=form,
     )

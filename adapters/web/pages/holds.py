@@ -5,8 +5,9 @@ from fastapi import Response
 from moothall.adapters.web.form_errors import CORRECTABLE, CORRECTABLE_OR_FORBIDDEN
 from moothall.adapters.web.forms import Form, TheForm
 from moothall.adapters.web.jinja import debate_url
+from moothall.adapters.web.pages.unreadable import DebateRouter
 from moothall.adapters.web.paging import Paging
-from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
+from moothall.adapters.web.routing import TheVisit, Visit, see_other
 from moothall.application.messages.commands import PlaceHold, ReleaseHold
 from moothall.application.messages.fields import parse
 from moothall.application.messages.retention import ListHolds
@@ -14,7 +15,7 @@ from moothall.domain.errors import MoothallError, NotFound
 
 PAGE_SIZE = 50
 
-router = PageRouter()
+router = DebateRouter()
 
 
 @router.page("/holds", ListHolds)

@@ -5,7 +5,8 @@ from fastapi import Response
 from moothall.adapters.web.form_errors import CORRECTABLE
 from moothall.adapters.web.forms import Form, TheForm
 from moothall.adapters.web.jinja import debate_url
-from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
+from moothall.adapters.web.pages.unreadable import DebateRouter
+from moothall.adapters.web.routing import TheVisit, Visit, see_other
 from moothall.adapters.web.transcript import item_at, page_holding
 from moothall.application.messages.commands import DeleteDebate, ForceClose, Redact
 from moothall.application.messages.fields import parse
@@ -16,7 +17,7 @@ from moothall.domain.lifecycle import UNFINISHED
 
 _NO_REASON = "No reason was given."
 
-router = PageRouter()
+router = DebateRouter()
 
 
 @router.page("/debates/{debate_id}/stop", ForceClose)
@@ -45,7 +46,7 @@ def delete(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     debate, reason = visit.debate(debate_id), form.text("reason") or _NO_REASON
     try:
         command = parse(DeleteDebate, id=debate.stream, reason=reason)
-        receipt, _ = visit.execute(command)
+        receipt, _ = visit.execute(command, _once(form))
     except CORRECTABLE as error:
         return _ask(visit, "delete", debate, form, error)
     return _erased(visit, receipt, None, {"section": "all", "reason": reason})
@@ -69,7 +70,7 @@ def redact(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
             forks=bool(form["forks"]),
             **target,
         )
-        receipt, _ = visit.execute(command)
+        receipt, _ = visit.execute(command, _once(form))
     except CORRECTABLE as error:
         return _ask(visit, "redact", debate, form, error)
     back = f"/debates/{debate.stream}"  # its readable id may be gone
@@ -77,6 +78,12 @@ def redact(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
         back += f"?page={page_holding(debate, command.event)}#event-{command.event}"
     again = {name: form[name] for name in ("section", "event", "reason")}
     return _erased(visit, receipt, back, again)
+
+
+def _once(form: Form) -> str | None:
+    """It names the target: an erased request cannot be compared, so another would pass for it."""
+    once = form.text("once")
+    return once and "/".join([once, form["section"], form["event"]])
 
 
 def _erased(visit: Visit, receipt: Receipt, back: str | None, again: dict[str, str]) -> Response:

@@ -1,24 +1,30 @@
-"""The forms on a debate's page: taking part, steering it, giving a seat and signing off."""
+"""The forms on a debate's page: taking part, steering it, and judging it afterwards."""
 
 from fastapi import Response
 
 from moothall.adapters.web.form_errors import CORRECTABLE_OR_FORBIDDEN
 from moothall.adapters.web.forms import Form, TheForm
-from moothall.adapters.web.jinja import debate_url
 from moothall.adapters.web.pages.debate import after_command, show
-from moothall.adapters.web.routing import PageRouter, TheVisit, Visit, see_other
+from moothall.adapters.web.pages.unreadable import DebateRouter
+from moothall.adapters.web.routing import TheVisit, Visit
+from moothall.adapters.web.turn_form import turn_from
 from moothall.application.messages import commands
 from moothall.application.messages.agents import EmptySeats
 from moothall.application.messages.fields import parse
+from moothall.domain.errors import Damaged, InvalidInput, MoothallError
 
-router = PageRouter()
+# A seat may go to another while its speaker types, and what is damaged may be an agent's token.
+_SHOWN_WITH_THE_FORM = (*CORRECTABLE_OR_FORBIDDEN, Damaged)
+
+router = DebateRouter()
 
 
 @router.action("/debates/{debate_id}/turn", commands.SubmitTurn)
 def take_turn(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
-    vote = form.text("vote")
-    content = None if vote and not form.text("content") else form["content"]
-    fields = {"seat": form["seat"], "vote": vote, "content": content, "phase": form.text("phase")}
+    try:
+        fields = turn_from(form)
+    except InvalidInput as error:
+        return _refused(visit, debate_id, form, error)
     return _do(visit, form, commands.SubmitTurn, debate_id, **fields)
 
 
@@ -39,7 +45,9 @@ def close(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
 
 @router.action("/debates/{debate_id}/resume", commands.ResumeDebate)
 def resume(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
-    return _do(visit, form, commands.ResumeDebate, debate_id)
+    seats, every = form.paired("seat", "holder"), form.text("every")
+    models = [every] if every else []
+    return _do(visit, form, commands.ResumeDebate, debate_id, seats=seats, models=models)
 
 
 @router.action("/debates/{debate_id}/retry", commands.RetryTurn)
@@ -59,17 +67,26 @@ def sign_off(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     return _do(visit, form, commands.SignOff, debate_id, **fields)
 
 
+@router.action("/debates/{debate_id}/hindsight", commands.RecordHindsight)
+def hindsight(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
+    fields = {"verdict": form["turned_out"], "note": form.text("lesson")}
+    return _do(visit, form, commands.RecordHindsight, debate_id, **fields)
+
+
 def _do(
     visit: Visit, form: Form, kind: type[commands.DebateCommand], debate_id: str, **fields: object
 ) -> Response:
     once = None if kind is commands.ResumeDebate else form.text("once")
     try:
         _, run = visit.execute(parse(kind, id=debate_id, **fields), once)
-    except EmptySeats as refusal:
-        advised = refusal.advising("Fill each under \u201cChoose another model or agent\u201d.")
-        return show(visit, visit.debate(debate_id), form=form, error=advised)
-    except CORRECTABLE_OR_FORBIDDEN as error:  # a seat may go to another while its speaker types
-        return show(visit, visit.debate(debate_id), form=form, error=error)
-    if kind is commands.SignOff:
-        return see_other(f"{debate_url(visit.debate(debate_id))}#sign-off")
-    return after_command(visit, run, "#now")
+    except EmptySeats as error:
+        advised = error.advising("Choose another agent or a model.")
+        return _refused(visit, debate_id, form, advised.about(f"seats {next(iter(error.agents))}"))
+    except _SHOWN_WITH_THE_FORM as error:
+        return _refused(visit, debate_id, form, error)
+    sent = visit.request.url.path.rpartition("/")[2]
+    return after_command(visit, run, sent)
+
+
+def _refused(visit: Visit, debate_id: str, form: Form, error: MoothallError) -> Response:
+    return show(visit, visit.debate(debate_id), form=form, error=error)

@@ -16,11 +16,16 @@ function build(digest, html) {
   return block;
 }
 
-// Moves what was typed into the block's successor. False if some text has nowhere to go.
+// Moves what was typed, opened or closed to the block's successor. False if text has nowhere to go.
 function handOver(block, successors) {
+  const heirOf = ({ id }) => successors.map((each) => each.querySelector(`#${id}`)).find(Boolean);
+  for (const fold of block.querySelectorAll("details[id][data-chosen]")) {
+    const heir = heirOf(fold);
+    if (heir) [heir.open, heir.dataset.chosen] = [fold.open, ""];
+  }
   let complete = true;
   for (const field of block.querySelectorAll("textarea, input[id], select")) {
-    const heir = successors.map((each) => each.querySelector(`#${field.id}`)).find(Boolean);
+    const heir = heirOf(field);
     if (!heir) complete &&= !(field.matches("textarea") && field.value.trim());
     else if (field.type === "radio") heir.checked = field.checked;
     else if (!heir.options || [...heir.options].some((each) => each.value === field.value)) {
@@ -53,32 +58,55 @@ function inView(element) {
   return bottom > 0 && top < innerHeight;
 }
 
-// What must stay where it is on the screen: the form in use, the end for one who follows it,
+// What must stay where it is on the screen: the field in use, the end for one who follows it,
 // or else the turn that is being read.
 function anchor() {
   const [focused, now] = [document.activeElement, document.getElementById("now")];
-  if (focused.closest("#forms") && inView(focused)) return focused.closest("#forms");
+  if (focused.closest("#forms") && inView(focused)) return focused.id ? focused : focused.closest("#forms");
   if (!scrollY) return null;
   const following = inView(now) && topOf(now) < innerHeight - NEAR_THE_END;
   return following ? now : [...document.querySelectorAll("#lead, .entry")].find(inView);
 }
 
-function update({ title, regions, blocks }) {
-  const [focused, fixed] = [document.activeElement, anchor()];
-  const { selectionStart, selectionEnd } = focused;
+function inPlace(change) {
+  const fixed = anchor();
   const before = fixed && topOf(fixed);
+  change();
+  const after = fixed && document.getElementById(fixed.id);
+  const shift = after && topOf(after) - before;
+  if (shift) scrollBy(0, shift); // even a scroll of nothing would halt the reader's own
+}
+
+function update({ moved, regions, blocks }) {
+  const focused = document.activeElement;
+  const { selectionStart, selectionEnd } = focused;
   for (const [id, digests] of Object.entries(regions)) {
     reconcile(document.getElementById(id), digests, blocks);
   }
-  document.title = `${title} · Moothall`;
+  document.title = `${document.querySelector("h1").textContent} · Moothall`;
+  if (moved) history.replaceState(null, "", moved + location.search + location.hash);
   if (!focused.isConnected) {
     const link = focused.href && [...document.links].find((each) => each.href === focused.href);
     const heir = document.getElementById(focused.id) ?? link;
     heir?.focus({ preventScroll: true });
     if (heir?.selectionStart != null) heir.setSelectionRange(selectionStart, selectionEnd);
   }
-  const after = fixed && document.getElementById(fixed.id);
-  if (after) scrollBy(0, topOf(after) - before);
+}
+
+// seats.js draws them.
+function showSeats(seats) {
+  inPlace(() => document.dispatchEvent(new CustomEvent("seats", { detail: seats })));
+}
+
+function stop() {
+  ended = true;
+  source?.close();
+}
+
+function stopAtDamage() {
+  stop();
+  adrift.hidden = true;
+  document.getElementById("damaged").hidden = false;
 }
 
 function end(status) {
@@ -89,7 +117,8 @@ function end(status) {
 async function findOutWhy(delay) {
   source.close();
   const response = await fetch(address).catch(() => null);
-  response?.body.cancel();
+  if (response?.status === 500 && (await response.text()).includes('id="damaged-debate"')) return stopAtDamage();
+  if (response?.ok) response.body.cancel();
   if ([401, 403, 404].includes(response?.status)) return end(response.status);
   if (!response?.ok) adrift.hidden = false;
   setTimeout(listen, response?.ok ? delay : RETRY_MS);
@@ -102,11 +131,14 @@ function listen() {
   source = new EventSource(address);
   source.addEventListener("page", (event) => {
     adrift.hidden = true;
-    update(JSON.parse(event.data));
+    inPlace(() => update(JSON.parse(event.data)));
   });
+  source.addEventListener("seats", (event) => showSeats(JSON.parse(event.data)));
   source.addEventListener("error", ({ data, target }) => {
     const code = data && JSON.parse(data).code;
+    showSeats([]);
     if (code === "unauthenticated") end(401);
+    else if (code === "data_loss") stopAtDamage();
     // Access that has narrowed may still cover this debate.
     else if (code === "permission_denied") findOutWhy(NARROWED_MS);
     else if (target.readyState === EventSource.CLOSED) findOutWhy(RETRY_MS);
@@ -116,7 +148,12 @@ function listen() {
 
 document.addEventListener("visibilitychange", listen);
 listen();
-document.addEventListener("refused", () => {
-  ended = true;
-  source?.close();
+document.addEventListener("refused", stop);
+document.addEventListener("click", ({ target }) => {
+  target.closest("summary")?.parentElement.toggleAttribute("data-chosen", true);
+  // Not every browser unfolds what a link leads to.
+  const wanted = target.closest(".onward [href^='#']")?.hash;
+  if (wanted) document.querySelector(wanted)?.closest("details")?.setAttribute("open", "");
 });
+// A refusal that is about no one field is brought into view.
+if (!document.querySelector("[autofocus]")) document.getElementById("refused")?.focus();
