@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from moothall.adapters.web import cookies
-from moothall.adapters.web.pages.new_debate import ModelChoices
+from moothall.adapters.web.debate_form import ModelChoices
 from moothall.application import timestamps
 from moothall.application.messages import commands
 from moothall.application.messages.agents import AddAgent, ListAgents
