@@ -99,6 +99,14 @@ def database_url(postgres):
     postgres.drop_database(url)
 
 
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_database(request, monkeypatch, isolated):
+    """Runs a test on each database. Ask for it before `desk` and `api`."""
+    if request.param == "postgres":
+        monkeypatch.setenv("MOOTHALL_DATABASE_URL", request.getfixturevalue("database_url"))
+    return request.param
+
+
 @pytest.fixture
 def moothall(home):
     command_line = CommandLine(home)

@@ -1,5 +1,6 @@
 """Company sign-in in Chromium, against a provider that others wrote: `oidc-provider-mock`."""
 
+import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,7 +13,10 @@ from moothall.application.messages.people import EndSessions
 from moothall.application.messages.workspaces import CreateWorkspace, GrantAccess, RevokeAccess
 from support.api import Api
 from support.desk import ACTOR, database
+from support.postgres import connect
 from support.provider_mock import provider_mock
+
+pytestmark = pytest.mark.usefixtures("either_database")
 
 SOON_MS = 10_000
 """How soon an open page must stop, with room for a busy machine."""
@@ -104,7 +108,8 @@ def test_groups_give_a_workspace_and_scope_and_events_name_nobody(desk, api, tab
 
     (spoken,) = (event for event in desk.log().events if event.actor.name != ACTOR.name)
     assert spoken.actor.kind == "person"
-    with database(desk.home) as connection:
+    url = os.environ.get("MOOTHALL_DATABASE_URL")
+    with connect(url) if url else database(desk.home) as connection:
         events = str(connection.execute("SELECT * FROM events").fetchall())
     assert spoken.actor.name in events
     assert not re.search("Lovelace|ada@|u-ada|a-client-secret", events + api.stop())
@@ -130,12 +135,13 @@ def test_signing_out_in_one_tab_stops_the_others(desk, api, tab):
     leaving.get_by_role("button", name="Sign out").click()
 
     assert_stopped(desk, watching, "Your session has ended")
-    expect(watching.locator("main")).to_contain_text("A draft.")
+    expect(watching.locator("main")).not_to_contain_text("A draft.")
     expect(listing.get_by_role("alert")).to_contain_text("Your session has ended")
     watching.get_by_role("link", name="Sign in").click()
     watching.get_by_role("link", name="Sign in with your company account").click()
     watching.get_by_role("button", name="u-ada").first.click()
     expect(watching.locator(".entry").last).to_contain_text("Afterwards.")
+    expect(watching.get_by_label("Your words")).to_have_value("")
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,10 @@ import json
 import shlex
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
+from support.api import Service
 from support.command_line import CommandLine
 from support.model_server import HANG, PATIENCE, wait_until
 
@@ -13,7 +15,13 @@ TOKEN = "tok-of-the-journey"
 SECRET = "The vault code is 4471."
 
 
-def test_from_a_new_agent_to_a_bundle_that_verifies(server, api, open_tab, tmp_path):
+@pytest.fixture
+def workers(either_database, moothall, server):
+    """On PostgreSQL a server only queues a debate."""
+    return [Service(moothall, "worker")] if either_database == "postgres" else []
+
+
+def test_from_a_new_agent_to_a_bundle_that_verifies(workers, server, api, open_tab, tmp_path):
     cue, lines = threading.Semaphore(0), iter(["**Welcome**, all.", SECRET, "And you?"])
 
     def speak(request):
@@ -44,6 +52,7 @@ def test_from_a_new_agent_to_a_bundle_that_verifies(server, api, open_tab, tmp_p
     page.goto("/new")
     page.get_by_label("Question", exact=True).fill("Should we move to a queue?")
     page.get_by_label("Main model", exact=True).fill("Ada")
+    page.get_by_text("Other protocols").click()
     page.get_by_role("radio", name="Round-robin").check()
     page.get_by_role("combobox", name="Moderator").select_option("Ada")
     press("Start the debate")
@@ -88,4 +97,4 @@ def test_from_a_new_agent_to_a_bundle_that_verifies(server, api, open_tab, tmp_p
     assert CommandLine(tmp_path / "no-store")(*command).stdout.startswith("Authentic")
     texts = [text["body"] for text in json.loads(bundle.read_text())["texts"]]
     assert ("And you?" in texts, SECRET in texts) == (True, False)
-    assert TOKEN not in bundle.read_text() + api.stop()
+    assert TOKEN not in bundle.read_text() + "".join(each.stop() for each in (api, *workers))

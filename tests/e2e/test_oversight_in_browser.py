@@ -8,6 +8,8 @@ from moothall.application.messages.workspaces import SetPolicy
 from support.desk import QUESTION
 from support.organisation import Member, with_key, workspaces
 
+pytestmark = pytest.mark.usefixtures("either_database")
+
 
 @pytest.fixture
 def keys(desk):
