@@ -109,7 +109,7 @@ def ranked(debate: DebateView, decision: Decision) -> list[Ranked]:
     found = []
     for answer in decision.answers:
         turn = turns.get(answer.turn)
-        notes = DOT.join(filter(None, (answer.short, turn and model_of(turn))))
+        notes = DOT.join(filter(None, (answer.short, model_of(turn) if turn else None)))
         words = turn.content if turn else ""
         repeated = answer.place == 1 and (words in shown or words == answer.short)
         found.append(Ranked(answer.place, answer.seat, notes, "" if repeated else words))

@@ -79,9 +79,7 @@ def test_no_command_lets_an_escape_through(desk, server, monkeypatch, capfd):
     ask = ("ask", HOSTILE, "--id", "d", "--option", HOSTILE, "--option", "B", "--stream")
     formats = ("json", "markdown", "adr", "artifact", "html", "bundle")
     assert "x[/]" in printed_by(*ask)
-    assert "Asked before: [bold red]" in printed_by(
-        "ask", HOSTILE, "--id", "e", "--model", "offline"
-    )
+    assert "Related: [bold red]" in printed_by("ask", HOSTILE, "--id", "e", "--model", "offline")
     printed_by("force-close", "e", "--reason", HOSTILE)
     for arguments in (
         *(("show", name) for name in "de"),
