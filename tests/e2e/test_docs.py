@@ -85,7 +85,7 @@ def test_a_coding_agent_that_is_set_up_as_shown_gets_a_decision(shell, home):
 def test_a_team_member_asks_through_the_server(shell, moothall):
     page = "docs/guides/run-for-a-team.md"
     (transcript,) = examples(page, "console", under="Make keys")
-    printed = shell("\n".join(re.findall(r"^\$ (.*)", transcript, re.MULTILINE)))
+    printed = "".join(map(shell, re.findall(r"^\$ (.*)", transcript, re.MULTILINE)))
     _, key = re.findall(r"mh_\S+", printed)
     api = Api(moothall)
     (ask,) = examples(page, "sh", under="Start the server")
