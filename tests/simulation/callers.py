@@ -18,6 +18,7 @@ from moothall.domain.events.fields import Actor
 from moothall.domain.values import DEFAULT_WORKSPACE
 from simulation.openings import MODELS, opening
 from simulation.process import NoAnswer
+from simulation.scheduler import LONGEST_LAG
 
 _SECTIONS = ("topic", "title", "options", "context", "tags", "synthesis", "id", "templates")
 
@@ -160,11 +161,17 @@ class Callers:
 
     async def hold_against_an_expiry(self, _):
         """Both at once, for a debate that the expiry would take."""
+
+        async def hold_soon(stream):
+            """An expiry takes more steps, so without a head start it would seldom win."""
+            await asyncio.sleep(self._rng.random() * LONGEST_LAG / 2)
+            return await self.hold(stream)
+
         holds = self._witness.holds
         due = holds.due(self._world.scheduler.now) - holds.shielded_since(len(self._witness.log))
         if due:
             stream = self._rng.choice(sorted(due))
-            _, won = await asyncio.gather(self.run_retention(stream), self.hold(stream))
+            _, won = await asyncio.gather(self.run_retention(stream), hold_soon(stream))
             self._world.seen[f"hold: {'wins' if won else 'loses'} a race with an expiry"] += 1
 
     async def release(self, _):

@@ -230,7 +230,7 @@ RETRYING = {
     ("fault", "seed", "focus", "expected"),
     [
         (leave_a_run_that_could_not_start, 1, UNREADABLE, "can end: a model is due"),
-        (admit_a_replaced_models_reply, 6, RETRYING, "replay: "),
+        (admit_a_replaced_models_reply, 140, RETRYING, "replay: "),
     ],
 )
 def test_a_seed_that_once_failed_passes_and_still_finds_its_fault(
