@@ -214,7 +214,7 @@ def serve_mcp(client: Client, wait_seconds: float | None = None, *, core: bool =
 
 
 def serve_tui(
-    settings: Settings, caller: Caller, models: Sequence[str], artifacts: Path
+    settings: Settings, caller: Caller, models: Sequence[str], artifacts: Path | None
 ) -> str | None:
     """The id of the debate that quitting paused, if any."""
     from moothall.adapters.tui.app import run_on_terminal

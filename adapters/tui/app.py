@@ -45,7 +45,7 @@ class MoothallApp(App[None]):
     TITLE = "Moothall"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (140, "-wide")]  # noqa: RUF012 (as Textual declares it)
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-medium"), (140, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f1", "help", show=False, tooltip="This list"),
         Binding("ctrl+c", "quit", show=False, priority=True, tooltip="Quit"),
@@ -85,7 +85,7 @@ class MoothallApp(App[None]):
             self.push_screen(HelpScreen(places))
 
 
-def run_on_terminal(client: Client, models: Sequence[str], artifacts: Path) -> str | None:
+def run_on_terminal(client: Client, models: Sequence[str], artifacts: Path | None) -> str | None:
     """The id of the debate that quitting paused, if any."""
 
     async def until_closed(app: MoothallApp) -> None:

@@ -1,23 +1,18 @@
 """The guided edit: stepping through what was drawn from the question."""
 
-from typing import Any, ClassVar, get_args
+from typing import Any, get_args
 
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
-from textual.screen import ModalScreen
-from textual.widgets import Footer
+from textual.widget import Widget
 
-from moothall.adapters.tui.fields import Field
-from moothall.adapters.tui.notices import NoticeLine, Refusal
+from moothall.adapters.tui.dialog import Dialog, DialogField
 from moothall.application.catalogue import intake
 from moothall.application.messages.commands import Ask
 from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import ReadMessage
-from moothall.domain.errors import InvalidInput
 from moothall.domain.events.fields import Kind
 from moothall.domain.parsing.question import split_list
 
+DRAWN = ("title", "goals", "constraints", "kind")
 _LISTS = ("goals", "constraints", "options")
 _HINTS = {
     "title": "",
@@ -28,57 +23,28 @@ _HINTS = {
 }
 
 
-class BriefField(Field):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "enter", "next, then run"),
-        Binding("down", "app.focus_next", show=False),
-        Binding("up", "app.focus_previous", show=False),
-    ]
-
-
-class BriefScreen(ModalScreen[Ask]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "cancel")]
-
+class BriefScreen(Dialog[Ask]):
     def __init__(self, command: Ask) -> None:
-        super().__init__()
-        self._command = command
-        self._values: dict[str, Any] = vars(intake(ReadMessage(topic=command.topic))) | {
-            name: value for name in _HINTS if (value := getattr(command, name)) is not None
+        drawn = vars(intake(ReadMessage(topic=command.topic)))
+        self._values: dict[str, Any] = vars(command) | {
+            name: drawn[name] for name in DRAWN if getattr(command, name) is None
         }
-        self._first_shown: dict[Field, str] = {}
+        fields = [DialogField(name, self._shown(name), hint) for name, hint in _HINTS.items()]
+        self._first_shown = {field: field.text for field in fields}
+        super().__init__("The brief", "runs it", fields)
 
-    def compose(self) -> ComposeResult:
-        with VerticalScroll(classes="dialog", can_focus=False) as dialog:
-            dialog.border_title = "The brief"
-            for name, hint in _HINTS.items():
-                value = self._values[name]
-                field = BriefField(name, ", ".join(value) if name in _LISTS else value)
-                field.border_title, field.border_subtitle = name.capitalize(), hint
-                self._first_shown[field] = field.text
-                yield field
-            yield NoticeLine()
-        yield Footer()
+    async def check(self, field: Widget) -> None:
+        await self.result()
 
-    def on_field_entered(self, entered: Field.Entered) -> None:
-        fields = list(self._first_shown)
-        last = entered.field is fields[-1]
-        changed = {f.id or "": _read(f) for f in fields if f.text != self._first_shown[f]}
-        try:
-            command = parse(Ask, **(vars(self._command) | self._values | changed))
-        except InvalidInput as error:
-            self.query_one(NoticeLine).refuse(str(error))
-            return
-        self.query_one(NoticeLine).tell("")
-        if last:
-            self.dismiss(command)
-        else:
-            self.focus_next()
+    async def result(self) -> Ask:
+        changed = {f.id or "": _read(f) for f, text in self._first_shown.items() if f.text != text}
+        return parse(Ask, **self._values | changed)
 
-    def on_refusal(self, refusal: Refusal) -> None:
-        self.query_one(NoticeLine).refuse(refusal.cause)
+    def _shown(self, name: str) -> str:
+        return ", ".join(self._values[name]) if name in _LISTS else str(self._values[name])
 
 
-def _read(field: Field) -> object:
+def _read(field: DialogField) -> object:
     """A blank title or kind goes back to being drawn from the question."""
     if field.id in _LISTS:
         return split_list(field.text)

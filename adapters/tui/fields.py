@@ -7,28 +7,25 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import TextArea
 
-from moothall.adapters.formats.phrases import DOT, counted
 from moothall.adapters.formats.printable import visible
 from moothall.adapters.tui.notices import Refusal
-from moothall.application.catalogue import intake
-from moothall.application.messages.fields import parse
-from moothall.application.messages.queries import ReadMessage
-from moothall.domain.errors import InvalidInput
 from moothall.domain.values import MAX_TOPIC_CHARS
+
+
+@dataclass
+class Entered(Message):
+    field: Widget
+
+    @property
+    def control(self) -> Widget:
+        return self.field
 
 
 class Field(TextArea):
     """A TextArea sends control characters straight to the terminal, so none is let in."""
-
-    @dataclass
-    class Entered(Message):
-        field: "Field"
-
-        @property
-        def control(self) -> "Field":
-            return self.field
 
     def __init__(self, name: str, text: str = "", placeholder: str = "") -> None:
         super().__init__(
@@ -60,12 +57,17 @@ class Field(TextArea):
             self.replace(text, *self.selection, maintain_selection_offset=False)
 
     def action_enter(self) -> None:
-        self.post_message(self.Entered(self))
+        self.post_message(Entered(self))
+
+    def action_new_line(self) -> None:
+        self.replace("\n", *self.selection, maintain_selection_offset=False)
 
 
 class Prompt(Field):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "enter", "run", tooltip="Put the question to the council"),
+        Binding("enter", "enter", "run", tooltip="Ask the question"),
+        Binding("ctrl+t", "screen.intent", "switch", tooltip="Decide, choose, answer or review"),
+        Binding("ctrl+o", "screen.setup", "files", tooltip="Files, options, follow-up, workspace"),
         Binding("ctrl+g", "screen.brief", "brief", tooltip="Correct the brief first, then run"),
         Binding("ctrl+j", "new_line", "new line", tooltip="Start a new line"),
         Binding("escape", "screen.browse", "leave", tooltip="Leave the prompt"),
@@ -75,20 +77,7 @@ class Prompt(Field):
     ]
 
     def __init__(self) -> None:
-        super().__init__("prompt", placeholder="Should we ...?")
-        self.border_title = "Ask"
-
-    def on_text_area_changed(self) -> None:
-        try:
-            drawn = intake(parse(ReadMessage, topic=self.text))
-        except InvalidInput:
-            self.border_subtitle = ""
-        else:
-            sizes = counted(len(drawn.goals), "goal"), counted(len(drawn.constraints), "constraint")
-            self.border_subtitle = DOT.join((drawn.kind, *sizes))
-
-    def action_new_line(self) -> None:
-        self.replace("\n", *self.selection, maintain_selection_offset=False)
+        super().__init__("prompt")
 
     async def action_down(self) -> None:
         if self.navigator.is_last_wrapped_line(self.cursor_location):

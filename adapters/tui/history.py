@@ -48,8 +48,9 @@ class History(PagedList):
         self.screen.query_one("#search" if self.words else "#prompt").focus()
 
     def on_resize(self) -> None:
-        self._columns = max(self.size.width - _GUTTERS, 10)
-        self.reloader.request()
+        if self.size.width:  # it has none while it makes way for the output
+            self._columns = max(self.size.width - _GUTTERS, 10)
+            self.reloader.request()
 
     def on_focus(self) -> None:
         if self.highlighted is None:

@@ -2,31 +2,32 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import Footer, OptionList
 
 from moothall.adapters.formats.empty_seats import with_resume_command
-from moothall.adapters.formats.styled import safe
+from moothall.adapters.tui.ask_bar import AskBar
+from moothall.adapters.tui.assess import ASSESSMENTS, AssessScreen
 from moothall.adapters.tui.audit import AuditScreen
 from moothall.adapters.tui.background_loop import BackgroundLoop
+from moothall.adapters.tui.decision_page import on_offer
 from moothall.adapters.tui.edit_brief import BriefScreen
-from moothall.adapters.tui.fields import Field, Prompt, SearchField
+from moothall.adapters.tui.edit_setup import Edited, SetupScreen
+from moothall.adapters.tui.fields import Entered, Field, SearchField
 from moothall.adapters.tui.history import History
 from moothall.adapters.tui.live import LiveRun
 from moothall.adapters.tui.notices import NoticeLine, Refusal
 from moothall.adapters.tui.output import Output
 from moothall.application.messages.agents import EmptySeats
 from moothall.application.messages.commands import Ask, ResumeDebate
-from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import GetDebate
 from moothall.domain.errors import InvalidInput, MoothallError
 from moothall.domain.lifecycle import UNFINISHED
@@ -47,6 +48,9 @@ class MainScreen(Screen[None]):
         Binding("r", "resume", "resume", tooltip="Resume the debate shown, with its own models"),
         Binding("n", "app.focus('prompt')", "ask", tooltip="Go to the prompt"),
         Binding("e", "brief", show=False, tooltip="Correct the brief of the prompt's question"),
+        Binding("f", "follow_up", show=False, tooltip="Follow up the decision with a question"),
+        Binding("o", "assess('sign_off')", show=False, tooltip="Sign it off: approve or reject"),
+        Binding("h", "assess('hindsight')", show=False, tooltip="Say how it turned out"),
         Binding("a", "audit", "audit", tooltip="The audit timeline: what each seat said"),
         Binding("d", "details", "details", tooltip="More or less detail"),
         Binding("slash", "search", "search", tooltip="Search the decisions; Esc ends the search"),
@@ -60,27 +64,29 @@ class MainScreen(Screen[None]):
         super().__init__()
         self._background = background
         self._configured = tuple(models)
-        self._models = self._configured
-        self._edited: Ask | None = None
-        self._masthead = Static(id="masthead")
-        self.prompt = Prompt()
+        self.ask_bar = AskBar(background.client, models)
+        self.prompt = self.ask_bar.prompt
         self.search = SearchField("search", placeholder="Words, then Enter")
         self.search.border_title = "Search"
         self.history = History(background.client)
-        self.output = Output(background.client, offline_only=self._configured == (OFFLINE,))
+        self.output = Output(background, offline_only=self._configured == (OFFLINE,))
         self.notice = NoticeLine()
 
     def compose(self) -> ComposeResult:
-        yield from (self._masthead, self.prompt)
+        yield self.ask_bar
         yield Horizontal(Vertical(self.search, self.history, id="side"), self.output, id="panes")
         yield from (self.notice, Footer())
 
-    def on_mount(self) -> None:
-        self._draw_masthead()
+    def on_descendant_focus(self) -> None:
+        """On a narrow screen the history makes way for the debate that is being read."""
+        self.set_class(self.output.has_focus, "-reading")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         debate, running = self.output.debate, self.output.live is not None
+        offered = on_offer(debate) if debate else {}
         return {
+            "follow_up": "follow_up" in offered,
+            "assess": any(each in offered for each in parameters),
             "stop": running,
             "resume": not running and debate is not None and debate.status in UNFINISHED,
             "audit": debate is not None,
@@ -106,7 +112,7 @@ class MainScreen(Screen[None]):
         self.search.display = True
         self.search.focus()
 
-    @on(Field.Entered, "#search")
+    @on(Entered, "#search")
     def _search(self) -> None:
         self.history.search(self.search.text.strip())
         self.history.focus()
@@ -129,15 +135,36 @@ class MainScreen(Screen[None]):
         if self._configured == (OFFLINE,):
             self.notice.refuse("No model is set up: set OPENAI_API_KEY, or start with --model.")
             return
-        self._models = self._configured if self._models == (OFFLINE,) else (OFFLINE,)
-        self.notice.tell(f"The next question goes to {', '.join(self._models)}.")
-        self._draw_masthead()
+        bar = self.ask_bar
+        bar.models = self._configured if bar.models == (OFFLINE,) else (OFFLINE,)
+        bar.set_up(bar.setup)
+        self.notice.tell(f"The next question goes to {', '.join(bar.models)}.")
+
+    def action_intent(self) -> None:
+        self.ask_bar.set_up(setup := self.ask_bar.setup.with_next_intent())
+        self.notice.tell(f"{setup.intent.label}: {setup.intent.about}")
+
+    def action_setup(self) -> None:
+        bar = self.ask_bar
+        form = SetupScreen(self._background.client, bar.setup, bar.workspaces)
+        self.app.push_screen(form, self._set_up)
+
+    def action_follow_up(self) -> None:
+        if debate := self.output.debate:
+            self.ask_bar.set_up(replace(self.ask_bar.setup, follows=debate.id))
+            self.notice.tell("The seats will be shown this decision. Ctrl-O can undo that.")
+            self.prompt.focus()
+
+    def action_assess(self, kind: str) -> None:
+        if debate := self.output.debate:
+            self.output.scroll_home(animate=False)  # where the verdict will show
+            self.app.push_screen(AssessScreen(self._background, ASSESSMENTS[kind], debate.stream))
 
     def action_brief(self) -> None:
         if command := self._question():
             self.app.push_screen(BriefScreen(command), self._ask)
 
-    @on(Field.Entered, "#prompt")
+    @on(Entered, "#prompt")
     def _enter(self) -> None:
         self._ask(self._question())
 
@@ -152,33 +179,37 @@ class MainScreen(Screen[None]):
 
     def on_started(self, started: Started) -> None:
         if started.topic is not None:
-            self._edited = None
             self._hide_search()
             self.history.search("", row=None)
             if started.topic == self.prompt.text:
-                self.prompt.fill("")
+                self.ask_bar.clear()
                 self.output.focus()
         self.history.point_at(started.debate_id)
         self.output.open(started.debate_id)
 
+    def _set_up(self, edited: Edited | None) -> None:
+        if edited:
+            self.ask_bar.set_up(edited.setup)
+            self.notice.tell(edited.left_out)
+
     def _question(self) -> Ask | None:
-        """What is in the prompt, with the brief as it was last corrected."""
+        """None if it cannot be asked yet, and then the screen says why."""
         if self.output.live:
             self.notice.refuse("A debate is running. Wait for it, or stop it with s.")
         elif not self.prompt.text.strip():
             self.notice.refuse("Type a question in the prompt first.")
+        elif self.ask_bar.setup.lacks:
+            self.action_setup()
         else:
-            edited = self._edited
-            brief = vars(edited) if edited and edited.topic == self.prompt.text else {}
             try:
-                return parse(Ask, **brief | {"topic": self.prompt.text, "models": self._models})
+                return self.ask_bar.command(self.prompt.text)
             except InvalidInput as error:
                 self.notice.refuse(str(error))
         return None
 
     def _ask(self, command: Ask | None) -> None:
         if command:
-            self._edited = command
+            self.ask_bar.keep(command)
             self._start(command, command.topic)
 
     def _start(self, command: Ask | ResumeDebate, topic: str | None) -> None:
@@ -211,19 +242,9 @@ class MainScreen(Screen[None]):
 
     def _show_run(self, live: LiveRun | None) -> None:
         self.output.follow(live)
-        self._draw_masthead()
+        self.ask_bar.show_running(live is not None)
         self.refresh_bindings()
 
     def _hide_search(self) -> None:
         self.search.display = False
         self.search.fill("")
-
-    def _draw_masthead(self) -> None:
-        if self._models == (OFFLINE,):
-            model = Text("keyword rules (offline)", "yellow")
-        else:
-            model = safe(", ".join(self._models), "cyan")
-        running = "  \u25cf running" if self.output.live else ""
-        self._masthead.update(
-            Text.assemble(("Moothall  ", "bold"), ("asks ", "dim"), model, (running, "green"))
-        )

@@ -1,20 +1,27 @@
 """The board that shows each seat's status and live text in an unfinished debate."""
 
-import time
+import textwrap
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
+from rich.cells import cell_len
 from rich.console import Group
-from rich.table import Table
 from rich.text import Text
+from textual.geometry import Size
 
-from moothall.adapters.formats.phrases import spaced, without_json
-from moothall.adapters.formats.styled import safe
-from moothall.adapters.tui.live import Call, LiveRun
+from moothall.adapters.formats.phrases import spaced
+from moothall.adapters.formats.printable import visible
+from moothall.adapters.formats.styled import COLOURS, safe
+from moothall.adapters.tui.gist import gist
+from moothall.application.messages.streams import AskedSeat
 from moothall.application.messages.views import Ballot, DebateView, Failure, Turn
 from moothall.domain.texts import shorten
 from moothall.domain.values import MAX_SEATS
 
 _SPINNER = "\u25d0\u25d3\u25d1\u25d2"
-_LINE_CHARS = 200
+_LINE_CHARS, _NAME_CHARS = 200, 24
+_MOST_LINES_A_SEAT = 6
+_INDENT = "  "
 
 Latest = dict[str, Turn | Ballot | Failure]
 
@@ -25,17 +32,30 @@ def latest_of(debate: DebateView) -> Latest:
     return {entry.seat: entry for entry in sorted(entries, key=lambda entry: entry.seq)}
 
 
-def seat_board(debate: DebateView, latest: Latest, live: LiveRun | None, width: int) -> Group:
-    table = Table.grid(padding=(0, 1), expand=True)
-    for ratio in (None, None, 1):
-        table.add_column(no_wrap=True, overflow="ellipsis", ratio=ratio)
+def seat_board(debate: DebateView, latest: Latest, asked: Sequence[AskedSeat], room: Size) -> Group:
+    """The seats that are being asked share the spare lines, for their words."""
+    calls = {call.seat: call for call in asked}
     seats = list(dict.fromkeys([*(seat.name for seat in debate.seats), *list(latest)[-MAX_SEATS:]]))
-    room = width - max(map(len, seats), default=0) - 4
-    for seat in seats:
-        call = live.calls.get(seat) if live else None
-        mark, words = _speaking(call, room) if call else _silent(latest.get(seat))
-        table.add_row(mark, safe(shorten(seat, 24), "bold" if call else ""), words)
-    return Group(Text(), _phases(debate), Text(), table)
+    names = {seat: safe(shorten(seat, _NAME_CHARS)) for seat in seats}
+    widest = max((name.cell_len for name in names.values()), default=0)
+    lines = [Text(), _phases(debate), Text()]
+    heading = len(lines) + (lines[1].cell_len > room.width)
+    spare = (room.height - heading - len(seats)) // max(len(calls), 1)
+    for seat, name in names.items():
+        name.align("left", widest)
+        call = calls.get(seat)
+        mark, state = _speaking(call) if call else _silent(latest.get(seat))
+        lines.append(Text.assemble(mark, " ", name, "  ", state, no_wrap=True, overflow="ellipsis"))
+        if call:
+            lines += _last_lines(call, room.width, min(max(spare, 1), _MOST_LINES_A_SEAT))
+    return Group(*lines)
+
+
+def _elapsed(seconds: float) -> str:
+    minutes, rest = divmod(max(int(seconds), 0), 60)
+    if minutes >= 60:
+        return f"{minutes // 60}h {minutes % 60:02}m"
+    return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
 
 
 def _phases(debate: DebateView) -> Text:
@@ -46,13 +66,21 @@ def _phases(debate: DebateView) -> Text:
     )
 
 
-def _speaking(call: Call, room: int) -> tuple[Text, Text]:
-    seconds = time.monotonic() - call.since
-    state = f"{call.phase} {seconds:.0f}s  "
-    tail = without_json(call.words)[-max(room - len(state), 1) :]
-    words = safe(tail, "dim") if tail else safe(call.setback, "yellow")
+def _speaking(call: AskedSeat) -> tuple[Text, Text]:
+    seconds = (datetime.now(UTC) - call.since).total_seconds()
     spinner = Text(_SPINNER[int(seconds * 5) % len(_SPINNER)], "cyan")
-    return spinner, Text.assemble(safe(state, "cyan"), words)
+    return spinner, safe(f"{call.step.phase} {_elapsed(seconds)}", "cyan")
+
+
+def _last_lines(call: AskedSeat, width: int, count: int) -> Iterator[Text]:
+    """Once there are words, always `count` lines, so that the seats below stay where they are."""
+    if words := visible(" ".join(call.words.split())):
+        cells = 1 if cell_len(words) <= len(words) else 2  # textwrap counts characters
+        lines = textwrap.wrap(words, max((width - len(_INDENT)) // cells, 1))[-count:]
+        for line in lines + [""] * (count - len(lines)):
+            yield Text(_INDENT + line, "dim", no_wrap=True)
+    elif call.setback:
+        yield Text(f"{_INDENT}{spaced(call.setback)}; asking again", "yellow")
 
 
 def _silent(entry: Turn | Ballot | Failure | None) -> tuple[Text, Text]:
@@ -60,5 +88,8 @@ def _silent(entry: Turn | Ballot | Failure | None) -> tuple[Text, Text]:
         return Text("\u00b7", "dim"), Text("yet to speak", "dim")
     if isinstance(entry, Failure):
         return Text("\u2717", "red"), safe(f"{entry.phase}: {spaced(entry.kind)}", "red")
-    said = shorten(entry.content[:_LINE_CHARS], _LINE_CHARS) if isinstance(entry, Turn) else ""
-    return Text("\u2713", "green"), Text.assemble(safe(f"{entry.phase}  "), safe(said, "dim"))
+    if isinstance(entry, Turn):
+        said = safe(gist(entry.content, _LINE_CHARS), "dim")
+    else:
+        said = safe(shorten(entry.vote, _LINE_CHARS), COLOURS.get(entry.vote, "dim"))
+    return Text("\u2713", "green"), Text.assemble(safe(f"{entry.phase}  "), said)

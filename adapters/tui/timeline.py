@@ -6,7 +6,9 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from moothall.adapters.formats import phrases
+from moothall.adapters.formats.markdown_terminal import Prose
 from moothall.adapters.formats.styled import safe, section
+from moothall.adapters.tui.gist import gist
 from moothall.application.messages.views import Ballot, DebateView, Log, LoggedEvent, Turn
 from moothall.domain.events import AttemptFailed, DebateConcluded, DebateOpened
 from moothall.domain.texts import ERASED, shorten
@@ -26,7 +28,7 @@ class Timeline:
         self._spoken = {entry.seq: entry for entry in spoken}
 
     def line(self, event: LoggedEvent) -> Text:
-        said = shorten(self._said(event)[: 2 * _LINE_CHARS], _LINE_CHARS)
+        said = gist(self._said(event), _LINE_CHARS, prose=self._is_prose(event))
         number = (f"{event.seq:>{len(str(len(self.events)))}}  ", "dim")
         if event.seq in self._spoken or event.type == AttemptFailed.type:
             seat, phase = event.data["seat"], event.data["step"]["phase"]
@@ -44,7 +46,10 @@ class Timeline:
             safe(entry.seat if entry else event.type, "bold cyan"), safe(f"  {notes}", "dim")
         )
         if said:
-            yield safe(f"\n{said}")
+            yield from (
+                Text(),
+                Prose(said) if self._is_prose(event) else safe(said),
+            )
         for name, title in _BEHIND.items():
             if (words := self._words(event.data.get(name))) not in ("", said):
                 yield section(title, safe(words, "dim"))
@@ -54,6 +59,9 @@ class Timeline:
         yield section(
             f"Event {event.seq}", safe("\n".join([*facts, event.hash]), "dim"), event.type
         )
+
+    def _is_prose(self, event: LoggedEvent) -> bool:
+        return event.seq in self._spoken or event.type == DebateConcluded.type
 
     def _said(self, event: LoggedEvent) -> str:
         if isinstance(entry := self._spoken.get(event.seq), Ballot):

@@ -87,7 +87,7 @@ def test_a_bundle_proves_the_sign_off_and_knows_a_person_by_their_id(desk, sign)
 async def test_the_terminal_ui_shows_the_sign_off_and_a_hold(desk, sign):
     await asyncio.to_thread(sign, "auditor", "rejected", NOTE)
     desk.do(commands.PlaceHold, reason="Case [b]12")
-    async with terminal(desk, (200, 90)) as ui:
+    async with terminal(desk, (240, 90)) as ui:
         await ui.sees("nightly")
         await ui.press("down")
         await ui.sees("Rejected at sign-off by auditor.", "Case [b]12", r"[red]x[/] \x1b[2J")

@@ -2,6 +2,7 @@ import asyncio
 import importlib
 import json
 import pkgutil
+import re
 import threading
 from pathlib import Path
 
@@ -91,7 +92,8 @@ async def run_stop_and_resume(ui, desk, server):
     await ui.press("enter", "enter", "enter", "x", "enter")
     await ui.sees("`kind` is not valid")
     await ui.press("backspace", "enter")
-    await ui.sees("running", "critique 1s")
+    await ui.sees("running")
+    await ui.until(lambda: re.search(r"skeptic +critique [1-9]", ui.screen))
     await ui.press("s")
     await ui.sees("the run was interrupted", "r resume")
     assert not ARTIFACTS.exists()
@@ -113,7 +115,7 @@ async def look_closer(ui):
         await ui.press("right")
         assert ui.focus == "account"
         await ui.press("left", "down", "down", "down")
-        await ui.sees("proposal · openai:m", "- Step from")
+        await ui.sees("proposal · openai:m", "• Danger seen")
         await ui.press("question_mark")
         await ui.sees("Keys")
         await ui.press("escape", back)
@@ -125,12 +127,42 @@ async def look_closer(ui):
         await ui.sees(without=["Keys"])
 
 
+async def assess_and_follow_up(ui, desk):
+    earlier = newest(desk)
+    await ui.press("o", "down", "up", "up", "down", "left", "right")
+    await ui.enter("note")
+    await ui.press(*"Fine", "enter")
+    await ui.sees("Signed off")
+    await ui.press("h", "escape", "h", "right")
+    await ui.enter("note")
+    await ui.press("enter")
+    await ui.sees("In hindsight this was wrong")
+    (signature,) = newest(desk).decision.sign_off.signatures
+    assert (signature.verdict, signature.note) == ("approved", "Fine")
+    await ui.press("f", "ctrl+t", "ctrl+o", *"Now, at once", "enter", "enter")
+    await ui.sees("two options or more")
+    await ui.press(*"Later", "enter")
+    for place in ("files", "follows", "prompt"):
+        await ui.enter(place)
+    await ui.sees(f"Follows {earlier.id} · 2 options")
+    await ui.ask("When?")
+    await ui.sees(f"Follows {earlier.stream}", without=["running", "2 options"])
+    assert (newest(desk).follows, newest(desk).options) == (
+        earlier.stream,
+        ["Now, at once", "Later"],
+    )
+    await ui.press("n", "ctrl+t", "ctrl+t", "ctrl+t")
+
+
 async def go_offline(ui, desk, server):
     server.requests.clear()
+    saved = len(list(ARTIFACTS.iterdir()))
     await ui.press("escape", "m", "n")
     await ui.ask("Should we repaint the shed?")
-    await ui.sees("Offline: keyword rules", "· offline", "repaint")
-    await ui.until(lambda: len(list(ARTIFACTS.iterdir())) == 2)
+    await ui.sees("Offline: keyword rules", "repaint", without=["History"])
+    await ui.press("left")
+    await ui.sees("History", "· offline")
+    await ui.until(lambda: len(list(ARTIFACTS.iterdir())) == saved + 1)
     assert (newest(desk).offline, server.requests) == (True, [])
     await ui.press("m")
     await ui.sees("asks openai:m")
@@ -139,11 +171,13 @@ async def go_offline(ui, desk, server):
 async def test_every_key_does_its_job(desk, server):
     for n in range(51):
         decide(desk, f"m{n}", topic=f"Matter {n}", synthesis="Quinces." if n == 7 else "Done.")
-    async with terminal(desk) as ui:
+    async with terminal(desk, artifacts=ARTIFACTS) as ui:
         await move_between_panes(ui)
         await page_and_search(ui)
         await run_stop_and_resume(ui, desk, server)
         await look_closer(ui)
+        await ui.press("escape", "right")
+        await assess_and_follow_up(ui, desk)
         await go_offline(ui, desk, server)
     driven = ui.driven
     for keys in (["ctrl+c"], ["down", "q"], ["down", "a", "q"]):
@@ -169,11 +203,15 @@ async def test_the_decision_leads_with_votes_dissent_and_absences(desk, server):
     async with terminal(desk, LARGE) as ui:
         await ui.ask(QUESTION)
         await ui.sees(" GO ", "It pays back.", "Stop if the first", "support → oppose", "→ absent")
-        await ui.sees("skeptic (oppose): Motive of", "revoked", without=["ffline"])
+        await ui.sees("skeptic (oppose): Motive of", "revoked", without=["ffline", "running"])
+        assert (
+            ui.screen.index(" GO ") < ui.screen.index("Absent: cost_roi") < ui.screen.index("Why")
+        )
+    assert not ARTIFACTS.exists()
 
 
 async def test_erasure_reaches_the_artifact_and_the_open_screens(desk):
-    async with terminal(desk, LARGE, ["offline"]) as ui:
+    async with terminal(desk, LARGE, ["offline"], ARTIFACTS) as ui:
         await ui.ask("Should we hire Zanzibar?")
         await ui.sees("Saved artifacts/")
         (artifact,) = ARTIFACTS.iterdir()
@@ -231,7 +269,7 @@ async def test_refusals_name_their_cause_and_keep_the_question(desk):
         await ui.sees("'[b]gpt' is not a model", "asks [b]gpt")
         assert (ui.focus, ui.app.main.prompt.text) == ("prompt", QUESTION)
     ARTIFACTS.write_text("in the way")
-    async with terminal(desk, LARGE, ["offline"]) as ui:
+    async with terminal(desk, LARGE, ["offline"], ARTIFACTS) as ui:
         await ui.sees("No model is set up", "--model PROVIDER:MODEL")
         await ui.ask(QUESTION)
         await ui.sees(" GO ", "on record, but has no artifact", "File exists")

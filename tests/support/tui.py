@@ -3,7 +3,6 @@
 import asyncio
 import time
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from rich.console import Console
 from textual import events
@@ -41,6 +40,11 @@ class Terminal:
         self.app.post_message(events.Paste(text))
         await self.pilot.pause()
 
+    async def enter(self, next_focus):
+        """In a form, which checks the field before it moves on."""
+        await self.press("enter")
+        await self.until(lambda: self.app.focused and self.focus == next_focus)
+
     async def ask(self, question):
         await self.paste(question)
         await self.press("enter")
@@ -64,7 +68,7 @@ def keys_bound_by(cls):
 
 
 @asynccontextmanager
-async def terminal(desk, size=(80, 24), models=("openai:m",)):
-    with open_background_loop(desk.client, Path("artifacts")) as background:
+async def terminal(desk, size=(80, 24), models=("openai:m",), artifacts=None):
+    with open_background_loop(desk.client, artifacts) as background:
         async with MoothallApp(background, models).run_test(size=size) as pilot:
             yield Terminal(pilot)

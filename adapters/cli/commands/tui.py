@@ -23,8 +23,8 @@ def on_a_terminal() -> bool:
 def tui(
     model: Annotated[flags.Many, Option(help="Models or agents, dealt round the seats.")] = None,
     artifacts: Annotated[
-        Path, Option(metavar="DIR", help="Where each finished run is saved as JSON.")
-    ] = Path("artifacts"),
+        Path | None, Option(metavar="DIR", help="Save each finished run's JSON artifact here.")
+    ] = None,
 ) -> None:
     """Ask, watch and browse on a full screen. On a terminal, plain `moothall` does the same."""
     if not on_a_terminal():
