@@ -262,7 +262,7 @@ def test_a_moderator_holds_an_admin_releases_and_nothing_is_erased_between(desk,
     ask(admin)
     client = browse(with_key(desk, "mo", scope="moderate"))
     held = client.post("/debates/d/hold", data={"reason": "Case 12"})
-    assert controls(held) == {"hold", "sign-off"}
+    assert controls(held) == {"hold", "sign-off", "hindsight"}
     assert "Case 12" in words(client.get("/holds"))
     assert "Delete for good" not in words(client.get("/debates/d/delete"))
     assert "under a legal hold" in words(
