@@ -115,7 +115,7 @@ def test_a_writer_in_several_workspaces_chooses_one(desk, root, browse):
     for path in ("/", "/new"):
         assert options(client.get(path), "workspace") == ["", "legal", "sales"]
     refused = client.post("/new", data={"topic": "Keep my words"})
-    assert re.search("Say which workspace .* Keep my words", words(refused, 400))
+    assert re.search("Say which “Workspace” .* Keep my words", words(refused, 400))
     refused = client.post("/new", data={"topic": "Keep my words", "workspace": "default"})
     assert "Keep my words" in words(refused, 403)
     words(client.post("/new", data={"topic": QUESTION, "workspace": "sales", "model": "offline"}))
@@ -164,7 +164,7 @@ def test_a_workspaces_admin_manages_its_agents_but_no_shared_one_or_url(
     assert options(form, "workspace") == ["", "legal", "sales"]
     assert 'name="url"' not in form.text
     added = {"name": "New", "provider": "offline"}
-    assert "Say which workspace" in words(client.post("/agents/new", data=added), 400)
+    assert "Say which “Workspace”" in words(client.post("/agents/new", data=added), 400)
     words(client.post("/agents/new", data=added | {"workspace": "sales"}))
     moved = {"name": "Own", "provider": "compatible", "model": "n", "workspace": "sales"}
     words(client.post(f"/agents/{own}/edit", data=moved))
