@@ -1,4 +1,4 @@
-"""The debates in stores/v1-protocols, and what their models and people say.
+"""The debates in stores/*-protocols, and what their models and people say.
 
 The fixture holds the prompts that followed from these replies, so add to this and change nothing.
 """
@@ -6,6 +6,7 @@ The fixture holds the prompts that followed from these replies, so add to this a
 import json
 
 from support.model_server import completion, error, sensible
+from support.scripts import DIFF
 
 OPTIONS = {"topic": "Which queue should we use?", "options": ["Redis", "Kafka"]}
 CONTEXT = [{"name": "notes.md", "text": "Jobs take ```four``` hours. Größe: 日本語.\n" * 120}]
@@ -37,6 +38,8 @@ _PROTOCOLS = {
     "consult": ({}, ("Advisor",), "Advisor"),
     "committee": ({}, ("member-1", "member-2"), "member-2"),
     "own": ({"protocol": OWN}, ("south",), "south"),
+    "answer": ({"topic": "How should we shard the orders?"}, ("member-1", "member-2"), None),
+    "review": ({"topic": "Review this.", "context": [DIFF]}, ("security", "correctness"), None),
 }
 SCENARIOS = {
     f"{name}-{ending}": {"protocol": name, **fields, **more}
@@ -46,6 +49,7 @@ SCENARIOS = {
         "paused": {},
         "waiting": {"seats": {person: "human"}},
     }.items()
+    if person or ending != "waiting"
 } | {
     "council-options": OPTIONS,
     "council-options-paused": OPTIONS,

@@ -49,6 +49,13 @@ def test_buf_sees_a_field_that_changes_its_number(tmp_path):
     assert b'field "1" with name "topic"' in ran.stdout
 
 
+def test_no_released_contract_is_broken():
+    released = list(Path(__file__).parent.glob("stores/*/surface/contract.binpb"))
+    assert released
+    for contract in released:
+        subprocess.run([BUF, "breaking", ROOT / "proto", "--against", contract], check=True)
+
+
 def test_a_new_field_takes_the_next_number_wherever_it_stands():
     schema = {"properties": {name: {"type": "string"} for name in ("new", "b", "a")}}
     text = Package({}, {"M": {"a": 1, "b": 2}}).message("M", schema)

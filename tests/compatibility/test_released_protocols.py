@@ -1,4 +1,4 @@
-"""Every protocol as release 1 stored it. Never rewrite stores/v1-protocols to make these pass."""
+"""Every protocol as each release stored it. Never rewrite stores/*-protocols to make these pass."""
 
 import gzip
 import json
@@ -17,30 +17,40 @@ from moothall.domain.rule_sets.registry import rules_of
 from support.desk import Desk
 from support.subsets import assert_subset
 
-FOLDER = Path(__file__).with_name("stores") / "v1-protocols"
-SEEN = json.loads(gzip.decompress((FOLDER / "seen.json.gz").read_bytes()))
-DEBATES = SEEN["debates"]
+STORES = Path(__file__).with_name("stores")
+only_version_1 = pytest.mark.parametrize("version", ["v1"])
+
+
+@pytest.fixture(params=["v1", "v2"])
+def version(request):
+    return request.param
 
 
 @pytest.fixture
-def released(home, server):
+def seen(version):
+    return json.loads(gzip.decompress((STORES / f"{version}-protocols/seen.json.gz").read_bytes()))
+
+
+@pytest.fixture
+def released(version, home, server):
     home.mkdir()
-    (home / "moothall.db").write_bytes(gzip.decompress((FOLDER / "moothall.db.gz").read_bytes()))
+    packed = STORES / f"{version}-protocols/moothall.db.gz"
+    (home / "moothall.db").write_bytes(gzip.decompress(packed.read_bytes()))
     with Desk(home) as desk:
         yield desk
 
 
-def test_each_debate_reads_the_same_verifies_and_replays(released):
+def test_each_debate_reads_the_same_verifies_and_replays(released, seen):
     for _ in ("as it was stored", "rebuilt"):
         assert released.verify().problems == []
-        for name, then in DEBATES.items():
+        for name, then in seen["debates"].items():
             assert_subset(then["view"], released.show(name).model_dump(mode="json"), name)
             assert released.replay(name).problem is None, name
         released.rebuild()
 
 
 def corrected(reports):
-    """The release's reports left out that Wind dissented in the two dialectic stalemates."""
+    """Version 1's reports left out that Wind dissented in the two dialectic stalemates."""
     reports = deepcopy(reports)
     for row in reports["decisions"]:
         if (row["protocol"], row["status"]) == ("dialectic", "stalemate"):
@@ -50,8 +60,9 @@ def corrected(reports):
     return reports
 
 
-def test_the_reports_read_the_same(released):
-    for name, then in corrected(SEEN["reports"]).items():
+def test_the_reports_read_the_same(released, seen, version):
+    reports = corrected(seen["reports"]) if version == "v1" else seen["reports"]
+    for name, then in reports.items():
         rows = released.report(name)
         assert_subset(then, [row.model_dump(mode="json") for row in rows], name)
 
@@ -66,14 +77,16 @@ def prompts_again(snapshot, name):
             yield [prompt.system, prompt.user, json.dumps(prompt.schema)]
 
 
-def test_each_past_prompt_is_rendered_as_it_was_sent(released):
+def test_each_past_prompt_is_rendered_as_it_was_sent(released, seen):
     with released.services.store.reading() as snapshot:
-        for name, then in DEBATES.items():
+        for name, then in seen["debates"].items():
             assert sorted(prompts_again(snapshot, name)) == then["sent"], name
 
 
-def test_each_unfinished_debate_goes_on_with_the_same_prompts_to_the_same_end(released, server):
-    for name, then in DEBATES.items():
+def test_each_unfinished_debate_goes_on_with_the_same_prompts_to_the_same_end(
+    released, seen, server
+):
+    for name, then in seen["debates"].items():
         if expected := then.get("resumed"):
             now = go_on(released, server, name)
             assert now["sent"] == expected["sent"], name
@@ -82,20 +95,23 @@ def test_each_unfinished_debate_goes_on_with_the_same_prompts_to_the_same_end(re
     assert released.verify().ok
 
 
-def test_a_miscounted_debate_keeps_its_outcome_and_replay_says_how_it_reads_today(released):
+@only_version_1
+def test_a_miscounted_debate_keeps_its_outcome_and_replay_says_how_it_reads_today(released, seen):
     name = "council-miscounted"
     report = released.replay(name)
     assert (report.problem, released.show(name).decision.outcome) == (None, "Redis")
     assert [(each.recorded, each.today) for each in report.misread] == [("Redis", "Kafka")] * 5
-    assert [other for other in DEBATES if released.replay(other).misread] == [name]
+    assert [other for other in seen["debates"] if released.replay(other).misread] == [name]
 
 
+@only_version_1
 def test_an_earlier_go_on_a_motion_leads_with_that_motion(released):
     debate = released.show("council-open")
     assert (debate.outcome, debate.decision.answer) == ("go", debate.decision.motion)
     assert (headline(debate.decision), outcome_label(debate)) == ("answered", "answered")
 
 
+@only_version_1
 @pytest.mark.parametrize("format_", ["octave", "artifact", "adr", "html"])
 def test_no_export_of_a_carried_motion_says_go(released, format_):
     text = export(released.client, ExportDebate(id="council-open", format=format_)).content

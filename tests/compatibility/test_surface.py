@@ -1,6 +1,6 @@
 import pytest
 
-from compatibility.surface import SURFACES, lost, recorded, schema_facts
+from compatibility.surface import FOLDER, SURFACES, lost, recorded, schema_facts
 from moothall.adapters.cli import main
 from moothall.adapters.embedded import Moothall
 from moothall.adapters.mcp.catalogue import TOOLS
@@ -11,6 +11,14 @@ def test_nothing_is_removed_and_every_addition_is_on_record(name):
     now = set(SURFACES[name]())
     assert lost(recorded(name), now) == [], "programs rely on these"
     assert sorted(now - recorded(name)) == [], "run `make snapshots`"
+
+
+@pytest.mark.parametrize("name", SURFACES)
+def test_the_record_has_all_that_each_release_offered(name):
+    frozen = list(FOLDER.parent.glob(f"stores/*/surface/{name}.txt"))
+    assert frozen
+    for path in frozen:
+        assert set(path.read_text("utf-8").splitlines()) <= recorded(name)
 
 
 @pytest.mark.parametrize(

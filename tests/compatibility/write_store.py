@@ -1,4 +1,4 @@
-"""Write stores/NAME: a small store that holds every kind of event, and its evidence."""
+"""Write stores/NAME: a small store that holds every kind of event, its evidence and the surface."""
 
 import asyncio
 import gzip
@@ -34,6 +34,7 @@ from support.proofs import bundle_of, checkpoint, key_of
 from support.scripts import DIFF, answering, finding, reviewing
 from support.webhooks import Hook
 
+SURFACE = Path(__file__).resolve().with_name("surface")
 CALLER = Caller(ACTOR)
 
 
@@ -169,6 +170,7 @@ def write(folder, home):
     (folder / "bundle.json").write_text(bundle, "utf-8")
     (folder / "seen.json").write_text(json.dumps(seen, ensure_ascii=False), "utf-8")
     shutil.copy(home / "agents.key", folder)
+    shutil.copytree(SURFACE, folder / "surface")
     shutil.copytree(home / "notary", folder / "notary", ignore=shutil.ignore_patterns("*lock"))
 
 
