@@ -14,7 +14,9 @@ demo: $(READY)
 	ask "Is this change ready to merge?" --protocol review --context tools/demo.diff --id refunds && \
 	$(BIN)/moothall verify
 
+# The tests start many processes. Where Python caches no bytecode, each would compile the source.
 test: $(READY)
+	$(BIN)/python -m compileall -q domain application adapters
 	$(BIN)/pytest -n auto
 
 # What to run after every edit. It starts no other process, and takes under a minute.
