@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from moothall.domain.events.fields import QuestionType
+from moothall.domain.parsing.question import is_statement
+
 
 class Intent(NamedTuple):
     name: str
@@ -10,6 +13,10 @@ class Intent(NamedTuple):
     protocol: str
     needs_options: bool = False
     needs_context: bool = False
+
+    def question_type(self, topic: str) -> QuestionType | None:
+        """A proposal that is to be decided gets go or stop. The seats judge any question."""
+        return "yes_no" if self.name == "decide" and is_statement(topic) else None
 
 
 INTENTS = {

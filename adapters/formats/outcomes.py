@@ -133,7 +133,7 @@ def finding_groups(decision: Decision) -> list[tuple[str, list[ReviewFinding]]]:
 
 def finding_line(finding: ReviewFinding) -> str:
     """All but its problem and its quotation."""
-    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
+    place = f"{finding.file}:{finding.line}" if finding.file and finding.line else finding.file
     if finding.number is None:
         return DOT.join(filter(None, (finding.severity, place, f"from {finding.raised_by[0]}")))
     votes = f"{len(finding.confirmed_by)} confirm, {len(finding.rejected_by)} reject"

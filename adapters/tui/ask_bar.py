@@ -81,7 +81,8 @@ class AskBar(VerticalGroup):
         brief: dict[str, Any] = {}
         if self._corrected and self._corrected.topic == topic:
             brief = {name: getattr(self._corrected, name) for name in DRAWN}
-        return parse(Ask, topic=topic, models=self.models, **self.setup.fields(), **brief)
+        fields = self.setup.fields() | {"question": self.setup.intent.question_type(topic)}
+        return parse(Ask, topic=topic, models=self.models, **fields, **brief)
 
     def keep(self, corrected: Ask) -> None:
         """So that a refusal does not lose the corrections."""

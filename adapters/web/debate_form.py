@@ -52,7 +52,7 @@ def model_choices(visit: Visit) -> ModelChoices:
     return ModelChoices(agents, [*configured, *agents, OFFLINE], confined)
 
 
-class File(NamedTuple):
+class Attachment(NamedTuple):
     name: str
     data: str
     """In base64. A browser empties a file field, so a form that comes back carries them itself."""
@@ -79,16 +79,19 @@ class DebateForm:
         return self.earlier.workspace if self.earlier else self.form.text("workspace")
 
     @cached_property
-    def files(self) -> list[File]:
+    def files(self) -> list[Attachment]:
         kept = (each.partition(":") for each in self.form.all("kept"))
         return [
-            *(File(name, data) for data, _, name in kept),
-            *(File(name, b64encode(data).decode()) for name, data in self.form.files("files")),
+            *(Attachment(name, data) for data, _, name in kept),
+            *(
+                Attachment(name, b64encode(data).decode())
+                for name, data in self.form.files("files")
+            ),
         ]
 
     def command(self) -> OpenDebate:
         command, intent = self._command(self.form["topic"]), INTENTS.get(self.wanted)
-        if intent and intent.needs_options and not command.options:
+        if intent and intent.needs_options and len(command.options) < 2:
             raise InvalidInput("There is nothing to choose from; give two options.").about(
                 "options"
             )
@@ -105,10 +108,11 @@ class DebateForm:
         seating = seating_from(form, protocol, model, self.models.agents)
         people_alone = all(map(is_human, seating.seats.values()))
         by_hand = people_alone and seating.plan.by_hand
-        context = form.text("context")
+        context, chosen = form.text("context"), INTENTS.get(form["protocol"])
         return parse(
             OpenDebate if people_alone else Ask,
             topic=topic,
+            question=chosen.question_type(topic) if chosen and not form.lines("options") else None,
             workspace=self.workspace,
             follows=self.earlier and self.earlier.stream,
             options=form.lines("options"),

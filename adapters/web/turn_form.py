@@ -3,9 +3,12 @@
 import json
 
 from moothall.adapters.web.forms import Form
+from moothall.application.messages.views import DebateView
 from moothall.domain.errors import InvalidInput
 from moothall.domain.parsing.reply_parts import MAX_FINDINGS
 from moothall.domain.protocols.wind_wall_door import DIALECTIC
+from moothall.domain.review.files import UNNAMED
+from moothall.domain.review.quotations import Material
 
 _BY_HAND = {
     ("consult", "question"): "Put the question to the advisor, with what they need to know.",
@@ -25,10 +28,10 @@ def usual_task(protocol: str, phase: str, seat: str | None) -> str:
     return _BY_HAND.get((protocol, phase)) or voice or "Add to the debate, or answer what was said."
 
 
-def turn_from(form: Form) -> dict[str, str | None]:
+def turn_from(form: Form, debate: DebateView) -> dict[str, str | None]:
     """The fields of a SubmitTurn."""
     vote = form.text("own_answer") or form.text("vote") or _ranking(form) or _verdicts(form)
-    content = _findings(form) if form["lists_findings"] else form["content"]
+    content = _findings(form, debate) if form["lists_findings"] else form["content"]
     return {
         "seat": form.text("guest") or form["seat"],
         "vote": vote,
@@ -51,9 +54,12 @@ def _verdicts(form: Form) -> str | None:
     return "; ".join(f"{verdict} {number}" for verdict, number in given if verdict) or None
 
 
-def _findings(form: Form) -> str:
-    """As the JSON that a model would give."""
-    findings = []
+def _findings(form: Form, debate: DebateView) -> str:
+    """As a model's JSON. A mistyped quotation is refused, since its finding would be set aside."""
+    material, findings = (
+        Material([(each.name or UNNAMED, each.text) for each in debate.context]),
+        [],
+    )
     for number in range(1, MAX_FINDINGS + 1):
         typed = {
             name: form.text(f"{name}-{number}") for name in ("quote", "problem", "file", "line")
@@ -63,5 +69,8 @@ def _findings(form: Form) -> str:
         for name in ("quote", "problem"):
             if not typed[name]:
                 raise InvalidInput(f"Finding {number} needs its {name}.").about(f"{name}-{number}")
+        if not material.find(typed["quote"] or "", "", None):
+            missing = f"The quotation of finding {number} is not in what is under review."
+            raise InvalidInput(missing).about(f"quote-{number}")
         findings.append(typed | {"severity": form[f"severity-{number}"]})
     return json.dumps({"analysis": form["content"], "findings": findings}, ensure_ascii=False)

@@ -12,7 +12,7 @@ KEPT_CHARS = 50_000
 """Of each reply. JSON can only be read from its start, so it is the end that is left out."""
 
 
-class Turn(NamedTuple):
+class CallKey(NamedTuple):
     stream: str
     step: Step
     seat: str
@@ -26,23 +26,23 @@ class Written(NamedTuple):
 
 class LiveWords:
     def __init__(self) -> None:
-        self._written: dict[Turn, Written] = {}
+        self._written: dict[CallKey, Written] = {}
         self._followers: dict[str, set[News]] = defaultdict(set)
 
-    def begin(self, turn: Turn, version: int) -> None:
+    def begin(self, turn: CallKey, version: int) -> None:
         self._written[turn] = Written(version)
 
-    def add(self, turn: Turn, text: str) -> None:
+    def add(self, turn: CallKey, text: str) -> None:
         so_far = self._written.get(turn)
         if so_far and len(so_far.text) < KEPT_CHARS:
             self._written[turn] = so_far._replace(text=(so_far.text + text)[:KEPT_CHARS])
             for flag in self._followers.get(turn.stream, ()):
                 flag.set()
 
-    def forget(self, turn: Turn) -> None:
+    def forget(self, turn: CallKey) -> None:
         self._written.pop(turn, None)
 
-    def of(self, stream: str) -> dict[Turn, Written]:
+    def of(self, stream: str) -> dict[CallKey, Written]:
         return {turn: written for turn, written in self._written.items() if turn.stream == stream}
 
     def is_followed(self, stream: str) -> bool:

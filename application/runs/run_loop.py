@@ -17,7 +17,7 @@ from moothall.application.messages.run import News, Watcher
 from moothall.application.ports.providers import Provider
 from moothall.application.ports.store import Store
 from moothall.application.read_models.loading import current
-from moothall.application.runs.live_words import LiveWords, Turn
+from moothall.application.runs.live_words import CallKey, LiveWords
 from moothall.application.runs.model_call import ModelCall
 from moothall.application.runs.work_queues import WorkQueues
 from moothall.domain.debate.draft import Draft
@@ -132,7 +132,7 @@ class RunLoop:
             if self.drain_by() or not self.watcher.allows_calls():
                 return
             self.watcher.asking(step, seat, model.name)
-            turn = Turn(self.debate.stream, step, seat)
+            turn = CallKey(self.debate.stream, step, seat)
             call = ModelCall(
                 store=self.store,
                 commands=self.commands,
@@ -156,13 +156,13 @@ class RunLoop:
             finally:
                 self.words.forget(turn)
 
-    def _listen(self, turn: Turn) -> Callable[[str], None] | None:
+    def _listen(self, turn: CallKey) -> Callable[[str], None] | None:
         """A reply that nobody would see arrive is not streamed."""
         self.words.begin(turn, self.debate.version)
         wanted = self.watcher.streams or self.words.is_followed(turn.stream)
         return partial(self._hear, turn) if wanted else None
 
-    def _hear(self, turn: Turn, text: str) -> None:
+    def _hear(self, turn: CallKey, text: str) -> None:
         self.words.add(turn, text)
         if self.watcher.streams:
             self.watcher.speaking(turn.seat, text)

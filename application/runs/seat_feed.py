@@ -9,7 +9,7 @@ from moothall.application.messages.caller import Caller
 from moothall.application.messages.streams import AskedSeat, AskedSeats, WatchSeats
 from moothall.application.ports.store import Store
 from moothall.application.read_models.loading import current
-from moothall.application.runs.live_words import LiveWords, Turn, Written
+from moothall.application.runs.live_words import CallKey, LiveWords, Written
 from moothall.application.streams.log_poller import LogPoller
 from moothall.domain import events
 from moothall.domain.debate.state import Debate
@@ -48,17 +48,19 @@ class SeatFeed:
                     await asyncio.sleep(_REST_SECONDS)
 
     def _look(
-        self, stream: str, written: Mapping[Turn, Written], caller: Caller
+        self, stream: str, written: Mapping[CallKey, Written], caller: Caller
     ) -> tuple[AskedSeat, ...]:
         return tuple(_asked(current(self._store, stream), written, caller))
 
 
-def _asked(debate: Debate, written: Mapping[Turn, Written], caller: Caller) -> Iterator[AskedSeat]:
+def _asked(
+    debate: Debate, written: Mapping[CallKey, Written], caller: Caller
+) -> Iterator[AskedSeat]:
     due = due_models(debate) if debate.status is Status.ACTIVE else {}
     for (step, seat), model in due.items():
         called = next(e for e in reversed(debate.history) if _calls_on(seat, e))
         blind = not caller.local and is_blind_to(debate, caller.actor.name, step)
-        so_far = written.get(Turn(debate.stream, step, seat))
+        so_far = written.get(CallKey(debate.stream, step, seat))
         yield AskedSeat(
             seat=seat,
             model=model.name,

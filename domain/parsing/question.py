@@ -108,6 +108,11 @@ def is_plain_english_question(topic: str) -> bool:
     return bool(_ASKS_FOR_AN_ANSWER.match(questions[0])) and not _BEFORE_A_QUESTION.search(topic)
 
 
+def is_statement(topic: str) -> bool:
+    """Whether it asks nothing, so that it can be put to a vote as it stands."""
+    return not (re.search("[?\uff1f\u061f]", topic) or _ASKS_FOR_AN_ANSWER.match(topic))
+
+
 def _may_demand(clause: str) -> bool:
     """ "No downtime." is a constraint, and "No tests were changed." is a fact."""
     return (

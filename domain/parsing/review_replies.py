@@ -66,7 +66,10 @@ def _claim(item: Any) -> Claim | None:
 
 def findings_in_words(said: str, claims: Sequence[Claim]) -> str:
     """For the transcript, as the seat gave them."""
-    listed = [f"- {c.severity}, {c.file}, line {c.line or 'unknown'}: {c.problem}" for c in claims]
+    listed = []
+    for claim in claims:
+        place = (claim.file, f"line {claim.line}" if claim.line else "")
+        listed.append(f"- {', '.join([claim.severity, *filter(None, place)])}: {claim.problem}")
     return "\n\n".join(
         [*strings(reply_object(said).get("analysis")), "\n".join(listed) or "No findings."]
     )

@@ -79,7 +79,7 @@ def _ending(protocol: Protocol[str]) -> Iterator[str]:
         yield "`rounds` must be at least 1: with no bound it could run for ever"
     replies = sum(len(p.seats) * (protocol.rounds if p.stage == "round" else 1) for p in phases)
     if max(replies, protocol.rounds) > MAX_TURNS:
-        yield f"its rounds could take more than the limit of {MAX_TURNS:,} turns"
+        yield f"`rounds` could take more than the limit of {MAX_TURNS:,} turns"
 
 
 def _counted_forms(protocol: Protocol[str]) -> Iterator[str]:

@@ -49,7 +49,7 @@ class Material:
     """The context's documents, as names and bodies. Each is taken apart once, when it is needed."""
 
     def __init__(self, documents: Sequence[tuple[str, str]]) -> None:
-        self._documents = documents
+        self._documents = [(name, without_colours(body)) for name, body in documents]
         self._files, self._views = cache(self._files_of), cache(self._views_of)
 
     def find(self, quote: str, path: str, line: int | None) -> Place | None:

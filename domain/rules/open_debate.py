@@ -79,10 +79,10 @@ def open_debate(
             f"This {protocol.name} only approves or rejects what is put to it, so it cannot answer "
             "an open question; use the council, or a committee of the type `vote`."
         )
-    if protocol.verdict == "review" and (question.options or not question.context):
-        raise InvalidInput("A review needs context to review, and takes no options.").about(
-            "options" if question.options else "files"
-        )
+    if protocol.verdict == "review" and not question.context:
+        raise InvalidInput("A review needs context: a file or a text to review.").about("files")
+    if protocol.verdict == "review" and question.options:
+        raise InvalidInput("A review takes no options.").about("options")
     require_prices(limits, seating.every_model(), prices)
     draft.record(
         DebateOpened(

@@ -12,8 +12,10 @@ from moothall.application.messages.fields import parse
 from moothall.application.messages.queries import ListDebates
 from support.api import bearer
 from support.desk import QUESTION
+from support.model_server import wait_until
 from support.organisation import with_key, workspaces
 from support.pages import visitor, words
+from support.scripts import DIFF, finding
 
 NOTES = {"name": "notes: café.txt", "mimeType": "text/plain", "buffer": b"Plain words. " * 4000}
 
@@ -124,3 +126,36 @@ def test_without_javascript_files_outlast_an_estimate_and_a_refusal(priced, desk
     expect(page).to_have_url(re.compile("/debates/"))
     (debate,) = debates(desk)
     assert [document.name for document in debate.context] == [NOTES["name"]]
+
+
+@pytest.mark.parametrize(
+    ("topic", "answered"),
+    [("Move billing to Postgres by June.", False), ("How do we shard the orders", True)],
+)
+def test_a_proposal_that_is_to_be_decided_is_voted_on_as_it_stands(desk, topic, answered):
+    with visitor(desk) as client:
+        words(client.post("/new", data={"topic": topic, "model": "offline", "protocol": "decide"}))
+        wait_until(lambda: debates(desk)[0].outcome)
+    assert (debates(desk)[0].outcome == "answered") == answered
+
+
+def test_a_persons_finding_with_a_mistyped_quotation_is_refused_and_not_set_aside(desk):
+    desk.ask(
+        "Review.",
+        id="d",
+        protocol="review",
+        models=["offline"],
+        context=[DIFF],
+        seats={"security": "human"},
+    )
+    typed = {
+        "seat": "security",
+        "lists_findings": "1",
+        "problem-1": "Unsafe.",
+        "severity-1": "blocker",
+    }
+    with visitor(desk) as client:
+        refused = client.post("/debates/d/turn", data=typed | {"quote-1": "os.sytsem("})
+        assert (refused.status_code, "quotation of finding 1" in refused.text) == (400, True)
+        words(client.post("/debates/d/turn", data=typed | {"quote-1": finding()["quote"]}))
+    assert "- blocker: Unsafe." in [turn.content for turn in desk.show().transcript]

@@ -272,3 +272,13 @@ def test_an_open_page_says_when_its_debate_is_deleted_or_damaged(desk, tab):
     desk.do(commands.Interject, content="More.")
     page.locator("#damaged").get_by_role("link", name="Verify").click()
     expect(page.locator("#verify")).to_contain_text("Failed: the record is damaged")
+
+
+def test_a_draft_says_so_when_someone_else_has_taken_its_turn(desk, tab):
+    desk.open("fixed")
+    page = tab.page
+    page.goto("/debates/d")
+    page.get_by_label("Your words").fill("For the wind")
+    desk.say("Wind")
+    expect(page.locator("form .notice")).to_contain_text("for another turn: Wind")
+    expect(page.get_by_label("Your words")).to_have_value("For the wind")

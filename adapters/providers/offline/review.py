@@ -19,7 +19,7 @@ def unfinished_lines(documents: Iterable[str]) -> list[dict[str, object]]:
     return [
         {
             "file": "",
-            "line": 1,
+            "line": 0,
             "quote": line[:_QUOTED_CHARS],
             "problem": "This line is marked as unfinished.",
             "severity": "minor",

@@ -22,7 +22,7 @@ router = DebateRouter()
 @router.action("/debates/{debate_id}/turn", commands.SubmitTurn)
 def take_turn(visit: TheVisit, debate_id: str, form: TheForm) -> Response:
     try:
-        fields = turn_from(form)
+        fields = turn_from(form, visit.debate(debate_id))
     except InvalidInput as error:
         return _refused(visit, debate_id, form, error)
     return _do(visit, form, commands.SubmitTurn, debate_id, **fields)

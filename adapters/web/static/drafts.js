@@ -2,6 +2,7 @@
 // Drafts are in the tab's own storage, so they outlast a reload and a sign-in, but not the tab.
 
 const KEY = "drafts";
+const TURN = "written for";
 const FIELDS = "textarea, select, input:not([type=hidden])";
 const page = document.querySelector("[data-drafts-of]");
 const signOuts = new BroadcastChannel("sign-out");
@@ -28,14 +29,29 @@ function store(forms) {
 function keep({ target: field }) {
   if (!field.form?.matches("[data-draft]")) return;
   const forms = stored();
-  (forms[field.form.getAttribute("action")] ??= {})[field.name] = field.value;
+  const draft = (forms[field.form.getAttribute("action")] ??= {});
+  Object.assign(draft, { [field.name]: field.value, [TURN]: turnOf(field.form) });
   store(forms);
+}
+
+function turnOf(form) {
+  const fixed = ["seat", "phase"].map((name) => form.querySelector(`input[type=hidden][name=${name}]`)?.value);
+  return fixed.filter(Boolean).join(" · ");
+}
+
+// Someone else may have taken the turn, and the form is now for the next one.
+function warnIfMoved(form, draft) {
+  if (!draft.content?.trim() || !draft[TURN] || draft[TURN] === turnOf(form)) return;
+  const notice = Object.assign(document.createElement("p"), { className: "notice warn", role: "status" });
+  notice.textContent = `You wrote this draft for another turn: ${draft[TURN]}. Read it again before you send it.`;
+  form.prepend(notice);
 }
 
 function restore(root) {
   const forms = stored();
   for (const form of root.querySelectorAll("form[data-draft]")) {
     const draft = forms[form.getAttribute("action")] ?? {};
+    warnIfMoved(form, draft);
     for (const field of form.querySelectorAll(FIELDS)) {
       const value = draft[field.name];
       if (value === undefined || (field.options && ![...field.options].some((each) => each.value === value))) continue;

@@ -75,3 +75,8 @@ def test_an_empty_list_that_is_only_mentioned_is_no_list():
 )
 def test_verdicts(reply, confirms, rejects):
     assert read_verdicts(reply, [1, 2]).choice == Verdicts(confirms=confirms, rejects=rejects)
+
+
+def test_a_line_that_holds_a_colour_code_can_be_quoted():
+    line = 'red = "\x1b[31mloud"'
+    assert place(line, f"x = 1\n{line}\n", "a.py") == ("a.py", 2)
