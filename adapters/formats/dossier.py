@@ -15,6 +15,7 @@ from moothall.adapters.formats.markdown_html import markdown
 from moothall.adapters.formats.printable import visible
 from moothall.application.messages.dossier import Dossier
 from moothall.application.messages.views import DebateView, Redaction
+from moothall.domain.review.files import UNNAMED
 from moothall.domain.values import DEFAULT_WORKSPACE
 
 
@@ -30,6 +31,7 @@ def to_html(dossier: Dossier) -> str:
         outcomes=outcomes,
         oversight=oversight_phrases,
         default_workspace=DEFAULT_WORKSPACE,
+        unnamed=UNNAMED,
     )
 
 

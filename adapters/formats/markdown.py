@@ -22,6 +22,7 @@ from moothall.adapters.formats.phrases import (
 )
 from moothall.application.messages.views import DebateView, Decision
 from moothall.domain.errors import Refused
+from moothall.domain.review.files import UNNAMED
 from moothall.domain.values import DEFAULT_WORKSPACE
 
 
@@ -103,7 +104,7 @@ def _question(debate: DebateView, heading: str = "## Question") -> Iterator[str]
     yield from _listed("Goals:", debate.goals)
     yield from _listed("Constraints:", debate.constraints)
     yield from _listed("Options:", debate.options)
-    yield from _listed("Background:", (d.name or "(unnamed text)" for d in debate.context))
+    yield from _listed("Background:", (d.name or UNNAMED for d in debate.context))
 
 
 def _decision(debate: DebateView, decision: Decision) -> Iterator[str]:

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from itertools import accumulate
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, case, cast, func, select
 
 from moothall.adapters.store import statements
 from moothall.adapters.store.search import postings
@@ -167,8 +167,8 @@ class _Lookups:
 
     def __init__(self, connection: Connection, segments: int, workspaces: Within) -> None:
         self._connection, self._segments = connection, segments
-        self._keys = select(_listed.position).where(*streams_within(_listed.stream, workspaces))
-        self.own = None if workspaces is None else set(connection.scalars(self._keys).all())
+        self._within = streams_within(_listed.stream, workspaces)
+        self.own = None if workspaces is None else self._keys()
         self._newest = _NEWEST.run(connection, first=segments * SEGMENT).fetchall()
         self.matches, self.passing = cache(self._matches), cache(self._passing)
         self.mean_length, self._postings = cache(self._mean_length), cache(self._read_postings)
@@ -209,8 +209,13 @@ class _Lookups:
             "until": _listed.decided_at <= (only.until or ""),
             "without": _listed.stream != only.without,
         }
-        asked = (condition for name, condition in conditions.items() if getattr(only, name))
-        return set(self._connection.scalars(self._keys.where(*asked)).all())
+        return self._keys(*(holds for name, holds in conditions.items() if getattr(only, name)))
+
+    def _keys(self, *conditions: ColumnElement[bool]) -> set[int]:
+        """They come as one string, which is several times faster than a row for each."""
+        joined = func.aggregate_strings(cast(_listed.position, Text), " ")
+        keys = self._connection.scalar(select(joined).where(*self._within, *conditions))
+        return set(map(int, (keys or "").split()))
 
     def _mean_length(self, field: str) -> float:
         if self.own is None:
