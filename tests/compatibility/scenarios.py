@@ -112,4 +112,6 @@ def go_on(desk, server, name):
         else:
             desk.resume(id=name)
     decision = debate.decision.model_dump(mode="json", exclude={"decided_at"})
+    for ranked in decision["answers"]:  # a turn's number depends on which seat replied first
+        ranked["turn"] = debate.transcript[ranked["turn"]].content
     return {"sent": prompts_sent(server), "status": debate.status, "decision": decision}

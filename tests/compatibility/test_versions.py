@@ -8,6 +8,7 @@ import pytest
 
 from moothall.application.messages.past_states import GetPrompt
 from moothall.application.read_models import debate_rows, view_builder
+from moothall.application.read_models.projections import DEBATES
 from moothall.domain.errors import Damaged, NewerVersion
 from moothall.domain.events.envelope import digest
 from moothall.domain.replay import reply_checks
@@ -88,7 +89,8 @@ def test_old_and_new_debates_work_side_by_side_in_one_store(later, home, server)
         decisions = desk.report("decisions")
     assert "Intact" in later("verify")  # a new optional field alone is no damage
 
-    later.edit("application/read_models/projections.py", "version = 3", "version = 4")
+    now, raised = (f"version = {DEBATES.version + n}" for n in (0, 1))
+    later.edit("application/read_models/projections.py", now, raised)
     later.edit("application/read_models/debate_rows.py", "marks=opened.marks", "marks=['v3']")
     later.edit("application/reports/decisions.py", "    topics =", "    version = 2\n    topics =")
     later.edit(

@@ -25,6 +25,8 @@ def test_every_tool_has_the_peers_arguments_and_defaults(mcp):
             del field["title"]
         if tool["name"] in ("run_debate", "resume_debate", "resolve_question"):
             assert ours[tool["name"]]["properties"].pop("wait_seconds")["default"] is None
+        if tool["name"] == "resume_debate":
+            assert ours["resume_debate"]["properties"].pop("seats")["default"] is None
         if tool["name"] == "add_turn":
             assert ours["add_turn"]["properties"].pop("vote")["default"] is None
         if tool["name"] == "tombstone_turn":

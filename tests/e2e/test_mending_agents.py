@@ -50,7 +50,7 @@ def test_on_the_dashboard_deleting_warns_first_and_resume_says_what_to_do(paused
     page.get_by_role("button", name="Delete agent").click()
     expect(page.get_by_text("The agent was deleted.")).to_be_visible()
     refused = page.request.post("/debates/d/resume", headers={"Origin": api.origin}, form={})
-    assert "leaves the seat Wind empty. Fill each under" in refused.text()
+    assert "leaves the seat Wind empty. Choose another agent or a model." in refused.text()
     page.goto("/debates/d")
     expect(page.get_by_text("Choose another model or agent", exact=True)).to_be_visible()
 
