@@ -25,6 +25,7 @@ from support.api import Api, bearer
 from support.desk import QUESTION, dump
 from support.model_server import PATIENCE, wait_until
 from support.rpc import PROTOCOLS, call, encoded, path_of, plain
+from support.webhooks import Hook
 
 each_protocol = pytest.mark.parametrize("protocol", PROTOCOLS)
 OPEN, GET = path_of("OpenDebate"), path_of("GetDebate")
@@ -53,6 +54,7 @@ def test_a_protobuf_reader_parses_every_answer_in_json_and_binary_gives_the_same
         "EstimateDebate": [{"ask": {"topic": QUESTION, "models": ["offline"]}}],
         "ReportUsageBy": [{"by": "tag"}],
         "RedactMatching": [{"text": "queue"}],
+        "ListDeliveries": [{"webhook": Hook(desk).id}],
     }
     names = (path.rpartition("/")[2] for path in methods())
     reads = {name: [{}] for name in names if name.startswith(("List", "Report"))} | reads
