@@ -30,12 +30,13 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
-    """No test sees the developer's keys, settings or store."""
+    """No test sees the developer's keys, settings, store or screen."""
     for name in list(os.environ):
         if name.startswith(
             (
                 "MOOTHALL_",
                 "FORCE_COLOR",
+                "COLUMNS",
                 "GITHUB_",
                 "DEBATE_HALL_",
                 "HESTAI_",

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from moothall.adapters.http.server import _listen
+from moothall.adapters.http.server import listen
 from moothall.application.messages.api_keys import RevokeApiKey
 from moothall.application.messages.caller import Caller
 from moothall.domain.api_keys import KEYS_STREAM
@@ -71,10 +71,10 @@ def test_listening_beyond_loopback_needs_a_key(desk, monkeypatch, host):
 
     monkeypatch.setattr(socket, "create_server", unbound)
     with pytest.raises(Refused, match="api-keys create"):
-        _listen(desk.application, host, 0)
+        listen(desk.application, host, 0)
     assert asked == []
     make_keys(desk)
-    _listen(desk.application, host, 0).close()
+    listen(desk.application, host, 0).close()
     assert asked == [host]
 
 

@@ -11,7 +11,7 @@ from moothall.application.messages import commands
 from moothall.application.messages.fields import parse
 from moothall.application.messages.run import Streamed
 from moothall.application.messages.streams import WatchSeats
-from moothall.application.runs.live_words import KEPT_CHARS, LiveWords, Turn
+from moothall.application.runs.live_words import KEPT_CHARS, CallKey, LiveWords
 from moothall.application.runs.seat_feed import SHOWN_CHARS
 from moothall.domain.errors import NotFound
 from support.desk import MEMBERS, QUESTION, Desk, bytes_in
@@ -148,7 +148,7 @@ async def test_only_the_end_of_a_long_reply_is_sent(desk, server):
 
 
 def test_an_endless_reply_takes_bounded_memory():
-    words, turn = LiveWords(), Turn("stream", None, "seat")
+    words, turn = LiveWords(), CallKey("stream", None, "seat")
     words.begin(turn, version=1)
     for _ in range(3):
         words.add(turn, "x" * (KEPT_CHARS - 1))
