@@ -61,6 +61,12 @@ def needs(kind: type[requests.Request]) -> dict[str, Any]:
     return {"dependencies": [Depends(check)], "openapi_extra": {"x-scope": kind.needs}}
 
 
+def _build_now(kind: type[requests.Request]) -> None:
+    """Schemas wait for their first use so that commands start quickly, but FastAPI then warns."""
+    kind.model_config["defer_build"] = False
+    kind.model_rebuild()
+
+
 class Method(APIRoute):
     """A route that requires the scope of its one command or query, so none can lack a scope."""
 
@@ -69,6 +75,7 @@ class Method(APIRoute):
         answer, client = hints.pop("return"), hints.pop("client")
         ((self._parameter, hint),) = hints.items()
         self.kind: type[requests.Request] = (get_args(hint) or [hint])[0]
+        _build_now(self.kind)
         self._takes_key = client == TheSender
         self._answer: TypeAdapter[Any] = TypeAdapter(answer)
         super().__init__(path, endpoint, **options | needs(self.kind))

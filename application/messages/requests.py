@@ -2,8 +2,6 @@
 
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from pydantic import ConfigDict
-
 from moothall.domain.scopes import Scope
 from moothall.domain.values import Value
 
@@ -11,9 +9,7 @@ Answer = TypeVar("Answer")
 
 
 class Request(Value):
-    """A command or query. Its schema is built at import, since FastAPI needs that."""
-
-    model_config = ConfigDict(defer_build=False)
+    """A command or query."""
 
     needs: ClassVar[Scope] = Scope.ADMIN
     local_only: ClassVar[str | None] = None
