@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from itertools import product
+from timeit import timeit
 
 from moothall.adapters.providers.secret_filter import LiveSpeech, Secrets
 from moothall.domain.choices import Choice
@@ -37,8 +38,8 @@ MODULES = (
     "adapters.store.search.stems",
     "adapters.web.jinja",
 )
-# These take a path, a pattern or our own output.
-NOT_READERS = ("given_key", "_folder", "_static", "_without", "sealed")
+# These take a path, a pattern, a separator or our own output.
+NOT_READERS = ("given_key", "_folder", "_static", "_without", "sealed", "_filled_rows")
 CHARACTERS = string.punctuation + " \t\n\ra0A\u00e9\u4e2d\u0301\u200b"
 SHAPES = ("{}x", "I vote {}x", '{{"vote": "{}\n}}')
 LONGER = 8
@@ -95,12 +96,15 @@ def streamed(text):
 
 
 def seconds(read, text):
-    began = time.process_time()
-    with suppress(MoothallError, ValueError, LookupError):  # a refusal is an answer too
-        result = read(text)
-        if inspect.isgenerator(result):
-            list(result)
-    return time.process_time() - began
+    """`timeit` holds back garbage collection, whose cost follows all that this process imported."""
+
+    def work():
+        with suppress(MoothallError, ValueError, LookupError):  # a refusal is an answer too
+            result = read(text)
+            if inspect.isgenerator(result):
+                list(result)
+
+    return timeit(work, timer=time.process_time, number=1)
 
 
 def growth(read, shape, character):
