@@ -13,6 +13,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Dialect,
+    Select,
     Table,
     bindparam,
     func,
@@ -61,6 +62,27 @@ class Prepared:
         return self._sql[dialect.name]
 
 
+class PreparedAmong:
+    """A query for the rows whose `column` holds any of some values."""
+
+    def __init__(self, query: Select[Any], column: ColumnElement[Any]) -> None:
+        self._query, self._column = query, column
+        self._with_places = cache(self._prepare)
+
+    def rows(self, connection: Connection, among: Iterable[object], **values: object) -> list[Any]:
+        """Each batch is padded to a power of two, so that few statements are compiled."""
+        rows: list[Any] = []
+        for batch in batches(among):
+            places = 1 << (len(batch) - 1).bit_length()
+            padded = {f"v{n}": value for n, value in zip(range(places), cycle(batch))}
+            rows += self._with_places(places).run(connection, **values, **padded).fetchall()
+        return rows
+
+    def _prepare(self, places: int) -> Prepared:
+        wanted = self._column.in_([bindparam(f"v{n}") for n in range(places)])
+        return Prepared(self._query.where(wanted))
+
+
 def batches(items: Iterable[T]) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, _BATCH)):
@@ -96,6 +118,12 @@ FIND_AGENT = Prepared(
         or_(agents.c.name == bindparam("name"), agents.c.stream == bindparam("name")),
         agents.c.name.is_not(None),
     )
+)
+TEXTS = PreparedAmong(
+    select(texts.c.commitment, texts.c.salt, texts.c.body).where(
+        texts.c.stream == bindparam("stream")
+    ),
+    texts.c.commitment,
 )
 INSERT_EVENT = insert_into(events)
 INSERT_TEXT = insert_into(texts)
@@ -151,18 +179,3 @@ def rows_of(table: Table) -> Prepared:
     else:
         stream, order = table.c.stream, list(table.primary_key)
     return Prepared(select(table).where(stream == bindparam("stream")).order_by(*order))
-
-
-def read_texts(connection: Connection, stream: str, commitments: Sequence[str]) -> list[Any]:
-    """Read texts in one query, padded to a power of two so that few statements are compiled."""
-    places = 1 << (len(commitments) - 1).bit_length()
-    values = {f"c{n}": commitment for n, commitment in zip(range(places), cycle(commitments))}
-    rows: list[Any] = _texts_among(places).run(connection, stream=stream, **values).fetchall()
-    return rows
-
-
-@cache
-def _texts_among(places: int) -> Prepared:
-    wanted = texts.c.commitment.in_([bindparam(f"c{n}") for n in range(places)])
-    query = select(texts.c.commitment, texts.c.salt, texts.c.body)
-    return Prepared(query.where(texts.c.stream == bindparam("stream"), wanted))

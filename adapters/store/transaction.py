@@ -114,11 +114,7 @@ class SqlSnapshot(SqlListings):
 
     def texts(self, stream: str, commitments: Collection[str]) -> Bodies:
         """Each is checked as it is read, so no view or prompt carries a forged text."""
-        rows = [
-            row
-            for batch in batches(commitments)
-            for row in statements.read_texts(self.connection, stream, batch)
-        ]
+        rows = statements.TEXTS.rows(self.connection, commitments, stream=stream)
         rows = [row for row in rows if not Text(*row).is_blank()]
         if not all(Text(*row).is_intact() for row in rows):
             raise Damaged("A stored text was altered; run `moothall verify` to see where.")

@@ -16,6 +16,7 @@ from moothall.adapters.store.search.word_rows import STEMMED, WordRows
 from moothall.adapters.store.statements import (
     STATES,
     Prepared,
+    PreparedAmong,
     batches,
     insert_into,
     streams_within,
@@ -74,6 +75,7 @@ _SAMPLE = (
     .subquery()
 )
 _MEAN = Prepared(select(func.avg(_SAMPLE.c.length)))
+_BUCKETS = PreparedAmong(select(search_postings.c.lines), search_postings.c.id)
 _NEWEST = Prepared(STEMMED.where(_word.id >= bindparam("first")))
 
 
@@ -192,10 +194,7 @@ class _Lookups:
 
     def _read_postings(self, stem: str) -> list[postings.Posting]:
         numbers = range(postings.bucket_of(stem), self._segments * BUCKETS, BUCKETS)
-        lines: list[Any] = []
-        for batch in batches(numbers):
-            query = select(search_postings.c.lines).where(search_postings.c.id.in_(batch))
-            lines += self._connection.scalars(query).all()
+        lines = [each for (each,) in _BUCKETS.rows(self._connection, numbers)]
         if not all(isinstance(each, bytes) for each in lines):
             raise damaged_index()
         return postings.postings_in(b"".join(lines), stem)
