@@ -1,5 +1,6 @@
 """A form over the screen. Enter goes to the next field, and sends it from the last."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, TypeVar
 
@@ -110,9 +111,9 @@ class Dialog(ModalScreen[Result]):
     async def check(self, field: Widget) -> None:
         """Raises MoothallError if the field cannot be left as it is."""
 
+    @abstractmethod
     async def result(self) -> Result:
         """Raises MoothallError if the form is refused."""
-        raise NotImplementedError
 
     def on_entered(self, entered: Entered) -> None:
         # In a worker, so that Esc still works while a large folder is read.

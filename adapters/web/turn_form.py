@@ -56,10 +56,8 @@ def _verdicts(form: Form) -> str | None:
 
 def _findings(form: Form, debate: DebateView) -> str:
     """As a model's JSON. A mistyped quotation is refused, since its finding would be set aside."""
-    material, findings = (
-        Material([(each.name or UNNAMED, each.text) for each in debate.context]),
-        [],
-    )
+    material = Material([(each.name or UNNAMED, each.text) for each in debate.context])
+    findings = []
     for number in range(1, MAX_FINDINGS + 1):
         typed = {
             name: form.text(f"{name}-{number}") for name in ("quote", "problem", "file", "line")

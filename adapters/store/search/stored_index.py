@@ -76,6 +76,7 @@ _SAMPLE = (
 )
 _MEAN = Prepared(select(func.avg(_SAMPLE.c.length)))
 _BUCKETS = PreparedAmong(select(search_postings.c.lines), search_postings.c.id)
+_FIELDS = PreparedAmong(STEMMED.where(_word.field == bindparam("field")), _word.position)
 _NEWEST = Prepared(STEMMED.where(_word.id >= bindparam("first")))
 
 
@@ -186,11 +187,9 @@ class _Lookups:
         first, *others = (postings.in_field(self._postings(stem), field) for stem in stems)
         if not others:
             return first | _scan(self._newest, field, wanted)
-        rows = list(self._newest)
-        for batch in batches(set(first).intersection(*others)):  # they hold a phrase's every word
-            query = STEMMED.where(_word.field == field, _word.position.in_(batch))
-            rows += self._connection.execute(query)
-        return _scan(rows, field, wanted)
+        keys = set(first).intersection(*others)  # they hold a phrase's every word
+        rows = _FIELDS.rows(self._connection, keys, field=field)
+        return _scan([*self._newest, *rows], field, wanted)
 
     def _read_postings(self, stem: str) -> list[postings.Posting]:
         numbers = range(postings.bucket_of(stem), self._segments * BUCKETS, BUCKETS)
